@@ -1,0 +1,63 @@
+// Package cli is the smfarm command line, with one file per command.
+//
+// Commands write data to standard output, and progress and warnings to standard
+// error. They return errors instead of printing them; Main does that, and picks
+// the exit status.
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+// app holds what every command shares: the streams and the global flags.
+type app struct {
+	stdout, stderr io.Writer
+
+	dataDirFlag, temporalFlag, databaseFlag string
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "smfarm",
+		Short: "Find the GPU streaming multiprocessor that suits your kernels",
+		Long: `smfarm executes a GPU kernel once, replays it through thousands of streaming
+multiprocessor (SM) designs cycle by cycle, and shows which designs are worth
+their area and energy, and why.
+
+Exit status: 0 done, 1 failed, 2 bad input.`,
+		Example: `  smfarm sim saxpy --preset a100 --set warp_slots=16,32,64
+  smfarm init sweep.yaml && smfarm run sweep.yaml`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	a.addGlobalFlags(root)
+
+	addGroup(root, "Kernels:")// inspect, check, workloads
+
+	addGroup(root, "Chips:")// presets, describe, occupancy
+
+	addGroup(root, "Simulate at once, with no farm:")// sim, explain, compare, bench
+
+	addGroup(root, "Campaigns:")// init, run, submit, watch, status, list, pause...
+
+	addGroup(root, "Results:")// results, designs, rescore, verify, report, dashboards
+
+	addGroup(root, "The farm:")// up, worker
+
+	root.AddCommand(newVersionCommand(a))
+	root.InitDefaultCompletionCmd()
+	return root
+}
+
+// addGroup adds commands to root under one heading of its help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
