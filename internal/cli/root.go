@@ -36,17 +36,17 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 	root.SetErr(a.stderr)
 	a.addGlobalFlags(root)
 
-	addGroup(root, "Kernels:")// inspect, check, workloads
+	addGroup(root, "Kernels:") // inspect, check, workloads
 
-	addGroup(root, "Chips:")// presets, describe, occupancy
+	addGroup(root, "Chips:") // presets, describe, occupancy
 
-	addGroup(root, "Simulate at once, with no farm:")// sim, explain, compare, bench
+	addGroup(root, "Simulate at once, with no farm:") // sim, explain, compare, bench
 
-	addGroup(root, "Campaigns:")// init, run, submit, watch, status, list, pause...
+	addGroup(root, "Campaigns:") // init, run, submit, watch, status, list, pause...
 
-	addGroup(root, "Results:")// results, designs, rescore, verify, report, dashboards
+	addGroup(root, "Results:") // results, designs, rescore, verify, report, dashboards
 
-	addGroup(root, "The farm:")// up, worker
+	addGroup(root, "The farm:") // up, worker
 
 	root.AddCommand(newVersionCommand(a))
 	root.InitDefaultCompletionCmd()
