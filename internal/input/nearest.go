@@ -1,0 +1,79 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+)
+
+// maxListed is the number of valid names that a message still lists in full.
+const maxListed = 16
+
+// Unknown returns an [Error] without a place, such as
+//
+//	unknown policy "gt0"; did you mean "gto"? (valid: lrr, gto)
+//
+// Give it a place with [Pos.Wrap].
+func Unknown(kind, name string, valid []string) error {
+	msg := fmt.Sprintf("unknown %s %q", kind, name)
+	if len(valid) > 0 {
+		msg += fmt.Sprintf("; did you mean %q?", Nearest(name, valid))
+	}
+	if len(valid) > 1 && len(valid) <= maxListed {
+		msg += " (valid: " + strings.Join(valid, ", ") + ")"
+	}
+	return Errorf("%s", msg)
+}
+
+// Choose returns the index of the valid name that equals name, whatever its
+// letter case and surrounding space, or else an [Unknown] error.
+func Choose(kind, name string, valid []string) (int, error) {
+	for i, v := range valid {
+		if strings.EqualFold(v, strings.TrimSpace(name)) {
+			return i, nil
+		}
+	}
+	return 0, Unknown(kind, name, valid)
+}
+
+// Nearest returns the valid name that name was most likely meant to be, or ""
+// if there are no valid names.
+func Nearest(name string, valid []string) string {
+	typed := []rune(strings.ToLower(name))
+	typed = typed[:min(len(typed), 200)] // the distance is quadratic
+	best, bestCost := "", 0
+	for _, v := range valid {
+		lower := strings.ToLower(v)
+		cost := 2 * editDistance(typed, []rune(lower))
+		// A shortened or padded name is a likelier slip than several typos.
+		if len(typed) > 2 && len(lower) > 2 && (strings.Contains(lower, string(typed)) || strings.Contains(string(typed), lower)) {
+			cost = min(cost, 4+cost/8)
+		}
+		if best == "" || cost < bestCost {
+			best, bestCost = v, cost
+		}
+	}
+	return best
+}
+
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b []rune) int {
+	older, prev, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		older, prev, row = prev, row, older
+		row[0] = i + 1
+		for j := range b {
+			replace := prev[j]
+			if a[i] != b[j] {
+				replace++
+			}
+			row[j+1] = min(replace, prev[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,96 @@
+package input
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// maxFileBytes bounds the files that ReadFile holds in memory.
+const maxFileBytes = 256 << 20
+
+// ReadFile returns the [Text] of a user's file. A file that cannot be read is
+// an [Error], which suggests a neighbour with a similar name.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, FileError(path, err)
+	}
+	defer func() { _ = f.Close() }()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if err != nil {
+		return nil, FileError(path, err)
+	}
+	if len(data) > maxFileBytes {
+		return nil, Pos{File: path}.Errorf("the file passes the limit of %d MiB for text; split it", maxFileBytes>>20)
+	}
+	return Text(data), nil
+}
+
+// FileError turns the failure to open or read a user's file into an [Error].
+func FileError(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		entries, _ := os.ReadDir(filepath.Dir(path)) // the hint is optional
+		var alike []string
+		for _, e := range entries {
+			if !e.IsDir() && strings.EqualFold(filepath.Ext(e.Name()), filepath.Ext(path)) {
+				alike = append(alike, e.Name())
+			}
+		}
+		if len(alike) > 0 {
+			return Pos{File: path}.Errorf("%w; did you mean %q?", err, Nearest(filepath.Base(path), alike))
+		}
+	}
+	return Pos{File: path}.Wrap(err)
+}
+
+// Resolve returns where a path written in a file of the directory dir points.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// Text returns data as UTF-8 with "\n" line ends and no byte-order mark. It
+// reads UTF-16 too, and takes anything that is not UTF-8 for Latin-1.
+func Text(data []byte) []byte {
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
+		data = fromUTF16(data, binary.LittleEndian)
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		data = fromUTF16(data, binary.BigEndian)
+	case !utf8.Valid(data):
+		text := make([]byte, 0, len(data))
+		for _, b := range bytes.TrimPrefix(data, byteOrderMark) {
+			text = utf8.AppendRune(text, rune(b))
+		}
+		data = text
+	}
+	data = bytes.TrimPrefix(data, byteOrderMark)
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	return data
+}
+
+var byteOrderMark = []byte("\ufeff")
+
+func fromUTF16(data []byte, order binary.ByteOrder) []byte {
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return []byte(string(utf16.Decode(units)))
+}
