@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/smfarm/smfarm/internal/input"
 )
 
 const (
@@ -43,7 +45,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	case !started: // cobra refused the command, a flag or the arguments
 		fmt.Fprintf(stderr, "Usage: %s\nRun '%s --help' for more.\n", cmd.UseLine(), cmd.CommandPath())
 		return exitBadInput
-	case isBadInput(err):
+	case input.IsBad(err):
 		return exitBadInput
 	default:
 		return exitFailed
@@ -67,5 +69,3 @@ func onStart(cmd *cobra.Command, started func()) {
 		onStart(sub, started)
 	}
 }
-
-func isBadInput(error) bool { return false }
