@@ -1,0 +1,227 @@
+package tape
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+)
+
+// Builder assembles a Tape. It is not safe for concurrent use, and neither are
+// its launches and logs.
+type Builder struct {
+	tape       Tape
+	launches   []*LaunchBuilder
+	coalescer  coalescer
+	scoreboard scoreboard
+	ops        map[Op]uint32
+	counts     map[Counts]uint32
+	lowered    []step
+	key        []byte
+}
+
+type pathKey [sha256.Size]byte
+
+// NewBuilder starts an empty tape.
+func NewBuilder(shape Shape) *Builder {
+	return &Builder{
+		tape: Tape{
+			Shape:   shape,
+			Code:    []Inst{{Class: End}},
+			Ops:     []Op{{Class: End, Post: NoResult}},
+			Paths:   []uint32{0}, // the path of a warp with no instructions
+			Sharing: []Sharing{{}},
+		},
+		coalescer: coalescer{shape: shape, pages: map[uint64]uint32{}},
+		ops:       map[Op]uint32{},
+		counts:    map[Counts]uint32{},
+	}
+}
+
+// Shape returns the shape that the builder was made for.
+func (b *Builder) Shape() Shape { return b.tape.Shape }
+
+// MarkOrderDependent records that a real run's path would depend on timing.
+func (b *Builder) MarkOrderDependent() { b.tape.OrderDependent = true }
+
+// MarkInfeasible records why the workload cannot run in this shape.
+func (b *Builder) MarkInfeasible(reason string) { b.tape.Infeasible = reason }
+
+// Note keeps a remark for the user, once.
+func (b *Builder) Note(text string) {
+	if !slices.Contains(b.tape.Notes, text) {
+		b.tape.Notes = append(b.tape.Notes, text)
+	}
+}
+
+// Bytes returns roughly the memory taken so far, for front ends to hold to a limit.
+func (b *Builder) Bytes() int64 {
+	const mapEntry = 48
+	total := sizeOf(b.tape.Paths) + sizeOf(b.tape.Stream) + sizeOf(b.tape.Ops) + 2*sizeOf(b.tape.Counts) +
+		mapEntry*int64(len(b.ops)+len(b.coalescer.pages))
+	if n := len(b.launches); n > 0 {
+		total += b.launches[n-1].earlierBytes + sizeOf(b.launches[n-1].Warps)
+	}
+	return total
+}
+
+// LaunchBuilder records one launch.
+type LaunchBuilder struct {
+	Launch
+	builder      *Builder
+	kernel       *Kernel
+	earlierBytes int64
+}
+
+// Launch opens the next launch.
+func (b *Builder) Launch(k *Kernel, g Geometry) *LaunchBuilder {
+	g.Stride = max(g.Stride, 1)
+	warpSize := b.tape.Shape.WarpSize
+	l := &LaunchBuilder{
+		Launch:  Launch{Geometry: g, Kernel: k.name, WarpsPerBlock: (g.Threads + warpSize - 1) / warpSize},
+		builder: b, kernel: k,
+	}
+	if n := len(b.launches); n > 0 {
+		l.earlierBytes = b.launches[n-1].earlierBytes + sizeOf(b.launches[n-1].Warps)
+	}
+	b.launches = append(b.launches, l)
+	return l
+}
+
+// Builder returns the builder that the launch belongs to.
+func (l *LaunchBuilder) Builder() *Builder { return l.builder }
+
+// NewLog returns an empty log for a warp of this launch.
+func (l *LaunchBuilder) NewLog() *Log { return &Log{launch: l} }
+
+// AddBlock stores the block with the given linear index in the grid, and empties
+// its logs for reuse. Blocks may come in any order; a block or warp that is left
+// out, or a nil log, runs no instructions.
+func (l *LaunchBuilder) AddBlock(index int, logs []*Log) {
+	b := l.builder
+	index /= l.Stride
+	for len(l.Blocks) <= index {
+		l.Blocks = append(l.Blocks, b.internCounts(Counts{}))
+		l.Warps = append(l.Warps, make([]Warp, l.WarpsPerBlock)...)
+	}
+	var counts Counts
+	for i, log := range logs[:min(len(logs), l.WarpsPerBlock)] {
+		if log != nil {
+			l.Warps[index*l.WarpsPerBlock+i] = b.addWarp(l.kernel, log, &counts)
+			log.steps, log.words = log.steps[:0], log.words[:0]
+		}
+	}
+	l.Blocks[index] = b.internCounts(counts)
+	l.Total.Add(&counts, 1)
+}
+
+func (b *Builder) internCounts(c Counts) uint32 {
+	index, ok := b.counts[c]
+	if !ok {
+		index = uint32(len(b.tape.Counts))
+		b.counts[c] = index
+		b.tape.Counts = append(b.tape.Counts, c)
+	}
+	return index
+}
+
+func (b *Builder) addWarp(k *Kernel, log *Log, counts *Counts) Warp {
+	steps := log.steps
+	if k.derived != nil {
+		b.lowered = k.lower(b.lowered[:0], steps)
+		steps = b.lowered
+	}
+	warp := Warp{Stream: uint32(len(b.tape.Stream))}
+	counts.Instructions += int64(len(steps))
+	key := b.key[:0]
+	for _, s := range steps {
+		inst, lanes := &k.machine[s.inst], int64(s.lanes)
+		counts.Lanes[inst.Class.group()] += lanes
+		counts.Operands += lanes * int64(len(inst.Reads)+len(inst.Writes))
+		counts.Flops += lanes * int64(inst.Flops)
+		if inst.Class == Tensor && lanes > 0 {
+			counts.TensorWork += int64(inst.Work)
+		}
+		word := s.inst << 4
+		if s.size > 0 {
+			word |= 8 | uint32(s.space)
+			b.tape.Stream = append(b.tape.Stream, log.words[s.at:s.at+uint32(s.size)]...)
+		}
+		key = binary.LittleEndian.AppendUint32(key, word)
+	}
+	b.key = key
+
+	sum := sha256.Sum256(key)
+	path, ok := k.paths[sum]
+	if !ok {
+		path = b.addPath(k, steps)
+		k.paths[sum] = path
+	}
+	warp.Path = path
+	return warp
+}
+
+func (b *Builder) addPath(k *Kernel, steps []step) uint32 {
+	start := uint32(len(b.tape.Paths))
+	b.scoreboard.reset()
+	var previous *Inst
+	for _, s := range steps {
+		inst := &k.machine[s.inst]
+		op := Op{Class: inst.Class, Space: s.space, Inst: b.internInst(k, s.inst), CodeLine: b.codeLine(k, inst.PC)}
+		if s.size == 0 && (op.Class.accessesMemory() || op.Class == Barrier) {
+			op.Class = Nop // no lane took part
+		}
+		op.Jump = previous != nil && (inst.PC <= previous.PC || inst.PC > previous.PC+InstructionBytes)
+		op.Waits, op.Post = b.scoreboard.resolve(inst, op.Class)
+		previous = inst
+
+		index, ok := b.ops[op]
+		if !ok {
+			index = uint32(len(b.tape.Ops))
+			b.ops[op] = index
+			b.tape.Ops = append(b.tape.Ops, op)
+		}
+		b.tape.Paths = append(b.tape.Paths, index)
+	}
+	b.tape.Paths = append(b.tape.Paths, 0)
+	return start
+}
+
+// internInst copies an instruction to the tape when it is first executed.
+func (b *Builder) internInst(k *Kernel, i uint32) uint32 {
+	if k.index[i] == 0 {
+		inst := k.machine[i]
+		inst.Reads, inst.Writes = nil, nil
+		k.index[i] = uint32(len(b.tape.Code))
+		b.tape.Code = append(b.tape.Code, inst)
+	}
+	return k.index[i]
+}
+
+// codeLine numbers lines of instructions in the order of their first execution.
+// Line 0 is End's, and is always present.
+func (b *Builder) codeLine(k *Kernel, pc uint32) uint32 {
+	line, ok := k.codeLines[pc/LineBytes]
+	if !ok {
+		b.tape.CodeLines++
+		line = uint32(b.tape.CodeLines)
+		k.codeLines[pc/LineBytes] = line
+	}
+	return line
+}
+
+// Finish returns the tape. The builder must not be used again.
+func (b *Builder) Finish() (*Tape, error) {
+	t := b.tape
+	t.Lines = len(b.coalescer.pages) * pageLines
+	t.LocalLines = b.coalescer.localLines
+	if t.Lines > maxLines || int64(max(len(t.Paths), len(t.Stream))) > math.MaxUint32 {
+		return nil, errors.New("the trace passes its format's limit of 32 GiB touched or 2^32 accesses; run a smaller grid")
+	}
+	for _, l := range b.launches {
+		t.Launches = append(t.Launches, l.Launch)
+	}
+	t.findSharing()
+	return &t, nil
+}

@@ -1,0 +1,180 @@
+// Package tape is the layout of a trace, and the builder that front ends fill.
+//
+// Everything that no timing parameter can change is worked out here, once:
+// register dependencies, coalescing, bank conflicts, and which blocks share
+// data. A front end makes a [Builder], describes each kernel with
+// [Builder.NewKernel], opens a launch with [Builder.Launch], records each warp
+// in a [Log], and hands over the logs a block at a time:
+//
+//	b := tape.NewBuilder(shape)
+//	launch := b.Launch(b.NewKernel("saxpy", code, nil), geometry)
+//	log := launch.NewLog()
+//	log.Exec(0, active)
+//	log.Access(1, tape.Global, active, addresses)
+//	launch.AddBlock(0, []*tape.Log{log})
+//	t, err := b.Finish()
+package tape
+
+import "unsafe"
+
+// Sizes that the whole model shares.
+const (
+	LineBytes        = 128
+	SectorBytes      = 32
+	SectorsPerLine   = LineBytes / SectorBytes
+	InstructionBytes = 16
+	MaxWarpSize      = 64
+	Barriers         = 16 // named barriers of a block
+)
+
+// Shape holds the parameters that a trace depends on.
+type Shape struct {
+	WarpSize    int
+	Lowering    bool
+	SharedBanks int // of 4 bytes each; a power of two
+	L1BankBytes int // a line is spread over banks of this width; a power of two
+}
+
+// Tape is a whole trace. It is read-only once built.
+type Tape struct {
+	Shape    Shape
+	Launches []Launch
+
+	Code    []Inst    // of all kernels, for reports; the registers are dropped
+	Ops     []Op      // Ops[0] is End
+	Paths   []uint32  // runs of indices into Ops, each closed by 0
+	Stream  []uint32  // runs of a warp's Header and Line words, in path order
+	Counts  []Counts  // distinct totals of blocks
+	Sharing []Sharing // Sharing[0] is data that no other block touches
+
+	Lines      int // global lines are numbered densely, a page at a time, below this
+	LocalLines int // the most lines of local memory that one warp uses
+	CodeLines  int // lines of instructions
+
+	// Infeasible, if set, is why the workload cannot run in this shape.
+	Infeasible string
+	// OrderDependent marks a path that would change with timing.
+	OrderDependent bool
+	// Notes holds what the user should know, such as an estimated register count.
+	Notes []string
+}
+
+// Geometry is what a front end says of a launch.
+type Geometry struct {
+	GridBlocks  int
+	Threads     int // per block
+	Registers   int // per thread
+	SharedBytes int // per block, static and dynamic
+	// PerSM has every SM run the whole grid on data of its own.
+	PerSM bool
+	// Beside starts the launch together with the one before, not after it.
+	Beside bool
+	// Stride above 1 says that only every Stride-th block was recorded.
+	Stride int
+}
+
+// Launch is one grid.
+type Launch struct {
+	Geometry
+	Kernel        string
+	WarpsPerBlock int
+	Barriers      int      // named barriers used
+	Blocks        []uint32 // per recorded block, an index into Tape.Counts
+	Warps         []Warp   // WarpsPerBlock for each recorded block
+	Total         Counts   // of the recorded blocks
+}
+
+// Warp locates one warp's instructions and their operands. Warps that run the
+// same instructions share a path.
+type Warp struct {
+	Path, Stream uint32
+}
+
+// Op is an instruction together with its dependencies at one place in a path.
+// Results in flight live in scoreboard slots rather than registers, so a value
+// is waited for once however often it is read.
+type Op struct {
+	Waits    uint64 // slots whose results must be ready
+	Inst     uint32 // index into Tape.Code
+	CodeLine uint32
+	Post     uint8 // slot that receives the result
+	Class    Class
+	Space    Space
+	Jump     bool // reached by a taken branch
+}
+
+// Scoreboard slots. Nothing is posted to slot 0, and nobody waits for NoResult.
+const (
+	Slots    = 64
+	NoResult = Slots - 1
+)
+
+// Header is the first word of a memory access in a stream. If Shared is set an
+// index into Tape.Sharing follows, and then come Lines Line words.
+type Header uint32
+
+const sharedFlag Header = 1 << 31
+
+func newHeader(passes, lines, collisions int) Header {
+	return Header(passes | lines<<12 | collisions<<20)
+}
+
+// Passes is the number of trips through the banks that the access needs.
+func (h Header) Passes() int64 { return int64(h & 0xfff) }
+
+// Lines is the number of cache lines touched.
+func (h Header) Lines() int { return int(h >> 12 & 0xff) }
+
+// Collisions is, for an atomic, the most lanes on one address less one.
+func (h Header) Collisions() int64 { return int64(h >> 20 & 0xff) }
+
+// Shared reports whether a sharing index follows.
+func (h Header) Shared() bool { return h&sharedFlag != 0 }
+
+// Line is a cache line and the sectors of it that an access touches.
+type Line uint32
+
+// Number is the line's dense number; for Local it counts from the warp's own start.
+func (l Line) Number() uint32 { return uint32(l >> SectorsPerLine) }
+
+// Sectors is a bit mask.
+func (l Line) Sectors() uint8 { return uint8(l & (1<<SectorsPerLine - 1)) }
+
+// Arrival is a barrier's word in a stream.
+type Arrival uint32
+
+// ID is the barrier's number.
+func (a Arrival) ID() int { return int(a % Barriers) }
+
+// Waits is false for a warp that arrives and goes on.
+func (a Arrival) Waits() bool { return a&Barriers != 0 }
+
+// Warps is the number of arrivals that complete the barrier, or 0 for every live warp.
+func (a Arrival) Warps() int { return int(a / (2 * Barriers)) }
+
+// Instructions returns the number of warp instructions recorded.
+func (t *Tape) Instructions() int64 {
+	var total int64
+	for i := range t.Launches {
+		total += t.Launches[i].Total.Instructions
+	}
+	return total
+}
+
+// Bytes returns the memory that the tape occupies.
+func (t *Tape) Bytes() int64 {
+	total := sizeOf(t.Launches) + sizeOf(t.Code) + sizeOf(t.Ops) + sizeOf(t.Paths) +
+		sizeOf(t.Stream) + sizeOf(t.Counts) + sizeOf(t.Sharing)
+	for i := range t.Launches {
+		total += sizeOf(t.Launches[i].Blocks) + sizeOf(t.Launches[i].Warps)
+	}
+	for i := range t.Code {
+		total += int64(len(t.Code[i].Text))
+	}
+	return total
+}
+
+func sizeOf[T any](s []T) int64 {
+	var element T
+	return int64(len(s)) * int64(unsafe.Sizeof(element))
+}
