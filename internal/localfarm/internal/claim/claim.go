@@ -1,0 +1,183 @@
+// Package claim lets the processes that share a data directory agree on who runs a server, and
+// where.
+//
+// Everything rests on file locks, which the kernel drops when their holder dies. No state is
+// left to go stale after a crash.
+package claim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	lockPoll  = 20 * time.Millisecond
+	watchPoll = 250 * time.Millisecond
+	// retryPause spaces the attempts to start a server that keeps failing, as on a full disk.
+	retryPause = 2 * time.Second
+	// maxLogBytes is the size at which a log is begun afresh when its server starts.
+	maxLogBytes = 16 << 20
+
+	// Ports come from below the range that systems hand to outgoing connections, so that none
+	// takes a server's port while it restarts.
+	firstPort, portCount = 20000, 12000
+)
+
+// A Seat is the right to run one named server for a data directory.
+type Seat struct {
+	dir, name string
+}
+
+// NewSeat prepares the seat of the named server. Directories that it has to make are the user's
+// alone; those that exist keep their modes.
+func NewSeat(dataDir, name string) (Seat, error) {
+	for _, sub := range []string{"run", "log"} {
+		if err := os.MkdirAll(filepath.Join(dataDir, sub), 0o700); err != nil {
+			return Seat{}, fmt.Errorf("prepare the data directory: %w", err)
+		}
+	}
+	return Seat{dataDir, name}, nil
+}
+
+// File names a run-time file of this seat.
+func (s Seat) File(extension string) string {
+	return filepath.Join(s.dir, "run", s.name+"."+extension)
+}
+
+// Guard runs change while no other process starts or stops the server. Inside it, a taken seat
+// therefore means a server that has finished starting.
+func (s Seat) Guard(ctx context.Context, change func() error) error {
+	for {
+		lock, err := tryLock(s.File("guard"))
+		if err != nil {
+			return err
+		}
+		if lock != nil {
+			defer lock.Close()
+			return change()
+		}
+		if err := Sleep(ctx, lockPoll); err != nil {
+			return err
+		}
+	}
+}
+
+// Take returns the seat's lock, or nil if the seat is taken. The seat stays taken until the
+// file is closed here and in every process that inherited it.
+func (s Seat) Take() (*os.File, error) { return tryLock(s.File("lock")) }
+
+// Watch calls fill under the guard, again and again until ctx ends, so that a vacant seat is
+// soon taken. A failure is passed to report once, however often it repeats.
+func (s Seat) Watch(ctx context.Context, fill func() error, report func(error)) {
+	failing := false
+	for pause := watchPoll; Sleep(ctx, pause) == nil; {
+		err := s.Guard(ctx, fill)
+		if err != nil && !failing && ctx.Err() == nil {
+			report(err)
+		}
+		failing, pause = err != nil, watchPoll
+		if failing {
+			pause = retryPause
+		}
+	}
+}
+
+// Port returns the port that was last chosen for the server.
+func (s Seat) Port() (int, error) {
+	text, err := os.ReadFile(s.File("port"))
+	if err != nil {
+		return 0, err
+	}
+	port, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", s.File("port"), err)
+	}
+	return port, nil
+}
+
+// ChoosePort returns the port for a server about to start. It keeps the last one if that is
+// free, because clients and Grafana know the server by it.
+func (s Seat) ChoosePort(ctx context.Context) (int, error) {
+	if port, err := s.Port(); err == nil {
+		// A killed process may lose its lock a moment before its socket.
+		for range 25 {
+			if IsFree(port) {
+				return port, nil
+			}
+			if err := Sleep(ctx, lockPoll); err != nil {
+				return 0, err
+			}
+		}
+	}
+	port, err := FreePort()
+	if err != nil {
+		return 0, err
+	}
+	return port, os.WriteFile(s.File("port"), []byte(strconv.Itoa(port)+"\n"), 0o600)
+}
+
+// LogPath names the server's log.
+func (s Seat) LogPath() string { return filepath.Join(s.dir, "log", s.name+".log") }
+
+// OpenLog opens the server's log for appending.
+func (s Seat) OpenLog() (*os.File, error) {
+	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	if info, err := os.Stat(s.LogPath()); err == nil && info.Size() > maxLogBytes {
+		flags |= os.O_TRUNC
+	}
+	return os.OpenFile(s.LogPath(), flags, 0o600)
+}
+
+// FreePort returns a loopback port on which nothing listens.
+func FreePort() (int, error) {
+	for range 100 {
+		if port := firstPort + rand.IntN(portCount); IsFree(port) {
+			return port, nil
+		}
+	}
+	return 0, errors.New("cannot listen on 127.0.0.1: is the loopback interface up?")
+}
+
+// Address is the loopback address of a port.
+func Address(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
+
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// IsFree reports whether a server could listen on a loopback port.
+func IsFree(port int) bool {
+	listener, err := net.Listen("tcp", Address(port))
+	return err == nil && listener.Close() == nil
+}
+
+func tryLock(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if err == nil {
+		return file, nil
+	}
+	file.Close()
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("lock %s: %w", path, err)
+}
