@@ -36,10 +36,7 @@ func joinTemporal(ctx context.Context, dataDir string, notices io.Writer) (*temp
 	if err != nil {
 		return nil, err
 	}
-	seat, err := claim.NewSeat(dataDir, "temporal")
-	if err != nil {
-		return nil, err
-	}
+	seat := claim.SeatOf(dataDir, "temporal")
 	h := &temporalHost{stateDir: filepath.Join(dataDir, "temporal"), seat: seat, notices: notices}
 	err = seat.Guard(ctx, func() (err error) {
 		if err = h.fill(ctx); err == nil {

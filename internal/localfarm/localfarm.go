@@ -55,6 +55,10 @@ func (f *Farm) DatabaseURL(ctx context.Context) (string, error) {
 	return f.database.URL(), nil
 }
 
+// RunningDatabaseURL returns the address of the database of a data directory if another command
+// keeps it running. It starts nothing and returns at once, as shell completion must.
+func RunningDatabaseURL(dataDir string) (url string, ok bool) { return postgres.Peek(dataDir) }
+
 // TemporalAddress returns the host and port of the running Temporal server.
 func (f *Farm) TemporalAddress(ctx context.Context) (string, error) {
 	f.temporalMu.Lock()

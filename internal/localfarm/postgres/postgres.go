@@ -46,10 +46,7 @@ func Join(ctx context.Context, dataDir string, notices io.Writer) (*Server, erro
 	if err != nil {
 		return nil, err
 	}
-	seat, err := claim.NewSeat(dataDir, "postgres")
-	if err != nil {
-		return nil, err
-	}
+	seat := claim.SeatOf(dataDir, "postgres")
 	s := &Server{dir: filepath.Join(dataDir, "postgres"), seat: seat, notices: notices}
 	if err := seat.Guard(ctx, func() error { return s.enter(ctx) }); err != nil {
 		return nil, fmt.Errorf("local Postgres: %w", err)
@@ -63,6 +60,16 @@ func Join(ctx context.Context, dataDir string, notices io.Writer) (*Server, erro
 		})
 	})
 	return s, nil
+}
+
+// Peek returns the URL of the server of dataDir if somebody is using it. It starts nothing and
+// takes no hold, so the server may stop at any moment.
+func Peek(dataDir string) (url string, ok bool) {
+	s := &Server{dir: filepath.Join(dataDir, "postgres"), seat: claim.SeatOf(dataDir, "postgres")}
+	if used, _ := hasUsers(s.usersPipe()); !used || s.readAddress() != nil {
+		return "", false
+	}
+	return s.URL(), true
 }
 
 // URL is the address of the farm's database, with its password.

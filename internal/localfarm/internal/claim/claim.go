@@ -37,16 +37,8 @@ type Seat struct {
 	dir, name string
 }
 
-// NewSeat prepares the seat of the named server. Directories that it has to make are the user's
-// alone; those that exist keep their modes.
-func NewSeat(dataDir, name string) (Seat, error) {
-	for _, sub := range []string{"run", "log"} {
-		if err := os.MkdirAll(filepath.Join(dataDir, sub), 0o700); err != nil {
-			return Seat{}, fmt.Errorf("prepare the data directory: %w", err)
-		}
-	}
-	return Seat{dataDir, name}, nil
-}
+// SeatOf returns the seat of the named server.
+func SeatOf(dataDir, name string) Seat { return Seat{dataDir, name} }
 
 // File names a run-time file of this seat.
 func (s Seat) File(extension string) string {
@@ -56,6 +48,9 @@ func (s Seat) File(extension string) string {
 // Guard runs change while no other process starts or stops the server. Inside it, a taken seat
 // therefore means a server that has finished starting.
 func (s Seat) Guard(ctx context.Context, change func() error) error {
+	if err := os.MkdirAll(filepath.Dir(s.File("guard")), 0o700); err != nil {
+		return err
+	}
 	for {
 		lock, err := tryLock(s.File("guard"))
 		if err != nil {
@@ -130,6 +125,9 @@ func (s Seat) LogPath() string { return filepath.Join(s.dir, "log", s.name+".log
 
 // OpenLog opens the server's log for appending.
 func (s Seat) OpenLog() (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(s.LogPath()), 0o700); err != nil {
+		return nil, err
+	}
 	flags := os.O_WRONLY | os.O_CREATE | os.O_APPEND
 	if info, err := os.Stat(s.LogPath()); err == nil && info.Size() > maxLogBytes {
 		flags |= os.O_TRUNC
