@@ -35,7 +35,8 @@ CREATE TABLE revision (
 
     designs       bigint NOT NULL,            -- that the plan asks for
     planned       bigint NOT NULL DEFAULT 0,  -- of them, in table design
-    generations   integer NOT NULL DEFAULT 0,
+    next_point    bigint NOT NULL DEFAULT 0,  -- where a grid's next page starts
+    generations   integer NOT NULL DEFAULT 0, -- of a search
 
     -- The statement that stores simulations keeps these, so status scans nothing.
     total         bigint NOT NULL,
@@ -49,10 +50,9 @@ CREATE TABLE revision (
     epoch         bigint NOT NULL DEFAULT 0,
     -- When somebody last made sure that a workflow drives this revision.
     driven_at     timestamptz,
-    last_error    text NOT NULL DEFAULT '',
 
+    findings       jsonb,
     front_survival double precision,
-    scatter        double precision,
 
     EXCLUDE USING hash (campaign WITH =) WHERE (current) -- a B-tree would limit a name's length
 );
@@ -68,28 +68,32 @@ CREATE TABLE scenario (
     PRIMARY KEY (revision_id, number)
 );
 
--- The plan's designs are numbered from 1 in the order of their choice. Number 0
--- is the baseline, and perturbed reruns of finalists count down from -1.
+-- The plan's designs are numbered from 1 in the order of their choice; 0 is the baseline.
 -- This table and the next have no foreign keys, which would slow bulk inserts;
 -- every statement that writes them locks the revision's row first.
 CREATE TABLE design (
-    number        bigint NOT NULL,
-    point         bigint NOT NULL, -- index in the design space
-    speedup       double precision,
-    area_mm2      double precision,
-    chip_area_mm2 double precision,
-    energy_j      double precision,
-    chip_power_w  double precision,
-    revision_id   integer NOT NULL,
-    generation    integer NOT NULL,
-    perturbation  integer NOT NULL DEFAULT 0,
-    pareto        boolean NOT NULL DEFAULT false,
-    knee          boolean NOT NULL DEFAULT false,
-    tied          boolean NOT NULL DEFAULT false,
-    status        text NOT NULL DEFAULT 'pending',
-    reason        text NOT NULL DEFAULT '',
-    params        jsonb NOT NULL,
-    area_parts    real[],
+    number         bigint NOT NULL,
+    point          bigint NOT NULL, -- index in the design space
+    revision_id    integer NOT NULL,
+    generation     integer NOT NULL,
+    speedup        double precision,
+    worst_speedup  double precision,
+    area_mm2       double precision,
+    chip_area_mm2  double precision,
+    energy_j       double precision,
+    chip_power_w   double precision,
+    chip_gflops    double precision,
+    chip_dram_gbps double precision,
+    ipc            double precision,
+    cycles         double precision,
+    pareto         boolean NOT NULL DEFAULT false,
+    knee           boolean NOT NULL DEFAULT false,
+    tied           boolean NOT NULL DEFAULT false,
+    status         text NOT NULL DEFAULT 'pending',
+    reason         text NOT NULL DEFAULT '',
+    params         jsonb NOT NULL,
+    objectives     double precision[], -- all minimised
+    area_parts     real[],
     PRIMARY KEY (revision_id, number)
 );
 CREATE INDEX design_pending ON design (revision_id, number) WHERE status = 'pending';
@@ -168,7 +172,7 @@ SELECT r.campaign, r.number AS revision, r.id AS revision_id, r.current, r.state
        r.total, r.done, r.reused, r.done - r.infeasible - r.failed AS ok, r.infeasible, r.failed,
        r.total - r.done AS pending,
        lately.rate, (r.total - r.done) / nullif(lately.rate, 0) AS seconds_left,
-       r.front_survival, r.scatter, r.model_version, r.cost_hash, r.created_at, r.finished_at
+       r.front_survival, r.model_version, r.cost_hash, r.created_at, r.finished_at
 FROM revision r,
 LATERAL (
     -- Batches take about two seconds, so work began that long before the first was stored.
@@ -194,10 +198,9 @@ WHERE r.current;
 -- The all_ views hold every revision, and its baseline as design 0.
 CREATE VIEW all_designs AS
 SELECT r.campaign, r.number AS revision, d.revision_id, r.current, d.number AS design, d.generation, d.params,
-       d.status, d.reason, d.speedup, d.area_mm2, d.chip_area_mm2, d.energy_j, d.chip_power_w,
+       d.status, d.reason, d.speedup, d.worst_speedup, d.area_mm2, d.chip_area_mm2, d.energy_j, d.chip_power_w,
        d.pareto, d.knee, d.tied
-FROM revision r JOIN design d ON d.revision_id = r.id
-WHERE d.number >= 0;
+FROM revision r JOIN design d ON d.revision_id = r.id;
 
 CREATE VIEW designs AS SELECT * FROM all_designs WHERE current AND design > 0;
 CREATE VIEW baselines AS SELECT * FROM all_designs WHERE current AND design = 0;
@@ -215,8 +218,7 @@ SELECT r.campaign, r.number AS revision, m.revision_id, r.current, m.design, d.p
 FROM revision r
 JOIN simulation m ON m.revision_id = r.id
 LEFT JOIN scenario s ON (s.revision_id, s.number) = (m.revision_id, m.scenario)
-LEFT JOIN design d ON (d.revision_id, d.number) = (m.revision_id, m.design)
-WHERE m.design >= 0;
+LEFT JOIN design d ON (d.revision_id, d.number) = (m.revision_id, m.design);
 
 CREATE VIEW results AS SELECT * FROM all_results WHERE current AND design > 0;
 
@@ -227,14 +229,14 @@ FROM revision r
 JOIN simulation m ON m.revision_id = r.id
 JOIN scenario s ON (s.revision_id, s.number) = (m.revision_id, m.scenario),
 unnest(r.detail_names, m.details) WITH ORDINALITY p (name, value, position)
-WHERE r.current AND m.design >= 0 AND m.status = 'ok' AND p.name LIKE '%.%';
+WHERE r.current AND m.status = 'ok' AND p.name LIKE '%.%';
 
 CREATE VIEW area_parts AS
 SELECT r.campaign, d.revision_id, d.number AS design, p.part, p.position, p.area_mm2
 FROM revision r
 JOIN design d ON d.revision_id = r.id,
 unnest(r.area_names, d.area_parts) WITH ORDINALITY p (part, area_mm2, position)
-WHERE r.current AND d.number >= 0 AND d.area_parts IS NOT NULL;
+WHERE r.current AND d.area_parts IS NOT NULL;
 
 CREATE VIEW importances AS
 SELECT r.campaign, i.revision_id, i.parameter, i.importance, i.inert

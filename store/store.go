@@ -1,0 +1,161 @@
+// Package store holds all of smfarm's SQL: the migrations, the statements that
+// campaigns run, and the views that dashboards read.
+//
+// Every write is one statement, or carries a guard, so it is safe to repeat, safe
+// to arrive late, and leaves no lock in the hands of a frozen process.
+//
+// The package serves smfarm's own commands. Other programs should read the views,
+// which docs/sql.md describes.
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/smfarm/smfarm/internal/input"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	// statementTimeout is what notices a cut network. Statements that grow with a
+	// campaign are paged, or go to the pool directly.
+	statementTimeout = 15 * time.Second
+	maxConnections   = 4
+)
+
+var (
+	// ErrNotFound means that a campaign or revision does not exist.
+	ErrNotFound = errors.New("no such campaign")
+	// ErrStale means that a write changed nothing, because the revision had moved on since it was read.
+	ErrStale = errors.New("the campaign changed meanwhile")
+)
+
+// A Store is a pool of connections to a farm's database. It is safe for concurrent use.
+type Store struct {
+	pool   *pgxpool.Pool
+	farmID string
+}
+
+// Open connects to the database at url and brings its schema up to date.
+func Open(ctx context.Context, url string) (*Store, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The parser's message quotes the URL, and cannot always find the password in a broken one.
+		return nil, input.Errorf("the database URL is not valid: write postgres://user:password@host:port/database, and check the files that it names")
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = maxConnections
+	}
+	config.MaxConnIdleTime = time.Minute
+	config.AfterConnect = prepareSession
+
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{pool: pool}
+	if err = s.migrate(ctx); err == nil {
+		s.farmID, err = one(ctx, s, pgx.RowTo[string], `SELECT id::text FROM farm`)
+	}
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func prepareSession(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	// Tables grow from nothing to millions of rows within one session, so no plan may be kept.
+	_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan; SET jit = off;
+		SET idle_in_transaction_session_timeout = '30s'`)
+	return err
+}
+
+// Close closes all connections.
+func (s *Store) Close() { s.pool.Close() }
+
+// FarmID tells this database from any other that shares a Temporal namespace with it.
+func (s *Store) FarmID() string { return s.farmID }
+
+// IsOutage reports whether err says that the database cannot be reached or cannot
+// work for now, as opposed to refusing what it was asked.
+func IsOutage(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// Connection exception, insufficient resources, operator intervention, I/O error.
+		class := refusal.Code[:2]
+		return class == "08" || class == "53" || class == "57" || class == "58"
+	}
+	_, network := errors.AsType[net.Error](err)
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	return network || connecting || errors.Is(err, io.ErrUnexpectedEOF) || pgconn.SafeToRetry(err)
+}
+
+// exec runs a statement and returns the number of rows that it changed.
+func (s *Store) exec(ctx context.Context, sql string, args ...any) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	tag, err := s.pool.Exec(ctx, sql, args...)
+	return tag.RowsAffected(), describe(err)
+}
+
+// all runs a query and returns its rows.
+func all[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	rows, _ := s.pool.Query(ctx, sql, args...) // the rows carry the error
+	values, err := pgx.CollectRows(rows, scan)
+	return values, describe(err)
+}
+
+// one runs a query and returns its first row, or ErrNotFound.
+func one[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) (T, error) {
+	values, err := all(ctx, s, scan, sql, args...)
+	if len(values) == 0 {
+		return *new(T), cmp.Or(err, ErrNotFound)
+	}
+	return values[0], nil
+}
+
+// guarded runs a statement that returns a row only if its guard held.
+func (s *Store) guarded(ctx context.Context, sql string, args ...any) error {
+	rows, err := s.exec(ctx, sql, args...)
+	if err == nil && rows == 0 {
+		return ErrStale
+	}
+	return err
+}
+
+func describe(err error) error {
+	switch {
+	case err == nil || errors.Is(err, context.Canceled):
+		return err
+	case IsOutage(err):
+		return fmt.Errorf("the database is down or unreachable: %w", err)
+	default:
+		return fmt.Errorf("database: %w", err)
+	}
+}
+
+// column gathers one field of each row, as unnest takes it.
+func column[Row, Field any](rows []Row, field func(*Row) Field) []Field {
+	fields := make([]Field, len(rows))
+	for i := range rows {
+		fields[i] = field(&rows[i])
+	}
+	return fields
+}
