@@ -128,7 +128,7 @@ func (b *Builder) internCounts(c Counts) uint32 {
 
 func (b *Builder) addWarp(k *Kernel, log *Log, counts *Counts) Warp {
 	steps := log.steps
-	if k.derived != nil {
+	if k.regions != nil {
 		b.lowered = k.lower(b.lowered[:0], steps)
 		steps = b.lowered
 	}

@@ -4,13 +4,17 @@ import "slices"
 
 // Lowering is the machine code that stands in for a kernel's source
 // instructions. A source instruction may give any number of machine
-// instructions, none included, and they may be reordered within a basic block.
+// instructions, none included, and they may be reordered within a region.
 type Lowering struct {
 	// Code has registers of its own, and is in address order.
 	Code []Inst
 	// From gives, for each instruction of Code, the source instruction whose
-	// execution triggers it and whose lanes and addresses it takes.
+	// lanes and addresses it takes.
 	From []int
+	// Regions holds the first source instruction of each region, in order, from 0.
+	// A warp that enters a region issues all of its machine code; the part whose
+	// source it branched over is predicated off.
+	Regions []int
 }
 
 // Kernel is the static code of a launch, with all the functions that it calls.
@@ -23,17 +27,16 @@ type Kernel struct {
 
 	// Set if the kernel is lowered.
 	from    []int
-	spans   []span  // by source instruction; a span is held by its first
-	derived [][]int // by source instruction, its machine instructions
+	regions []*region // by source instruction
+	taken   []step    // by source instruction, its step in the region being lowered
 
 	codeLines map[uint32]uint32
 }
 
-// span is the smallest run of source instructions whose machine instructions
-// form a run too.
-type span struct {
-	sources    int
-	first, end int
+// region is a run of source instructions and the run of machine code for it.
+type region struct {
+	source, sourceEnd   int
+	machine, machineEnd int
 }
 
 // NewKernel describes a kernel whose instructions lie one after another.
@@ -42,7 +45,7 @@ func (b *Builder) NewKernel(name string, code []Inst, lowering *Lowering) *Kerne
 	k := &Kernel{name: name, source: code, paths: map[pathKey]uint32{}, codeLines: map[uint32]uint32{}}
 	if lowering != nil {
 		code = lowering.Code
-		k.mapLowering(lowering.From)
+		k.mapLowering(lowering)
 	}
 	k.machine = slices.Clone(code)
 	k.index = make([]uint32, len(code))
@@ -61,61 +64,43 @@ func (k *Kernel) Append(inst Inst) int {
 	return len(k.machine) - 1
 }
 
-func (k *Kernel) mapLowering(from []int) {
-	k.from = from
-	k.spans = make([]span, len(k.source))
-	k.derived = make([][]int, len(k.source))
-	for m, source := range from {
-		k.derived[source] = append(k.derived[source], m)
-	}
-	start, first, end, seen := 0, 0, 0, 0
-	for source, machine := range k.derived {
-		if len(machine) > 0 {
-			end = max(end, machine[len(machine)-1]+1)
-			seen += len(machine)
+func (k *Kernel) mapLowering(l *Lowering) {
+	k.from = l.From
+	k.regions = make([]*region, len(k.source))
+	k.taken = make([]step, len(k.source))
+	machine := 0
+	for i, start := range l.Regions {
+		r := &region{source: start, sourceEnd: len(k.source), machine: machine}
+		if i+1 < len(l.Regions) {
+			r.sourceEnd = l.Regions[i+1]
 		}
-		if seen == end {
-			k.spans[start] = span{sources: source + 1 - start, first: first, end: end}
-			start, first = source+1, end
+		for machine < len(l.From) && l.From[machine] < r.sourceEnd {
+			machine++
+		}
+		r.machineEnd = machine
+		for source := start; source < r.sourceEnd; source++ {
+			k.regions[source] = r
 		}
 	}
 }
 
-// lower appends to dst the machine steps that stand for the source steps. Where
-// a warp ran only a part of a span, its instructions keep their source order.
+// lower appends to dst the machine steps that stand for the source steps.
 func (k *Kernel) lower(dst, steps []step) []step {
-	emit := func(machine int, s step) {
-		if class := k.machine[machine].Class; !class.accessesMemory() && class != Barrier {
-			s.size, s.space = 0, NoSpace
-		}
-		s.inst = uint32(machine)
-		dst = append(dst, s)
-	}
 	for len(steps) > 0 {
-		start := int(steps[0].inst)
-		if sp := k.spans[start]; sp.sources > 0 && consecutive(steps, sp.sources) {
-			for m := sp.first; m < sp.end; m++ {
-				emit(m, steps[k.from[m]-start])
+		r := k.regions[steps[0].inst]
+		clear(k.taken[r.source:r.sourceEnd])
+		for next := r.source; len(steps) > 0 && int(steps[0].inst) >= next && int(steps[0].inst) < r.sourceEnd; {
+			k.taken[steps[0].inst] = steps[0]
+			next, steps = int(steps[0].inst)+1, steps[1:]
+		}
+		for machine := r.machine; machine < r.machineEnd; machine++ {
+			s := k.taken[k.from[machine]]
+			if class := k.machine[machine].Class; !class.accessesMemory() && class != Barrier {
+				s.size, s.space = 0, NoSpace
 			}
-			steps = steps[sp.sources:]
-			continue
+			s.inst = uint32(machine)
+			dst = append(dst, s)
 		}
-		for _, m := range k.derived[start] {
-			emit(m, steps[0])
-		}
-		steps = steps[1:]
 	}
 	return dst
-}
-
-func consecutive(steps []step, n int) bool {
-	if len(steps) < n {
-		return false
-	}
-	for i, s := range steps[:n] {
-		if s.inst != steps[0].inst+uint32(i) {
-			return false
-		}
-	}
-	return true
 }
