@@ -62,8 +62,8 @@ func (c *coalescer) encode(words []uint32, a access) []uint32 {
 		c.touchLanes(a, constantBase, size)
 	default:
 		width := uint64(c.shape.L1BankBytes)
-		passes = c.bankPasses(a, size, width, LineBytes/width)
 		c.touchLanes(a, 0, size)
+		passes = max(c.bankPasses(a, size, width, LineBytes/width), c.tagPasses())
 	}
 
 	header := newHeader(passes, len(c.touched), collisions)
@@ -172,6 +172,28 @@ func (c *coalescer) bankPasses(a access, size, width, banks uint64) int {
 		passes += int(deepest)
 	}
 	return passes
+}
+
+// tagPasses returns the most touched lines in one bank of tags. The bank is the
+// exclusive or of the line number's digits, so that strides spread over all of them.
+func (c *coalescer) tagPasses() int {
+	banks := uint64(c.shape.L1TagBanks)
+	if banks == 0 {
+		return 0
+	}
+	if banks == 1 || len(c.touched) == 1 {
+		return len(c.touched)
+	}
+	var depth [MaxWarpSize]uint8
+	digit := bits.TrailingZeros64(banks)
+	for _, t := range c.touched {
+		folded := t.line
+		for shift := digit; shift < 64; shift *= 2 {
+			folded ^= folded >> shift
+		}
+		depth[folded&(banks-1)]++
+	}
+	return int(slices.Max(depth[:banks]))
 }
 
 // lanesPairUp reports whether each lane reads what its neighbour, or each what

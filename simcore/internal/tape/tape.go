@@ -33,6 +33,7 @@ type Shape struct {
 	Lowering    bool
 	SharedBanks int // of 4 bytes each; a power of two
 	L1BankBytes int // a line is spread over banks of this width; a power of two
+	L1TagBanks  int // each looks up one line a pass; a power of two, or 0 for no limit
 }
 
 // Tape is a whole trace. It is read-only once built.

@@ -1,0 +1,158 @@
+package simcore
+
+import "github.com/smfarm/smfarm/simcore/internal/tape"
+
+// Config is one design: an SM and the chip around it. Start from a preset.
+// [Parameters] gives each field's name, unit, range and meaning. Every field can
+// be changed alone; whatever depends on it is derived when the design is run.
+//
+// Configs are comparable, and encode to JSON as one key per parameter.
+type Config struct {
+	// Scheduling.
+	Schedulers        int
+	Policy            Policy
+	FetchGroup        int
+	IssueInterval     int
+	DualIssue         bool
+	WarpSwitchCycles  int
+	OperandCollectors int
+	WarpSize          int
+	Lowering          bool
+
+	// Residency.
+	WarpSlots            int
+	BlockSlots           int
+	MaxBlockThreads      int
+	Registers            int
+	MaxThreadRegisters   int
+	RegisterUnit         int
+	RegisterPartitions   int
+	RegistersByBlock     bool
+	SharedKB             int
+	MaxBlockSharedKB     int
+	SharedUnit           int
+	SharedReservedBytes  int
+	BarriersPerBlockSlot int
+	BlockLaunchCycles    int
+	WarpLaunchCycles     int
+	BlockRetireCycles    int
+	RetireWaitsForStores bool
+	KernelLaunchCycles   int
+
+	// Pipelines. A pool of 0 gives each scheduler a pipeline of its own.
+	SIMDWidth     int
+	ALULatency    int
+	FP32Pool      int
+	IntPipeline   IntPipeline
+	IntPool       int
+	FP64Lanes     int
+	FP64Latency   int
+	FP64Pool      int
+	SFULanes      int
+	SFULatency    int
+	SFUPool       int
+	TensorFMAs    int
+	TensorLatency int
+	TensorPool    int
+	BranchLanes   int
+	BranchPool    int
+	LSULanes      int
+	LSUPool       int
+	LSUQueue      int
+	Classes       ClassTable
+
+	// Instruction fetch.
+	BranchCycles     int
+	PerfectICache    bool
+	ICacheKB         int
+	FetchBufferLines int
+
+	// The SM's memories.
+	SharedBanks        int
+	SharedLatency      int
+	SharedAtomicCycles int
+	BankCycles         int
+	L1KB               int
+	UnifiedL1          bool
+	L1Usable           float64
+	L1Latency          int
+	L1BankBytes        int
+	L1TagBanks         int
+	L1CachesGlobal     bool
+	L1MissRegisters    int
+	StoreQueue         int
+	ConstantLatency    int
+	PerfectConstants   bool
+	TextureLatency     int
+	TextureLanes       int
+
+	// The chip.
+	SMCount         int
+	ClockMHz        float64
+	BaseClockMHz    float64
+	ProcessNM       float64
+	SMPortBytes     float64
+	L2KB            int
+	L2Latency       int
+	L2FarLatency    int
+	L2BytesPerCycle float64
+	AtomicCycles    int
+	EagerWriteBack  bool
+	DRAMGBps        float64
+	DRAMEfficiency  float64
+	DRAMLatency     int
+	DRAMBanks       int
+	DRAMQueue       int
+	DRAMWriteCost   float64
+
+	// The simulation.
+	Fidelity   Fidelity
+	CycleLimit int
+}
+
+// Policy is how a scheduler chooses among its eligible warps.
+type Policy string
+
+// The policies.
+const (
+	LooseRoundRobin  Policy = "lrr"       // the next warp after the last one issued
+	GreedyThenOldest Policy = "gto"       // the last one issued, else the oldest
+	OldestFirst      Policy = "oldest"    // always the oldest
+	TwoLevel         Policy = "two_level" // round robin in one fetch group until all of it stalls
+)
+
+// IntPipeline says where integer instructions run.
+type IntPipeline string
+
+// The integer pipelines.
+const (
+	IntShared   IntPipeline = "shared"   // on the fp32 lanes
+	IntSeparate IntPipeline = "separate" // on SIMDWidth lanes of their own
+	IntHalf     IntPipeline = "half"     // on half as many
+)
+
+// Fidelity says how much of a long launch is simulated.
+type Fidelity string
+
+// The fidelities.
+const (
+	Exact   Fidelity = "exact"   // every block
+	Sampled Fidelity = "sampled" // blocks until their rate is steady; the result is an estimate
+)
+
+// Shape returns the parameters that a trace depends on. Designs of one shape
+// replay the same trace.
+func (c *Config) Shape() tape.Shape {
+	return tape.Shape{
+		WarpSize: c.WarpSize, Lowering: c.Lowering,
+		SharedBanks: c.SharedBanks, L1BankBytes: c.L1BankBytes, L1TagBanks: c.L1TagBanks,
+	}
+}
+
+// StorageKB returns the size of the arrays that hold shared memory and L1 data.
+func (c *Config) StorageKB() int {
+	if c.UnifiedL1 {
+		return max(c.L1KB, c.SharedKB)
+	}
+	return c.L1KB + c.SharedKB
+}

@@ -1,0 +1,185 @@
+// Package preset holds real chips as designs to start from, and reads and
+// writes users' own.
+//
+// A preset file is YAML with a key for each parameter that differs from its
+// base, which is h100 unless the key base names another built-in preset:
+//
+//	base: a100
+//	schedulers: 8
+//	classes:
+//	  int_mul: {unit: fp32, extra_passes: 1}
+package preset
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore"
+)
+
+// Default is the preset that commands and preset files start from.
+const Default = "h100"
+
+//go:embed *.yaml
+var files embed.FS
+
+// order lists the built-in presets from the oldest chip to the newest.
+var order = []string{"cc1x", "cc20", "cc21", "k40", "gm204", "v100", "a100", "h100", "reference"}
+
+// Preset is a named design.
+type Preset struct {
+	Name        string
+	Description string
+	Config      simcore.Config
+}
+
+// Names lists the built-in presets.
+func Names() []string {
+	return slices.DeleteFunc(slices.Clone(order), func(name string) bool {
+		_, err := fs.Stat(files, name+".yaml")
+		return err != nil
+	})
+}
+
+// Load returns the built-in preset of that name, in any letter case, or else
+// reads the preset file at that path.
+func Load(nameOrPath string) (Preset, error) { return LoadFrom("", nameOrPath) }
+
+// LoadFrom is Load with a relative path taken from the directory dir.
+func LoadFrom(dir, nameOrPath string) (Preset, error) {
+	p, err := builtin(nameOrPath)
+	if err == nil {
+		return p, nil
+	}
+	path := input.Resolve(dir, nameOrPath)
+	if _, statErr := os.Stat(path); statErr != nil && !strings.ContainsAny(nameOrPath, `./\`) {
+		return Preset{}, err
+	}
+	data, err := input.ReadFile(path)
+	if err != nil {
+		return Preset{}, err
+	}
+	return parse(path, data, Default)
+}
+
+func builtin(name string) (Preset, error) {
+	names := Names()
+	index, err := input.Choose("preset", name, names)
+	if err != nil {
+		return Preset{}, err
+	}
+	file := names[index] + ".yaml"
+	data, err := files.ReadFile(file)
+	if err != nil {
+		return Preset{}, err
+	}
+	return parse(file, data, "")
+}
+
+// The keys of a preset file that are not parameters.
+const (
+	baseKey        = "base"
+	nameKey        = "name"
+	descriptionKey = "description"
+	classesKey     = "classes"
+)
+
+// parse reads a preset file, which builds on defaultBase unless it names a base.
+func parse(file string, data []byte, defaultBase string) (Preset, error) {
+	root, err := input.ParseYAML(file, data)
+	if err != nil {
+		return Preset{}, err
+	}
+	if root.Kind != input.Map {
+		return Preset{}, root.Errorf("a preset is a mapping of parameters to values, such as \"schedulers: 4\"")
+	}
+	p := Preset{Config: simcore.Config{Fidelity: simcore.Exact, CycleLimit: 10_000_000_000}}
+	base, baseNode := defaultBase, root.Get(baseKey)
+	if err := baseNode.Decode(&base); err != nil {
+		return Preset{}, err
+	}
+	if base != "" {
+		if p, err = builtin(base); err != nil {
+			return Preset{}, baseNode.Wrap(err)
+		}
+	}
+	p.Name, p.Description = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), ""
+
+	var problems []error
+	for _, entry := range root.Entries {
+		problems = append(problems, entry.Wrap(p.set(entry.Key, entry.Value)))
+	}
+	if err := input.Join(problems...); err != nil {
+		return Preset{}, err
+	}
+	return p, input.Pos{File: file}.Wrap(p.Config.Validate())
+}
+
+func (p *Preset) set(key string, value input.Node) error {
+	switch key {
+	case baseKey:
+		return nil
+	case nameKey:
+		return value.Decode(&p.Name)
+	case descriptionKey:
+		return value.Decode(&p.Description)
+	case classesKey:
+		return p.setClasses(value)
+	}
+	parameter, err := simcore.LookupParameter(key)
+	if err != nil {
+		return input.Unknown("parameter", key, append(simcore.ParameterNames(), baseKey, nameKey, descriptionKey, classesKey))
+	}
+	if value.Kind != input.Scalar {
+		return input.Errorf("%s takes one value (valid: %s)", key, parameter.Range())
+	}
+	return parameter.SetText(&p.Config, value.Text)
+}
+
+func (p *Preset) setClasses(table input.Node) error {
+	var entries []input.Entry
+	problems := []error{table.Decode(&entries)}
+	for _, entry := range entries {
+		// A class that names no unit stays on its base's.
+		old, err := p.Config.Classes.Get(entry.Key)
+		class := simcore.Class{Unit: old.Unit}
+		if err == nil {
+			err = entry.Value.Decode(&class)
+		}
+		if err == nil {
+			err = p.Config.Classes.Set(entry.Key, class)
+		}
+		problems = append(problems, entry.Wrap(err))
+	}
+	return input.Join(problems...)
+}
+
+// Marshal returns a preset file that gives every parameter, so that it loads as
+// exactly this design whatever becomes of the built-in presets.
+func (p Preset) Marshal() []byte {
+	var out []byte
+	if p.Description != "" {
+		out = fmt.Appendf(out, "%s: %q\n", descriptionKey, p.Description)
+	}
+	section := ""
+	for _, parameter := range simcore.Parameters() {
+		if parameter.Section != section {
+			section = parameter.Section
+			out = fmt.Appendf(out, "\n# %s\n", section)
+		}
+		out = fmt.Appendf(out, "%s: %s\n", parameter.Name, parameter.Text(&p.Config))
+	}
+	out = fmt.Appendf(out, "\n%s:\n", classesKey)
+	for _, name := range simcore.ClassNames() {
+		c, _ := p.Config.Classes.Get(name) // the name is valid
+		out = fmt.Appendf(out, "  %s: {unit: %s, latency: %d, extra_latency: %d, interval: %d, extra_passes: %d}\n",
+			name, c.Unit, c.Latency, c.ExtraLatency, c.Interval, c.ExtraPasses)
+	}
+	return out
+}
