@@ -1,70 +1,71 @@
-description: NVIDIA H100 SXM (Hopper)
+# docs/presets.md spells out the sources that the comments name.
+description: NVIDIA H100 SXM (Hopper, cc 9.0)
 
-schedulers: 4 # estimate
-policy: gto # estimate
+schedulers: 4 # programming guide
+policy: gto # estimate: the MGPUSim authors' FFMA chain rises in steps of four warps, as under a greedy scheduler
 fetch_group: 8 # estimate
-issue_interval: 1 # estimate
-dual_issue: false # estimate
-warp_switch_cycles: 0 # estimate
+issue_interval: 1 # programming guide
+dual_issue: false # programming guide
+warp_switch_cycles: 0 # programming guide
 operand_collectors: 0 # estimate
-warp_size: 32 # estimate
-lowering: true # estimate
+warp_size: 32 # programming guide
+lowering: true # estimate: ptxas's habits on sm_70 and later
 
-warp_slots: 64 # estimate
-block_slots: 32 # estimate
-max_block_threads: 1024 # estimate
-register_file: 65536 # estimate
-max_thread_registers: 255 # estimate
-register_unit: 256 # estimate
-register_partitions: 4 # estimate
-registers_by_block: false # estimate
-shared_kb: 228 # estimate
-max_block_shared_kb: 0 # estimate
-shared_unit: 128 # estimate
-shared_reserved_bytes: 1024 # estimate
+warp_slots: 64 # MT4G
+block_slots: 32 # cuda_occupancy.h
+max_block_threads: 1024 # MT4G
+register_file: 65536 # MT4G
+max_thread_registers: 255 # estimate: as on the A100
+register_unit: 256 # cuda_occupancy.h
+register_partitions: 4 # cuda_occupancy.h
+registers_by_block: false # cuda_occupancy.h
+shared_kb: 228 # MT4G
+max_block_shared_kb: 0 # cuda_occupancy.h: all but the reserved bytes
+shared_unit: 128 # cuda_occupancy.h
+shared_reserved_bytes: 1024 # MT4G
 barriers_per_block_slot: 2 # estimate
-block_launch_cycles: 380 # estimate
-warp_launch_cycles: 4 # estimate
+block_launch_cycles: 350 # gpu-benches stream (GH200): a one-warp block that only stores takes 438 cycles in all
+warp_launch_cycles: 6 # gpu-benches stream (GH200): the rise of that time with the block's warps
 block_retire_cycles: 4 # estimate
-retire_waits_for_stores: false # estimate
-kernel_launch_cycles: 2700 # estimate
+retire_waits_for_stores: false # gpu-benches stream: such a block takes less than a trip to DRAM
+kernel_launch_cycles: 2700 # MGPUSim authors' FFMA chain (H100 PCIe): its time at no iterations
 
-simd_width: 32 # estimate
-alu_latency: 4 # estimate
-fp32_pool: 0 # estimate
-int_pipeline: half # estimate
+simd_width: 32 # programming guide: 128 lanes
+alu_latency: 4 # MGPUSim authors' FFMA chain: 528.6 cycles for 128 and a branch
+fp32_pool: 0 # estimate: as on the V100
+int_pipeline: half # programming guide: 64 lanes
 int_pool: 0 # estimate
-fp64_lanes: 16 # estimate
-fp64_latency: 8 # estimate
+fp64_lanes: 16 # programming guide: 64 lanes
+fp64_latency: 8 # estimate: as on the V100
 fp64_pool: 0 # estimate
-sfu_lanes: 4 # estimate
-sfu_latency: 21 # estimate
+sfu_lanes: 4 # programming guide: 16 lanes
+sfu_latency: 17 # estimate: as on the V100
 sfu_pool: 0 # estimate
-tensor_fmas: 512 # estimate
-tensor_latency: 16 # estimate
-tensor_pool: 0 # estimate
+tensor_fmas: 512 # Luo et al. 2024: m64n256k16 in 128 cycles
+tensor_latency: 20 # Luo et al. 2024 (H800): m16n8k16 takes 24.1 cycles, and holds the unit for 4
+tensor_pool: 0 # programming guide: 4 units
 branch_lanes: 16 # estimate
 branch_pool: 0 # estimate
-lsu_lanes: 32 # estimate
+lsu_lanes: 32 # gpu-benches strides (GH200): a warp's load every cycle
 lsu_pool: 1 # estimate
 lsu_queue: 16 # estimate
 
-branch_cycles: 12 # estimate
+branch_cycles: 12 # MGPUSim authors' FFMA chain: what an iteration takes beyond its FFMAs
 perfect_icache: false # estimate
 icache_kb: 128 # estimate
 fetch_buffer_lines: 16 # estimate
 
-shared_banks: 32 # estimate
-shared_latency: 29 # estimate
+shared_banks: 32 # programming guide
+shared_latency: 29 # Luo et al. 2024 (H800)
 shared_atomic_cycles: 2 # estimate
-bank_cycles: 1 # estimate
-l1_kb: 256 # estimate
-unified_l1: true # estimate
-l1_usable: 0.86 # estimate
-l1_latency: 32 # estimate
-l1_bank_bytes: 4 # estimate
-l1_tag_banks: 4 # estimate
-l1_caches_global: true # estimate
+bank_cycles: 1 # programming guide
+l1_kb: 256 # programming guide
+unified_l1: true # programming guide
+l1_usable: 0.86 # gpu-benches latency (GH200): misses begin between 213 and 238 KiB
+l1_latency: 32 # gpu-benches latency (GH200)
+l1_bank_bytes: 4 # gpu-benches strides: data wavefronts follow the shared-memory rule
+l1_tag_banks: 4 # gpu-benches strides: about four lines in a tag wavefront
+l1_caches_global: true # gpu-benches latency
 l1_miss_registers: 2048 # estimate
 store_queue: 512 # estimate
 constant_latency: 30 # estimate
@@ -72,46 +73,45 @@ perfect_constants: false # estimate
 texture_latency: 100 # estimate
 texture_lanes: 4 # estimate
 
-sm_count: 132 # estimate
-clock_mhz: 1980 # estimate
-base_clock_mhz: 1980 # estimate
-process_nm: 4 # estimate
+sm_count: 132 # MT4G
+clock_mhz: 1980 # MT4G
+base_clock_mhz: 1980 # MT4G
+process_nm: 4 # NVIDIA's Hopper whitepaper
 sm_port_bytes: 64 # estimate
-l2_kb: 51200 # estimate
-l2_latency: 280 # estimate
-l2_far_latency: 411 # estimate
-l2_bytes_per_cycle: 5120 # estimate
+l2_kb: 51200 # MT4G
+l2_latency: 280 # gpu-benches latency (GH200)
+l2_far_latency: 490 # gpu-benches latency (GH200), from 32 to 50 MiB
+l2_bytes_per_cycle: 4800 # gpu-benches L2 bandwidth (GH200 and H100 PCIe)
 atomic_cycles: 1 # estimate
 eager_write_back: true # estimate
-dram_gbps: 3352 # estimate
-dram_efficiency: 0.93 # estimate
-dram_latency: 680 # estimate
+dram_gbps: 3352 # board data
+dram_efficiency: 0.96 # gpu-benches L2 bandwidth (GH200 and H100 PCIe), far beyond L2
+dram_latency: 680 # gpu-benches latency (GH200)
 dram_banks: 8 # estimate
 dram_queue: 131072 # estimate
-dram_write_cost: 1 # estimate
-
+dram_write_cost: 1 # gpu-benches stream (GH200): triad is as fast as reading
 
 classes:
-  nop: {unit: none}
-  move: {unit: int}
-  logic: {unit: int}
-  int_add: {unit: int}
-  int_mul: {unit: fp32, extra_passes: 1}
-  int_mad: {unit: fp32, extra_passes: 1}
-  int_minmax: {unit: int}
-  int_div: {unit: sfu, latency: 130, extra_passes: 3}
-  fp32: {unit: fp32}
-  fma: {unit: fp32}
-  fp32_minmax: {unit: int}
-  fp32_div: {unit: sfu, latency: 60}
-  fp16: {unit: fp32, extra_latency: 2}
-  fp64: {unit: fp64}
-  fp64_div: {unit: fp64, latency: 130, extra_passes: 7}
-  sfu: {unit: sfu}
-  convert: {unit: sfu}
-  shuffle: {unit: lsu}
-  special: {unit: sfu}
-  uniform: {unit: none}
-  param: {unit: none}
-  tensor: {unit: tensor}
-  branch: {unit: branch}
+  nop: {unit: none} # estimate
+  move: {unit: int} # estimate
+  logic: {unit: int} # estimate
+  int_add: {unit: int} # programming guide
+  int_mul: {unit: fp32, extra_passes: 1} # estimate: on half of the fp32 lanes
+  int_mad: {unit: fp32, extra_passes: 1} # estimate: likewise
+  int_minmax: {unit: int} # estimate
+  int_div: {unit: sfu, latency: 130, extra_passes: 3} # estimate; only without lowering
+  fp32: {unit: fp32} # programming guide
+  fma: {unit: fp32} # programming guide
+  fp32_minmax: {unit: int} # estimate
+  fp32_div: {unit: sfu, latency: 60} # estimate; only without lowering
+  fp16: {unit: fp32, extra_latency: 2} # estimate: as on the V100
+  fp64: {unit: fp64} # programming guide
+  fp64_div: {unit: fp64, latency: 130, extra_passes: 7} # estimate; only without lowering
+  sfu: {unit: sfu} # programming guide
+  convert: {unit: sfu} # estimate
+  shuffle: {unit: lsu} # estimate
+  special: {unit: none, latency: 20} # estimate
+  uniform: {unit: none} # estimate
+  param: {unit: none} # estimate
+  tensor: {unit: tensor} # programming guide
+  branch: {unit: branch} # estimate
