@@ -159,3 +159,16 @@ func column[Row, Field any](rows []Row, field func(*Row) Field) []Field {
 	}
 	return fields
 }
+
+// staleIfMissing reads the missing row of a guarded statement as a failed guard.
+func staleIfMissing(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return ErrStale
+	}
+	return err
+}
+
+// storable drops what a text column refuses, from messages that may quote any bytes.
+func storable(message string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(message, "\x00", ""), "?")
+}

@@ -28,6 +28,7 @@ CREATE TABLE revision (
     preset        text NOT NULL,
     strategy      text NOT NULL,
     axes          text[] NOT NULL,
+    result_layout text[] NOT NULL, -- of timing.result and simulation.failure
     detail_names  text[] NOT NULL, -- of simulation.details
     area_names    text[] NOT NULL, -- of design.area_parts
     created_at    timestamptz NOT NULL DEFAULT now(),
