@@ -4,12 +4,10 @@ import (
 	"encoding/xml"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
-	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
 )
@@ -28,7 +26,7 @@ func TestPicturesInTheManualAreCurrent(t *testing.T) {
 	for _, name := range []string{"cc1x", "cc21", "k40", "h100"} {
 		p := load(t, name)
 		want := SVG(p.Description, &p.Config)
-		path := filepath.Join(testenv.Root(t), "docs", "img", "sm-"+name+".svg")
+		path := "../../../docs/img/sm-" + name + ".svg"
 		if os.Getenv("SMFARM_UPDATE") != "" {
 			if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
 				t.Fatal(err)
