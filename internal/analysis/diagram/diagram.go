@@ -83,7 +83,7 @@ func pipeline(c *simcore.Config, unit simcore.Unit) cells {
 	part := cells{box{unitNames[unit], plural(lanes, "lane")}, unit.String(), lanes}
 	switch {
 	case unit == simcore.TensorUnit:
-		part.detail, part.count = fmt.Sprintf("%d FMA/cycle", lanes), 0
+		part.detail, part.count = fmt.Sprintf("%d FMAs", lanes), 0
 	case unit == simcore.FP32Unit && c.IntPipeline == simcore.IntShared:
 		part.name = "fp32+int"
 	}
@@ -104,7 +104,7 @@ func issue(c *simcore.Config) string {
 func memories(c *simcore.Config) []box {
 	boxes := []box{{"Register file", size(c.Registers * 4 / 1024)}}
 	if c.UnifiedL1 && c.SharedKB > 0 {
-		return append(boxes, box{"L1 cache and shared memory", fmt.Sprintf("%s, up to %s shared", size(c.StorageKB()), size(c.SharedKB))})
+		return append(boxes, box{"L1 + shared memory", fmt.Sprintf("%s, up to %s shared", size(c.StorageKB()), size(c.SharedKB))})
 	}
 	if c.SharedKB > 0 {
 		boxes = append(boxes, box{"Shared memory", size(c.SharedKB) + ", " + plural(c.SharedBanks, "bank")})
