@@ -91,12 +91,12 @@ func pipeline(c *simcore.Config, unit simcore.Unit) cells {
 }
 
 func issue(c *simcore.Config) string {
-	width, every := 1, "a cycle"
+	width, every := 1, "/ cycle"
 	if c.DualIssue {
 		width = 2
 	}
 	if c.IssueInterval > 1 {
-		every = fmt.Sprintf("in %d cycles", c.IssueInterval)
+		every = fmt.Sprintf("/ %d cycles", c.IssueInterval)
 	}
 	return fmt.Sprintf("issues %d %s", width, every)
 }
