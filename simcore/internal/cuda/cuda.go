@@ -1,0 +1,170 @@
+// Package cuda compiles CUDA source to PTX with nvcc or clang. Clang needs no CUDA toolkit:
+// the headers in include/ stand in for it.
+package cuda
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/smfarm/smfarm/internal/input"
+)
+
+//go:embed include
+var headers embed.FS
+
+// emptyHeaders are toolkit headers whose useful part cuda_runtime.h already has.
+var emptyHeaders = []string{"cuda.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h", "vector_types.h"}
+
+// Define is a preprocessor macro.
+type Define struct{ Name, Value string }
+
+// Options says how to compile. The zero value optimises for sm_80.
+type Options struct {
+	Arch     string
+	Defines  []Define
+	Includes []string // directories
+	Debug    bool     // no optimisation, as nvcc -G
+	FastMath bool
+}
+
+// Find returns the path of the compiler called name, or with no name that of nvcc or else clang.
+func Find(name string) (string, error) {
+	names := []string{"nvcc", "clang"}
+	if name != "" {
+		i, err := input.Choose("compiler", name, names)
+		if err != nil {
+			return "", err
+		}
+		names = names[i : i+1]
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(cmp.Or(os.Getenv("SMFARM_"+strings.ToUpper(name)), name)); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return "", input.Errorf("compiling CUDA needs %s on PATH (clang needs no CUDA toolkit); or compile elsewhere and give the file as ptx",
+		strings.Join(names, " or "))
+}
+
+// Compile returns the PTX of a CUDA file, with line information.
+//
+// nvcc hands its arguments on through a shell, so none of the user's text is an argument: macros
+// and the file's path go into a generated source file, and directories are reached by links.
+func Compile(ctx context.Context, compiler, file string, o Options) ([]byte, error) {
+	path, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return nil, input.FileError(file, err)
+	}
+	dir, err := os.MkdirTemp("", "smfarm-cuda-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	args, err := o.prepare(dir, path, strings.Contains(filepath.Base(compiler), "nvcc"))
+	if err != nil {
+		return nil, err
+	}
+
+	cmd := exec.CommandContext(ctx, compiler, append(args, "-std=c++17", "-o", "main.ptx", "main.cu")...)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	output, err := cmd.CombinedOutput()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if _, refused := errors.AsType[*exec.ExitError](err); refused {
+		return nil, input.Errorf("%s could not compile %s:\n%.4000s", filepath.Base(compiler), file, output)
+	} else if err != nil {
+		return nil, fmt.Errorf("run the CUDA compiler: %w", err)
+	}
+	text, err := os.ReadFile(filepath.Join(dir, "main.ptx"))
+	// Without the directories, the same source gives the same PTX wherever it lies.
+	for _, prefix := range []string{dir, filepath.Dir(path)} {
+		text = bytes.ReplaceAll(text, []byte(`"`+prefix+"/"), []byte(`"`))
+		text = bytes.ReplaceAll(text, []byte(`"`+prefix+`" "`), []byte(`"`))
+	}
+	return text, err
+}
+
+var (
+	macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
+	archName  = regexp.MustCompile(`^(?:sm_|compute_)?(\d{2,3})$`)
+)
+
+// prepare fills the directory that the compiler runs in, and returns the compiler's options.
+func (o Options) prepare(dir, path string, nvcc bool) ([]string, error) {
+	arch := archName.FindStringSubmatch(strings.ToLower(cmp.Or(o.Arch, "sm_80")))
+	if arch == nil {
+		return nil, input.Errorf("arch %q is not of the form sm_80", o.Arch)
+	}
+	if strings.ContainsAny(path, "\"\r\n") {
+		return nil, input.Errorf("cannot compile %q: its path holds a quote or a line break", path)
+	}
+	var source bytes.Buffer
+	for _, d := range o.Defines {
+		if !macroName.MatchString(d.Name) || strings.ContainsAny(d.Value, "\r\n") || strings.HasSuffix(d.Value, `\`) {
+			return nil, input.Errorf("cannot define %q as %q: a macro has a C name and one line of text", d.Name, d.Value)
+		}
+		fmt.Fprintf(&source, "#define %s %s\n", d.Name, d.Value)
+	}
+	source.WriteString(`#include "` + path + "\"\n")
+	errs := []error{os.WriteFile(filepath.Join(dir, "main.cu"), source.Bytes(), 0o600)}
+
+	var args []string
+	for i, include := range o.Includes {
+		link := "user" + strconv.Itoa(i)
+		target, err := filepath.Abs(include)
+		errs = append(errs, err, os.Symlink(target, filepath.Join(dir, link)))
+		args = append(args, "-I"+link)
+	}
+	if nvcc {
+		return append(args, o.nvccOptions(arch[1])...), errors.Join(errs...)
+	}
+	errs = append(errs, os.CopyFS(dir, headers))
+	for _, name := range emptyHeaders {
+		errs = append(errs, os.WriteFile(filepath.Join(dir, "include", name), nil, 0o600))
+	}
+	return append(args, o.clangOptions(arch[1])...), errors.Join(errs...)
+}
+
+func (o Options) nvccOptions(arch string) []string {
+	args := []string{"-ptx", "-w", "-arch=compute_" + arch, "-lineinfo"}
+	if o.Debug {
+		args = append(args, "-G")
+	}
+	if o.FastMath {
+		args = append(args, "--use_fast_math")
+	}
+	return args
+}
+
+func (o Options) clangOptions(arch string) []string {
+	isa := "+ptx72" // with no toolkit to ask, clang would pick one too old for warp intrinsics
+	if n, _ := strconv.Atoi(arch); n > 86 {
+		isa = "+ptx80"
+	}
+	args := []string{
+		"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_" + arch, "-nocudainc", "-nocudalib", "-S", "-w", "-O3",
+		"-Xclang", "-target-feature", "-Xclang", isa, "-gline-tables-only", "-Iinclude", "-include", "cuda_runtime.h",
+	}
+	if o.Debug {
+		args = append(args, "-O0")
+	}
+	if o.FastMath {
+		args = append(args, "-ffast-math")
+	}
+	return args
+}
