@@ -1,0 +1,83 @@
+package cost
+
+import (
+	"math"
+
+	"github.com/smfarm/smfarm/simcore"
+)
+
+const joulesPerPJ = 1e-12
+
+// The sizes at which the energy of an access is quoted.
+const (
+	quotedRegisters = 16384 // a scheduler's
+	quotedStorageKB = 192
+)
+
+// Energy is what the whole chip and its DRAM spend on one simulation.
+type Energy struct {
+	Joules  float64
+	Watts   float64   // on average
+	Parts   Breakdown // of Joules, each with its own leakage and clock
+	Leakage float64   // of Joules
+}
+
+// Energy returns the energy of a result on the design that gave it. It is zero
+// unless the result's status is OK.
+func (m *Model) Energy(cfg simcore.Config, result *simcore.Result) Energy {
+	if result.Status != simcore.OK || result.Seconds <= 0 {
+		return Energy{}
+	}
+	d := m.design(&cfg)
+	voltage := d.byClock(d.Clock.VoltageSlope)
+	squared := product(voltage, voltage)
+
+	var e Energy
+	d.addEvents(&e.Parts, &result.Events, product(joulesPerPJ, d.node.Energy, squared))
+	e.Parts.add(DRAM, result.Events.DRAMReadBytes+result.Events.DRAMWriteBytes, d.Energy.DRAMByte, d.node.DRAMEnergy, joulesPerPJ)
+	e.Parts.add(DRAM, result.Seconds, coefficient(d.DRAMGBps), d.Idle.DRAMWPerGBps, d.node.DRAMArea)
+
+	// The clock is stopped in SMs that have no work, but they still leak.
+	activeGHz := coefficient(d.ClockMHz / 1000 * float64(result.ActiveSMs) / float64(d.SMCount))
+	var leakage Breakdown
+	for i, mm2 := range d.area().Parts {
+		part := Part(i)
+		leakage.add(part, result.Seconds, coefficient(mm2), d.Idle.LeakageWPerMM2, d.node.Leakage, squared)
+		e.Parts[part] += leakage[part]
+		if part < Network {
+			e.Parts.add(part, result.Seconds, coefficient(mm2), d.Idle.ClockWPerMM2GHz, activeGHz, d.node.Energy/d.node.Logic, squared)
+		}
+	}
+	e.Joules, e.Leakage = sum(e.Parts[:]), sum(leakage[:])
+	e.Watts = e.Joules / result.Seconds
+	return e
+}
+
+// addEvents charges the events on the chip; scale turns a coefficient into joules.
+func (d *design) addEvents(b *Breakdown, events *simcore.Events, scale coefficient) {
+	e := &d.Energy
+	hasty := func(latency int) coefficient { return product(scale, haste(d.Doubling.Arithmetic, latency)) }
+	b.add(FP32Lanes, events.FP32Lanes, e.FP32Op, hasty(d.ALULatency))
+	b.add(IntLanes, events.IntLanes, e.IntOp, hasty(d.ALULatency))
+	b.add(FP64Lanes, events.FP64Lanes, e.FP64Op, hasty(d.FP64Latency))
+	b.add(SFULanes, events.SFULanes, e.SFUOp, hasty(d.SFULatency))
+	b.add(TensorUnits, events.TensorFMAs, e.TensorFMA, hasty(d.TensorLatency))
+	b.add(LoadStore, events.MemoryLanes, e.Address, scale)
+
+	b.add(Fetch, events.WarpInstructions, e.Fetch, scale)
+	b.add(Schedulers, events.WarpInstructions, e.Issue, scale)
+	b.add(WarpState, events.WarpInstructions, e.IssuePerWarp, coefficient(d.warpsPerScheduler()), scale)
+
+	b.add(Registers, events.Operands, e.Operand, bySize(d.Registers, quotedRegisters*d.Schedulers), scale)
+	if d.FP32Pool > 0 {
+		b.add(Crossbar, events.Operands, e.Crossbar, coefficient(d.Schedulers-1), scale)
+	}
+	b.add(L1Shared, events.SharedPasses+events.L1Passes, e.BankPass, bySize(d.StorageKB(), quotedStorageKB), scale)
+	b.add(L2, events.L2Bytes, e.L2Byte, scale)
+}
+
+// bySize scales the energy of an access: half of it is wires, whose length
+// goes with the root of the array's size.
+func bySize(size, quoted int) coefficient {
+	return coefficient(1+math.Sqrt(float64(size)/float64(quoted))) / 2
+}
