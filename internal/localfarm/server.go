@@ -118,7 +118,8 @@ func serverConfig(store *config.SQL, frontendPort int) (*config.Config, map[prim
 			ports = append(ports, port)
 		}
 	}
-	hosts := map[primitives.ServiceName]static.Hosts{}
+	// The server wants an address for its worker too, though nothing calls that.
+	hosts := map[primitives.ServiceName]static.Hosts{primitives.WorkerService: static.SingleLocalHost(frontend)}
 	for i, service := range services {
 		cfg.Services[string(service)] = config.Service{RPC: config.RPC{GRPCPort: ports[i], BindOnIP: loopback}}
 		hosts[service] = static.SingleLocalHost(claim.Address(ports[i]))

@@ -5,7 +5,11 @@
 
 -- The id is part of every workflow id and task queue, so that farms with
 -- different databases can share a Temporal namespace.
-CREATE TABLE farm (id uuid PRIMARY KEY);
+CREATE TABLE farm (
+    id              uuid PRIMARY KEY,
+    reader_password text NOT NULL DEFAULT gen_random_uuid(), -- of the role that can read only the views
+    grafana_url     text NOT NULL DEFAULT ''
+);
 INSERT INTO farm VALUES (gen_random_uuid());
 
 -- All of a workload's files, so that workers share no file system.

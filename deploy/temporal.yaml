@@ -1,0 +1,3 @@
+# Temporal's dynamic configuration. The server does not start without this file.
+frontend.enableServerVersionCheck:
+  - value: false

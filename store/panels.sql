@@ -1,0 +1,317 @@
+-- The queries behind the Grafana dashboards and the HTML report, as Go templates.
+--
+-- They read only views, so the read-only role can run them. Variables are written
+-- as Grafana quotes them and are always text. Each query returns a bounded number
+-- of rows whatever the size of the campaign. Names that start with _ are fragments.
+
+
+-- Fragments
+
+{{define "_campaign"}}campaign = ${campaign:sqlstring}{{end}}
+
+-- A subquery rather than a join lets Postgres go straight to one revision's rows.
+{{define "_revision" -}}
+revision_id = (SELECT revision_id FROM campaigns WHERE {{template "_campaign"}})
+{{- end}}
+
+{{define "_design"}}nullif(${design:sqlstring}, '')::bigint{{end}}
+{{define "_other"}}nullif(${other:sqlstring}, '')::bigint{{end}}
+
+-- The parameters of the design called d, in the order of the sweep file.
+{{define "_label" -}}
+CASE d.design WHEN 0 THEN 'baseline' ELSE coalesce((
+    SELECT string_agg(a.name || '=' || (d.params ->> a.name), ' ' ORDER BY a.place)
+    FROM unnest((SELECT axes FROM campaigns WHERE {{template "_campaign"}})) WITH ORDINALITY a (name, place)
+), '') END
+{{- end}}
+
+-- Keeps all designs of a campaign that has at most this many, and otherwise about
+-- this many. They are picked by a hash, because a stride would beat against the grid.
+{{define "_sample" -}}
+hashint8(design) % (SELECT 1 + (designs - 1) / {{.}} FROM campaigns WHERE {{template "_campaign"}}) = 0
+{{- end}}
+
+-- The chosen metric of each design: a score, or a result of the chosen workload.
+{{define "_measured" -}}
+SELECT d.params, CASE ${metric:sqlstring}
+    WHEN 'speedup' THEN d.speedup
+    WHEN 'area_mm2' THEN d.area_mm2
+    WHEN 'chip_area_mm2' THEN d.chip_area_mm2
+    WHEN 'energy_j' THEN d.energy_j
+    WHEN 'chip_power_w' THEN d.chip_power_w
+    ELSE (
+        SELECT avg(CASE ${metric:sqlstring}
+            WHEN 'ipc' THEN r.ipc
+            WHEN 'cycles' THEN r.cycles
+            WHEN 'chip_gflops' THEN r.chip_gflops
+            WHEN 'chip_dram_gbps' THEN r.chip_dram_gbps END)
+        FROM results r
+        WHERE (r.revision_id, r.design) = (d.revision_id, d.design) AND r.workload = ${workload:sqlstring} AND r.status = 'ok')
+    END AS value
+FROM designs d
+WHERE {{template "_revision"}} AND status = 'ok' AND {{template "_sample" 25000}}
+{{- end}}
+
+-- The one design's parts of one kind, by workload.
+{{define "_parts" -}}
+SELECT workload, part, avg(value) AS value
+FROM result_parts
+WHERE {{template "_revision"}} AND design = {{template "_design"}} AND kind = '{{.}}'
+GROUP BY workload, part, position
+ORDER BY workload, position
+LIMIT 2000
+{{- end}}
+
+-- Throughput against resident warps, in up to 24 series told apart by the given columns.
+{{define "_hiding" -}}
+SELECT series, resident_warps, ipc
+FROM (
+    SELECT *, dense_rank() OVER (ORDER BY key) AS place
+    FROM (
+        SELECT ARRAY[{{.}}] AS key, concat_ws(' / ', {{.}}) AS series,
+               round(resident_warps)::integer AS resident_warps, avg(ipc) AS ipc
+        FROM results
+        WHERE {{template "_revision"}} AND workload = ${workload:sqlstring} AND status = 'ok' AND {{template "_sample" 100000}}
+        GROUP BY {{.}}, 3
+    ) points
+) ranked
+WHERE place <= 24
+ORDER BY place, resident_warps
+LIMIT 2000
+{{- end}}
+
+
+-- Variables
+
+{{define "campaign_names"}}SELECT campaign FROM campaigns ORDER BY created_at DESC LIMIT 1000{{end}}
+
+{{define "workload_names" -}}
+SELECT DISTINCT workload FROM workloads WHERE {{template "_campaign"}} ORDER BY 1 LIMIT 1000
+{{- end}}
+
+{{define "x_names"}}SELECT unnest(axes) AS axis FROM campaigns WHERE {{template "_campaign"}}{{end}}
+
+-- The same names, beginning with the second.
+{{define "y_names"}}SELECT unnest(axes[2:] || axes[1:1]) AS axis FROM campaigns WHERE {{template "_campaign"}}{{end}}
+
+
+-- Campaigns
+
+{{define "campaigns" -}}
+SELECT campaign, state, done::double precision / nullif(total, 0) AS progress, total, reused, failed, rate, seconds_left,
+       preset, strategy, revision, created_at
+FROM campaigns
+ORDER BY created_at DESC
+LIMIT 200
+{{- end}}
+
+{{define "progress" -}}
+SELECT state, total, done, reused, ok, infeasible, failed, pending, rate, seconds_left, front_survival,
+       done::double precision / nullif(total, 0) AS progress, reused::double precision / nullif(done, 0) AS reuse
+FROM campaigns
+WHERE {{template "_campaign"}}
+{{- end}}
+
+-- Up to 200 steps over the campaign's life, each long enough to hold several batches.
+{{define "rate" -}}
+WITH stored AS (SELECT * FROM batches WHERE {{template "_revision"}}),
+span AS (
+    SELECT min(stored_at) AS first, greatest(10, ceil(extract(epoch FROM max(stored_at) - min(stored_at)) / 199))::integer AS step
+    FROM stored
+)
+SELECT date_bin(make_interval(secs => step), stored_at, first) AS time,
+       sum(stored - reused)::double precision / step AS simulated, sum(reused)::double precision / step AS reused
+FROM stored, span
+GROUP BY 1, step
+ORDER BY 1
+{{- end}}
+
+{{define "workers" -}}
+SELECT worker, processors, rate, problem, model_version, started_at FROM workers ORDER BY worker LIMIT 1000
+{{- end}}
+
+{{define "failures" -}}
+SELECT status, workload, reason, count(*) AS simulations, min(design) AS design
+FROM results
+WHERE {{template "_revision"}} AND status <> 'ok'
+GROUP BY status, workload, reason
+ORDER BY status, simulations DESC, workload, reason
+LIMIT 100
+{{- end}}
+
+
+-- Design space
+
+-- The baseline, the knee, up to 1,000 designs of the front and about 1,000 others.
+{{define "points" -}}
+WITH front AS (
+    SELECT *, row_number() OVER (ORDER BY chip_area_mm2, design) AS place, count(*) OVER () AS size
+    FROM designs
+    WHERE {{template "_revision"}} AND pareto
+), chosen AS (
+    (SELECT design, 'dominated' AS series FROM designs
+     WHERE {{template "_revision"}} AND status = 'ok' AND NOT pareto AND {{template "_sample" 1000}} LIMIT 1500)
+    UNION ALL
+    SELECT design, CASE WHEN knee THEN 'knee' ELSE 'front' END FROM front
+    WHERE knee OR place = size OR (place - 1) % (1 + (size - 1) / 1000) = 0
+    UNION ALL
+    SELECT 0, 'baseline'
+)
+SELECT series, design, {{template "_label"}} AS label, params,
+       speedup, area_mm2, chip_area_mm2, energy_j, chip_power_w, pareto, knee, tied
+FROM chosen JOIN all_designs d USING (design)
+WHERE {{template "_revision"}} AND speedup IS NOT NULL
+ORDER BY array_position(ARRAY['dominated', 'front', 'knee', 'baseline'], series), design
+{{- end}}
+
+{{define "best" -}}
+SELECT design, {{template "_label"}} AS label, speedup, area_mm2, chip_area_mm2, energy_j, chip_power_w, knee, tied
+FROM (
+    SELECT * FROM designs WHERE {{template "_revision"}} AND pareto ORDER BY knee DESC, speedup DESC, design LIMIT 100
+) d
+ORDER BY knee DESC, speedup DESC, design
+{{- end}}
+
+-- An axis of more than 32 values is cut into 32 ranges, each named by its lowest value.
+{{define "heat_map" -}}
+WITH cells AS (
+    SELECT params -> ${x:sqlstring} AS x, params -> ${y:sqlstring} AS y, sum(value) AS total, count(value) AS designs
+    FROM ({{template "_measured"}}) measured
+    GROUP BY 1, 2
+), ranked AS (
+    SELECT *, dense_rank() OVER (ORDER BY x) - 1 AS i, dense_rank() OVER (ORDER BY y) - 1 AS j FROM cells WHERE designs > 0
+), binned AS (
+    SELECT x, y, total, designs, i * 32 / (max(i) OVER () + 1) AS i, j * 32 / (max(j) OVER () + 1) AS j FROM ranked
+), named AS (
+    SELECT first_value(x) OVER (PARTITION BY i ORDER BY x) AS x, first_value(y) OVER (PARTITION BY j ORDER BY y) AS y, total, designs
+    FROM binned
+)
+SELECT named.x #>> '{}' AS x, named.y #>> '{}' AS y, sum(total) / sum(designs)::double precision AS value
+FROM named
+GROUP BY named.x, named.y
+ORDER BY named.y, named.x
+{{- end}}
+
+-- The metric at each value of each parameter, with up to 32 ranges as above.
+{{define "effects" -}}
+WITH measured AS MATERIALIZED ({{template "_measured"}}),
+settings AS (
+    SELECT p.key AS parameter, p.value AS setting, sum(m.value) AS total, count(*) AS designs, min(m.value) AS low, max(m.value) AS high
+    FROM measured m, jsonb_each(m.params) p
+    WHERE m.value IS NOT NULL
+    GROUP BY 1, 2
+), binned AS (
+    SELECT *, ntile(32) OVER (PARTITION BY parameter ORDER BY setting) AS bin FROM settings
+)
+SELECT parameter, (array_agg(setting ORDER BY setting))[1] #>> '{}' AS setting,
+       sum(total) / sum(designs)::double precision AS mean, min(low) AS lowest, max(high) AS highest
+FROM binned
+GROUP BY parameter, bin
+ORDER BY parameter, bin
+LIMIT 2000
+{{- end}}
+
+{{define "effect" -}}
+SELECT setting, lowest, mean, highest FROM ({{template "effects"}}) effects WHERE parameter = ${axis:sqlstring}
+{{- end}}
+
+{{define "importance" -}}
+SELECT parameter, importance, inert FROM importances WHERE {{template "_campaign"}} ORDER BY importance DESC, parameter
+{{- end}}
+
+
+-- One design
+
+{{define "design_numbers" -}}
+SELECT design::text FROM designs
+WHERE {{template "_revision"}} AND pareto
+ORDER BY knee DESC, speedup DESC, designs.design
+LIMIT 200
+{{- end}}
+
+{{define "other_numbers"}}SELECT '0' AS design UNION ALL ({{template "design_numbers"}}){{end}}
+
+{{define "design" -}}
+SELECT design, {{template "_label"}} AS label, status, reason, speedup, area_mm2, chip_area_mm2, energy_j, chip_power_w, pareto, tied
+FROM all_designs d
+WHERE {{template "_revision"}} AND design IN ({{template "_design"}}, {{template "_other"}})
+ORDER BY design = {{template "_design"}} DESC
+{{- end}}
+
+{{define "stalls"}}{{template "_parts" "stalls"}}{{end}}
+{{define "utilization"}}{{template "_parts" "utilization"}}{{end}}
+{{define "energy"}}{{template "_parts" "energy"}}{{end}}
+
+{{define "area" -}}
+SELECT part, area_mm2 FROM area_parts WHERE {{template "_revision"}} AND design = {{template "_design"}} ORDER BY position
+{{- end}}
+
+{{define "occupancy" -}}
+SELECT workload, nullif(conditions, '{}')::text AS conditions, limiter, blocks_per_sm, resident_warps, warp_slots,
+       resident_warps / nullif(warp_slots, 0) AS occupancy, waves, cycles, ipc, reason
+FROM all_results
+WHERE {{template "_revision"}} AND design = {{template "_design"}}
+ORDER BY 1, 2
+LIMIT 1000
+{{- end}}
+
+-- Each workload's point, and the roof: bandwidth up to the ridge, arithmetic beyond it.
+{{define "roofline" -}}
+WITH runs AS (
+    SELECT * FROM all_results
+    WHERE {{template "_revision"}} AND design = {{template "_design"}} AND status = 'ok' AND flop_per_byte > 0 AND chip_gflops > 0
+    LIMIT 1000
+), chip AS (
+    SELECT max(peak_gflops)::double precision AS peak, max(peak_dram_gbps)::double precision AS bandwidth,
+           min(flop_per_byte) AS low, max(flop_per_byte) AS high
+    FROM runs
+)
+SELECT 'roof (peak)' AS series, x AS flop_per_byte, least(peak, x * bandwidth) AS chip_gflops
+FROM chip, unnest(ARRAY[least(low, peak / bandwidth) / 2, peak / bandwidth, greatest(high, peak / bandwidth) * 2]) x
+WHERE bandwidth > 0
+UNION ALL
+SELECT workload, flop_per_byte, chip_gflops FROM runs
+{{- end}}
+
+{{define "comparison" -}}
+SELECT a.workload, nullif(a.conditions, '{}')::text AS conditions, a.cycles, b.cycles AS other_cycles, a.ipc, b.ipc AS other_ipc,
+       a.energy_j, b.energy_j AS other_energy_j, a.limiter, b.limiter AS other_limiter
+FROM all_results a JOIN all_results b USING (revision_id, workload, conditions)
+WHERE {{template "_revision"}} AND a.design = {{template "_design"}} AND b.design = {{template "_other"}}
+ORDER BY 1, 2
+LIMIT 1000
+{{- end}}
+
+-- Cycles by stall reason. The differences add up to the difference in cycles.
+{{define "stall_comparison" -}}
+SELECT p.part, avg(p.value::double precision * r.cycles) FILTER (WHERE design = {{template "_design"}}) AS design,
+       avg(p.value::double precision * r.cycles) FILTER (WHERE design = {{template "_other"}}) AS other
+FROM result_parts p JOIN all_results r USING (revision_id, design, workload, conditions)
+WHERE {{template "_revision"}} AND design IN ({{template "_design"}}, {{template "_other"}})
+  AND workload = ${workload:sqlstring} AND kind = 'stalls'
+GROUP BY p.part, p.position
+ORDER BY p.position
+{{- end}}
+
+
+-- Latency hiding
+
+{{define "hiding_by_alu_latency"}}{{template "_hiding" "alu_latency"}}{{end}}
+{{define "hiding_by_dram_latency"}}{{template "_hiding" "dram_latency"}}{{end}}
+{{define "hiding_by_schedulers"}}{{template "_hiding" "schedulers"}}{{end}}
+{{define "hiding"}}{{template "_hiding" "schedulers, alu_latency, dram_latency"}}{{end}}
+
+{{define "warps_needed" -}}
+WITH points AS (
+    SELECT schedulers, alu_latency, dram_latency, round(resident_warps)::integer AS warps, avg(ipc) AS ipc
+    FROM results
+    WHERE {{template "_revision"}} AND workload = ${workload:sqlstring} AND status = 'ok' AND {{template "_sample" 25000}}
+    GROUP BY 1, 2, 3, 4
+)
+SELECT schedulers, alu_latency, dram_latency, min(warps) FILTER (WHERE ipc >= 0.9 * best) AS warps_needed,
+       max(warps) AS most_warps, best AS best_ipc
+FROM (SELECT *, max(ipc) OVER (PARTITION BY schedulers, alu_latency, dram_latency) AS best FROM points) curves
+GROUP BY 1, 2, 3, best
+ORDER BY 1, 2, 3
+LIMIT 500
+{{- end}}
