@@ -31,16 +31,31 @@ type Occupancy struct {
 
 // resources is what a resident block holds, or what an SM has.
 type resources struct {
-	warps, registers, shared, barriers int
+	blocks, warps, registers, shared, barriers int
+}
+
+// add adds n times other to r.
+func (r *resources) add(other resources, n int) {
+	r.blocks += n * other.blocks
+	r.warps += n * other.warps
+	r.registers += n * other.registers
+	r.shared += n * other.shared
+	r.barriers += n * other.barriers
+}
+
+func (r *resources) holds(need resources) bool {
+	return need.blocks <= r.blocks && need.warps <= r.warps && need.registers <= r.registers &&
+		need.shared <= r.shared && need.barriers <= r.barriers
 }
 
 func (c *Config) capacity() resources {
-	return resources{c.WarpSlots, c.Registers, c.SharedKB * 1024, c.BlockSlots * c.BarriersPerBlockSlot}
+	return resources{c.BlockSlots, c.WarpSlots, c.Registers, c.SharedKB * 1024, c.BlockSlots * c.BarriersPerBlockSlot}
 }
 
 // footprint rounds a block's needs up as the design allocates them.
 func (c *Config) footprint(b Block) resources {
 	r := resources{
+		blocks:   1,
 		warps:    ceilDiv(max(b.Threads, 1), c.WarpSize),
 		shared:   roundUp(b.SharedBytes+c.SharedReservedBytes, c.SharedUnit),
 		barriers: b.Barriers,

@@ -1,13 +1,16 @@
 package simcore
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/memsys"
+)
 
 const (
 	maxSchedulers = 16
 	maxWarps      = 256
 	maxPool       = 16
 	maxCollectors = 8
-	maxDRAMBanks  = 64
 )
 
 // parameters is the one table from which validation, --set, the sweep file's
@@ -102,7 +105,7 @@ var parameters = slices.Concat(
 			"Lanes of one load/store pipeline. All of them feed one set of banks."),
 		pool("lsu_pool", "Load/store", func(c *Config) *int { return &c.LSUPool }),
 		integer("lsu_queue", "instructions", 1, 256, func(c *Config) *int { return &c.LSUQueue },
-			"Issued accesses that can wait for the banks."),
+			"Issued accesses that can be waiting for the banks or in them."),
 	),
 	section("Instruction fetch",
 		integer("branch_cycles", "cycles", 1, 1000, func(c *Config) *int { return &c.BranchCycles },
@@ -160,7 +163,7 @@ var parameters = slices.Concat(
 		number("process_nm", "nm", 1, 250, func(c *Config) *float64 { return &c.ProcessNM },
 			"The process node. It changes area and energy, not timing."),
 		number("sm_port_bytes", "bytes/cycle", 1, 4096, func(c *Config) *float64 { return &c.SMPortBytes },
-			"Bandwidth between one SM and L2, each way."),
+			"Bandwidth between one SM and L2, for reads and writes together."),
 		integer("l2_kb", "KiB", 0, 1<<22, func(c *Config) *int { return &c.L2KB },
 			"L2 of the chip; 0 for none."),
 		integer("l2_latency", "cycles", 1, 100000, func(c *Config) *int { return &c.L2Latency },
@@ -179,10 +182,10 @@ var parameters = slices.Concat(
 			"The share of the peak that refresh and row changes leave."),
 		integer("dram_latency", "cycles", 1, 100000, func(c *Config) *int { return &c.DRAMLatency },
 			"Load to use for a miss in every cache on an idle machine, at base_clock_mhz."),
-		integer("dram_banks", "banks", 1, maxDRAMBanks, func(c *Config) *int { return &c.DRAMBanks },
+		integer("dram_banks", "banks", 1, memsys.MaxBanks, func(c *Config) *int { return &c.DRAMBanks },
 			"Queues over which an SM's lines are spread by address. They divide its bandwidth, so more of them mean more waiting under load."),
-		integer("dram_queue", "sectors", 4, 1<<20, func(c *Config) *int { return &c.DRAMQueue },
-			"Sectors that the chip can have in flight beyond L2."),
+		integer("dram_queue", "requests", 4, 1<<20, func(c *Config) *int { return &c.DRAMQueue },
+			"Sector reads and line writes that the chip can have in flight beyond L2."),
 		number("dram_write_cost", "ratio", 1, 8, func(c *Config) *float64 { return &c.DRAMWriteCost },
 			"Bus time of a write among reads, turnaround included, over that of a read."),
 	),

@@ -15,12 +15,14 @@ const (
 	StallShared                  // a warp waited for shared memory, a shuffle or a special function
 	StallFetch                   // a warp waited for a branch or the instruction cache
 	StallDependency              // a warp waited for an arithmetic result
+	StallLaunch                  // a warp waited for its block to be launched
 	StallIdle                    // the scheduler had no running warp
 	stallCount
 )
 
 var stallNames = [stallCount]string{
-	"issued", "dispatch", "memory_pipe", "math_pipe", "memory", "barrier", "shared", "fetch", "dependency", "idle",
+	"issued", "dispatch", "memory_pipe", "math_pipe", "memory", "barrier", "shared", "fetch", "dependency",
+	"launch", "idle",
 }
 
 // String returns the reason's key in results.
@@ -43,7 +45,7 @@ func (s *Stalls) UnmarshalJSON(data []byte) error { return unmarshalObject(data,
 // ends last; of causes that end together, to the later one in this list.
 type WarpStall uint8
 
-// The warp's reasons. Those up to WarpBarrier are waits before an instruction is ready.
+// The warp's reasons. Those up to WarpMisc are waits before an instruction is ready.
 const (
 	WarpWait             WarpStall = iota // an arithmetic result
 	WarpBranchResolving                   // a taken branch
@@ -52,6 +54,7 @@ const (
 	WarpLongScoreboard                    // global, local, constant or texture memory
 	WarpMembar                            // a fence
 	WarpBarrier                           // the other warps at a barrier
+	WarpMisc                              // the launch of its block
 	WarpMathPipeThrottle                  // ready, but its pipeline was busy
 	WarpMIOThrottle                       // ready, but the load/store pipeline was full: any other instruction
 	WarpLGThrottle                        // the same, for a global, local, constant or texture access
@@ -63,7 +66,7 @@ const (
 )
 
 var warpStallNames = [warpStallCount]string{
-	"wait", "branch_resolving", "no_instruction", "short_scoreboard", "long_scoreboard", "membar", "barrier",
+	"wait", "branch_resolving", "no_instruction", "short_scoreboard", "long_scoreboard", "membar", "barrier", "misc",
 	"math_pipe_throttle", "mio_throttle", "lg_throttle", "dispatch_stall", "not_selected", "selected", "drain",
 }
 

@@ -49,7 +49,7 @@ branch_lanes: 32              # unused: branches run on the integer unit
 branch_pool: 0                # likewise
 lsu_lanes: 32                 # measured: one warp access a cycle
 lsu_pool: 1                   # configured
-lsu_queue: 4                  # estimate: one pipeline register for each scheduler
+lsu_queue: 1                  # configured: accesses wait in the operand collectors
 
 branch_cycles: 2              # measured
 perfect_icache: true          # configured

@@ -179,3 +179,22 @@ func sizeOf[T any](s []T) int64 {
 	var element T
 	return int64(len(s)) * int64(unsafe.Sizeof(element))
 }
+
+// BlockWarps returns the warps of the block with the given index in the grid, or
+// none if it was not recorded.
+func (l *Launch) BlockWarps(index int) []Warp {
+	if index /= l.Stride; index < len(l.Blocks) {
+		return l.Warps[index*l.WarpsPerBlock:][:l.WarpsPerBlock]
+	}
+	return nil
+}
+
+// BlockCounts returns the work of a launch's block, by its index in the grid.
+func (t *Tape) BlockCounts(l *Launch, index int) *Counts {
+	if index /= l.Stride; index < len(l.Blocks) {
+		return &t.Counts[l.Blocks[index]]
+	}
+	return &noWork
+}
+
+var noWork Counts

@@ -1,0 +1,158 @@
+package simcore
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/memsys"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// op is a tape.Op with the design's timing filled in.
+type op struct {
+	wait     [3]uint8 // scoreboard slots; slot 0 is always ready
+	post     uint8
+	kind     kind
+	line     uint8 // in which ready warps wait for its pipeline
+	unit     Unit
+	throttle WarpStall // of a ready warp that its pipeline holds up
+	route    memsys.Route
+	unusual  bool   // it ends the path, or has more waits than fit
+	floor    int16  // a moment: the least wait after the instruction before
+	interval int32  // cycles that it holds its pipeline
+	result   int32  // a moment, counted from its start in the pipeline
+	codeLine uint32 // 0 if fetch never misses
+}
+
+// kind says what issuing an op takes beyond reserving a pipeline.
+type kind uint8
+
+const (
+	plain kind = iota
+	loading
+	storing
+	copying
+	committing
+	fencing
+	arriving
+	ending
+)
+
+// Ready warps stand in one line for each unit that can hold them up. The
+// load/store unit has two, which warp stalls tell apart.
+const (
+	freeLine = iota
+	mioLine
+	lgLine
+	firstGatedLine
+	lineCount = 16
+)
+
+// decode resolves the tape's ops for the machine, and connects each scheduler's
+// lines to the clocks of its pipelines.
+func (m *sm) decode() {
+	m.ops = slices.Grow(m.ops[:0], len(m.tape.Ops))[:len(m.tape.Ops)]
+	var blocks [unitCount]bool
+	for i := range m.ops {
+		o := m.decodeOp(&m.tape.Ops[i])
+		m.ops[i] = o
+		// A scheduler's own pipeline that takes an instruction every cycle is never in the way.
+		blocks[o.unit] = blocks[o.unit] || o.interval > 1 || m.pools[o.unit] > 0 || m.collectors > 0 || m.dualIssue
+	}
+
+	var lines [unitCount]uint8
+	lines[LSUUnit] = mioLine
+	m.gated = firstGatedLine
+	for u := FP32Unit; u < LSUUnit; u++ {
+		if blocks[u] {
+			lines[u] = m.gated
+			m.gated++
+		}
+	}
+	for i := range m.ops {
+		o := &m.ops[i]
+		if o.line = lines[o.unit]; o.throttle == WarpLGThrottle {
+			o.line = lgLine
+		}
+	}
+
+	for i := range m.schedulers {
+		s := &m.sched[i]
+		for u := FP32Unit; u < unitCount; u++ {
+			own := uint8(i)*uint8(unitCount) + uint8(u)
+			pipe := own
+			if m.pools[u] > 0 {
+				pipe = uint8(u)
+			}
+			s.pipe[u] = pipe
+			// With collectors, issue waits for the scheduler's way into the pipeline instead.
+			if m.collectors > 0 {
+				pipe = own + maxSchedulers*uint8(unitCount)
+			}
+			if lines[u] != freeLine {
+				s.gate[lines[u]] = pipe
+			}
+		}
+		s.gate[lgLine] = s.gate[mioLine]
+	}
+}
+
+func (m *sm) decodeOp(t *tape.Op) op {
+	o := op{post: t.Post, throttle: WarpMathPipeThrottle, floor: int16(at(1, WarpWait)), result: int32(at(1, WarpWait))}
+	if t.Jump {
+		o.floor = int16(at(m.branchCycles, WarpBranchResolving))
+	}
+	if m.icacheLines > 0 {
+		o.codeLine = t.CodeLine
+	}
+	waits := t.Waits
+	for i := 0; i < len(o.wait) && waits != 0; i++ {
+		o.wait[i] = uint8(bits.TrailingZeros64(waits))
+		waits &= waits - 1
+	}
+	o.unusual = waits != 0
+
+	inst := &m.tape.Code[t.Inst]
+	switch t.Class {
+	case tape.Load, tape.Store, tape.Atomic, tape.AsyncCopy:
+		m.decodeAccess(&o, t, inst)
+	case tape.AsyncCommit:
+		o.kind = committing
+	case tape.AsyncWait:
+	case tape.Fence:
+		o.kind = fencing
+	case tape.Barrier:
+		o.kind = arriving
+	case tape.End:
+		o.kind, o.unusual = ending, true
+	default:
+		timing := m.classes[t.Class]
+		if t.Class == tape.Tensor && m.tensorFMAs > 0 {
+			timing.interval = min(max(ceilDiv(int64(inst.Work), m.tensorFMAs), 1), 1<<24)
+			timing.latency += timing.interval
+		}
+		reason := WarpWait
+		if timing.unit == LSUUnit || timing.unit == SFUUnit || t.Class == tape.Shuffle {
+			reason = WarpShortScoreboard
+		}
+		if timing.unit == LSUUnit {
+			o.throttle = WarpMIOThrottle
+		}
+		o.unit, o.interval, o.result = timing.unit, int32(timing.interval), int32(at(timing.latency, reason))
+	}
+	return o
+}
+
+func (m *sm) decodeAccess(o *op, t *tape.Op, inst *tape.Inst) {
+	o.unit, o.interval = LSUUnit, int32(m.lsuInterval)
+	o.route = m.memory.RouteOf(t, inst.BypassL1)
+	o.kind, o.throttle, o.result = loading, WarpLGThrottle, int32(WarpLongScoreboard)
+	switch {
+	case o.route == memsys.SharedAccess:
+		o.throttle, o.result = WarpMIOThrottle, int32(WarpShortScoreboard)
+	case t.Class == tape.AsyncCopy:
+		o.kind = copying
+	case t.Class != tape.Load:
+		o.kind = storing
+	}
+}

@@ -1,0 +1,50 @@
+package simcore
+
+import "slices"
+
+const (
+	absent = moment(never)
+	// lineFillCycles is the time between the lines of one miss: 128 bytes at 32 a cycle.
+	lineFillCycles = 4
+)
+
+// icache is the instruction cache. Replacement is first in, first out, so a hit
+// changes nothing. Lines are numbered in the order in which they first run.
+type icache struct {
+	arrives  []moment // by line; line 0 is always there
+	resident []uint32 // a ring; 0 is an empty place
+	next     int
+}
+
+func (c *icache) reset(codeLines, capacity int) {
+	c.arrives = slices.Grow(c.arrives[:0], codeLines+1)[:codeLines+1]
+	for i := range c.arrives {
+		c.arrives[i] = absent
+	}
+	c.arrives[0] = 0
+	c.resident = slices.Grow(c.resident[:0], capacity)[:capacity]
+	clear(c.resident)
+	c.next = 0
+}
+
+// fetch returns when a line is there. A miss goes to L2, and fills the fetch
+// buffer with the lines that follow.
+func (m *sm) fetch(line uint32, now int64) moment {
+	c := &m.icache
+	if c.arrives[line] != absent {
+		return c.arrives[line]
+	}
+	arrives := now + m.fetchLatency
+	for l := int(line); l < min(int(line)+m.fetchLines, len(c.arrives)); l++ {
+		if c.arrives[l] != absent {
+			continue
+		}
+		if victim := c.resident[c.next]; victim != 0 {
+			c.arrives[victim] = absent
+		}
+		c.arrives[l], c.resident[c.next] = at(arrives, WarpNoInstruction), uint32(l)
+		c.next = (c.next + 1) % len(c.resident)
+		arrives += lineFillCycles
+	}
+	return c.arrives[line]
+}

@@ -1,0 +1,97 @@
+package memsys
+
+import "github.com/smfarm/smfarm/simcore/internal/tape"
+
+// load reads lines through L1, and returns when the last fill that they need arrives.
+func (m *System) load(r *request, words []uint32) (done int64) {
+	for _, word := range words {
+		number := r.base + tape.Line(word).Number()
+		l := &m.lines[number]
+		if missing := tape.Line(word).Sectors() &^ l.l1; missing != 0 {
+			arrives := m.miss(r, number, missing)
+			done = max(done, arrives)
+			if m.allocateL1(number) {
+				l.l1 |= missing
+				l.l1Ready = max(l.l1Ready, arrives)
+			}
+			if missing == tape.Line(word).Sectors() {
+				continue
+			}
+		}
+		l.usedL1 = l.inL1
+		done = max(done, l.l1Ready)
+	}
+	return done
+}
+
+// miss fetches sectors from L2. With no miss register free, all of L1 stalls.
+func (m *System) miss(r *request, number uint32, sectors uint8) (arrives int64) {
+	n := int(sectorCount(sectors))
+	r.at = max(r.at, m.misses.room(n))
+	arrives = m.read(r, number, sectors, 0)
+	m.misses.take(n, arrives)
+	return arrives
+}
+
+// store writes lines through to L2, and returns when the last is acknowledged.
+// It allocates in L1 without fetching.
+func (m *System) store(r *request, words []uint32, allocate bool) (done int64) {
+	for _, word := range words {
+		number, sectors := r.base+tape.Line(word).Number(), tape.Line(word).Sectors()
+		n := int(sectorCount(sectors))
+		r.at = max(r.at, m.stores.room(n))
+		acknowledged := m.write(r, number, sectors)
+		m.stores.take(n, acknowledged)
+		done = max(done, acknowledged)
+		if allocate && m.allocateL1(number) {
+			m.lines[number].l1 |= sectors
+		}
+	}
+	return done
+}
+
+// atomic reads and writes lines in L2, where lanes on one address take turns.
+func (m *System) atomic(r *request, words []uint32, turns int64) (done int64) {
+	for _, word := range words {
+		number, sectors := tape.Line(word).Number(), tape.Line(word).Sectors()
+		n := int(sectorCount(sectors))
+		r.at = max(r.at, m.misses.room(n))
+		arrives := m.read(r, number, sectors, turns)
+		turns = 0
+		m.soil(number, sectors, r.at, m.sharersOf(r).count)
+		m.misses.take(n, arrives)
+		m.lines[number].l1 &^= sectors
+		done = max(done, arrives)
+	}
+	return done
+}
+
+// allocateL1 makes the line resident, and reports false if there is no L1.
+func (m *System) allocateL1(number uint32) bool {
+	l := &m.lines[number]
+	if l.inL1 {
+		l.usedL1 = true
+		return true
+	}
+	if m.l1.capacity == 0 {
+		return false
+	}
+	m.shrinkL1(1)
+	m.l1.push(resident{number, 1})
+	l.inL1 = true
+	return true
+}
+
+// shrinkL1 evicts lines until there is room for more.
+func (m *System) shrinkL1(more int64) {
+	for m.l1.held+more > m.l1.capacity {
+		oldest := m.l1.pop()
+		l := &m.lines[oldest.line]
+		if l.usedL1 {
+			l.usedL1 = false
+			m.l1.push(oldest)
+			continue
+		}
+		l.inL1, l.l1, l.l1Ready = false, 0, 0
+	}
+}

@@ -1,0 +1,153 @@
+package memsys
+
+// The other SMs are taken to do as this one does. Each line that it brings into
+// L2 therefore stands for one line of every active SM, less those that share it,
+// and weighs that much against the capacity of the whole L2.
+const weightUnit = 16
+
+// sharers says what the other SMs do with the data of an access.
+type sharers struct {
+	count int64 // SMs, this one included, that one fetch from DRAM serves
+	// fetched means that an earlier wave or launch left the data in L2, and
+	// paid means that it was an earlier launch. Distance is how deep in L2 it lies.
+	fetched, paid bool
+	distance      int64
+}
+
+func (m *System) sharersOf(r *request) sharers {
+	sms := int64(m.stage.ActiveSMs)
+	if r.sharing == 0 || sms == 1 {
+		return sharers{count: 1}
+	}
+	s, capacity := &m.tape.Sharing[r.sharing], m.params.L2Lines
+	result := sharers{count: 1}
+	switch {
+	case s.Blocks < 2 || capacity == 0:
+	case int64(s.Reach) <= capacity:
+		result = sharers{
+			count:   min(int64(s.Blocks), sms),
+			fetched: int(s.Lead) >= m.stage.ResidentBlocks, distance: int64(s.Reach),
+		}
+	default:
+		// Too much lies between two blocks' uses, unless they start together and keep in step.
+		result.count = min(int64(s.Blocks), max(sms/max(int64(s.Gap), 1), 1))
+	}
+	if s.Warm > 0 && int64(s.Warm) <= capacity {
+		result.fetched, result.paid, result.distance = true, true, int64(s.Warm)
+	}
+	return result
+}
+
+// link sends sectors between the SM and L2, holding the link extra cycles more,
+// and returns the cycle at which the last of them starts.
+func (m *System) link(at, sectors, extra int64) int64 {
+	busy := sectors*m.linkTicks + extra<<tickBits
+	m.linkFree = max(m.linkFree, at<<tickBits) + busy
+	m.L2Sectors += sectors
+	m.LinkTicks += busy
+	return (m.linkFree - m.linkTicks) >> tickBits
+}
+
+// read returns when sectors arrive from L2, or from DRAM through it.
+func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int64 {
+	p, l := &m.params, &m.lines[number]
+	at := m.link(r.at, sectorCount(sectors), extra)
+	others := m.sharersOf(r)
+	weight := m.weight(others.count)
+	arrives := at + p.L2Latency
+	if l.inL2 && p.L2FarLatency > 0 && m.near-l.nearSince > m.l2.capacity/2 {
+		arrives = at + p.L2FarLatency
+		m.enterNear(l, weight)
+	}
+	missing := sectors &^ l.l2
+	if missing != sectors {
+		l.usedL2 = true
+		arrives = max(arrives, l.l2Ready)
+		if missing == 0 {
+			return arrives
+		}
+	}
+
+	filled := arrives
+	if others.fetched && p.L2FarLatency > 0 && others.distance > p.L2Lines/2 {
+		filled = at + p.L2FarLatency
+	}
+	if !others.paid {
+		// Fetched data comes from L2 at once, but this SM still bears its part of the bus.
+		if fromDRAM := m.readDRAM(r.at, number, sectorCount(missing), others.count); !others.fetched {
+			filled = max(fromDRAM, at+p.DRAMLatency)
+		}
+	}
+	if resident, _ := m.allocateL2(number, weight, at); resident {
+		l.l2 |= missing
+		l.l2Ready = max(l.l2Ready, filled)
+	}
+	return max(arrives, filled)
+}
+
+// write stores sectors in L2 without fetching, and returns when that is acknowledged.
+func (m *System) write(r *request, number uint32, sectors uint8) int64 {
+	at := m.link(r.at, sectorCount(sectors), 0)
+	count := m.sharersOf(r).count
+	resident, at := m.allocateL2(number, m.weight(count), at)
+	if resident {
+		m.lines[number].l2 |= sectors
+	}
+	return m.soil(number, sectors, at, count) + m.params.L2Latency
+}
+
+// soil marks sectors dirty, and returns when DRAM's queue has taken any write that this causes.
+func (m *System) soil(number uint32, sectors uint8, at, sharers int64) int64 {
+	l := &m.lines[number]
+	fresh := sectors &^ l.dirty
+	if l.inL2 {
+		l.dirty |= sectors
+		if fresh == 0 || !m.params.EagerWriteBack {
+			return at
+		}
+	}
+	return m.writeDRAM(at, number, sectorCount(fresh), sharers)
+}
+
+func (m *System) weight(sharers int64) int64 {
+	weight := int64(m.stage.ActiveSMs) * weightUnit
+	if sharers > 1 {
+		weight /= sharers
+	}
+	return weight
+}
+
+func (m *System) enterNear(l *line, weight int64) {
+	l.nearSince = m.near
+	m.near += weight
+}
+
+// allocateL2 makes the line resident if L2 can hold it at all. It also returns
+// when DRAM's queue has taken the dirty lines that had to go.
+func (m *System) allocateL2(number uint32, weight, at int64) (bool, int64) {
+	l := &m.lines[number]
+	if l.inL2 {
+		l.usedL2 = true
+		return true, at
+	}
+	if weight > m.l2.capacity {
+		return false, at
+	}
+	for m.l2.held+weight > m.l2.capacity {
+		oldest := m.l2.pop()
+		victim := &m.lines[oldest.line]
+		if victim.usedL2 {
+			victim.usedL2 = false
+			m.l2.push(oldest)
+			continue
+		}
+		if victim.dirty != 0 && !m.params.EagerWriteBack {
+			at = m.writeDRAM(at, oldest.line, sectorCount(victim.dirty), max(m.weight(1)/int64(oldest.weight), 1))
+		}
+		victim.inL2, victim.l2, victim.dirty, victim.l2Ready = false, 0, 0, 0
+	}
+	m.l2.push(resident{number, uint32(weight)})
+	l.inL2 = true
+	m.enterNear(l, weight)
+	return true, at
+}

@@ -1,0 +1,251 @@
+// Package memsys times the memory accesses of one SM: its banks and L1, and its
+// share of the chip's L2 and DRAM.
+//
+// It has no events of its own. Accesses reach it in the order in which they are
+// served, and each reserves, level by level, the next free time of whatever it
+// needs. So an access's completion is known as soon as it issues, and waiting
+// for memory costs the simulator nothing.
+package memsys
+
+import (
+	"math/bits"
+
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// MaxBanks is the most DRAM banks.
+const MaxBanks = 64
+
+// Bandwidths are kept as times in ticks, since a sector takes a fraction of a cycle.
+const (
+	tickBits = 16
+	// TicksPerCycle is the unit of Params' sector times.
+	TicksPerCycle = 1 << tickBits
+)
+
+// Params describes the memory system. Times are in cycles unless they are named ticks.
+type Params struct {
+	Queue      int // accesses that can be waiting for the banks or in them
+	BankCycles int64
+
+	SharedLatency, SharedAtomicCycles int64
+	ConstantLatency, TextureLatency   int64
+	TexturePasses                     int64 // the fewest that a texture fetch takes
+	PerfectConstants                  bool
+
+	L1Latency      int64
+	L1CachesGlobal bool
+	MissRegisters  int
+	StoreQueue     int
+
+	L2Lines                 int64
+	L2Latency, L2FarLatency int64
+	AtomicCycles            int64
+	EagerWriteBack          bool
+	PortTicks, L2Ticks      int64 // a sector's time in the SM's port, and in the whole chip's L2
+
+	DRAMLatency               int64
+	DRAMBanks, DRAMQueue      int
+	ReadTicks, TurnWriteTicks int64 // a sector's time on the whole chip's bus; the second for a write after a read
+}
+
+// Stage holds what depends on the launches that are running.
+type Stage struct {
+	ActiveSMs      int
+	ResidentBlocks int // of the chip
+	L1Lines        int
+}
+
+// Counters tally the SM's traffic.
+type Counters struct {
+	SharedAccesses, SharedPasses int64
+	L1Accesses, L1Passes         int64
+	L2Sectors                    int64
+	// DRAM traffic is in ticks of a sector, as SMs split the sectors that they share.
+	DRAMReads, DRAMWrites int64
+
+	BankCycles           int64
+	LinkTicks, DRAMTicks int64 // time busy
+}
+
+// Route is the way that an access takes.
+type Route uint8
+
+// The routes. Those from Load on go through the caches.
+const (
+	SharedAccess Route = iota
+	Load
+	LoadPastL1
+	LoadLocal
+	LoadConstant
+	LoadTexture
+	Store
+	StoreLocal
+	Atomic
+)
+
+// RouteOf returns the route of an op that accesses memory.
+func (p *Params) RouteOf(op *tape.Op, bypassL1 bool) Route {
+	switch {
+	case op.Space == tape.Shared:
+		return SharedAccess
+	case op.Space == tape.Local && op.Class == tape.Load:
+		return LoadLocal
+	case op.Space == tape.Local:
+		return StoreLocal
+	case op.Class == tape.Store:
+		return Store
+	case op.Class == tape.Atomic:
+		return Atomic
+	case op.Space == tape.Constant:
+		return LoadConstant
+	case op.Space == tape.Texture:
+		return LoadTexture
+	case bypassL1 || !p.L1CachesGlobal:
+		return LoadPastL1
+	default:
+		return Load
+	}
+}
+
+// System is the state of the memory system. Reset makes it ready for use.
+type System struct {
+	Counters
+	params Params
+	stage  Stage
+	tape   *tape.Tape
+
+	lines []line // by dense number; each warp slot's local memory follows the global lines
+	l1    clock
+	l2    clock
+	near  int64 // weight of the lines that have entered L2's near half
+
+	bankFree            int64
+	queue               window
+	misses, stores      window
+	linkFree, linkTicks int64
+	dram                dram
+}
+
+// Reset empties the caches and queues, and keeps their storage.
+func (m *System) Reset(p *Params, t *tape.Tape, warpSlots int) {
+	// Only resident lines have state, so this need not touch the whole footprint.
+	for _, cache := range [...]*clock{&m.l1, &m.l2} {
+		for cache.len() > 0 {
+			m.lines[cache.pop().line] = line{}
+		}
+	}
+	count := t.Lines + warpSlots*t.LocalLines
+	if count > len(m.lines) {
+		m.lines = make([]line, count)
+	}
+	m.Counters, m.params, m.tape = Counters{}, *p, t
+	m.l2.capacity = p.L2Lines * weightUnit
+	m.near, m.bankFree, m.linkFree = 0, 0, 0
+	m.dram.banks = [MaxBanks]bank{}
+}
+
+// Release drops the reference to the tape.
+func (m *System) Release() { m.tape = nil }
+
+// Begin starts a stage. The caches stay warm.
+func (m *System) Begin(s Stage) {
+	p, sms := &m.params, int64(s.ActiveSMs)
+	m.stage = s
+	m.l1.capacity = int64(s.L1Lines)
+	m.shrinkL1(0)
+	m.linkTicks = max(p.PortTicks, p.L2Ticks*sms)
+	m.queue.reset(p.Queue)
+	m.misses.reset(p.MissRegisters)
+	m.stores.reset(p.StoreQueue)
+	m.dram.queue.reset(max(p.DRAMQueue/s.ActiveSMs, tape.SectorsPerLine))
+}
+
+// Idle returns the cycle by which DRAM has done all that it was given.
+func (m *System) Idle() int64 {
+	var ticks int64
+	for _, b := range m.dram.banks[:m.params.DRAMBanks] {
+		ticks = max(ticks, b.free)
+	}
+	return (ticks + TicksPerCycle - 1) >> tickBits
+}
+
+// Access serves the access whose words start at position at in the tape's
+// stream, for the warp in slot, no earlier than now. It returns the cycle at
+// which a loaded value can be used or a store is acknowledged, the cycle from
+// which the queue takes another access, and the position of the warp's next words.
+func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room int64, next uint32) {
+	p, stream := &m.params, m.tape.Stream
+	header := tape.Header(stream[at])
+	next = at + 1
+	passes, start := header.Passes(), max(now, m.bankFree)
+	var busy int64
+	if route == SharedAccess {
+		m.SharedAccesses++
+		m.SharedPasses += passes
+		busy = passes*p.BankCycles + header.Collisions()*p.SharedAtomicCycles
+		done = start + busy - p.BankCycles + p.SharedLatency
+	} else {
+		sharing := uint32(0)
+		if header.Shared() {
+			sharing = stream[next]
+			next++
+		}
+		words := stream[next : next+uint32(header.Lines())]
+		next += uint32(len(words))
+		if route == LoadTexture {
+			passes = max(passes, p.TexturePasses)
+		}
+		m.L1Accesses++
+		m.L1Passes += passes
+		busy = passes * p.BankCycles
+
+		r := request{at: start, sharing: sharing}
+		if route == LoadLocal || route == StoreLocal {
+			r.base = uint32(m.tape.Lines + slot*m.tape.LocalLines)
+		}
+		var latency int64
+		done, latency = m.serve(&r, route, words, header.Collisions())
+		start = r.at // later, if the access stalled on a full queue
+		done = max(done, start+busy-p.BankCycles+latency)
+	}
+	m.BankCycles += busy
+	m.bankFree = start + busy
+	m.queue.take(1, m.bankFree)
+	return done, m.queue.room(1), next
+}
+
+// request is an access on its way through the caches.
+type request struct {
+	at      int64  // when its current line leaves L1
+	base    uint32 // added to its line numbers
+	sharing uint32
+}
+
+// serve returns when the last of the lines is done, and the latency of a hit.
+func (m *System) serve(r *request, route Route, words []uint32, collisions int64) (done, latency int64) {
+	p := &m.params
+	switch route {
+	case Load, LoadLocal:
+		return m.load(r, words), p.L1Latency
+	case LoadTexture:
+		// The texture pipeline is longer than L1's on a miss too.
+		return m.load(r, words) + max(p.TextureLatency-p.L1Latency, 0), p.TextureLatency
+	case LoadConstant:
+		if p.PerfectConstants {
+			return 0, p.ConstantLatency
+		}
+		return m.load(r, words), p.ConstantLatency
+	case Store, StoreLocal:
+		return m.store(r, words, route == StoreLocal || p.L1CachesGlobal), 1
+	case Atomic:
+		return m.atomic(r, words, collisions*p.AtomicCycles), 1
+	default:
+		for _, word := range words {
+			done = max(done, m.miss(r, tape.Line(word).Number(), tape.Line(word).Sectors()))
+		}
+		return done, 1
+	}
+}
+
+func sectorCount(mask uint8) int64 { return int64(bits.OnesCount8(mask)) }

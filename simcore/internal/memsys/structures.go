@@ -1,0 +1,93 @@
+package memsys
+
+import (
+	"math/bits"
+
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// line is the state of one cache line at every level. Lines are numbered
+// densely, so a look-up is an index and needs no search of tags.
+type line struct {
+	l1Ready, l2Ready int64 // when the latest fill arrives
+	nearSince        int64 // System.near when it entered L2's near half
+	l1, l2, dirty    uint8 // sector masks
+	inL1, inL2       bool
+	usedL1, usedL2   bool
+}
+
+// clock lists a cache's lines for second-chance replacement, which comes close
+// to LRU while a hit costs one store and finding a victim takes constant time.
+type clock struct {
+	ring           []resident // its length is a power of two
+	head, tail     uint
+	held, capacity int64
+}
+
+type resident struct {
+	line   uint32
+	weight uint32
+}
+
+func (c *clock) len() int { return int(c.tail - c.head) }
+
+func (c *clock) push(r resident) {
+	if c.len() == len(c.ring) {
+		c.grow()
+	}
+	c.ring[c.tail&uint(len(c.ring)-1)] = r
+	c.tail++
+	c.held += int64(r.weight)
+}
+
+func (c *clock) pop() resident {
+	r := c.ring[c.head&uint(len(c.ring)-1)]
+	c.head++
+	c.held -= int64(r.weight)
+	return r
+}
+
+func (c *clock) grow() {
+	ring := make([]resident, max(2*len(c.ring), 64))
+	for i := c.head; i != c.tail; i++ {
+		ring[i&uint(len(ring)-1)] = c.ring[i&uint(len(c.ring)-1)]
+	}
+	c.ring = ring
+}
+
+// window is a queue of limited size whose entries leave in order, at times that
+// are known when they enter. A request takes at most a line's sectors.
+type window struct {
+	leaves []int64 // by entry number, modulo mask+1
+	mask   int
+	size   int
+	taken  int
+	latest int64
+}
+
+func (w *window) reset(size int) {
+	span := 1 << bits.Len(uint(size+tape.SectorsPerLine))
+	if span > len(w.leaves) {
+		w.leaves = make([]int64, span)
+	}
+	w.mask, w.size, w.taken, w.latest = span-1, size, 0, 0
+}
+
+// room returns the time from which n more entries fit.
+func (w *window) room(n int) int64 {
+	oldest := w.taken + n - 1 - w.size
+	if oldest < 0 {
+		return 0
+	}
+	return w.leaves[oldest&w.mask]
+}
+
+// take adds n entries that leave at the given time.
+func (w *window) take(n int, leave int64) {
+	leave = max(leave, w.latest)
+	w.latest = leave
+	for i := range n {
+		w.leaves[(w.taken+i)&w.mask] = leave
+	}
+	w.taken += n
+}

@@ -1,0 +1,167 @@
+package simcore
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/smfarm/smfarm/simcore/internal/memsys"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// machine is the part of a plan that holds for all launches.
+type machine struct {
+	schedulers    int
+	slots         int // warp slots that the launches can fill
+	policy        Policy
+	fetchGroup    int
+	issueInterval int64
+	switchCycles  int64
+	dualIssue     bool
+	collectors    int
+
+	pools       [unitCount]int
+	classes     [tape.TableClasses]classTiming
+	lsuInterval int64 // of an access
+	tensorFMAs  int64
+
+	branchCycles int64
+	icacheLines  int // 0 if fetch never misses
+	fetchLines   int
+	fetchLatency int64
+
+	blockLaunch, warpLaunch, blockRetire, kernelLaunch int64
+	retireWaitsForStores                               bool
+
+	memory     memsys.Params
+	sampled    bool
+	cycleLimit int64
+}
+
+type classTiming struct {
+	unit              Unit
+	latency, interval int64
+}
+
+// usage says which classes and routes a trace's instructions have.
+type usage struct {
+	classes [tape.End + 1]bool
+	spaces  [tape.Texture + 1]bool
+	jumps   bool
+}
+
+func usageOf(t *tape.Tape) (u usage) {
+	for i := range t.Ops {
+		op := &t.Ops[i]
+		u.classes[op.Class], u.spaces[op.Space] = true, true
+		u.jumps = u.jumps || op.Jump
+	}
+	return u
+}
+
+func (m *machine) resolve(c *Config, t *tape.Tape) (infeasible string) {
+	used := usageOf(t)
+	*m = machine{
+		schedulers: c.Schedulers, policy: c.Policy, dualIssue: c.DualIssue, collectors: c.OperandCollectors,
+		issueInterval: int64(c.IssueInterval), switchCycles: int64(c.WarpSwitchCycles),
+		blockLaunch: int64(c.BlockLaunchCycles), warpLaunch: int64(c.WarpLaunchCycles),
+		blockRetire: int64(c.BlockRetireCycles), retireWaitsForStores: c.RetireWaitsForStores,
+		branchCycles: 1, memory: memoryParams(c, t, &used),
+		sampled: c.Fidelity == Sampled, cycleLimit: int64(c.CycleLimit),
+	}
+	if c.Policy == TwoLevel {
+		m.fetchGroup = c.FetchGroup
+	}
+	if used.jumps {
+		m.branchCycles = int64(c.BranchCycles)
+	}
+	if len(t.Launches) > 1 {
+		m.kernelLaunch = int64(c.KernelLaunchCycles)
+	}
+	if !c.PerfectICache {
+		m.icacheLines = max(min(c.ICacheKB*1024/tape.LineBytes, t.CodeLines), 1)
+		m.fetchLines, m.fetchLatency = min(c.FetchBufferLines, m.icacheLines), c.l2Cycles()
+	}
+	if used.classes[tape.Load] || used.classes[tape.Store] || used.classes[tape.Atomic] || used.classes[tape.AsyncCopy] {
+		m.lsuInterval, m.pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool
+	}
+	for class, entry := range c.Classes.classes {
+		if used.classes[class] && !m.resolveClass(c, tape.Class(class), entry) {
+			return fmt.Sprintf("the workload has %s instructions, and the design has no %s unit", tape.ClassNames[class], entry.Unit)
+		}
+	}
+	return ""
+}
+
+// resolveClass reports false if the design lacks the class's unit.
+func (m *machine) resolveClass(c *Config, class tape.Class, entry Class) bool {
+	unit := entry.Unit
+	if unit == IntUnit && c.IntPipeline == IntShared {
+		unit = FP32Unit
+	}
+	pipes := c.Pipelines(unit)
+	if unit != NoUnit && pipes.Count == 0 {
+		return false
+	}
+	if pipes.Pooled {
+		m.pools[unit] = pipes.Count
+	}
+	latency, interval := entry.Latency, entry.Interval
+	if latency == 0 {
+		latency = pipes.Latency
+	}
+	switch {
+	case unit == NoUnit:
+		interval = 0
+	case interval == 0 && unit == TensorUnit && class == tape.Tensor:
+		m.tensorFMAs = int64(max(pipes.Lanes/(1+entry.ExtraPasses), 1)) // each instruction has its own work
+	case interval == 0:
+		interval = ceilDiv(c.WarpSize, pipes.Lanes) * (1 + entry.ExtraPasses)
+	}
+	m.classes[class] = classTiming{unit, int64(latency + entry.ExtraLatency), int64(interval)}
+	return true
+}
+
+// dramCycles is the DRAM latency at the design's clock: it is fixed in time.
+func (c *Config) dramCycles() int64 {
+	return max(int64(math.Round(float64(c.DRAMLatency)*c.ClockMHz/c.BaseClockMHz)), 1)
+}
+
+// l2Cycles is the L2 latency, which is never more than that of going on to DRAM.
+func (c *Config) l2Cycles() int64 {
+	if c.L2KB == 0 {
+		return c.dramCycles()
+	}
+	return min(int64(c.L2Latency), c.dramCycles())
+}
+
+func memoryParams(c *Config, t *tape.Tape, used *usage) memsys.Params {
+	p := memsys.Params{Queue: c.LSUQueue, BankCycles: int64(c.BankCycles)}
+	if used.spaces[tape.Shared] {
+		p.SharedLatency = int64(c.SharedLatency)
+	}
+	if used.classes[tape.Atomic] {
+		p.SharedAtomicCycles, p.AtomicCycles = int64(c.SharedAtomicCycles), int64(c.AtomicCycles)
+	}
+	if used.spaces[tape.Constant] {
+		p.ConstantLatency, p.PerfectConstants = int64(c.ConstantLatency), c.PerfectConstants
+	}
+	if used.spaces[tape.Texture] {
+		p.TextureLatency, p.TexturePasses = int64(c.TextureLatency), int64(ceilDiv(c.WarpSize, c.TextureLanes))
+	}
+	if t.Lines+t.LocalLines == 0 {
+		return p
+	}
+	ticks := func(bytesPerCycle float64) int64 {
+		return int64(math.Ceil(tape.SectorBytes * memsys.TicksPerCycle / bytesPerCycle))
+	}
+	dramBytes := c.DRAMGBps * c.DRAMEfficiency * 1000 / c.ClockMHz
+	p.L1Latency, p.L1CachesGlobal = int64(c.L1Latency), c.L1CachesGlobal
+	p.MissRegisters, p.StoreQueue = c.L1MissRegisters, c.StoreQueue
+	p.L2Lines, p.EagerWriteBack = int64(c.L2KB)*1024/tape.LineBytes, c.EagerWriteBack
+	p.PortTicks, p.L2Ticks = ticks(c.SMPortBytes), ticks(c.L2BytesPerCycle)
+	p.DRAMLatency, p.L2Latency = c.dramCycles(), c.l2Cycles()
+	p.L2FarLatency = min(int64(c.L2FarLatency), p.DRAMLatency)
+	p.DRAMBanks, p.DRAMQueue = c.DRAMBanks, c.DRAMQueue
+	p.ReadTicks, p.TurnWriteTicks = ticks(dramBytes), ticks(dramBytes/c.DRAMWriteCost)
+	return p
+}

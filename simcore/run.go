@@ -1,0 +1,156 @@
+// Package simcore is a cycle-level timing model of one streaming multiprocessor
+// (SM) and its share of a GPU. It replays a [trace.Trace] on a [Config]:
+//
+//	chip, _ := preset.Load("h100")
+//	w, _ := workload.Load("saxpy", "")
+//	t, _ := w.Trace(ctx, chip.Config)
+//	result, _ := simcore.Run(ctx, chip.Config, t)
+//
+// It reads no file and no clock, and the same inputs give the same bits on any machine.
+package simcore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/smfarm/smfarm/simcore/internal/memsys"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/trace"
+)
+
+// Run simulates a trace on a design. A workload that does not fit the design, or
+// passes its cycle limit, is a Result with that status and a reason. The error is
+// for an invalid config, a trace of another shape, or a context that is done.
+//
+// Run is safe for concurrent use, and allocates nothing once it is warm. To run
+// many designs of which some may be equivalent, use a [Memo].
+func Run(ctx context.Context, cfg Config, t *trace.Trace) (Result, error) {
+	return (*Memo)(nil).Run(ctx, cfg, t)
+}
+
+// Check returns why the trace is infeasible on the design, or "" if it can run,
+// without simulating.
+func Check(cfg Config, t *trace.Trace) (reason string, err error) {
+	s := simulators.Get().(*simulator)
+	reason, err = s.prepare(&cfg, t)
+	s.release()
+	return reason, err
+}
+
+// simulator holds all the storage of a simulation. One that panics is never
+// released, so no broken state is reused.
+type simulator struct {
+	config Config
+	plan   plan
+	sm     sm
+	key    []byte
+}
+
+var simulators = sync.Pool{New: func() any { return new(simulator) }}
+
+func (s *simulator) release() {
+	s.sm.tape, s.sm.paths, s.sm.observer = nil, nil, nil
+	s.sm.mem.Release()
+	simulators.Put(s)
+}
+
+// failure ends one simulation with the status Failed.
+type failure struct{ error }
+
+func (s *simulator) prepare(cfg *Config, t *trace.Trace) (infeasible string, err error) {
+	s.config = *cfg
+	if err := s.config.Validate(); err != nil {
+		return "", err
+	}
+	if t == nil || t.Tape() == nil {
+		return "", errors.New("there is no trace to simulate")
+	}
+	if have, want := t.Tape().Shape, s.config.Shape(); have != want {
+		return "", fmt.Errorf("the trace was made for %+v, and the design needs %+v", have, want)
+	}
+	return s.plan.make(&s.config, t.Tape()), nil
+}
+
+func (s *simulator) run(ctx context.Context, cfg *Config, t *trace.Trace, memo *Memo) (Result, error) {
+	infeasible, err := s.prepare(cfg, t)
+	if err != nil {
+		return Result{}, err
+	}
+	if infeasible != "" {
+		return s.unfinished(t.Tape(), Infeasible, infeasible), nil
+	}
+	outcome, err := memo.timing(ctx, s, t.Tape())
+	if failed, ok := errors.AsType[failure](err); ok {
+		return s.unfinished(t.Tape(), Failed, failed.Error()), nil
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return s.summarize(t.Tape(), &outcome), nil
+}
+
+// timing is the outcome of a timing run.
+type timing struct {
+	tally
+	memory    memsys.Counters
+	traffic   traffic
+	estimated bool
+}
+
+// time plays the plan's stages one after another.
+func (s *simulator) time(ctx context.Context, t *tape.Tape) (timing, error) {
+	m := &s.sm
+	m.reset(&s.plan.machine, t)
+	var outcome timing
+	var now int64
+	for i := range s.plan.stages {
+		if i > 0 {
+			now += m.kernelLaunch
+		}
+		stage, before := &s.plan.stages[i], m.mem.Counters
+		m.beginStage(stage, s.plan.launches, now)
+		retired, err := m.run(ctx, now)
+		if err != nil {
+			m.wheel.discard()
+			return timing{}, err
+		}
+		now = max(retired, m.grid.storesDone, m.mem.Idle())
+		outcome.traffic.add(&before, &m.mem.Counters, s.plan.chipScale(t, stage))
+	}
+	if now > m.cycleLimit {
+		return timing{}, m.pastLimit()
+	}
+	for i := range m.schedulers {
+		m.settle(&m.sched[i], now)
+	}
+	m.cycles, m.warpStalls[WarpSelected] = now, m.stalls[Issued]
+	outcome.tally, outcome.memory = m.tally, m.mem.Counters
+	return outcome, nil
+}
+
+// reset readies the SM for a run.
+func (m *sm) reset(design *machine, t *tape.Tape) {
+	m.machine, m.tally, m.tape, m.paths = *design, tally{}, t, t.Paths
+	m.words = max(ceilDiv(ceilDiv(m.slots, m.schedulers), 64), 1)
+	m.simple = m.words == 1 && m.issueInterval == 1 && m.switchCycles == 0 && m.policy != TwoLevel && m.observer == nil
+	m.clocks, m.started, m.members = [256]int64{}, [256]int64{}, [unitCount][maxPool]int64{}
+	for i := range m.schedulers {
+		m.sched[i] = scheduler{index: uint8(i), last: maxWarps - 1}
+		m.sched[i].pipe[NoUnit] = unusedClock
+	}
+	for i := range m.slots {
+		w, index, position := &m.warps[i], i%m.schedulers, i/m.schedulers
+		w.slot, w.scheduler, w.barrier = uint8(i), uint8(index), 0
+		w.word, w.bit, w.lane = uint8(position/64), 1<<(position%64), uint16(index*m.words+position/64)
+	}
+	m.wheel.reset(m.schedulers, m.words)
+	m.icache.reset(t.CodeLines, m.icacheLines)
+	m.mem.Reset(&m.memory, t, m.slots)
+	m.decode()
+}
+
+// Clock 0 is never set, so lines that wait for it are always free. Instructions
+// on no unit set this other clock, which no line waits for.
+const unusedClock = maxSchedulers * uint8(unitCount)

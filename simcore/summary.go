@@ -1,0 +1,141 @@
+package simcore
+
+import (
+	"github.com/smfarm/smfarm/simcore/internal/memsys"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// Products in this file are converted before they are added. That forbids fusing
+// the two, which arm64 would do and amd64 would not.
+
+// traffic is the memory traffic of the chip, for one copy of the workload.
+type traffic struct {
+	sharedAccesses, sharedPasses, l1Accesses, l1Passes float64
+	l2Sectors, dramReads, dramWrites                   float64
+}
+
+// add adds scale times what the SM did between two readings of its counters.
+func (t *traffic) add(before, after *memsys.Counters, scale float64) {
+	scaled := func(before, after int64) float64 { return float64(float64(after-before) * scale) }
+	t.sharedAccesses += scaled(before.SharedAccesses, after.SharedAccesses)
+	t.sharedPasses += scaled(before.SharedPasses, after.SharedPasses)
+	t.l1Accesses += scaled(before.L1Accesses, after.L1Accesses)
+	t.l1Passes += scaled(before.L1Passes, after.L1Passes)
+	t.l2Sectors += scaled(before.L2Sectors, after.L2Sectors)
+	t.dramReads += scaled(before.DRAMReads, after.DRAMReads)
+	t.dramWrites += scaled(before.DRAMWrites, after.DRAMWrites)
+}
+
+// chipScale returns a stage's blocks over those that the simulated SM runs.
+func (p *plan) chipScale(t *tape.Tape, s *stage) float64 {
+	var all, own int
+	for i := s.first; i < s.end; i++ {
+		all += t.Launches[i].GridBlocks
+		own += p.launches[i].timing.blocks
+	}
+	return float64(all) / float64(max(own, 1))
+}
+
+// ownCounts totals the work of the blocks that the simulated SM runs.
+func ownCounts(t *tape.Tape, l *tape.Launch, planned *launchTiming) tape.Counts {
+	if planned.step == l.Stride && planned.blocks == len(l.Blocks) {
+		return l.Total
+	}
+	var counts tape.Counts
+	for i := range planned.blocks {
+		counts.Add(t.BlockCounts(l, i*planned.step), 1)
+	}
+	return counts
+}
+
+func (r *Result) setOccupancy(l *launch) {
+	r.BlocksPerSM, r.Limiter = l.occupancy.BlocksPerSM, l.occupancy.Limiter
+	if r.BlocksPerSM > 0 {
+		r.Waves = float64(l.timing.blocks) / float64(r.BlocksPerSM)
+	}
+}
+
+// unfinished is the result of a simulation that has no timing. Planning stops at
+// the launch that does not fit, if one does not.
+func (s *simulator) unfinished(t *tape.Tape, status Status, reason string) Result {
+	r := Result{Status: status, Reason: reason, OrderDependent: t.OrderDependent}
+	if n := len(s.plan.launches); n > 0 {
+		r.setOccupancy(&s.plan.launches[n-1])
+	}
+	return r
+}
+
+func (s *simulator) summarize(t *tape.Tape, outcome *timing) Result {
+	c := &s.config
+	r := Result{
+		Status: OK, Estimated: outcome.estimated, OrderDependent: t.OrderDependent, Copies: 1,
+		Cycles: outcome.cycles, Seconds: float64(outcome.cycles) / (c.ClockMHz * 1e6),
+		Stalls: outcome.stalls, WarpStalls: outcome.warpStalls, ResidentWarpCycles: outcome.resident,
+	}
+	most := int64(-1)
+	for i := range t.Launches {
+		l, planned := &t.Launches[i], &s.plan.launches[i]
+		own := ownCounts(t, l, &planned.timing)
+		r.WarpInstructions += own.Instructions
+		r.ThreadInstructions += own.ThreadInstructions()
+		if own.Instructions > most {
+			most = own.Instructions
+			r.setOccupancy(planned)
+		}
+		r.Copies = max(r.Copies, planned.copies)
+		r.ActiveSMs = max(r.ActiveSMs, min(l.GridBlocks*planned.copies, c.SMCount))
+		scale := float64(planned.copies)
+		if l.Stride > 1 {
+			r.Estimated = true
+			scale *= float64(l.GridBlocks) / float64(max(len(l.Blocks), 1))
+		}
+		r.Events.addWork(&l.Total, scale)
+	}
+	r.Events.setTraffic(&outcome.traffic, float64(r.Copies))
+	if r.Cycles > 0 {
+		r.IPC = float64(r.WarpInstructions) / float64(r.Cycles)
+		r.ChipGFLOPS = r.Events.Flops / r.Seconds / 1e9
+		r.ChipDRAMGBps = (r.Events.DRAMReadBytes + r.Events.DRAMWriteBytes) / r.Seconds / 1e9
+		r.Utilization = utilization(c, outcome)
+	}
+	return r
+}
+
+func (e *Events) addWork(c *tape.Counts, scale float64) {
+	scaled := func(count int64) float64 { return float64(float64(count) * scale) }
+	e.WarpInstructions += scaled(c.Instructions)
+	e.ControlLanes += scaled(c.Lanes[tape.GroupControl])
+	e.IntLanes += scaled(c.Lanes[tape.GroupInt])
+	e.FP32Lanes += scaled(c.Lanes[tape.GroupFP32])
+	e.FP64Lanes += scaled(c.Lanes[tape.GroupFP64])
+	e.SFULanes += scaled(c.Lanes[tape.GroupSFU])
+	e.TensorLanes += scaled(c.Lanes[tape.GroupTensor])
+	e.MemoryLanes += scaled(c.Lanes[tape.GroupMemory])
+	e.Operands += scaled(c.Operands)
+	e.Flops += scaled(c.Flops)
+	e.TensorFMAs += scaled(c.TensorWork)
+}
+
+func (e *Events) setTraffic(t *traffic, copies float64) {
+	const bytesPerTick = float64(tape.SectorBytes) / memsys.TicksPerCycle
+	e.SharedAccesses, e.SharedPasses = t.sharedAccesses*copies, t.sharedPasses*copies
+	e.L1Accesses, e.L1Passes = t.l1Accesses*copies, t.l1Passes*copies
+	e.L2Bytes = t.l2Sectors * copies * tape.SectorBytes
+	e.DRAMReadBytes = float64(t.dramReads * copies * bytesPerTick)
+	e.DRAMWriteBytes = float64(t.dramWrites * copies * bytesPerTick)
+}
+
+func utilization(c *Config, outcome *timing) Utilization {
+	share := func(busy int64, capacity int) float64 {
+		return min(float64(busy)/float64(max(capacity, 1))/float64(outcome.cycles), 1)
+	}
+	unit := func(u Unit) float64 { return share(outcome.busy[u], c.Pipelines(u).Count) }
+	return Utilization{
+		Issue: share(outcome.stalls[Issued]*int64(c.IssueInterval), c.Schedulers),
+		FP32:  unit(FP32Unit), Int: unit(IntUnit), FP64: unit(FP64Unit), SFU: unit(SFUUnit),
+		Tensor: unit(TensorUnit), Branch: unit(BranchUnit), LSU: unit(LSUUnit),
+		Banks: share(outcome.memory.BankCycles, 1),
+		L2:    share(outcome.memory.LinkTicks, memsys.TicksPerCycle),
+		DRAM:  share(outcome.memory.DRAMTicks, memsys.TicksPerCycle),
+	}
+}
