@@ -85,11 +85,12 @@ type Events struct {
 	TensorFMAs float64 `json:"tensor_fmas"`
 
 	// Accesses are warp instructions, and passes their trips through the banks.
-	SharedAccesses float64 `json:"shared_accesses"`
-	SharedPasses   float64 `json:"shared_passes"`
-	L1Accesses     float64 `json:"l1_accesses"`
-	L1Passes       float64 `json:"l1_passes"`
-	L2Bytes        float64 `json:"l2_bytes"`
-	DRAMReadBytes  float64 `json:"dram_read_bytes"`
-	DRAMWriteBytes float64 `json:"dram_write_bytes"`
+	SharedAccesses  float64 `json:"shared_accesses"`
+	SharedPasses    float64 `json:"shared_passes"`
+	SharedConflicts float64 `json:"shared_conflicts"` // of those passes
+	L1Accesses      float64 `json:"l1_accesses"`
+	L1Passes        float64 `json:"l1_passes"`
+	L2Bytes         float64 `json:"l2_bytes"`
+	DRAMReadBytes   float64 `json:"dram_read_bytes"`
+	DRAMWriteBytes  float64 `json:"dram_write_bytes"`
 }

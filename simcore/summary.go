@@ -10,8 +10,9 @@ import (
 
 // traffic is the memory traffic of the chip, for one copy of the workload.
 type traffic struct {
-	sharedAccesses, sharedPasses, l1Accesses, l1Passes float64
-	l2Sectors, dramReads, dramWrites                   float64
+	sharedAccesses, sharedPasses, sharedConflicts float64
+	l1Accesses, l1Passes                          float64
+	l2Sectors, dramReads, dramWrites              float64
 }
 
 // add adds scale times what the SM did between two readings of its counters.
@@ -19,6 +20,7 @@ func (t *traffic) add(before, after *memsys.Counters, scale float64) {
 	scaled := func(before, after int64) float64 { return float64(float64(after-before) * scale) }
 	t.sharedAccesses += scaled(before.SharedAccesses, after.SharedAccesses)
 	t.sharedPasses += scaled(before.SharedPasses, after.SharedPasses)
+	t.sharedConflicts += scaled(before.SharedConflicts, after.SharedConflicts)
 	t.l1Accesses += scaled(before.L1Accesses, after.L1Accesses)
 	t.l1Passes += scaled(before.L1Passes, after.L1Passes)
 	t.l2Sectors += scaled(before.L2Sectors, after.L2Sectors)
@@ -119,6 +121,7 @@ func (e *Events) addWork(c *tape.Counts, scale float64) {
 func (e *Events) setTraffic(t *traffic, copies float64) {
 	const bytesPerTick = float64(tape.SectorBytes) / memsys.TicksPerCycle
 	e.SharedAccesses, e.SharedPasses = t.sharedAccesses*copies, t.sharedPasses*copies
+	e.SharedConflicts = t.sharedConflicts * copies
 	e.L1Accesses, e.L1Passes = t.l1Accesses*copies, t.l1Passes*copies
 	e.L2Bytes = t.l2Sectors * copies * tape.SectorBytes
 	e.DRAMReadBytes = float64(t.dramReads * copies * bytesPerTick)

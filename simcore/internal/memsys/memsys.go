@@ -59,6 +59,7 @@ type Stage struct {
 // Counters tally the SM's traffic.
 type Counters struct {
 	SharedAccesses, SharedPasses int64
+	SharedConflicts              int64
 	L1Accesses, L1Passes         int64
 	L2Sectors                    int64
 	// DRAM traffic is in ticks of a sector, as SMs split the sectors that they share.
@@ -183,6 +184,7 @@ func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room
 	if route == SharedAccess {
 		m.SharedAccesses++
 		m.SharedPasses += passes
+		m.SharedConflicts += header.Conflicts()
 		busy = passes*p.BankCycles + header.Collisions()*p.SharedAtomicCycles
 		done = start + busy - p.BankCycles + p.SharedLatency
 	} else {

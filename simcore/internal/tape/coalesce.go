@@ -50,11 +50,11 @@ func (c *coalescer) encode(words []uint32, a access) []uint32 {
 		_, most := c.repeats(a)
 		collisions = most - 1
 	}
-	var passes int
+	var passes, conflicts int
 	c.touched = c.touched[:0]
 	switch a.space {
 	case Shared:
-		passes = c.bankPasses(a, size, wordBytes, uint64(c.shape.SharedBanks))
+		passes, conflicts = c.bankPasses(a, size, wordBytes, uint64(c.shape.SharedBanks))
 	case Local:
 		passes = c.touchLocal(a, size)
 	case Constant:
@@ -63,10 +63,11 @@ func (c *coalescer) encode(words []uint32, a access) []uint32 {
 	default:
 		width := uint64(c.shape.L1BankBytes)
 		c.touchLanes(a, 0, size)
-		passes = max(c.bankPasses(a, size, width, LineBytes/width), c.tagPasses())
+		passes, _ = c.bankPasses(a, size, width, LineBytes/width)
+		passes = max(passes, c.tagPasses())
 	}
 
-	header := newHeader(passes, len(c.touched), collisions)
+	header := newHeader(passes, conflicts, len(c.touched), collisions)
 	if a.shareable && a.space != Shared && a.space != Local {
 		words = append(words, uint32(header|sharedFlag), 0)
 	} else {
@@ -141,13 +142,12 @@ func (c *coalescer) number(line uint64) uint32 {
 // bankPasses counts trips through banks that each serve one cell of width bytes
 // at a time, to any number of lanes. One trip delivers as many bytes as the
 // banks hold, so wide accesses go through a part of the warp at a time.
-func (c *coalescer) bankPasses(a access, size, width, banks uint64) int {
+func (c *coalescer) bankPasses(a access, size, width, banks uint64) (passes, conflicts int) {
 	part := max(banks*width/max(size, wordBytes), 1)
 	if a.space == Shared && size > wordBytes && lanesPairUp(a) {
 		part *= 2
 	}
 	shift := bits.TrailingZeros64(width)
-	passes := 0
 	for first := uint64(0); first < MaxWarpSize && a.active>>first != 0; first += part {
 		lanes := a.active
 		if part < MaxWarpSize {
@@ -170,8 +170,9 @@ func (c *coalescer) bankPasses(a access, size, width, banks uint64) int {
 			deepest = max(deepest, depth[bank])
 		}
 		passes += int(deepest)
+		conflicts += max(int(deepest)-1, 0)
 	}
-	return passes
+	return passes, conflicts
 }
 
 // tagPasses returns the most touched lines in one bank of tags. The bank is the

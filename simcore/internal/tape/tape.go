@@ -116,18 +116,21 @@ type Header uint32
 
 const sharedFlag Header = 1 << 31
 
-func newHeader(passes, lines, collisions int) Header {
-	return Header(passes | lines<<12 | collisions<<20)
+func newHeader(passes, conflicts, lines, collisions int) Header {
+	return Header(passes | conflicts<<8 | lines<<16 | collisions<<24)
 }
 
 // Passes is the number of trips through the banks that the access needs.
-func (h Header) Passes() int64 { return int64(h & 0xfff) }
+func (h Header) Passes() int64 { return int64(h & 0xff) }
+
+// Conflicts is, for shared memory, how many of the passes are due to bank conflicts.
+func (h Header) Conflicts() int64 { return int64(h >> 8 & 0xff) }
 
 // Lines is the number of cache lines touched.
-func (h Header) Lines() int { return int(h >> 12 & 0xff) }
+func (h Header) Lines() int { return int(h >> 16 & 0xff) }
 
 // Collisions is, for an atomic, the most lanes on one address less one.
-func (h Header) Collisions() int64 { return int64(h >> 20 & 0xff) }
+func (h Header) Collisions() int64 { return int64(h >> 24 & 0x7f) }
 
 // Shared reports whether a sharing index follows.
 func (h Header) Shared() bool { return h&sharedFlag != 0 }
