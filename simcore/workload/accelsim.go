@@ -1,0 +1,68 @@
+package workload
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/accelsim"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// findTraces hashes the traces that the manifest names, directly or through a kernel list.
+func (m *manifest) findTraces(f *files) error {
+	listed := []accelsim.ListedFile{{Pos: m.Trace.Pos, Path: filepath.Base(m.Trace.Value)}}
+	if !accelsim.IsTrace(m.Trace.Value) {
+		list, err := f.get(m.Trace.Value, textFile)
+		if err != nil {
+			return m.Trace.Wrap(err)
+		}
+		f.used = nil // only the traces matter, not their names
+		text, err := list.content()
+		if err != nil {
+			return err
+		}
+		if listed, err = accelsim.ParseList(list.Path, text); err != nil {
+			return err
+		}
+	}
+	for _, l := range listed {
+		found, err := f.get(input.Resolve(filepath.Dir(m.Trace.Value), l.Path), func(path string) (*file, error) {
+			if _, err := os.Stat(path); err != nil {
+				if _, err := os.Stat(path + ".xz"); err == nil { // compressed after the list was written
+					path += ".xz"
+				}
+			}
+			return streamedFile(path, func(int64) error { return nil })
+		})
+		if err != nil {
+			return l.Wrap(err)
+		}
+		m.traces = append(m.traces, found)
+	}
+	return nil
+}
+
+func (r *run) importTraces(ctx context.Context) error {
+	importer := accelsim.Importer{Builder: r.builder, Opcodes: map[string]accelsim.Unit{}, Admit: r.Limits.admitTrace}
+	for _, o := range r.Opcodes {
+		mnemonic, _, _ := strings.Cut(strings.ToUpper(o.name), ".")
+		importer.Opcodes[mnemonic] = *o.value
+	}
+	importer.Adjust = func(g *tape.Geometry) error {
+		if r.blockSize != 0 && r.blockSize != g.Threads {
+			return fmt.Errorf("the trace was recorded with blocks of %d threads", g.Threads)
+		}
+		return r.place(g, 1)
+	}
+	for _, f := range r.traces {
+		if err := f.stream(func(text io.Reader) error { return importer.Read(ctx, f.Path, text) }); err != nil {
+			return err
+		}
+	}
+	return importer.Finish()
+}

@@ -1,0 +1,42 @@
+package workload
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+)
+
+// Each built-in is a manifest, its CUDA source, and the PTX that nvcc 12 made of that.
+//
+//go:embed builtin
+var builtinFiles embed.FS
+
+// Builtins returns the names of the built-in workloads, sorted.
+func Builtins() []string {
+	names, _ := fs.Glob(builtinFiles, "builtin/*.yaml") // the pattern is well formed
+	for i, path := range names {
+		names[i] = strings.TrimSuffix(strings.TrimPrefix(path, "builtin/"), ".yaml")
+	}
+	return names
+}
+
+// BuiltinFiles holds NAME.yaml, NAME.ptx and NAME.cu for each built-in workload.
+func BuiltinFiles() fs.FS {
+	dir, _ := fs.Sub(builtinFiles, "builtin") // the name is valid
+	return dir
+}
+
+func loadBuiltin(name string) (*Workload, error) {
+	text, err := fs.ReadFile(BuiltinFiles(), name+".yaml")
+	if err != nil {
+		return nil, err
+	}
+	kernel, err := fs.ReadFile(BuiltinFiles(), name+".ptx")
+	if err != nil {
+		return nil, err
+	}
+	return load(&files{
+		root:  manifestFile{Path: name + ".yaml", Name: name, Text: string(text)},
+		byKey: map[string]*file{name + ".ptx": memoryFile(name+".ptx", kernel)},
+	})
+}

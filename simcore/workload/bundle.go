@@ -1,0 +1,91 @@
+package workload
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/smfarm/smfarm/internal/input"
+)
+
+const (
+	bundleIndexName = "index.json"
+	maxBundleBytes  = 900 << 20 // Postgres takes values up to 1 GB
+)
+
+// bundleIndex describes a bundle: a zip archive whose other members are named by their digests.
+type bundleIndex struct {
+	Manifest manifestFile     `json:"manifest"`
+	Files    map[string]*file `json:"files"`
+	Software Software         `json:"software"`
+}
+
+// Bundle packs the workload with all its files and its compiled CUDA, so that [FromBundle] needs
+// neither a file system nor a compiler.
+func (w *Workload) Bundle() ([]byte, error) {
+	index, err := json.Marshal(bundleIndex{w.files.root, w.files.byKey, w.software})
+	if err != nil {
+		return nil, err
+	}
+	members := map[string]*file{bundleIndexName: memoryFile(bundleIndexName, index)}
+	for _, f := range w.files.byKey {
+		members[f.Digest] = f
+	}
+	var packed boundedBuffer
+	archive := zip.NewWriter(&packed)
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		member, err := archive.Create(name)
+		if err == nil {
+			err = members[name].copyTo(member)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("workload %s: %w", w.name, err)
+		}
+	}
+	err = archive.Close()
+	return packed.data, err
+}
+
+type boundedBuffer struct{ data []byte }
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if len(b.data)+len(p) > maxBundleBytes {
+		return 0, input.Errorf("its files, compressed, pass the limit of %d MiB that a campaign stores; split it, or compress traces with xz", maxBundleBytes>>20)
+	}
+	b.data = append(b.data, p...)
+	return len(p), nil
+}
+
+// FromBundle returns the workload that [Workload.Bundle] packed. It keeps data.
+func FromBundle(data []byte) (*Workload, error) {
+	index, err := unpack(data)
+	if err != nil {
+		return nil, fmt.Errorf("read a workload bundle: %w", err)
+	}
+	w, err := load(&files{root: index.Manifest, byKey: index.Files})
+	if err != nil {
+		return nil, err
+	}
+	return w.With(index.Software)
+}
+
+func unpack(data []byte) (index bundleIndex, err error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return index, err
+	}
+	text, err := fs.ReadFile(archive, bundleIndexName)
+	if err != nil {
+		return index, err
+	}
+	err = json.Unmarshal(text, &index)
+	for _, f := range index.Files {
+		f.open = func() (io.ReadCloser, error) { return archive.Open(f.Digest) }
+	}
+	return index, err
+}

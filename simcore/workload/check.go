@@ -1,0 +1,145 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/array"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// Report is what [Workload.Check] found.
+type Report struct {
+	Launches         int      `json:"launches"`
+	WarpInstructions int64    `json:"warp_instructions"`
+	Buffers          []Buffer `json:"buffers"`
+}
+
+// Buffer is a buffer after the last launch.
+type Buffer struct {
+	Name     string  `json:"name"`
+	Type     string  `json:"type"`
+	Count    int     `json:"count"`
+	Sum      float64 `json:"sum"`
+	Weighted float64 `json:"weighted"`
+	// Expected says whether the manifest expects anything of it, and Differences how it falls short.
+	Expected    bool     `json:"expected"`
+	Differences []string `json:"differences"`
+
+	content array.Array
+}
+
+// NPY returns the buffer's elements as a NumPy file.
+func (b *Buffer) NPY() []byte { return b.content.NPY() }
+
+// Check executes every block of the workload and compares its buffers with what the manifest
+// expects. A difference is no error. What kernels print goes to output, which may be nil.
+func (w *Workload) Check(ctx context.Context, output io.Writer) (Report, error) {
+	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, stride: 1, output: output}
+	if len(r.modules) == 0 { // these front ends can only record
+		r.builder = tape.NewBuilder(tape.Shape{WarpSize: cudaWarpSize, SharedBanks: 32, L1BankBytes: 4, L1TagBanks: 1})
+	}
+	if err := r.start(ctx); err != nil {
+		return Report{}, err
+	}
+	report := Report{Launches: r.launches, WarpInstructions: r.instructions}
+	if r.builder != nil {
+		t, err := r.builder.Finish()
+		if err != nil {
+			return report, err
+		}
+		report.WarpInstructions = t.Instructions()
+	}
+	var err error
+	report.Buffers, err = r.results(func(*buffer) bool { return true })
+	return report, err
+}
+
+// results sums and compares the buffers that are wanted.
+func (r *run) results(wanted func(*buffer) bool) ([]Buffer, error) {
+	results := []Buffer{}
+	for _, name := range r.order {
+		m := r.memory[name]
+		if !wanted(m.buffer) {
+			continue
+		}
+		a := m.array()
+		sums, magnitudes := a.Sums()
+		differences, err := m.Expect.compare(a, sums, magnitudes, r.scope)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, Buffer{
+			Name: name, Type: a.Type.String(), Count: a.Len(), Sum: sums.Plain, Weighted: sums.Weighted,
+			Expected: m.isExpected(), Differences: differences, content: a,
+		})
+	}
+	return results, nil
+}
+
+const defaultTolerance = 1e-4
+
+// expectation is what a buffer should hold after the last launch.
+type expectation struct {
+	Sum       number           `yaml:"sum"`
+	Weighted  number           `yaml:"weighted"`
+	Values    []number         `yaml:"values"` // of the first elements
+	File      input.At[string] `yaml:"file"`
+	Tolerance float64          `yaml:"tolerance"`
+	content   array.Array      // of File
+}
+
+func (b *buffer) isExpected() bool {
+	e := &b.Expect
+	return e.Sum.isSet() || e.Weighted.isSet() || e.File.IsSet() || len(e.Values) > 0
+}
+
+// compare holds integers to equality, and floats to a share of the magnitudes that made them.
+func (e *expectation) compare(a array.Array, sums, magnitudes array.Sums, s scope) ([]string, error) {
+	tolerance := e.Tolerance
+	if a.Type.IsFloat() {
+		tolerance = cmp.Or(tolerance, defaultTolerance)
+	}
+	differences := []string{}
+	differs := func(what string, got, want, scale float64) bool {
+		if got == want || math.IsNaN(got) && math.IsNaN(want) || !math.IsInf(scale, 0) && math.Abs(got-want) <= tolerance*scale {
+			return false
+		}
+		differences = append(differences, fmt.Sprintf("%s is %s, expected %s", what, input.Value{Number: got}, input.Value{Number: want}))
+		return true
+	}
+	sum, errSum := e.Sum.or(s, sums.Plain)
+	weighted, errWeighted := e.Weighted.or(s, sums.Weighted)
+	leading := array.Array{Type: a.Type, Data: make([]byte, min(len(e.Values), a.Len())*a.Type.Size())}
+	if err := input.Join(errSum, errWeighted, s.store(leading, e.Values)); err != nil {
+		return nil, err
+	}
+	differs("sum", sums.Plain, sum, magnitudes.Plain)
+	differs("weighted", sums.Weighted, weighted, magnitudes.Weighted)
+
+	references := []array.Array{leading}
+	if e.File.IsSet() {
+		if e.content.Len() != a.Len() {
+			return nil, e.File.Errorf("%s holds %d elements and the buffer %d", e.File.Value, e.content.Len(), a.Len())
+		}
+		references = append(references, e.content)
+	}
+	for _, reference := range references {
+		var typical float64 // so that an element near zero is not held to its own size
+		for i := range reference.Len() {
+			if x := math.Abs(reference.At(i)); x <= math.MaxFloat64 {
+				typical += x / float64(reference.Len())
+			}
+		}
+		for i := range reference.Len() {
+			if got, want := a.At(i), reference.At(i); got != want && differs(fmt.Sprint("element ", i), got, want, max(math.Abs(want), typical)) {
+				break
+			}
+		}
+	}
+	return differences, nil
+}

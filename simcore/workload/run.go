@@ -1,0 +1,196 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"strings"
+
+	"github.com/smfarm/smfarm/internal/input"
+	ptx "github.com/smfarm/smfarm/simcore/internal/entries"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// run is one execution of a manifest. It plays the part of the host program.
+type run struct {
+	*manifest
+	blockSize int           // 0 for the manifest's own
+	stride    int           // only every stride-th block is executed
+	builder   *tape.Builder // nil if nothing is recorded
+	output    io.Writer
+
+	scope   scope
+	device  *ptx.Device
+	memory  map[string]*memory
+	order   []string // of memory
+	handles map[string]uint64
+	kernels map[*ptx.Entry]*recordedKernel
+
+	depth           int // of loops
+	steps, launches int
+	instructions    int64
+}
+
+func (r *run) start(ctx context.Context) error {
+	r.scope = scope{}
+	for _, v := range r.Vars {
+		x, err := v.value.eval(r.scope)
+		if err != nil {
+			return err
+		}
+		if r.scope[v.name] = x; v.name == axisBlockSize && r.blockSize != 0 {
+			r.scope[v.name] = float64(r.blockSize)
+		}
+	}
+	switch {
+	case r.Trace.IsSet():
+		return r.importTraces(ctx)
+	case r.Synthetic.IsSet():
+		return r.synthesise(ctx)
+	}
+	if err := r.allocate(); err != nil {
+		return err
+	}
+	if err := r.repeat(ctx, &r.Step, nil); err != nil {
+		return err
+	}
+	if r.launches == 0 {
+		return r.at.Errorf("the manifest launches no kernel")
+	}
+	return nil
+}
+
+// infeasible returns why a finished run shows that the kernels depend on a block size or warp
+// size that was changed, or "" if it does not.
+func (r *run) infeasible(failure error) string {
+	var changes []string
+	if r.blockSize != 0 {
+		changes = append(changes, fmt.Sprintf("blocks of %d threads", r.blockSize))
+	}
+	if size := r.builder.Shape().WarpSize; size != cudaWarpSize {
+		changes = append(changes, fmt.Sprintf("warps of %d lanes", size))
+	}
+	wrong := ""
+	if failure == nil && r.stride == 1 {
+		var results []Buffer
+		results, failure = r.results((*buffer).isExpected)
+		for _, b := range results {
+			if len(b.Differences) > 0 {
+				wrong = fmt.Sprintf("the results are wrong: in %s, %s", b.Name, b.Differences[0])
+			}
+		}
+	}
+	if input.IsBad(failure) {
+		wrong = failure.Error()
+	}
+	if wrong != "" && changes != nil {
+		return fmt.Sprintf("with %s, %s", strings.Join(changes, " and "), wrong)
+	} else if wrong != "" {
+		r.builder.Note(wrong)
+	}
+	return ""
+}
+
+// repeat runs a step as often as it asks. first, if not nil, is shared by launches that run
+// together, and is true until one has started.
+func (r *run) repeat(ctx context.Context, s *step, first *bool) error {
+	if !s.loops() {
+		return r.perform(ctx, s, first)
+	}
+	rounds, err := s.Repeat.count(r.scope, "repeat", 0, math.MaxInt32)
+	if err != nil {
+		return err
+	}
+	if int64(rounds) > r.Limits.Steps && !s.Until.IsSet() && !s.While.IsSet() {
+		return s.Repeat.Wrap(limitError(fmt.Sprintf("%d rounds pass", rounds), r.Limits.Steps, "steps", "steps"))
+	}
+	outer := maps.Clone(r.scope)
+	r.depth++
+	defer func() { r.scope, r.depth = outer, r.depth-1 }()
+	for round := 0; round < rounds || !s.Repeat.isSet(); round++ {
+		if s.Counter != "" {
+			r.scope[s.Counter] = float64(round)
+		}
+		if err := r.perform(ctx, s, first); err != nil {
+			return err
+		}
+		if s.Until.IsSet() && r.memory[s.Until.Value].isFlagged() || s.While.IsSet() && !r.memory[s.While.Value].isFlagged() {
+			break
+		}
+	}
+	return nil
+}
+
+func (r *run) perform(ctx context.Context, s *step, first *bool) error {
+	if r.steps++; int64(r.steps) > r.Limits.Steps {
+		return s.at.Wrap(limitError("the launches repeat beyond", r.Limits.Steps, "steps", "steps"))
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	switch {
+	case s.entry != nil:
+		return r.launch(ctx, s, first)
+	case s.Swap != nil || s.Copy != nil:
+		return r.exchange(s)
+	}
+	for _, name := range s.Reset {
+		m := r.memory[name.Value]
+		clear(m.held.Data)
+		if err := m.initialise(m.held.Data, r.scope); err != nil {
+			return err
+		}
+	}
+	group := s.Launches
+	if s.Together != nil {
+		group, first = s.Together, new(true)
+	}
+	for i := range group {
+		if err := r.repeat(ctx, &group[i].Value, first); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// exchange swaps or copies two buffers.
+func (r *run) exchange(s *step) error {
+	names := s.Copy
+	if names == nil {
+		names = s.Swap
+	}
+	from, to := r.memory[names[0].Value], r.memory[names[1].Value]
+	switch {
+	case from.Type != to.Type || len(from.held.Data) != len(to.held.Data):
+		return s.at.Errorf("%s and %s differ in type or count", names[0].Value, names[1].Value)
+	case s.Copy != nil:
+		copy(to.held.Data, from.held.Data)
+	default:
+		from.held, to.held = to.held, from.held
+	}
+	return nil
+}
+
+// synthesise records a synthetic kernel. With no grid, every SM runs one that fills it.
+func (r *run) synthesise(ctx context.Context) error {
+	const blocks, threads, registers = "32", "256", 32
+	s := r.Step
+	if s.at = r.at; s.Block == nil {
+		s.Block = []number{{Pos: r.at, text: threads}}
+	}
+	if s.Grid == nil {
+		s.Grid = []number{{Pos: r.at, text: blocks}}
+	}
+	g, _, _, err := r.geometry(&s)
+	if err == nil {
+		err = r.place(&g, r.kernel.WarpInstructions())
+	}
+	if err == nil {
+		g.Registers = cmp.Or(g.Registers, registers)
+		err = r.kernel.Record(ctx, r.builder, g, r.Limits.admitTrace)
+	}
+	return cmp.Or(ctx.Err(), r.Synthetic.Wrap(err))
+}

@@ -1,0 +1,119 @@
+package workload
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/trace"
+)
+
+const (
+	axisBlockSize = "block_size"
+	axisRegisters = "registers"
+	axisVariant   = "variant"
+	// defaultVariant names the unchanged manifest.
+	defaultVariant = "default"
+
+	maxBlockThreads = 1024
+	maxRegisters    = 255
+)
+
+// Software holds the choices of a kernel's author that can be swept beside the hardware. A zero
+// field leaves the choice to the manifest.
+type Software struct {
+	// BlockSize is the number of threads in a block. The grid follows.
+	BlockSize int `json:"block_size,omitempty"`
+	// Registers per thread. With fewer than a kernel needs, it is infeasible.
+	Registers int `json:"registers,omitempty"`
+	// Variant names one of the manifest's variants.
+	Variant string `json:"variant,omitempty"`
+}
+
+// Axes returns the names under which the fields of [Software] are set.
+func Axes() []string { return []string{axisBlockSize, axisRegisters, axisVariant} }
+
+// IsAxis reports whether name is one of [Axes].
+func IsAxis(name string) bool { return slices.Contains(Axes(), name) }
+
+// Set reads the value of one axis.
+func (s *Software) Set(name, text string) error {
+	var field *int
+	var most int64
+	switch name {
+	case axisBlockSize:
+		field, most = &s.BlockSize, maxBlockThreads
+	case axisRegisters:
+		field, most = &s.Registers, maxRegisters
+	case axisVariant:
+		s.Variant = text
+		return nil
+	default:
+		return input.Pos{}.Wrap(input.Unknown("software axis", name, Axes()))
+	}
+	n, err := input.ParseInt(text)
+	if err != nil || n < 1 || n > most {
+		return input.Errorf("%s is %s, out of its range: a whole number from 1 to %d", name, text, most)
+	}
+	*field = int(n)
+	return nil
+}
+
+// With returns the workload under other software settings. It is cheap, and traces are shared.
+func (w *Workload) With(s Software) (*Workload, error) {
+	for axis, value := range map[string]int{axisBlockSize: s.BlockSize, axisRegisters: s.Registers} {
+		if value != 0 {
+			if err := s.Set(axis, strconv.Itoa(value)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if w.variants[s.Variant] == nil {
+		names := slices.Sorted(maps.Keys(w.variants))
+		names[0] = defaultVariant // in place of ""
+		i, err := input.Choose("variant", s.Variant, names)
+		if err != nil {
+			return nil, input.Errorf("workload %s: %w", w.name, err)
+		}
+		if s.Variant = names[i]; i == 0 {
+			s.Variant = ""
+		}
+	}
+	return &Workload{source: w.source, manifest: w.variants[s.Variant], software: s}, nil
+}
+
+// withRegisters gives every thread of a trace so many registers. Spills are not modelled, so a
+// kernel that needs more cannot run.
+func withRegisters(t *trace.Trace, registers int) *trace.Trace {
+	changed := *t.Tape()
+	changed.Launches = slices.Clone(changed.Launches)
+	for i := range changed.Launches {
+		l := &changed.Launches[i]
+		if l.Registers > registers {
+			changed.Infeasible = fmt.Sprintf("%s needs %d registers per thread and has %d", l.Kernel, l.Registers, registers)
+		}
+		l.Registers = registers
+	}
+	return trace.New(&changed)
+}
+
+// resize returns the block of a given size that keeps the most of a block's shape: its leading
+// dimensions stay, and the last one that is in use changes.
+func resize(block [3]int, size int) ([3]int, error) {
+	resized, rest := [3]int{1, 1, 1}, size
+	for i, n := range block {
+		if rest <= n || volume(block) == volume(resized)*n {
+			resized[i] = rest
+			break
+		}
+		if rest%n != 0 {
+			return resized, fmt.Errorf("%d threads do not make whole rows of a %dx%dx%d block", size, block[0], block[1], block[2])
+		}
+		resized[i], rest = n, rest/n
+	}
+	return resized, nil
+}
+
+func volume(size [3]int) int { return size[0] * size[1] * size[2] }

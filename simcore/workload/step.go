@@ -1,0 +1,150 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/smfarm/smfarm/internal/input"
+	ptx "github.com/smfarm/smfarm/simcore/internal/entries"
+)
+
+// step is an item of a list of launches: a launch, a group of steps, or what a host program does
+// between launches. Any step can be repeated.
+type step struct {
+	PTX         input.At[string]     `yaml:"ptx"`
+	Kernel      input.At[string]     `yaml:"kernel"`
+	Grid        []number             `yaml:"grid"`
+	Block       []number             `yaml:"block"`
+	Registers   number               `yaml:"registers"`
+	SharedBytes number               `yaml:"shared_bytes"`
+	Args        input.At[[]argument] `yaml:"args"`
+
+	Launches []input.At[step] `yaml:"launches"`
+	Together []input.At[step] `yaml:"together"`
+	Reset    []bufferName     `yaml:"reset"`
+	Swap     []bufferName     `yaml:"swap"`
+	Copy     []bufferName     `yaml:"copy"`
+
+	Repeat  number     `yaml:"repeat"`
+	Until   bufferName `yaml:"until"`
+	While   bufferName `yaml:"while"`
+	Counter string     `yaml:"counter"`
+
+	at     input.Pos
+	module *ptx.Module
+	entry  *ptx.Entry // if the step is a launch
+}
+
+type bufferName = input.At[string]
+
+func (s *step) loops() bool { return s.Repeat.isSet() || s.Until.IsSet() || s.While.IsSet() }
+
+// link reads the manifest's files, and checks all that can be checked without executing it.
+func (m *manifest) link(f *files) error {
+	var errs []error
+	for _, b := range m.Buffers {
+		errs = append(errs, b.value.link(b.Pos, f, &m.Limits))
+	}
+	for _, c := range m.Constants {
+		if slices.Contains(m.Buffers.names(), c.name) {
+			errs = append(errs, c.Errorf("%s is both a buffer and a constant", c.name))
+		} else if c.value.buffer != nil {
+			errs = append(errs, c.value.buffer.link(c.Pos, f, &m.Limits))
+		} else {
+			errs = append(errs, m.linkArgument(c.value.argument, "constant "+c.name, f))
+		}
+	}
+	for _, t := range m.Textures {
+		errs = append(errs, m.knowsBuffer(bufferName{Pos: t.Pos, Value: t.value.Buffer}))
+	}
+	var outer step
+	if m.CUDA.File.IsSet() {
+		var err error
+		if outer.module, err = m.compile(f); err != nil {
+			return err
+		}
+	}
+	return input.Join(append(errs, m.linkStep(&m.Step, m.at, &outer, f))...)
+}
+
+// linkStep checks a step, which takes its file, grid and block from the one around it if it has none.
+func (m *manifest) linkStep(s *step, at input.Pos, outer *step, f *files) error {
+	s.at, s.module = at, outer.module
+	if s.PTX.IsSet() {
+		var err error
+		if s.module, err = m.loadModule(s.PTX.Value, f, textFile); err != nil {
+			return s.PTX.Wrap(err)
+		}
+	}
+	if s.Grid == nil {
+		s.Grid = outer.Grid
+	}
+	if s.Block == nil {
+		s.Block = outer.Block
+	}
+
+	isLaunch := s.Kernel.IsSet() || s.Args.IsSet() || s.Registers.isSet() || s.SharedBytes.isSet()
+	kinds := slices.DeleteFunc([]bool{isLaunch, s.Launches != nil, s.Together != nil, s.Reset != nil, s.Swap != nil, s.Copy != nil},
+		func(present bool) bool { return !present })
+	switch {
+	case len(kinds) > 1:
+		return at.Errorf("a step is one of: a kernel with its args, launches, together, reset, swap and copy")
+	case s.Swap != nil && len(s.Swap) != 2, s.Copy != nil && len(s.Copy) != 2:
+		return at.Errorf("swap and copy take two buffers, as in copy: [from, to]")
+	case s.Until.IsSet() && s.While.IsSet():
+		return s.While.Errorf("a step has until or while, not both")
+	case s.Counter != "" && !s.loops():
+		return at.Errorf("counter goes with repeat, until or while")
+	}
+
+	var errs []error
+	if isLaunch || len(kinds) == 0 {
+		errs = append(errs, m.linkLaunch(s, f))
+	}
+	for _, group := range [][]input.At[step]{s.Launches, s.Together} {
+		for i := range group {
+			errs = append(errs, m.linkStep(&group[i].Value, group[i].Pos, s, f))
+		}
+	}
+	for _, inner := range s.Together {
+		if inner.Value.entry == nil && input.Join(errs...) == nil {
+			errs = append(errs, inner.Errorf("only launches of kernels run together"))
+		}
+	}
+	for _, name := range slices.Concat(s.Reset, s.Swap, s.Copy, []bufferName{s.Until, s.While}) {
+		if name.IsSet() {
+			errs = append(errs, m.knowsBuffer(name))
+		}
+	}
+	return input.Join(errs...)
+}
+
+func (m *manifest) linkLaunch(s *step, f *files) (err error) {
+	if s.module == nil {
+		return s.at.Errorf("there is nothing to run: a manifest needs one of the keys ptx, cuda, trace and synthetic")
+	}
+	if s.entry, err = findEntry(s.module, s.Kernel.Value); err != nil {
+		return cmp.Or(s.Kernel.Pos, s.at).Wrap(err)
+	}
+	if s.Grid == nil || s.Block == nil {
+		return s.at.Errorf("the launch of %s needs a grid and a block", s.entry.Name)
+	}
+	return m.linkArguments(s, f)
+}
+
+// knowsBuffer checks the name of a buffer, or of a constant that is declared as one.
+func (m *manifest) knowsBuffer(name bufferName) error {
+	names := m.Buffers.names()
+	for _, c := range m.Constants {
+		if c.value.buffer != nil {
+			names = append(names, c.name)
+		}
+	}
+	switch {
+	case slices.Contains(names, name.Value):
+		return nil
+	case len(names) == 0:
+		return name.Errorf("unknown buffer %q: the manifest names none under buffers", name.Value)
+	}
+	return name.Wrap(input.Unknown("buffer", name.Value, names))
+}
