@@ -29,16 +29,32 @@ const (
 	registerFile    = 65536
 )
 
-// Code is the machine code of one function.
-type Code struct {
-	tape.Lowering
-	// Registers estimates the registers per thread that ptxas would report.
-	Registers int
+// Kernel lowers an entry and the functions that it calls, the entry first. Source describes the
+// instructions of their bodies, one after another.
+func Kernel(functions []*syntax.Function, source []tape.Inst) *tape.Lowering {
+	lowering, _ := compile(functions, source)
+	return lowering
 }
 
-// Function lowers one function. Source describes each instruction of its body, in order, and may
-// end with further ones, such as an implied return, which are kept as they are.
-func Function(fn *syntax.Function, source []tape.Inst) Code {
+// Registers estimates the registers per thread that ptxas would report for the same kernel.
+func Registers(functions []*syntax.Function, source []tape.Inst) int {
+	_, registers := compile(functions, source)
+	return registers
+}
+
+func compile(functions []*syntax.Function, source []tape.Inst) (out *tape.Lowering, registers int) {
+	out = &tape.Lowering{}
+	first, firstRegister := 0, tape.Reg(0)
+	for _, fn := range functions {
+		f := selectInstructions(fn, source[first:first+len(fn.Body)])
+		registers = max(registers, f.schedule(functions[0]))
+		f.emit(out, first, firstRegister)
+		first, firstRegister = first+len(fn.Body), firstRegister+tape.Reg(len(f.registers))
+	}
+	return out, registers
+}
+
+func selectInstructions(fn *syntax.Function, source []tape.Inst) *function {
 	f := read(fn, source)
 	f.propagate()
 	f.coalesce()
@@ -49,18 +65,22 @@ func Function(fn *syntax.Function, source []tape.Inst) Code {
 	f.expand()
 	f.predicate()
 	f.loadLiterals()
-	f.findLiveness()
+	return f
+}
 
+// schedule orders every region, and returns the registers that the function then needs.
+func (f *function) schedule(entry *syntax.Function) int {
+	f.findLiveness()
 	peak := 0
 	for _, r := range f.regions {
 		peak = max(peak, f.newGraph(r).peak())
 	}
-	budget := registerBudget(fn, peak+reservedRegisters)
+	budget := registerBudget(entry, peak+reservedRegisters)
 	peak = 0
 	for _, r := range f.regions {
 		peak = max(peak, f.newGraph(r).schedule(budget-reservedRegisters))
 	}
-	return Code{Lowering: f.emit(), Registers: min(max(peak+reservedRegisters, fewestRegisters), budget)}
+	return min(max(peak+reservedRegisters, fewestRegisters), budget)
 }
 
 // registerBudget is what the scheduler may use: whatever costs no occupancy beyond what the
@@ -77,32 +97,25 @@ func registerBudget(fn *syntax.Function, needed int) int {
 	return max(min(budget, registerFile/max(threads, 1)), fewestRegisters)
 }
 
-// Append adds the code of a function whose source instructions start at index base of the kernel's.
-func (c *Code) Append(next Code, base int) {
-	c.Code = append(c.Code, next.Code...)
-	for _, from := range next.From {
-		c.From = append(c.From, base+from)
+// emit appends the function to a kernel in which its instructions and registers start as given.
+func (f *function) emit(out *tape.Lowering, first int, firstRegister tape.Reg) {
+	renumber := func(regs []tape.Reg) []tape.Reg {
+		renumbered := make([]tape.Reg, len(regs))
+		for i, r := range regs {
+			renumbered[i] = firstRegister + r
+		}
+		return renumbered
 	}
-	for _, start := range next.Regions {
-		c.Regions = append(c.Regions, base+start)
-	}
-	c.Registers = max(c.Registers, next.Registers)
-}
-
-func (f *function) emit() tape.Lowering {
-	var out tape.Lowering
 	for _, r := range f.regions {
-		out.Regions = append(out.Regions, r.start)
+		out.Regions = append(out.Regions, first+r.start)
 		for _, in := range r.code {
 			machine := f.source[in.from]
 			machine.Class, machine.Flops, machine.Bytes = in.class, in.flops, in.bytes
-			machine.Reads, machine.Writes = in.reads(), in.defs
+			machine.Reads, machine.Writes = renumber(in.reads()), renumber(in.defs)
 			if in.machine != "" {
 				machine.Text = in.machine + " for " + machine.Text
 			}
-			out.Code = append(out.Code, machine)
-			out.From = append(out.From, in.from)
+			out.Code, out.From = append(out.Code, machine), append(out.From, first+in.from)
 		}
 	}
-	return out
 }

@@ -31,12 +31,8 @@ func read(fn *syntax.Function, source []tape.Inst) *function {
 	rd.carry = rd.newRegister(0)
 
 	code := make([]*inst, len(source))
-	for i := range source {
-		written := &syntax.Instruction{Op: "ret"}
-		if i < len(fn.Body) {
-			written = &fn.Body[i]
-		}
-		code[i] = rd.instruction(written, i)
+	for i := range fn.Body {
+		code[i] = rd.instruction(&fn.Body[i], i)
 	}
 	rd.regions = basicBlocks(code)
 	rd.count()
