@@ -42,7 +42,7 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 
 	addGroup(root, "Simulate at once, with no farm:") // sim, explain, compare, bench
 
-	addGroup(root, "Campaigns:") // init, run, submit, watch, status, list, pause...
+	addGroup(root, "Campaigns:", newInitCommand(a)) // run, submit, watch, status, list, pause...
 
 	addGroup(root, "Results:") // results, designs, rescore, verify, report, dashboards
 

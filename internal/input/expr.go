@@ -11,32 +11,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// Value is a number or, if Word is not empty, a word such as a policy's name.
-// True is the number 1 and false is 0.
-type Value struct {
-	Number float64
-	Word   string
-}
-
-// String returns the word, or the number at full precision.
-func (v Value) String() string {
-	if v.Word != "" {
-		return v.Word
-	}
-	return strconv.FormatFloat(v.Number, 'f', -1, 64)
-}
-
-// Bool returns the Value of a truth.
-func Bool(b bool) Value {
-	if b {
-		return Value{Number: 1}
-	}
-	return Value{}
-}
 
 // Expr is a parsed expression over named values. It has + - * / %,
 // comparisons, && (and), || (or), !, quoted words, true, false and the
@@ -52,6 +28,9 @@ type Expr struct {
 type Lookup func(name string) Value
 
 type evaluator func(Lookup) (Value, error)
+
+// ErrWord is the cause when an expression does arithmetic on a word.
+var ErrWord = errors.New("not a number")
 
 const maxExprBytes = 4096
 
@@ -212,7 +191,7 @@ func arithmetic(apply func(a, b float64) float64, x, y evaluator) evaluator {
 			return Value{}, errors.Join(errA, errB)
 		}
 		if a.Word != "" || b.Word != "" {
-			return Value{}, fmt.Errorf("%q is not a number", max(a.Word, b.Word))
+			return Value{}, fmt.Errorf("%q is %w", max(a.Word, b.Word), ErrWord)
 		}
 		f := apply(a.Number, b.Number)
 		if math.IsInf(f, 0) || math.IsNaN(f) {

@@ -1,0 +1,1 @@
+area_um2: {fp32_lane: 2000}

@@ -1,0 +1,3 @@
+preset: my chip.yaml
+cost: prices.yaml
+workloads: [saxpy]
