@@ -29,6 +29,7 @@ their area and energy, and why.
 Exit status: 0 done, 1 failed, 2 bad input.`,
 		Example: `  smfarm sim saxpy --preset a100 --set warp_slots=16,32,64
   smfarm init sweep.yaml && smfarm run sweep.yaml`,
+		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -40,7 +41,11 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 
 	addGroup(root, "Chips:") // presets, describe, occupancy
 
-	addGroup(root, "Simulate at once, with no farm:") // sim, explain, compare, bench
+	addGroup(root, "Simulate at once, with no farm:",
+		newSimCommand(a),
+		newExplainCommand(a),
+		newCompareCommand(a),
+	)
 
 	addGroup(root, "Campaigns:", newInitCommand(a)) // run, submit, watch, status, list, pause...
 
@@ -48,7 +53,8 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 
 	addGroup(root, "The farm:") // up, worker
 
-	root.AddCommand(newVersionCommand(a))
+	root.SetVersionTemplate(versionText())
+	root.AddCommand(newVersionCommand(a), newCoefficientsCommand(a))
 	root.InitDefaultCompletionCmd()
 	return root
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
+	"github.com/smfarm/smfarm/internal/profile"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 )
@@ -41,6 +42,8 @@ type Record struct {
 	WorkloadHash string         `json:"workload_hash"`
 	CostHash     string         `json:"cost_hash"`
 	Config       simcore.Config `json:"config"`
+
+	Profile []profile.Site `json:"profile,omitempty"` // on request
 }
 
 // New prices a result of the current model version. It is a pure function.

@@ -1,0 +1,143 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore"
+)
+
+// A Cause is a kind of bottleneck.
+type Cause string
+
+// The causes.
+const (
+	Latency       Cause = "latency"
+	Bandwidth     Cause = "bandwidth"
+	Issue         Cause = "issue"
+	BankConflicts Cause = "bank conflicts"
+	Divergence    Cause = "divergence"
+	Barriers      Cause = "barriers"
+)
+
+// A Diagnosis names the bottleneck, and gives the evidence in a sentence.
+type Diagnosis struct {
+	Bottleneck Cause  `json:"bottleneck"`
+	Why        string `json:"why"`
+}
+
+const (
+	// A resource this busy on average is full for much of the run, since a kernel
+	// also has to ramp up and drain.
+	saturated = 0.65
+	// Below this share of lanes, a warp is taken to run its paths one after another.
+	diverged = 0.7
+	// Conflicts count when they are this share of the passes through the banks.
+	conflicted = 0.3
+	// A resource less busy than this cannot be what matters.
+	inUse = 0.2
+)
+
+// A suspect is a diagnosis with the share of capacity or time that supports it.
+type suspect struct {
+	weight float64
+	Diagnosis
+}
+
+func suspectf(weight float64, cause Cause, format string, args ...any) suspect {
+	return suspect{weight, Diagnosis{cause, fmt.Sprintf(format, args...)}}
+}
+
+func heaviest(suspects ...suspect) suspect {
+	return slices.MaxFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.weight, b.weight) })
+}
+
+// diagnose blames a saturated resource if there is one, because warps then wait
+// whatever the latencies are. Otherwise it blames what warps wait for most.
+func diagnose(o *observation) Diagnosis {
+	if busiest := o.busiestResource(); busiest.weight >= saturated {
+		return busiest.Diagnosis
+	}
+	return o.longestWait().Diagnosis
+}
+
+func (o *observation) busiestResource() suspect {
+	u, stalls := &o.Utilization, &o.Stalls
+	issuing := share(stalls[simcore.Issued]+stalls[simcore.StallDispatch]+stalls[simcore.StallMathPipe], stalls.Total())
+	return heaviest(
+		suspectf(u.DRAM, Bandwidth, "DRAM is %.0f%% busy, moving %.0f GB/s", 100*u.DRAM, o.ChipDRAMGBps),
+		suspectf(u.L2, Bandwidth, "the path from L2 is %.0f%% busy", 100*u.L2),
+		o.banks(max(u.Banks, u.LSU)),
+		o.issue(max(issuing, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor)),
+	)
+}
+
+func (o *observation) longestWait() suspect {
+	time := func(reasons ...simcore.WarpStall) float64 {
+		var cycles int64
+		for _, reason := range reasons {
+			cycles += o.WarpStalls[reason]
+		}
+		return share(cycles, o.WarpStalls.Total())
+	}
+	latency := func(weight float64, of string) suspect {
+		return suspectf(weight, Latency, "warps spend %.0f%% of their time waiting for %s, and %.3g resident warps are too few to hide it",
+			100*weight, of, o.ResidentWarps)
+	}
+
+	arithmetic := time(simcore.WarpWait, simcore.WarpBranchResolving, simcore.WarpNoInstruction)
+	ready := time(simcore.WarpSelected, simcore.WarpNotSelected, simcore.WarpMathPipeThrottle, simcore.WarpDispatchStall)
+	running := heaviest(latency(arithmetic, "arithmetic results, branches and instructions"), o.issue(ready))
+	if o.converged < diverged {
+		running = o.issue(arithmetic + ready) // each path pays its latencies again
+	}
+
+	shared := latency(time(simcore.WarpShortScoreboard), "shared memory, shuffles and special functions")
+	queued := o.banks(time(simcore.WarpMIOThrottle))
+	if o.conflictShare() >= conflicted && o.Utilization.Banks >= inUse {
+		queued = o.banks(shared.weight + queued.weight)
+	}
+
+	barrier, throttled := time(simcore.WarpBarrier), time(simcore.WarpLGThrottle)
+	return heaviest(
+		queued, shared, running,
+		latency(time(simcore.WarpLongScoreboard, simcore.WarpMembar, simcore.WarpDrain), "memory"),
+		latency(time(simcore.WarpMisc), "the launch of their short-lived blocks"),
+		suspectf(barrier, Barriers, "warps spend %.0f%% of their time at barriers, waiting for the slowest of their block", 100*barrier),
+		suspectf(throttled, Bandwidth, "warps spend %.0f%% of their time waiting for room in the memory queues", 100*throttled),
+	)
+}
+
+// issue is the suspect when instructions themselves take the time.
+func (o *observation) issue(weight float64) suspect {
+	if o.converged < diverged {
+		return suspectf(weight, Divergence, "only %.0f%% of a warp's threads execute its average instruction, so its paths run one after another",
+			100*o.converged)
+	}
+	u := &o.Utilization
+	unit := heaviest(
+		suspectf(u.FP32, Issue, "fp32"), suspectf(u.Int, Issue, "integer"), suspectf(u.FP64, Issue, "fp64"),
+		suspectf(u.SFU, Issue, "special-function"), suspectf(u.Tensor, Issue, "tensor"), suspectf(u.Branch, Issue, "branch"),
+	)
+	return suspectf(weight, Issue, "the schedulers use %.0f%% of their slots, and the %s pipelines are %.0f%% busy",
+		100*u.Issue, unit.Why, 100*unit.weight)
+}
+
+// banks is the suspect when shared memory and L1 take the time.
+func (o *observation) banks(weight float64) suspect {
+	e, busy := &o.Events, 100*max(o.Utilization.Banks, o.Utilization.LSU)
+	switch {
+	case o.conflictShare() >= conflicted:
+		return suspectf(weight, BankConflicts, "a shared-memory access takes %.3g passes through the banks where %.3g would do",
+			e.SharedPasses/e.SharedAccesses, (e.SharedPasses-e.SharedConflicts)/e.SharedAccesses)
+	case e.L1Passes > e.SharedPasses:
+		return suspectf(weight, Bandwidth, "L1 is %.0f%% busy, at %.3g passes an access", busy, share(e.L1Passes, e.L1Accesses))
+	default:
+		return suspectf(weight, Bandwidth, "shared memory and its load/store pipelines are %.0f%% busy", busy)
+	}
+}
+
+func (o *observation) conflictShare() float64 {
+	return share(o.Events.SharedConflicts, o.Events.SharedPasses+o.Events.L1Passes)
+}
