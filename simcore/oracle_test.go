@@ -1,0 +1,574 @@
+package simcore
+
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/memsys"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// oracle is the model written plainly: in every cycle it looks at every warp.
+// It reads the Config itself, not the plan, so it also checks that the plan
+// leaves out nothing that matters. It shares only occupancy and the memory
+// system with the real model; both have tests of their own.
+type oracle struct {
+	c   *Config
+	t   *tape.Tape
+	now int64
+	mem memsys.System
+	tally
+
+	params     memsys.Params
+	schedulers []*plainScheduler
+	slots      []*plainWarp
+	blocks     []*plainBlock
+	codeArrive map[uint32]int64
+	codeOrder  []uint32
+
+	launches                      []*plainLaunch
+	turn                          int
+	age, launcherFree, storesDone int64
+}
+
+type plainLaunch struct {
+	*tape.Launch
+	waiting []int // blocks, by index in the grid
+}
+
+type plainBlock struct {
+	launch            *plainLaunch
+	warps             []*plainWarp
+	arrived, expected [tape.Barriers]int
+	busyUntil         int64
+}
+
+type plainWarp struct {
+	slot                   int
+	block                  *plainBlock
+	age                    int64
+	path                   []uint32
+	stream                 uint32
+	results                [tape.Slots]wait
+	others                 []wait // what else its next instruction waits for
+	barrier                int    // -1 if it is not at one
+	exited                 bool
+	residentUntil          int64
+	storesDone, copiesDone int64
+	state                  WarpStall // in this cycle
+}
+
+type wait struct {
+	until  int64
+	reason WarpStall
+}
+
+type plainScheduler struct {
+	warps      []*plainWarp // resident, in no order
+	pipes      [unitCount]*plainPipes
+	entrance   [unitCount]int64
+	collectors []int64
+	last       *plainWarp
+	position   int
+	dispatchAt int64
+	switching  bool
+	issued     bool
+}
+
+type plainPipes struct {
+	free    []int64
+	started int64
+}
+
+// runOracle returns the tally of a feasible design, or false on a deadlock.
+func runOracle(c *Config, t *tape.Tape) (tally, bool) {
+	o := &oracle{c: c, t: t, slots: make([]*plainWarp, c.WarpSlots), codeArrive: map[uint32]int64{}}
+	var everything usage
+	for i := range everything.classes {
+		everything.classes[i] = true
+	}
+	for i := range everything.spaces {
+		everything.spaces[i] = true
+	}
+	o.params = memoryParams(c, t, &everything)
+	o.mem.Reset(&o.params, t, c.WarpSlots)
+	for i := range c.Schedulers {
+		s := &plainScheduler{position: -1, collectors: make([]int64, c.OperandCollectors)}
+		for _, u := range Units() {
+			switch p := c.Pipelines(u); {
+			case p.Pooled && i > 0:
+				s.pipes[u] = o.schedulers[0].pipes[u]
+			case p.Pooled:
+				s.pipes[u] = &plainPipes{free: make([]int64, p.Count)}
+			default:
+				s.pipes[u] = &plainPipes{free: make([]int64, 1)}
+			}
+		}
+		o.schedulers = append(o.schedulers, s)
+	}
+
+	for first := 0; first < len(t.Launches); {
+		end := first + 1
+		for end < len(t.Launches) && t.Launches[end].Beside {
+			end++
+		}
+		if first > 0 {
+			o.idleUntil(o.now + int64(c.KernelLaunchCycles))
+		}
+		if !o.runStage(t.Launches[first:end]) {
+			return tally{}, false
+		}
+		first = end
+	}
+	o.cycles = o.now
+	return o.tally, true
+}
+
+func (o *oracle) idleUntil(cycle int64) {
+	for ; o.now < cycle; o.now++ {
+		o.stalls[StallIdle] += int64(o.c.Schedulers)
+	}
+}
+
+func (o *oracle) runStage(launches []tape.Launch) bool {
+	o.launches, o.turn, o.launcherFree, o.storesDone = nil, 0, 0, 0
+	var sms, resident, shared int
+	for i := range launches {
+		l := &plainLaunch{Launch: &launches[i]}
+		step, copies := o.c.SMCount, 1
+		if l.PerSM {
+			step, copies = 1, o.c.SMCount
+		}
+		for index := 0; index < l.GridBlocks; index += step {
+			l.waiting = append(l.waiting, index)
+		}
+		held := min(len(l.waiting), o.c.Occupancy(blockOf(l.Launch)).BlocksPerSM)
+		sms, resident, shared = sms+l.GridBlocks*copies, resident+held, shared+held*o.c.footprint(blockOf(l.Launch)).shared
+		o.launches = append(o.launches, l)
+	}
+	sms = min(sms, o.c.SMCount)
+	o.mem.Begin(memsys.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: o.c.l1Lines(shared)})
+
+	for ; ; o.now++ {
+		retired := o.retireBlocks()
+		if retired || len(o.blocks) == 0 {
+			o.admitBlocks()
+		}
+		if len(o.blocks) == 0 {
+			o.idleUntil(max(o.storesDone, o.mem.Idle()))
+			return true
+		}
+		if o.deadlocked() {
+			return false
+		}
+		o.cycle()
+	}
+}
+
+func (b *plainBlock) live() int {
+	return count(b.warps, func(w *plainWarp) bool { return !w.exited })
+}
+
+func count[T any](items []T, matches func(T) bool) (n int) {
+	for _, item := range items {
+		if matches(item) {
+			n++
+		}
+	}
+	return n
+}
+
+func (o *oracle) deadlocked() bool {
+	return !slices.ContainsFunc(o.blocks, func(b *plainBlock) bool {
+		return b.live() == 0 || slices.ContainsFunc(b.warps, func(w *plainWarp) bool { return !w.exited && w.barrier < 0 })
+	})
+}
+
+func (o *oracle) retireBlocks() (retired bool) {
+	o.blocks = slices.DeleteFunc(o.blocks, func(b *plainBlock) bool {
+		if b.busyUntil+int64(o.c.BlockRetireCycles) > o.now || b.live() > 0 {
+			return false
+		}
+		for _, w := range b.warps {
+			s := o.schedulers[w.slot%o.c.Schedulers]
+			s.warps = slices.DeleteFunc(s.warps, func(other *plainWarp) bool { return other == w })
+			o.slots[w.slot] = nil
+		}
+		retired = true
+		return true
+	})
+	return retired
+}
+
+func (o *oracle) fits(l *plainLaunch) bool {
+	free := o.c.capacity()
+	for _, b := range o.blocks {
+		free.add(o.c.footprint(blockOf(b.launch.Launch)), -1)
+	}
+	held := count(o.blocks, func(b *plainBlock) bool { return b.launch == l })
+	return len(l.waiting) > 0 && held < o.c.Occupancy(blockOf(l.Launch)).BlocksPerSM && free.holds(o.c.footprint(blockOf(l.Launch)))
+}
+
+func (o *oracle) admitBlocks() {
+	for slices.ContainsFunc(o.launches, o.fits) {
+		l := o.launches[o.turn]
+		o.turn = (o.turn + 1) % len(o.launches)
+		if !o.fits(l) {
+			continue
+		}
+		setUp := int64(l.WarpsPerBlock * o.c.WarpLaunchCycles)
+		begin := max(o.now, o.launcherFree)
+		o.launcherFree = begin + max(setUp, 1)
+		b := &plainBlock{launch: l, busyUntil: begin + setUp + int64(o.c.BlockLaunchCycles)}
+		for i := range l.WarpsPerBlock {
+			w := &plainWarp{slot: slices.Index(o.slots, nil), block: b, age: o.age, barrier: -1, path: o.t.Paths}
+			if recorded := l.BlockWarps(l.waiting[0]); recorded != nil {
+				w.path, w.stream = o.t.Paths[recorded[i].Path:], recorded[i].Stream
+			}
+			if w.exited = w.path[0] == 0; !w.exited {
+				o.await(w, o.now-1, wait{b.busyUntil, WarpMisc})
+			}
+			o.age++
+			o.slots[w.slot], b.warps = w, append(b.warps, w)
+			s := o.schedulers[w.slot%o.c.Schedulers]
+			s.warps = append(s.warps, w)
+		}
+		o.blocks, l.waiting = append(o.blocks, b), l.waiting[1:]
+	}
+}
+
+func (o *oracle) next(w *plainWarp) *tape.Op { return &o.t.Ops[w.path[0]] }
+
+// await fetches the warp's next instruction after one that issued in cycle now.
+func (o *oracle) await(w *plainWarp, now int64, also ...wait) {
+	op := o.next(w)
+	w.others = append(also, wait{now + 1, WarpWait})
+	if op.Jump {
+		w.others = append(w.others, wait{now + int64(o.c.BranchCycles), WarpBranchResolving})
+	}
+	if o.c.PerfectICache {
+		return
+	}
+	if _, ok := o.codeArrive[op.CodeLine]; !ok {
+		capacity, arrives := o.c.ICacheKB*1024/tape.LineBytes, now+o.c.l2Cycles()
+		for i := range min(o.c.FetchBufferLines, capacity) {
+			line := op.CodeLine + uint32(i)
+			if _, ok := o.codeArrive[line]; ok || int(line) > o.t.CodeLines {
+				continue
+			}
+			if len(o.codeOrder) == capacity {
+				delete(o.codeArrive, o.codeOrder[0])
+				o.codeOrder = o.codeOrder[1:]
+			}
+			o.codeArrive[line], o.codeOrder = arrives, append(o.codeOrder, line)
+			arrives += lineFillCycles
+		}
+	}
+	w.others = append(w.others, wait{o.codeArrive[op.CodeLine], WarpNoInstruction})
+}
+
+// lastWait returns, of the given waits and those for operands, the one that ends last.
+func (o *oracle) lastWait(w *plainWarp, others []wait) (last wait) {
+	consider := func(x wait) {
+		if x.until > last.until || x.until == last.until && x.reason > last.reason {
+			last = x
+		}
+	}
+	for _, x := range others {
+		consider(x)
+	}
+	for slot, waits := 0, o.next(w).Waits; waits>>slot != 0; slot++ {
+		if waits>>slot&1 != 0 {
+			consider(w.results[slot])
+		}
+	}
+	return last
+}
+
+// stateOf says what holds a running warp up, supposing that its scheduler does not issue.
+func (o *oracle) stateOf(w *plainWarp) WarpStall {
+	if w.barrier >= 0 {
+		return WarpBarrier
+	}
+	if last := o.lastWait(w, w.others); last.until > o.now {
+		return last.reason
+	}
+	switch op := o.next(w); {
+	case o.unitOf(op) != LSUUnit:
+		return WarpMathPipeThrottle
+	case op.Space == tape.NoSpace || op.Space == tape.Shared:
+		return WarpMIOThrottle
+	default:
+		return WarpLGThrottle
+	}
+}
+
+func (o *oracle) cycle() {
+	var resident []*plainWarp
+	for _, b := range o.blocks {
+		for _, w := range b.warps {
+			if !w.exited {
+				w.state, resident = o.stateOf(w), append(resident, w)
+			} else if w.residentUntil > o.now {
+				w.state, resident = WarpDrain, append(resident, w)
+			}
+		}
+	}
+	bitCount := uint(0)
+	for 1<<bitCount < o.c.Schedulers {
+		bitCount++
+	}
+	for i := range 1 << bitCount {
+		if index := (int(firstScheduler(o.now, bitCount)) + i) % (1 << bitCount); index < o.c.Schedulers {
+			o.schedule(o.schedulers[index])
+		}
+	}
+	for _, w := range resident {
+		o.warpStalls[w.state]++
+		o.resident++
+	}
+	for _, s := range o.schedulers {
+		o.stalls[o.stallOf(s)]++
+	}
+}
+
+// stallOf classifies a scheduler's cycle by the state at its end.
+func (o *oracle) stallOf(s *plainScheduler) Stall {
+	if s.issued {
+		return Issued
+	}
+	first := StallIdle
+	for _, w := range s.warps {
+		if w.exited {
+			continue
+		}
+		state := o.stateOf(w)
+		switch {
+		case state <= WarpMisc:
+			first = min(first, waitStalls[state])
+		case o.now < s.dispatchAt:
+			first = StallDispatch
+		case state == WarpMathPipeThrottle:
+			first = min(first, StallMathPipe)
+		default:
+			first = min(first, StallMemoryPipe)
+		}
+	}
+	return first
+}
+
+func (o *oracle) unitOf(op *tape.Op) Unit {
+	switch {
+	case op.Space != tape.NoSpace:
+		return LSUUnit
+	case int(op.Class) >= tape.TableClasses:
+		return NoUnit
+	}
+	unit := o.c.Classes.classes[op.Class].Unit
+	if unit == IntUnit && o.c.IntPipeline == IntShared {
+		return FP32Unit
+	}
+	return unit
+}
+
+func (o *oracle) unitIsFree(s *plainScheduler, w *plainWarp) bool {
+	switch unit := o.unitOf(o.next(w)); {
+	case unit == NoUnit:
+		return true
+	case len(s.collectors) > 0:
+		return s.entrance[unit] <= o.now
+	default:
+		return slices.Min(s.pipes[unit].free) <= o.now
+	}
+}
+
+func (o *oracle) schedule(s *plainScheduler) {
+	s.issued = false
+	var ready, eligible []*plainWarp
+	for _, w := range s.warps {
+		if !w.exited && w.state > WarpMisc {
+			if ready = append(ready, w); o.unitIsFree(s, w) {
+				eligible = append(eligible, w)
+			}
+		}
+	}
+	mark := func(warps []*plainWarp, state WarpStall) {
+		for _, w := range warps {
+			w.state = state
+		}
+	}
+	if o.now < s.dispatchAt {
+		mark(ready, WarpDispatchStall)
+		return
+	}
+	if len(eligible) == 0 || s.switching && !slices.Contains(eligible, s.last) {
+		return
+	}
+	w := o.pick(s, eligible)
+	s.switching = o.c.WarpSwitchCycles > 0 && w != s.last
+	s.last, s.position = w, w.slot/o.c.Schedulers
+	if s.switching {
+		s.dispatchAt = o.now + int64(o.c.WarpSwitchCycles)
+		mark(ready, WarpDispatchStall)
+		return
+	}
+	mark(eligible, WarpNotSelected)
+	w.state, s.issued, s.dispatchAt = WarpSelected, true, o.now+int64(o.c.IssueInterval)
+
+	first := o.next(w)
+	o.execute(s, w)
+	if o.c.DualIssue && first.Class != tape.Barrier && o.canPair(s, w) {
+		o.execute(s, w)
+	}
+	if w.barrier < 0 {
+		o.goOn(w)
+	}
+	o.releaseBarriers(w.block)
+}
+
+func (o *oracle) pick(s *plainScheduler, eligible []*plainWarp) *plainWarp {
+	if (s.switching || o.c.Policy == GreedyThenOldest) && slices.Contains(eligible, s.last) {
+		return s.last
+	}
+	if o.c.Policy == GreedyThenOldest || o.c.Policy == OldestFirst {
+		return slices.MinFunc(eligible, func(a, b *plainWarp) int { return int(a.age - b.age) })
+	}
+	group := maxWarps
+	if o.c.Policy == TwoLevel {
+		group = o.c.FetchGroup
+	}
+	last := (s.position + maxWarps) % maxWarps
+	turn := func(w *plainWarp) int {
+		position := w.slot / o.c.Schedulers
+		return (position/group-last/group+maxWarps)%maxWarps*maxWarps + (position-last-1+maxWarps)%maxWarps
+	}
+	return slices.MinFunc(eligible, func(a, b *plainWarp) int { return turn(a) - turn(b) })
+}
+
+func (o *oracle) canPair(s *plainScheduler, w *plainWarp) bool {
+	op := o.next(w)
+	arrives, cached := o.codeArrive[op.CodeLine]
+	fetched := o.c.PerfectICache || cached && arrives <= o.now
+	return op.Class != tape.End && !op.Jump && fetched && o.unitIsFree(s, w) && o.lastWait(w, nil).until <= o.now
+}
+
+// timingOf returns an op's result, counted from its start, and how long it holds its pipeline.
+func (o *oracle) timingOf(op *tape.Op) (result wait, interval int64) {
+	if op.Space != tape.NoSpace {
+		return wait{}, int64(ceilDiv(o.c.WarpSize, o.c.LSULanes))
+	}
+	if int(op.Class) >= tape.TableClasses {
+		return wait{1, WarpWait}, 0
+	}
+	class, unit := o.c.Classes.classes[op.Class], o.unitOf(op)
+	pipes := o.c.Pipelines(unit)
+	latency, cycles := pipes.Latency, class.Interval
+	if class.Latency > 0 {
+		latency = class.Latency
+	}
+	switch {
+	case unit == NoUnit:
+		cycles = 0
+	case cycles == 0 && op.Class == tape.Tensor && unit == TensorUnit:
+		cycles = max(ceilDiv(int(o.t.Code[op.Inst].Work), max(pipes.Lanes/(1+class.ExtraPasses), 1)), 1)
+		latency += cycles
+	case cycles == 0:
+		cycles = ceilDiv(o.c.WarpSize, pipes.Lanes) * (1 + class.ExtraPasses)
+	}
+	result.until = int64(latency + class.ExtraLatency)
+	if unit == LSUUnit || unit == SFUUnit || op.Class == tape.Shuffle {
+		result.reason = WarpShortScoreboard
+	}
+	return result, int64(cycles)
+}
+
+func earliest(times []int64) *int64 { return &times[slices.Index(times, slices.Min(times))] }
+
+func (o *oracle) execute(s *plainScheduler, w *plainWarp) {
+	op := o.next(w)
+	w.path = w.path[1:]
+	unit, start := o.unitOf(op), o.now
+	result, interval := o.timingOf(op)
+	pipe := new(int64)
+	if unit != NoUnit {
+		pipes := s.pipes[unit]
+		pipe = earliest(pipes.free)
+		if len(s.collectors) > 0 {
+			collector := earliest(s.collectors)
+			enter := max(o.now, *collector)
+			start, s.entrance[unit] = max(enter, *pipe), enter+1
+			*collector, pipes.started = max(enter, pipes.started)+1, start
+		}
+	}
+	*pipe = start + interval
+	o.busy[unit] += interval
+	result.until += start
+
+	switch {
+	case op.Space != tape.NoSpace:
+		var room int64
+		route := o.params.RouteOf(op, o.t.Code[op.Inst].BypassL1)
+		result.until, room, w.stream = o.mem.Access(route, start, w.stream, w.slot)
+		*pipe, result.reason = max(*pipe, room), WarpLongScoreboard
+		switch {
+		case op.Space == tape.Shared:
+			result.reason = WarpShortScoreboard
+		case op.Class == tape.AsyncCopy:
+			w.copiesDone = max(w.copiesDone, result.until)
+		case op.Class != tape.Load:
+			w.storesDone = max(w.storesDone, result.until)
+		}
+	case op.Class == tape.AsyncCommit:
+		result = wait{max(w.copiesDone, result.until), WarpLongScoreboard}
+	case op.Class == tape.Fence:
+		result = wait{max(w.storesDone, w.copiesDone, result.until), WarpMembar}
+	case op.Class == tape.Barrier:
+		arrival := tape.Arrival(o.t.Stream[w.stream])
+		w.stream++
+		w.block.arrived[arrival.ID()]++
+		w.block.expected[arrival.ID()] = arrival.Warps()
+		if result = (wait{}); arrival.Waits() {
+			w.barrier = arrival.ID()
+		} else {
+			o.releaseBarriers(w.block)
+		}
+	}
+	w.results[op.Post] = result
+}
+
+// goOn has a warp wait for its next instruction, or exit.
+func (o *oracle) goOn(w *plainWarp, also ...wait) {
+	if o.next(w).Class != tape.End {
+		o.await(w, o.now, also...)
+		return
+	}
+	w.exited, w.residentUntil = true, o.now+1
+	if o.c.RetireWaitsForStores {
+		w.residentUntil = max(w.residentUntil, w.storesDone)
+	}
+	w.block.busyUntil = max(w.block.busyUntil, w.residentUntil-1)
+	o.storesDone = max(o.storesDone, w.storesDone)
+	o.releaseBarriers(w.block)
+}
+
+func (o *oracle) releaseBarriers(b *plainBlock) {
+	for id := range b.arrived {
+		waits := func(w *plainWarp) bool { return w.barrier == id }
+		if b.arrived[id] == 0 {
+			continue
+		}
+		expected := b.expected[id]
+		if expected == 0 {
+			expected = b.live()
+		}
+		if b.arrived[id] < expected && count(b.warps, waits) < b.live() {
+			continue
+		}
+		b.arrived[id] = 0
+		for _, w := range b.warps {
+			if waits(w) {
+				w.barrier = -1
+				o.goOn(w, wait{o.now + 1, WarpBarrier})
+			}
+		}
+	}
+}

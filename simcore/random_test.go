@@ -1,0 +1,162 @@
+package simcore
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/trace"
+)
+
+// randomConfig draws every parameter from the lower part of its range, where
+// small traces feel it and the oracle is quick.
+func randomConfig(t *testing.T, r *rand.Rand) Config {
+	t.Helper()
+	var c Config
+	for _, p := range Parameters() {
+		most := min(p.Max, max(8*p.Min, 40))
+		value := p.Min + (most-p.Min)*r.Float64()*r.Float64()
+		switch {
+		case p.Kind == Boolean || p.Kind == Choice:
+			value = float64(r.IntN(int(p.Max) + 1))
+		case p.PowerOfTwo:
+			value = max(math.Exp2(float64(r.IntN(int(math.Log2(p.Max))+1))), p.Min)
+		case p.Kind == Integer && p.Min == 0 && r.IntN(2) == 0:
+			value = 0
+		case p.Kind == Integer:
+			value = math.Round(value)
+		}
+		if err := p.SetNumber(&c, value); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.Fidelity, c.CycleLimit = Exact, 1e9
+	c.WarpSlots, c.BlockSlots, c.BarriersPerBlockSlot = 8+r.IntN(249), 1+r.IntN(64), 3+r.IntN(3)
+	c.MaxBlockThreads, c.MaxThreadRegisters, c.Registers = 1024, 255, 1<<(14+r.IntN(6))
+	c.SharedKB, c.MaxBlockSharedKB = 8+r.IntN(200), 0
+	c.FP64Lanes, c.TensorFMAs = 1+r.IntN(32), 16+r.IntN(500)
+	c.SMCount, c.L2KB, c.ICacheKB = 1+r.IntN(4), r.IntN(3)*r.IntN(40), 1+r.IntN(2)
+	c.ClockMHz, c.BaseClockMHz, c.DRAMGBps = 1000, 800+400*r.Float64(), 50+400*r.Float64()
+	c.SMPortBytes, c.L2BytesPerCycle, c.DRAMEfficiency = 16+100*r.Float64(), 32+200*r.Float64(), 0.5+r.Float64()/2
+	c.DRAMLatency, c.DRAMQueue, c.BankCycles = 1+r.IntN(200), 4+r.IntN(400), 1+r.IntN(2)
+	if r.IntN(12) == 0 {
+		c.DRAMLatency, c.DRAMQueue, c.L1MissRegisters, c.StoreQueue = 2*horizon, 1<<16, 4096, 4096
+		c.L2KB++
+	}
+	if r.IntN(3) > 0 { // mostly, the schedulers' fast path
+		c.IssueInterval, c.WarpSwitchCycles = 1, 0
+	}
+	if r.IntN(4) == 0 {
+		c.Schedulers = 1 + r.IntN(2)
+	}
+	for i := range c.Classes.classes {
+		c.Classes.classes[i] = Class{
+			Unit: Unit(r.IntN(int(unitCount))), Latency: r.IntN(2) * r.IntN(30), ExtraLatency: r.IntN(2),
+			Interval: r.IntN(2) * r.IntN(4), ExtraPasses: r.IntN(3) / 2,
+		}
+	}
+	c.Classes.classes[tape.Tensor].Unit = TensorUnit
+	return c
+}
+
+func randomCode(r *rand.Rand) []tape.Inst {
+	registers := 2 + r.IntN(90)
+	regs := func(n int) (list []tape.Reg) {
+		for range n {
+			list = append(list, tape.Reg(r.IntN(registers)))
+		}
+		return list
+	}
+	// A few classes each, so that some traces leave units and memories unused.
+	classes := make([]tape.Class, 1+r.IntN(12))
+	for i := range classes {
+		classes[i] = tape.Class(r.IntN(int(tape.End)))
+		if r.IntN(3) == 0 {
+			classes[i] = tape.Load + tape.Class(r.IntN(int(tape.End-tape.Load)))
+		}
+	}
+	code := make([]tape.Inst, 1+r.IntN(1+r.IntN(200)))
+	for i := range code {
+		code[i] = tape.Inst{
+			Class: classes[r.IntN(len(classes))], Reads: regs(r.IntN(1 + r.IntN(8))), Writes: regs(r.IntN(3)),
+			Bytes: 1 << r.IntN(5), BypassL1: r.IntN(8) == 0, Flops: uint16(r.IntN(3)), Work: uint32(r.IntN(3)),
+		}
+		if code[i].Class == tape.Tensor {
+			code[i].Work = uint32(r.IntN(2048))
+		}
+	}
+	return code
+}
+
+// recordRandomWarp walks the code with a jump now and then, and may leave early.
+// All warps of a block use barrier 0 or a counted one, so most traces finish.
+func recordRandomWarp(r *rand.Rand, log *tape.Log, code []tape.Inst, steps, warpSize int) {
+	addresses := make([]uint64, warpSize)
+	for pc := 0; steps > 0; steps, pc = steps-1, (pc+1)%len(code) {
+		if r.IntN(20) == 0 {
+			pc = r.IntN(len(code))
+		}
+		active := ^uint64(0) >> (64 - warpSize)
+		if r.IntN(4) == 0 {
+			active &= r.Uint64() & r.Uint64()
+		}
+		switch class := code[pc].Class; class {
+		case tape.Load, tape.Store, tape.Atomic, tape.AsyncCopy:
+			space := tape.Global
+			if class == tape.Load {
+				space += tape.Space(pc % 5)
+			} else if class != tape.AsyncCopy {
+				space += tape.Space(pc % 3)
+			}
+			base, stride := r.Uint64N(64)*tape.LineBytes, r.Uint64N(1+r.Uint64N(5))*uint64(code[pc].Bytes)
+			for lane := range addresses {
+				addresses[lane] = base + uint64(lane)*stride
+			}
+			log.Access(pc, space, active, addresses)
+		case tape.Barrier:
+			switch r.IntN(40) {
+			case 0, 1, 2:
+				log.Barrier(pc, active, 1, 2, false)
+			case 3:
+				log.Barrier(pc, active, 1, 2, true)
+			default:
+				log.Barrier(pc, active, 0, 0, true)
+			}
+		default:
+			log.Exec(pc, active)
+		}
+	}
+}
+
+func randomTrace(t *testing.T, r *rand.Rand, c *Config) *trace.Trace {
+	t.Helper()
+	shape, mostBlocks, instructions := c.Shape(), 40, 600
+	if c.DRAMLatency > horizon {
+		mostBlocks, instructions = 2, 20
+	}
+	b := tape.NewBuilder(shape)
+	perSM := r.IntN(2) == 0
+	for range 1 + r.IntN(1+r.IntN(4)) {
+		code := randomCode(r)
+		g := tape.Geometry{
+			GridBlocks: 1 + r.IntN(mostBlocks), Threads: 1 + r.IntN(8*shape.WarpSize), Registers: r.IntN(32),
+			SharedBytes: r.IntN(2) * r.IntN(4096), PerSM: perSM, Beside: r.IntN(2) == 0,
+		}
+		launch := b.Launch(b.NewKernel("random", code, nil), g)
+		steps := 2 + instructions/(g.GridBlocks*launch.WarpsPerBlock)
+		for block := range g.GridBlocks - r.IntN(2) {
+			logs := make([]*tape.Log, launch.WarpsPerBlock)
+			for i := range logs {
+				logs[i] = launch.NewLog()
+				recordRandomWarp(r, logs[i], code, r.IntN(2*steps), shape.WarpSize)
+			}
+			launch.AddBlock(block, logs)
+		}
+	}
+	built, err := b.Finish()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trace.New(built)
+}
