@@ -13,13 +13,18 @@ type Simulation struct {
 	TimingKey      Key
 	Reused         bool
 	Status, Reason string
+	Limiter        string
 	Failure        []byte // the encoded result if it failed, for then no timing holds it
 
 	// Stored only if the status is ok.
+	Figures
+	Details []float32 // one for each of the revision's DetailNames
+}
+
+// Figures are what the views show of a row at full precision.
+type Figures struct {
 	Cycles                                                      int64
 	Seconds, IPC, ChipGFLOPS, ChipDRAMGBps, ChipPowerW, EnergyJ float64
-	Limiter                                                     string
-	Details                                                     []float32 // one for each of the revision's DetailNames
 }
 
 // A Batch is rows of one scenario to be stored together.
@@ -107,29 +112,31 @@ func (s *Store) AddSimulations(ctx context.Context, b *Batch) (Stored, error) {
 // A Place is a design's number in its revision and its index in the design space.
 type Place struct{ Number, Point int64 }
 
-// Missing returns the designs numbered in [from, to) that have no row in a scenario.
-func (s *Store) Missing(ctx context.Context, id RevisionID, scenario int, from, to int64) ([]Place, error) {
+// Missing returns the designs of a span that have no row in a scenario.
+func (s *Store) Missing(ctx context.Context, id RevisionID, scenario int, span Span) ([]Place, error) {
 	return all(ctx, s, pgx.RowToStructByPos[Place], `
 		SELECT number, point FROM design
 		WHERE revision_id = $1 AND number >= $3 AND number < $4 AND status = 'pending' AND number NOT IN (
 			SELECT design FROM simulation WHERE revision_id = $1 AND design >= $3 AND design < $4 AND scenario = $2)
-		ORDER BY number`, id, scenario, from, to)
+		ORDER BY number`, id, scenario, span.From, span.To)
 }
 
 // An Outcome is a stored row with its encoded result.
 type Outcome struct {
 	Place
-	Scenario  int
-	TimingKey Key
-	Reused    bool
-	Result    []byte
+	Scenario int
+	Status   string
+	Figures
+	Result []byte
 }
 
 // Outcomes returns the rows of the given designs, by design and scenario.
 func (s *Store) Outcomes(ctx context.Context, id RevisionID, designs []int64) ([]Outcome, error) {
 	// The lateral subqueries force index look-ups: a young revision is in no statistics.
 	return all(ctx, s, pgx.RowToStructByPos[Outcome], `
-		SELECT d.number, d.point, m.scenario, m.timing_key, m.reused,
+		SELECT d.number, d.point, m.scenario, m.status,
+			coalesce(m.cycles, 0), coalesce(m.seconds, 0), coalesce(m.ipc, 0), coalesce(m.chip_gflops, 0),
+			coalesce(m.chip_dram_gbps, 0), coalesce(m.chip_power_w, 0), coalesce(m.energy_j, 0),
 			coalesce(m.failure, (SELECT result FROM timing WHERE key = m.timing_key))
 		FROM unnest($2::bigint[]) wanted,
 			LATERAL (SELECT number, point FROM design WHERE revision_id = $1 AND number = wanted OFFSET 0) d,
@@ -137,11 +144,11 @@ func (s *Store) Outcomes(ctx context.Context, id RevisionID, designs []int64) ([
 		ORDER BY 1, 3`, id, designs)
 }
 
-// FailedTimings returns the results of a revision's failed rows for the designs numbered in [from, to).
-func (s *Store) FailedTimings(ctx context.Context, id RevisionID, from, to int64) ([]Timing, error) {
-	return all(ctx, s, pgx.RowToStructByPos[Timing], `
+// FailedTimings returns the results of a revision's failed rows within a span.
+func (s *Store) FailedTimings(ctx context.Context, id RevisionID, span Span) (map[Key]Timing, error) {
+	return s.timings(ctx, `
 		SELECT timing_key, revision_id, failure FROM simulation
-		WHERE revision_id = $1 AND status = 'failed' AND design >= $2 AND design < $3`, id, from, to)
+		WHERE revision_id = $1 AND status = 'failed' AND design >= $2 AND design < $3`, id, span.From, span.To)
 }
 
 // Hazardous reports whether a simulation of a scenario is known to end the process that runs it.

@@ -18,9 +18,13 @@ type Timing struct {
 
 // Timings returns those of the given timings that are stored.
 func (s *Store) Timings(ctx context.Context, keys []Key) (map[Key]Timing, error) {
-	rows, err := all(ctx, s, pgx.RowToStructByPos[Timing], `
+	return s.timings(ctx, `
 		SELECT t.key, t.computed_by, t.result
-		FROM unnest($1::uuid[]) wanted, LATERAL (SELECT * FROM timing WHERE key = wanted LIMIT 1) t`, keys)
+		FROM unnest($1::uuid[]) wanted, LATERAL (SELECT * FROM timing WHERE key = wanted OFFSET 0) t`, keys)
+}
+
+func (s *Store) timings(ctx context.Context, sql string, args ...any) (map[Key]Timing, error) {
+	rows, err := all(ctx, s, pgx.RowToStructByPos[Timing], sql, args...)
 	timings := make(map[Key]Timing, len(rows))
 	for _, t := range rows {
 		timings[t.Key] = t

@@ -47,14 +47,31 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 		newCompareCommand(a),
 	)
 
-	addGroup(root, "Campaigns:", newInitCommand(a)) // run, submit, watch, status, list, pause...
+	addGroup(root, "Campaigns:",
+		newInitCommand(a),
+		newRunCommand(a),
+		newSubmitCommand(a),
+		newWatchCommand(a),
+		newStatusCommand(a),
+		newListCommand(a),
+		newPauseCommand(a),
+		newResumeCommand(a),
+		newCancelCommand(a),
+		newRetryCommand(a),
+		newDeleteCommand(a),
+	)
 
-	addGroup(root, "Results:") // results, designs, rescore, verify, report, dashboards
+	addGroup(root, "Results:",
+		newResultsCommand(a),
+		newDesignsCommand(a),
+		newRescoreCommand(a),
+		newVerifyCommand(a),
+	)
 
-	addGroup(root, "The farm:") // up, worker
+	addGroup(root, "The farm:", newUpCommand(a), newWorkerCommand(a))
 
 	root.SetVersionTemplate(versionText())
-	root.AddCommand(newVersionCommand(a), newCoefficientsCommand(a))
+	root.AddCommand(newVersionCommand(a), newCoefficientsCommand(a), newIsolatedCommand(a))
 	root.InitDefaultCompletionCmd()
 	return root
 }

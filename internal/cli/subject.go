@@ -61,10 +61,12 @@ func (a *app) loadWorkload(ref string) (*workload.Workload, error) {
 	if dir, err := a.dataDir(); err != nil {
 		a.warnf("traces are not cached: %v", err)
 	} else {
-		w.CacheIn(filepath.Join(dir, "traces"))
+		w.CacheIn(traceDir(dir))
 	}
 	return w, nil
 }
+
+func traceDir(dataDir string) string { return filepath.Join(dataDir, "traces") }
 
 // caveats warns of results that could mislead, once for each way in which they can.
 type caveats struct {

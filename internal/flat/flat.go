@@ -151,3 +151,15 @@ func (c *Codec[T]) Decode(data []byte, value *T) error {
 	}
 	return nil
 }
+
+// FirstDifference returns the name and the two values of the first leaf in which
+// a and b differ, or no name if they are equal.
+func (c *Codec[T]) FirstDifference(a, b *T) (name string, inA, inB reflect.Value) {
+	for _, l := range c.leaves {
+		if inA, inB = l.in(reflect.ValueOf(a).Elem()), l.in(reflect.ValueOf(b).Elem()); !inA.Equal(inB) {
+			name, _, _ = strings.Cut(l.name, " ")
+			break
+		}
+	}
+	return name, inA, inB
+}

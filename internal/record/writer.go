@@ -106,7 +106,7 @@ func Cell(text string) string {
 func Literal(axis, value string) json.RawMessage {
 	_, err := strconv.ParseFloat(value, 64)
 	plain := err == nil && json.Valid([]byte(value)) || value == "true" || value == "false"
-	if plain && axis != "design" && axis != "variant" {
+	if plain && axis != "design_name" && axis != "variant" {
 		return json.RawMessage(value)
 	}
 	return quote(value)

@@ -1,0 +1,149 @@
+// Package activities holds the side effects of a campaign: choosing, simulating
+// and scoring its designs. Each activity reads what is left to do from Postgres,
+// so it can be repeated, or run twice at once, without harm.
+//
+// The package serves smfarm's own workers.
+package activities
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/smfarm/smfarm/internal/campaign"
+	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/store"
+)
+
+// The names under which the activities are registered. Histories record them.
+const (
+	SurveyName   = "Survey"
+	ScoreName    = "Score"
+	SimulateName = "Simulate"
+)
+
+const (
+	heartbeatInterval = time.Second
+	// suspectAttempt is the attempt from which simulations are isolated: two
+	// workers have been lost with the task in hand, or have failed at it.
+	suspectAttempt = 3
+	// troubleTime is how long an error is reported if no task succeeds after it.
+	troubleTime = 10 * time.Second
+	// keptCampaigns bounds the decoded plans that a worker holds.
+	keptCampaigns = 32
+)
+
+// Activities is one worker's activities.
+type Activities struct {
+	db     *store.Store
+	engine *engine.Engine
+	worker string
+
+	mu        sync.Mutex
+	campaigns map[store.RevisionID]*campaign.Campaign
+	totals    Totals
+	trouble   error
+	troubleAt time.Time
+}
+
+// Totals counts what a worker has done.
+type Totals struct{ Batches, Stored, Reused, Failed, Errors int64 }
+
+// New returns the activities of the named worker.
+func New(db *store.Store, e *engine.Engine, worker string) *Activities {
+	return &Activities{db: db, engine: e, worker: worker, campaigns: make(map[store.RevisionID]*campaign.Campaign)}
+}
+
+// Totals returns the counts so far.
+func (a *Activities) Totals() Totals {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.totals
+}
+
+// Trouble returns the error of the latest task, if it failed a moment ago.
+func (a *Activities) Trouble() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if time.Since(a.troubleAt) > troubleTime {
+		return nil
+	}
+	return a.trouble
+}
+
+// work calls do with a revision's campaign, and heartbeats meanwhile. It returns
+// false if the revision turns out to be deleted, not running, or another model's.
+func (a *Activities) work(ctx context.Context, id store.RevisionID, do func(*campaign.Campaign) error) (running bool, err error) {
+	defer heartbeat(ctx)()
+	c, err := a.open(ctx, id)
+	if err == nil {
+		err = do(c)
+	}
+	if errors.Is(err, campaign.ErrNotRunning) || errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	if ctx.Err() == nil {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.trouble, a.troubleAt = err, time.Now(); err != nil {
+			a.totals.Errors++
+		}
+	}
+	return true, err
+}
+
+func (a *Activities) open(ctx context.Context, id store.RevisionID) (*campaign.Campaign, error) {
+	revision, err := a.db.Revision(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if revision.State != store.Running || revision.ModelVersion != simcore.ModelVersion {
+		return nil, campaign.ErrNotRunning
+	}
+	a.mu.Lock()
+	c := a.campaigns[id]
+	a.mu.Unlock()
+	// After a restore from a backup, an id can come to mean another plan.
+	if c != nil && c.PlanHash == revision.PlanHash {
+		return c, nil
+	}
+	if c, err = campaign.Open(ctx, a.db, a.engine, revision); err != nil {
+		return nil, err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.campaigns) == keptCampaigns {
+		clear(a.campaigns)
+	}
+	a.campaigns[id] = c
+	return c, nil
+}
+
+// heartbeat tells Temporal that the activity is alive, until stop is called.
+func heartbeat(ctx context.Context) (stop func()) {
+	beating, stop := context.WithCancel(ctx)
+	go func() {
+		for tick := time.Tick(heartbeatInterval); ; {
+			select {
+			case <-tick:
+				activity.RecordHeartbeat(ctx)
+			case <-beating.Done():
+				return
+			}
+		}
+	}()
+	return stop
+}
+
+func suspect(ctx context.Context) bool { return activity.GetInfo(ctx).Attempt >= suspectAttempt }
+
+func (a *Activities) runner(isolate bool) engine.Runner {
+	if isolate {
+		return a.engine.Isolate
+	}
+	return a.engine.Run
+}

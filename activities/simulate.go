@@ -1,0 +1,131 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/smfarm/smfarm/internal/campaign"
+	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/store"
+)
+
+const (
+	// BatchTime is how long a batch should take. It bounds what a crash loses, and
+	// keeps Temporal's share of the processors to a few percent.
+	BatchTime = 2 * time.Second
+	// BatchesPerWorker run at once, so that one simulates while another waits for the network.
+	BatchesPerWorker = 2
+
+	// overtime is when a batch starts no more simulations.
+	overtime = 2 * BatchTime
+	// holdTime is how long finished rows wait for the database, before the batch is left to a worker with better luck.
+	holdTime = 10 * time.Second
+	// lastWriteTime is what a batch that was taken away still gets to store its rows.
+	lastWriteTime = 2 * time.Second
+)
+
+// BatchQueue returns the task queue of Simulate, given that of the workflow.
+func BatchQueue(taskQueue string) string { return taskQueue + "/batches" }
+
+// A Batch is the designs numbered in [From, To) in one scenario.
+type Batch struct {
+	Revision store.RevisionID
+	Scenario int
+	From, To int64
+	Isolate  bool `json:",omitempty"` // it is the rest of a batch that was under suspicion
+}
+
+// A Report says how far a batch got.
+type Report struct {
+	Next       int64 // the designs before it have their rows
+	Seconds    float64
+	Workers    int  // alive and of this model version
+	Processors int  // of this worker
+	Isolated   bool `json:",omitempty"`
+	Halted     bool `json:",omitempty"` // the revision is not running
+}
+
+type drainKey struct{}
+
+// DrainWhenDone returns a background context for activities. Once ctx has ended,
+// their batches begin no more simulations, and report what they have.
+func DrainWhenDone(ctx context.Context) context.Context {
+	return context.WithValue(context.Background(), drainKey{}, ctx)
+}
+
+func draining(ctx context.Context) bool {
+	worker, ok := ctx.Value(drainKey{}).(context.Context)
+	return ok && worker.Err() != nil
+}
+
+// Simulate stores the rows that a batch lacks: from known timings where it can,
+// and by simulating where it must.
+func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
+	start := time.Now()
+	report := Report{Processors: a.engine.Processors(), Isolated: b.Isolate || suspect(ctx)}
+	enough := func(begun int) bool {
+		return draining(ctx) || begun >= report.Processors && time.Since(start) > overtime
+	}
+	running, err := a.work(ctx, b.Revision, func(c *campaign.Campaign) error {
+		sheet, err := c.Missing(ctx, b.Scenario, store.Span{From: b.From, To: b.To})
+		if err != nil {
+			return err
+		}
+		hazardous, err := a.db.Hazardous(ctx, b.Revision, b.Scenario)
+		if err != nil {
+			return err
+		}
+		cutShort := sheet.Simulate(ctx, a.runner(report.Isolated || hazardous), enough)
+		if err := cmp.Or(a.save(ctx, sheet), cutShort); err != nil {
+			return err
+		}
+		if !hazardous && slices.ContainsFunc(sheet.Results(), isLethal) {
+			// Its neighbours may be lethal too. Finding each by losing workers would take long.
+			if err := a.db.MarkHazardous(ctx, b.Revision, b.Scenario); err != nil {
+				return err
+			}
+		}
+		report.Next, report.Seconds = sheet.Next(), time.Since(start).Seconds()
+		report.Workers, err = a.db.CountWorkers(ctx, simcore.ModelVersion)
+		return err
+	})
+	report.Halted = !running
+	return report, err
+}
+
+func isLethal(r simcore.Result) bool { return strings.HasPrefix(r.Reason, engine.Lethal) }
+
+// save stores a sheet's rows, through a short outage, and even if Temporal has
+// given the batch to another worker meanwhile.
+func (a *Activities) save(task context.Context, sheet *campaign.Sheet) error {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(task))
+	defer cancel()
+	defer context.AfterFunc(task, func() { time.AfterFunc(lastWriteTime, cancel) })()
+
+	stored, err := backoff.Retry(ctx, func() (store.Stored, error) {
+		stored, err := sheet.Store(ctx, a.worker, store.Running)
+		if err != nil && (!store.IsOutage(err) || draining(task)) {
+			err = backoff.Permanent(err)
+		}
+		return stored, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second/2)), backoff.WithMaxElapsedTime(holdTime))
+	if errors.Is(err, store.ErrStale) {
+		return campaign.ErrNotRunning
+	}
+	if err == nil {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.totals.Batches++
+		a.totals.Stored += stored.Rows
+		a.totals.Reused += stored.Reused
+		a.totals.Failed += stored.Failed
+	}
+	return err
+}

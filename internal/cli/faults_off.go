@@ -1,0 +1,7 @@
+//go:build !faults
+
+package cli
+
+import "github.com/smfarm/smfarm/simcore"
+
+var injectFault func(*simcore.Config)

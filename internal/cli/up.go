@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"net/http"
+
+	"github.com/spf13/cobra"
+)
+
+func newUpCommand(a *app) *cobra.Command {
+	var flags workerFlags
+	cmd := &cobra.Command{
+		Use:   "up",
+		Short: "Keep the local farm and a worker running",
+		Long: `Up runs the data directory's farm and a worker until it is stopped, and serves a
+live report of every campaign. Other commands with the same data directory join it.`,
+		Example: `  smfarm up &
+  smfarm submit sweep.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.work(cmd.Context(), flags, func(s *session, _ *http.ServeMux, url string) error {
+				a.logf("the farm is up in %s; reports are at %s", s.dir, url)
+				return nil
+			})
+		},
+	}
+	flags.register(cmd, "reports, metrics and the health check")
+	return cmd
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/smfarm/smfarm/store"
+)
+
+func newWatchCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "watch NAME",
+		Short: "Follow a campaign until it ends",
+		Long: `Watch shows a campaign's progress and then its best designs. It does no work
+itself. It exits with 1 if the campaign is cancelled, replaced or deleted.`,
+		Example: "  smfarm submit sweep.yaml && smfarm watch quickstart",
+	}
+	return a.onCampaign(cmd, func(ctx context.Context, s *session, revision store.Revision) error {
+		if err := s.follow(ctx, revision, 0); err != nil {
+			return err
+		}
+		return s.printConclusion(ctx, revision)
+	})
+}
+
+// follow shows a revision's progress until it is done, through any outage.
+// For the time of grace it keeps quiet about why nothing moves.
+func (s *session) follow(ctx context.Context, revision store.Revision, grace time.Duration) error {
+	meter := meter{out: s.stderr}
+	defer meter.finish()
+	var st status
+	for start := time.Now(); ; {
+		switch latest, err := s.status(ctx, revision.ID); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, store.ErrNotFound):
+			return fmt.Errorf("campaign %q was deleted", revision.Campaign)
+		case err != nil:
+			st.Waiting = err.Error()
+		default:
+			st = latest
+		}
+		if time.Since(start) < grace {
+			st.Waiting = ""
+		}
+		meter.show(&st)
+		switch st.State {
+		case store.Done:
+			return nil
+		case store.Cancelled:
+			return fmt.Errorf("campaign %q was cancelled; %s continues it", st.Name, commandLine("resume", st.Name))
+		case store.Superseded:
+			return fmt.Errorf("revision %d of campaign %q was replaced by a later one", st.Revision, st.Name)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
+// A meter draws a progress bar on a terminal, and writes a line now and then to anything else.
+type meter struct {
+	out     io.Writer
+	drawn   bool
+	shownAt time.Time
+	waiting bool
+}
+
+func (m *meter) show(st *status) {
+	const barWidth, logInterval = 24, 5 * time.Second
+	share := float64(st.Done) / float64(max(st.Total, 1))
+	line := fmt.Sprintf("%3d%%  %s/%s", int(100*share), count(st.Done), count(st.Total))
+	waiting := st.Waiting != ""
+	switch {
+	case waiting:
+		line += "  waiting: " + printable(st.Waiting)
+	case st.State == store.Running && st.Pending == 0:
+		line += "  ranking the designs"
+	case st.SecondsLeft != nil:
+		line += fmt.Sprintf("  %s/s  %s left", number(st.Rate), duration(*st.SecondsLeft))
+	}
+
+	if f, ok := m.out.(*os.File); ok && isTerminal(f) {
+		filled := int(barWidth * share)
+		cells := []rune(strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled) + " " + line)
+		if width, _, _ := term.GetSize(int(f.Fd())); width > 0 { // a line that wraps cannot be redrawn
+			cells = cells[:min(len(cells), width-1)]
+		}
+		fmt.Fprintf(f, "\r%s\x1b[K", string(cells))
+		m.drawn = true
+	} else if waiting != m.waiting || st.State == store.Done || !waiting && time.Since(m.shownAt) > logInterval {
+		fmt.Fprintln(m.out, line)
+		m.shownAt, m.waiting = time.Now(), waiting
+	}
+}
+
+func (m *meter) finish() {
+	if m.drawn {
+		fmt.Fprintln(m.out)
+	}
+}

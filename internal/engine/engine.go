@@ -1,0 +1,179 @@
+// Package engine runs simulations on all of a process's processors, and keeps a
+// bad one from harming the rest.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/smfarm/smfarm/internal/sweep"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/trace"
+	"github.com/smfarm/smfarm/simcore/workload"
+)
+
+// Options configure an Engine. The zero value is usable, except for Isolate.
+type Options struct {
+	Processors int    // 0 for all
+	TraceDir   string // of the disk cache; "" for none
+	// ChildArgs make this program call Serve, for Isolate.
+	ChildArgs []string
+	// BeforeEach is called before each simulation. Fault tests make it panic or exit.
+	BeforeEach func(*simcore.Config)
+}
+
+// An Engine shares its processors among all callers, first come first served.
+type Engine struct {
+	options   Options
+	slots     chan struct{}
+	memo      simcore.Memo
+	workloads shelf
+}
+
+// New returns an idle engine.
+func New(options Options) *Engine {
+	if options.Processors == 0 {
+		options.Processors = runtime.GOMAXPROCS(0)
+	}
+	return &Engine{
+		options:   options,
+		slots:     make(chan struct{}, options.Processors),
+		workloads: shelf{byHash: make(map[string]shelved)},
+	}
+}
+
+// Processors returns how many simulations can run at once.
+func (e *Engine) Processors() int { return cap(e.slots) }
+
+// Busy returns how many are running.
+func (e *Engine) Busy() int { return len(e.slots) }
+
+// A Runner simulates points of one workload in order, and returns a result for each.
+// It asks enough, with the number begun so far, before it begins another. Results
+// that it did not reach, because of that or because ctx ended, have no status.
+type Runner func(ctx context.Context, w *workload.Workload, points []sweep.Point, enough func(begun int) bool) ([]simcore.Result, error)
+
+// Never is the enough of a Runner that is to simulate every point.
+func Never(int) bool { return false }
+
+// Run is the Runner that works in this process, through the memo.
+func (e *Engine) Run(ctx context.Context, w *workload.Workload, points []sweep.Point, enough func(int) bool) ([]simcore.Result, error) {
+	results := make([]simcore.Result, len(points))
+	// A design that shares its timing with an earlier one is put off to the end,
+	// when the memo has that timing. Begun now, it might repeat a run still under way.
+	var (
+		mu       sync.Mutex
+		begun    = make(map[TimingID]bool)
+		followed []int
+	)
+	leads := func(i int, tr *trace.Trace) bool {
+		id := IdentifyTiming(&points[i].Config, tr)
+		mu.Lock()
+		defer mu.Unlock()
+		if begun[id] {
+			followed = append(followed, i)
+			return false
+		}
+		begun[id] = true
+		return true
+	}
+	e.spread(ctx, len(points), enough, func(i int) {
+		results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
+			if !leads(i, tr) {
+				return simcore.Result{}, nil
+			}
+			return e.replay(ctx, &points[i].Config, tr)
+		})
+	})
+	e.spread(ctx, len(followed), Never, func(n int) {
+		i := followed[n]
+		results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
+			return e.replay(ctx, &points[i].Config, tr)
+		})
+	})
+	return results, ctx.Err()
+}
+
+// A TimingID is equal for designs that share a timing run, and very rarely for others.
+// It serves to plan work; only the memo decides what is shared.
+type TimingID struct {
+	trace *trace.Trace
+	hash  uint64
+}
+
+var timingSeed = maphash.MakeSeed()
+
+// IdentifyTiming returns the TimingID of a design on a trace.
+func IdentifyTiming(config *simcore.Config, tr *trace.Trace) TimingID {
+	key, _ := simcore.TimingKeyOf(*config, tr) // designs that need no run may as well be alike
+	return TimingID{tr, maphash.Comparable(timingSeed, key)}
+}
+
+// spread calls do for 0 to n-1, from as many goroutines as there are processors.
+func (e *Engine) spread(ctx context.Context, n int, enough func(int) bool, do func(int)) {
+	var next atomic.Int64
+	var lanes sync.WaitGroup
+	for range min(n, e.Processors()) {
+		lanes.Go(func() {
+			for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil && !enough(i); i = int(next.Add(1) - 1) {
+				do(i)
+			}
+		})
+	}
+	lanes.Wait()
+}
+
+// replay waits for a processor and runs the timing model on it.
+func (e *Engine) replay(ctx context.Context, config *simcore.Config, tr *trace.Trace) (simcore.Result, error) {
+	select {
+	case e.slots <- struct{}{}:
+		defer func() { <-e.slots }()
+	case <-ctx.Done():
+		return simcore.Result{}, ctx.Err()
+	}
+	if e.options.BeforeEach != nil {
+		e.options.BeforeEach(config)
+	}
+	return e.memo.Run(ctx, *config, tr)
+}
+
+// simulate hands a point's trace to replay, and turns whatever goes wrong into a result.
+func simulate(ctx context.Context, w *workload.Workload, p *sweep.Point, replay func(*trace.Trace) (simcore.Result, error)) (result simcore.Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result = failure("panic: %v", cause)
+		}
+	}()
+	if p.Invalid != "" {
+		return simcore.Result{Status: simcore.Infeasible, Reason: p.Invalid}
+	}
+	tr, err := Trace(ctx, w, p)
+	if err == nil {
+		result, err = replay(tr)
+	}
+	switch {
+	case err == nil:
+		return result
+	case ctx.Err() != nil:
+		return simcore.Result{}
+	default:
+		return failure("%v", err)
+	}
+}
+
+// Trace returns what a point replays.
+func Trace(ctx context.Context, w *workload.Workload, p *sweep.Point) (*trace.Trace, error) {
+	w, err := w.With(p.Software)
+	if err != nil {
+		return nil, err
+	}
+	return w.Trace(ctx, p.Config)
+}
+
+func failure(format string, args ...any) simcore.Result {
+	return simcore.Result{Status: simcore.Failed, Reason: fmt.Sprintf(format, args...)}
+}

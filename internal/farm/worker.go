@@ -1,0 +1,150 @@
+package farm
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/smfarm/smfarm/activities"
+	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/store"
+	"github.com/smfarm/smfarm/workflows"
+)
+
+const (
+	checkInInterval = 2 * time.Second
+	driveInterval   = time.Second / 2
+	// redriveAfter is how soon a workflow that Temporal has lost is started again.
+	redriveAfter = 3 * time.Second
+	// drainTime is how long a stopping worker lets its running simulations go on.
+	drainTime = 8 * time.Second
+	// rateWindow is the time over which a worker's rate is measured.
+	rateWindow = 10 * time.Second
+)
+
+// A Worker simulates for every running campaign of its farm that has its model version.
+type Worker struct {
+	farm       *Farm
+	id         string
+	engine     *engine.Engine
+	activities *activities.Activities
+	health     health
+}
+
+// NewWorker returns a worker that simulates with e, and calls logf when a problem begins or ends.
+func (f *Farm) NewWorker(e *engine.Engine, logf func(format string, args ...any)) *Worker {
+	host, _ := os.Hostname() // only a label; the random part makes the id unique
+	id := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), strings.ToLower(rand.Text()[:4]))
+	return &Worker{farm: f, id: id, engine: e, activities: activities.New(f.db, e, id), health: health{logf: logf}}
+}
+
+// ID is the name under which status shows the worker.
+func (w *Worker) ID() string { return w.id }
+
+// Run works until ctx ends, and waits out any outage. It then drains: it starts no
+// more simulations, stores what it has, and hands the rest of its batches back.
+func (w *Worker) Run(ctx context.Context) {
+	var loops sync.WaitGroup
+	loops.Go(func() { w.checkIn(ctx) })
+	loops.Go(func() {
+		every(ctx, checkInInterval, func() { w.health.set(ctx, temporalPart, w.farm.Check(ctx)) })
+	})
+	loops.Go(func() { every(ctx, driveInterval, func() { w.driveCampaigns(ctx) }) })
+	every(ctx, time.Second, func() { w.poll(ctx) })
+	loops.Wait()
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = w.farm.db.CheckOut(ctx, w.id) // failing that, it drops out of the list by itself
+}
+
+// poll takes tasks until ctx ends or the SDK gives up, for a reason that Check reports.
+func (w *Worker) poll(ctx context.Context) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	options := worker.Options{
+		Identity:                     w.id,
+		BackgroundActivityContext:    activities.DrainWhenDone(ctx),
+		WorkerStopTimeout:            drainTime,
+		MaxHeartbeatThrottleInterval: 2 * time.Second,
+		StickyScheduleToStartTimeout: 2 * time.Second,
+		DeadlockDetectionTimeout:     workflowTaskTimeout, // every processor is busy simulating
+		// A workflow that cannot be replayed is better lost: it is started afresh from Postgres.
+		WorkflowPanicPolicy: worker.FailWorkflow,
+		OnFatalError:        func(error) { giveUp() },
+	}
+	control := worker.New(w.farm.temporal, w.farm.taskQueue(), options)
+	control.RegisterWorkflow(workflows.Campaign)
+	control.RegisterActivityWithOptions(w.activities.Survey, activity.RegisterOptions{Name: activities.SurveyName})
+	control.RegisterActivityWithOptions(w.activities.Score, activity.RegisterOptions{Name: activities.ScoreName})
+
+	options.DisableWorkflowWorker = true
+	options.MaxConcurrentActivityExecutionSize = activities.BatchesPerWorker
+	batches := worker.New(w.farm.temporal, activities.BatchQueue(w.farm.taskQueue()), options)
+	batches.RegisterActivityWithOptions(w.activities.Simulate, activity.RegisterOptions{Name: activities.SimulateName})
+
+	var running sync.WaitGroup
+	for _, poller := range []worker.Worker{control, batches} {
+		running.Go(func() {
+			if poller.Start() != nil {
+				giveUp()
+				return
+			}
+			<-ctx.Done()
+			poller.Stop()
+		})
+	}
+	running.Wait()
+}
+
+// driveCampaigns starts the workflows of campaigns that were submitted, resumed or
+// retried, or that Temporal has forgotten. Errors are left to the next call, and
+// to the health checks to report.
+func (w *Worker) driveCampaigns(ctx context.Context) {
+	revisions, _ := w.farm.db.ClaimUndriven(ctx, simcore.ModelVersion, redriveAfter)
+	for _, revision := range revisions {
+		if w.farm.Drive(ctx, revision) != nil {
+			return
+		}
+	}
+}
+
+// checkIn keeps the worker's row fresh, with its rate and its problem.
+func (w *Worker) checkIn(ctx context.Context) {
+	type sample struct {
+		at     time.Time
+		stored int64
+	}
+	samples := []sample{{at: time.Now()}}
+	every(ctx, checkInInterval, func() {
+		now, first := sample{time.Now(), w.activities.Totals().Stored}, samples[0]
+		if samples = append(samples, now); now.at.Sub(first.at) > rateWindow {
+			samples = samples[1:]
+		}
+		w.health.set(ctx, workPart, w.activities.Trouble())
+		w.health.set(ctx, databasePart, w.farm.db.CheckIn(ctx, store.Worker{
+			ID: w.id, ModelVersion: simcore.ModelVersion, Processors: w.engine.Processors(),
+			Rate:    float64(now.stored-first.stored) / max(now.at.Sub(first.at).Seconds(), 1),
+			Problem: w.health.problem(temporalPart, workPart),
+		}))
+	})
+}
+
+// every calls f at once, and then with pauses, until ctx ends.
+func every(ctx context.Context, pause time.Duration, f func()) {
+	for ctx.Err() == nil {
+		f()
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
