@@ -98,6 +98,18 @@ func (t Type) Signed() bool { return t.Element() >= S4 && t.Element() <= S64 }
 // Float reports whether the type holds floating-point numbers.
 func (t Type) Float() bool { return t.Element() >= F16 && t.Element() <= E5M2 }
 
+// Integer reports whether the type holds integers or plain bits.
+func (t Type) Integer() bool { return t.Element() >= B1 && t.Element() <= S64 }
+
+// Extend widens the low bits of x, a value of the type, to 64 bits: by its sign if it has one.
+func (t Type) Extend(x uint64) uint64 {
+	spare := (64 - t.Bits()) & 63
+	if t.Signed() {
+		return uint64(int64(x<<spare) >> spare)
+	}
+	return x << spare >> spare
+}
+
 // Opaque reports whether the type names a texture, sampler or surface.
 func (t Type) Opaque() bool { return t >= TexRef }
 

@@ -1,0 +1,135 @@
+package ptx
+
+import "slices"
+
+// meeting describes an instruction at which lanes of a warp wait for each other. As on Volta and
+// later, they may come by different ways, and even to different instructions of the kind.
+type meeting struct {
+	members row  // the mask of lanes to wait for, or noRow for all
+	offer   row  // the value that each lane shows the others, or noRow
+	barrier row  // the number of a block's barrier, or noRow
+	lenient bool // it goes ahead without lanes that can never come, as GPUs are seen to
+}
+
+// waiter is a path that stands at a meeting.
+type waiter struct {
+	path
+	needs   uint64
+	barrier int // -1 for a meeting of the warp alone
+}
+
+func (p *path) next() *op { return &p.frame.ops[p.pc] }
+
+// wait has the current path stand at its next instruction until the lanes that it needs are there.
+func (w *warp) wait(o *op) {
+	f := w.frame
+	active := f.enabled(o, w.mask)
+	if active == 0 {
+		w.execute(o, 0)
+		return
+	}
+	for _, fill := range o.prepare {
+		fill(w)
+	}
+	needs, barrier := w.live, -1
+	if m := o.meeting; m.members != noRow {
+		needs = 0
+		for lane := range each(active) {
+			needs |= f.row(m.members)[lane] & w.allLanes()
+		}
+	} else if m.barrier != noRow {
+		barrier = int(uint32(f.row(m.barrier)[lowest(active)]))
+	}
+	w.waiting = append(w.waiting, waiter{w.path, needs, barrier})
+	w.take()
+}
+
+// holdMeeting finds waiting paths that need nobody but each other, and executes their instructions.
+// As a last resort, lenient ones need nobody. It reports whether it found any.
+func (w *warp) holdMeeting(lastResort bool) bool {
+	if len(w.waiting) == 0 {
+		return false
+	}
+	excused := ^w.live | w.aboutToExit()
+	for i := range w.waiting {
+		if group := w.closedGroup(w.waiting[i].barrier, excused, lastResort); group != 0 {
+			w.meet(group)
+			return true
+		}
+	}
+	return false
+}
+
+// aboutToExit returns the lanes that are held at a join only to exit together with the others.
+func (w *warp) aboutToExit() uint64 {
+	var mask uint64
+	for i := range w.waiting {
+		for j := w.waiting[i].join; j != nil; j = j.outer {
+			if j.frame.ops[j.pc].exits {
+				mask |= j.arrived
+			}
+		}
+	}
+	return mask
+}
+
+// closedGroup returns the most lanes at one barrier, or at meetings of the warp, that can go on.
+func (w *warp) closedGroup(barrier int, excused uint64, lastResort bool) uint64 {
+	var group uint64
+	for i := range w.waiting {
+		if p := &w.waiting[i]; p.barrier == barrier {
+			group |= p.mask
+		}
+	}
+	for before := uint64(0); group != before; {
+		before = group
+		for i := range w.waiting {
+			if p := &w.waiting[i]; p.needs&^(group|excused) != 0 && (!lastResort || !p.next().meeting.lenient) {
+				group &^= p.mask
+			}
+		}
+	}
+	return group
+}
+
+func (w *warp) meet(group uint64) {
+	var room [4]path
+	paths, barrier := room[:0], -1
+	w.waiting = slices.DeleteFunc(w.waiting, func(p waiter) bool {
+		if p.mask&group == 0 {
+			return false
+		}
+		barrier = p.barrier
+		if i := slices.IndexFunc(paths, func(q path) bool { return q.frame == p.frame && q.pc == p.pc }); i >= 0 {
+			w.merge(&paths[i], p.path)
+		} else {
+			paths = append(paths, p.path)
+		}
+		return true
+	})
+
+	w.present, w.exchange = 0, lanes{}
+	for _, p := range paths {
+		w.path, w.op = p, p.next()
+		active := p.frame.enabled(w.op, p.mask)
+		w.present |= active
+		if offer := w.op.meeting.offer; offer != noRow {
+			for _, fill := range w.op.prepare {
+				fill(w)
+			}
+			values := p.frame.row(offer)
+			for lane := range each(active) {
+				w.exchange[lane] = values[lane]
+			}
+		}
+	}
+	for _, p := range paths {
+		w.path, w.op, w.lastGroup = p, p.next(), groupResult{}
+		w.execute(w.op, p.frame.enabled(w.op, p.mask))
+		w.ready = append(w.ready, w.path)
+	}
+	w.take()
+	if barrier >= 0 && w.err == nil {
+		w.arriveAtBarrier(barrier)
+	}
+}
