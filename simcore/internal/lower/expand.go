@@ -12,7 +12,7 @@ import (
 var machineClass = map[string]tape.Class{
 	"MOV": tape.Move, "SETP": tape.Logic, "SEL": tape.Logic, "LOP3": tape.Logic, "PLOP3": tape.Logic,
 	"SHF": tape.Logic, "IABS": tape.Logic, "LEA": tape.IntAdd, "IADD3": tape.IntAdd, "IMAD": tape.IntMad,
-	"FADD": tape.FP32, "FMUL": tape.FP32, "FFMA": tape.FMA, "HFMA2": tape.FP16,
+	"FADD": tape.FP32, "FMUL": tape.FP32, "FFMA": tape.FMA, "HFMA2": tape.FP16, "F2FP": tape.FP16,
 	"DMUL": tape.FP64, "DFMA": tape.FP64, "DSETP": tape.FP64,
 	"MUFU": tape.SFU, "POPC": tape.Convert, "I2F": tape.Convert, "F2I": tape.Convert, "BRA": tape.Branch,
 }
@@ -40,6 +40,7 @@ var recipes = map[string]string{
 	"div.approx.ftz": "MUFU t b; FMUL d t a",
 	"rcp.approx":     "SETP p a; SETP r a; SEL s p; SEL s s r; FMUL t a s; MUFU t t; FMUL d t s",
 	"subnormal":      "SETP p a; FMUL t a p; MUFU t t; FMUL d t p",
+	"cvt.half":       "F2FP d a b",
 	"angle":          "FMUL t a; MUFU d t",
 
 	"div.f64":    "MOV z; MUFU t b; SETP r a; " + refine64 + "DMUL q a t; DFMA e b q a; DFMA q t e q; FFMA x q b; SETP p x r; BRA _ p; MOV d q",
@@ -74,6 +75,8 @@ func (in *inst) recipe() string {
 	switch {
 	case in.machine != "" || len(in.defs) == 0 || len(in.args) == 0 || in.accessesMemory():
 		return ""
+	case in.is("cvt") && in.convertsHalves():
+		return "cvt.half"
 	case in.typ == syntax.F32:
 		return in.fp32Recipe()
 	case in.typ == syntax.F64 && in.is("min", "max"):
@@ -88,6 +91,14 @@ func (in *inst) recipe() string {
 		return "count.32"
 	}
 	return ""
+}
+
+// convertsHalves reports whether in converts between fp32 and a 16-bit float, which needs no
+// special-function unit.
+func (in *inst) convertsHalves() bool {
+	types := in.Types()
+	return slices.Contains(types, syntax.F32) &&
+		slices.ContainsFunc(types, func(t syntax.Type) bool { return t.Float() && t.Element().Bits() == 16 })
 }
 
 func (in *inst) fp32Recipe() string {

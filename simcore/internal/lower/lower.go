@@ -20,6 +20,8 @@ import (
 const (
 	// reservedRegisters are never given to values: the stack pointer, and two that ptxas keeps back.
 	reservedRegisters = 3
+	// wastedRegisters are typically lost to aligning pairs and to literals kept in registers.
+	wastedRegisters = 2
 	// freeRegisters is the most that a thread can have while an SM still fills all its warp slots.
 	freeRegisters = 32
 	// allocationUnit is the step in which a thread is given registers.
@@ -80,7 +82,7 @@ func (f *function) schedule(entry *syntax.Function) int {
 	for _, r := range f.regions {
 		peak = max(peak, f.newGraph(r).schedule(budget-reservedRegisters))
 	}
-	return min(max(peak+reservedRegisters, fewestRegisters), budget)
+	return min(max(peak+reservedRegisters+wastedRegisters, fewestRegisters), budget)
 }
 
 // registerBudget is what the scheduler may use: whatever costs no occupancy beyond what the
