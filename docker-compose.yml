@@ -122,7 +122,7 @@ services:
   worker:
     build: .
     restart: unless-stopped
-    command: [worker, "--metrics=0.0.0.0:9464"] # inside the container; not published
+    command: [worker, "--listen=0.0.0.0:9464"] # inside the container; not published
     stop_grace_period: 1m # to drain
     environment: *farm
     volumes: ["traces:/data"]

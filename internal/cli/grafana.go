@@ -39,12 +39,12 @@ func (g *grafanaFlags) register(cmd *cobra.Command) {
 func (g *grafanaFlags) wanted() bool { return g.url.String() != "" }
 
 // pushDashboards lets Grafana read the farm through a read-only role, and uploads the dashboards.
-func (a *app) pushDashboards(ctx context.Context, s *store.Store, databaseURL string, g *grafanaFlags) error {
-	reader, err := s.EnsureReader(ctx)
+func (s *session) pushDashboards(ctx context.Context, g *grafanaFlags) error {
+	reader, err := s.db.EnsureReader(ctx)
 	if err != nil {
 		return err
 	}
-	source, err := dataSource(databaseURL, g.database, reader)
+	source, err := dataSource(s.url, g.database, reader)
 	if err != nil {
 		return err
 	}
@@ -62,14 +62,14 @@ func (a *app) pushDashboards(ctx context.Context, s *store.Store, databaseURL st
 		return err
 	}
 	base := cmp.Or(g.publicURL.String(), g.url.String())
-	a.notef("Dashboards: %s", dashboards.CampaignURL(base, ""))
-	return s.SetGrafanaURL(ctx, base)
+	s.notef("Dashboards: %s", dashboards.CampaignURL(base, ""))
+	return s.db.SetGrafanaURL(ctx, base)
 }
 
 // noteGrafanaLink prints a campaign's link if the farm has a Grafana.
-func (a *app) noteGrafanaLink(ctx context.Context, s *store.Store, campaign string) {
-	if base, err := s.GrafanaURL(ctx); err == nil && base != "" {
-		a.notef("Grafana: %s", dashboards.CampaignURL(base, campaign))
+func (s *session) noteGrafanaLink(ctx context.Context, campaign string) {
+	if base, err := s.db.GrafanaURL(ctx); err == nil && base != "" {
+		s.notef("Grafana: %s", dashboards.CampaignURL(base, campaign))
 	}
 }
 

@@ -66,6 +66,7 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 		newDesignsCommand(a),
 		newRescoreCommand(a),
 		newVerifyCommand(a),
+		newDashboardsCommand(a),
 	)
 
 	addGroup(root, "The farm:", newUpCommand(a), newWorkerCommand(a))

@@ -100,6 +100,7 @@ func (s *session) submit(ctx context.Context, f *sweepFile) (store.Revision, err
 		return store.Revision{}, err
 	}
 	s.announce(submission, f.plan)
+	s.noteGrafanaLink(ctx, submission.Campaign)
 	if s.farm != nil && submission.State == store.Running {
 		if err := s.farm.Drive(ctx, submission.ID); err != nil && ctx.Err() == nil {
 			s.warnf("%v; the campaign is stored, and starts when it is back", err)
