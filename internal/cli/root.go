@@ -39,12 +39,13 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 
 	addGroup(root, "Kernels:") // inspect, check, workloads
 
-	addGroup(root, "Chips:") // presets, describe, occupancy
+	addGroup(root, "Chips:", newPresetsCommand(a), newOccupancyCommand(a))
 
 	addGroup(root, "Simulate at once, with no farm:",
 		newSimCommand(a),
 		newExplainCommand(a),
 		newCompareCommand(a),
+		newBenchCommand(a),
 	)
 
 	addGroup(root, "Campaigns:",
