@@ -38,11 +38,11 @@ func (s *Store) AddDesigns(ctx context.Context, r Revision, designs []Design, ne
 			SET epoch = epoch + 1, next_point = $3, planned = planned + cardinality($4::bigint[]),
 				generations = 1 + (SELECT max(g) FROM unnest($5::integer[]) g)
 			WHERE id = $1 AND epoch = $2
-			RETURNING id, planned - cardinality($4) AS before
+			RETURNING id, planned - cardinality($4::bigint[]) AS before
 		)
 		INSERT INTO design (revision_id, number, point, generation, params)
 		SELECT id, before + position, point, generation, params
-		FROM live, unnest($4, $5, $6::jsonb[]) WITH ORDINALITY d (point, generation, params, position)`,
+		FROM live, unnest($4::bigint[], $5::integer[], $6::jsonb[]) WITH ORDINALITY d (point, generation, params, position)`,
 		r.ID, r.Epoch, nextPoint,
 		column(designs, func(d *Design) int64 { return d.Design }),
 		column(designs, func(d *Design) int { return d.Generation }),

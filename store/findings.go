@@ -28,9 +28,9 @@ func (s *Store) Finish(ctx context.Context, r Revision, c *Conclusion) error {
 			WHERE id = @id AND epoch = @epoch AND state = @state
 			RETURNING id
 		), marks AS (
-			UPDATE design SET knee = (number = @knee), tied = (number = ANY(@tied))
+			UPDATE design SET knee = (number = @knee::bigint), tied = (number = ANY(@tied::bigint[]))
 			WHERE revision_id = (SELECT id FROM live) AND number > 0
-				AND (number = ANY(@knee || @tied::bigint[]) OR pareto AND knee OR tied)
+				AND (number = ANY(@knee::bigint || @tied::bigint[]) OR pareto AND knee OR tied)
 		), axes AS (
 			INSERT INTO importance (revision_id, parameter, importance, inert)
 			SELECT id, a.* FROM live, unnest(@axis::text[], @importance::float8[], @inert::boolean[]) a
