@@ -30,7 +30,7 @@ func (d *decoder) atomic() {
 	d.op.cost = slowCost
 	d.does(tape.Atomic, func(w *warp, active uint64) {
 		f := w.frame
-		for data, reached := range w.reach(a, active) {
+		w.reach(a, active, func(data []byte, reached uint64) {
 			for lane := range each(reached) {
 				cell := data[w.offsets[lane]:]
 				var old [maxAccessBytes]uint64
@@ -48,7 +48,7 @@ func (d *decoder) atomic() {
 					f.row(r)[lane] = old[i]
 				}
 			}
-		}
+		})
 	})
 }
 

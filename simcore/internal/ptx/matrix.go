@@ -100,7 +100,7 @@ func (w *warp) moveTile(t *tile, registers []row) {
 		first := lane * piece
 		w.pointers[lane] += uint64((first/t.line*stride + first%t.line) * width / 8)
 	}
-	for data, reached := range w.follow(t.access, w.allLanes()) {
+	w.follow(t.access, w.allLanes(), func(data []byte, reached uint64) {
 		for lane := range each(reached) {
 			cell, step := lane*piece, 1
 			if t.crossed {
@@ -114,7 +114,7 @@ func (w *warp) moveTile(t *tile, registers []row) {
 				}
 			}
 		}
-	}
+	})
 	if t.reads {
 		t.Pack(w.in, matrix)
 	}
@@ -144,7 +144,7 @@ func (d *decoder) sharedMatrix() {
 	}
 	a.reads, a.writes, d.op.inst.Bytes = loads, !loads, rowBytes
 	d.wholeWarp(class, 2*slowCost, func(w *warp) {
-		for data, reached := range w.reach(a, 1<<(8*count)-1) {
+		w.reach(a, 1<<(8*count)-1, func(data []byte, reached uint64) {
 			for source := range each(reached) {
 				values := w.frame.row(registers[source/8])
 				for column := range 8 {
@@ -156,7 +156,7 @@ func (d *decoder) sharedMatrix() {
 					}
 				}
 			}
-		}
+		})
 	})
 }
 

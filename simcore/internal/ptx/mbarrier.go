@@ -102,13 +102,13 @@ func (d *decoder) onBarrier(class tape.Class, i int, operand row, change func(b 
 	}
 	a.writes, a.unrecorded, d.op.inst.Bytes = true, class == tape.Fence, size
 	d.does(class, func(w *warp, active uint64) {
-		for data, reached := range w.reach(a, active) {
+		w.reach(a, active, func(data []byte, reached uint64) {
 			for lane := range each(reached) {
 				cell := data[w.offsets[lane]:]
 				b := unpackBarrier(loadBytes(cell, size))
 				w.frame.row(result)[lane] = change(&b, w.frame.row(operand)[lane])
 				storeBytes(cell, size, b.pack())
 			}
-		}
+		})
 	})
 }

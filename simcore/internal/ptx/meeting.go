@@ -93,8 +93,7 @@ func (w *warp) closedGroup(barrier int, excused uint64, lastResort bool) uint64 
 }
 
 func (w *warp) meet(group uint64) {
-	var room [4]path
-	paths, barrier := room[:0], -1
+	paths, barrier := w.gathered[:0], -1
 	w.waiting = slices.DeleteFunc(w.waiting, func(p waiter) bool {
 		if p.mask&group == 0 {
 			return false
@@ -108,7 +107,7 @@ func (w *warp) meet(group uint64) {
 		return true
 	})
 
-	w.present, w.exchange = 0, lanes{}
+	w.gathered, w.present, w.exchange = paths, 0, lanes{}
 	for _, p := range paths {
 		w.path, w.op = p, p.next()
 		active := p.frame.enabled(w.op, p.mask)

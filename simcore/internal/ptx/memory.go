@@ -3,7 +3,7 @@ package ptx
 import (
 	"encoding/binary"
 	"fmt"
-	"iter"
+	"math/bits"
 	"strings"
 
 	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
@@ -96,63 +96,87 @@ func (w *warp) regionAt(a *access, pointer uint64) region {
 
 // aim works out every lane's pointer.
 func (w *warp) aim(a *access) {
-	offset := a.offset
+	offset, significant := a.offset, a.significant
 	if a.inFrame {
 		offset += w.frame.base
 	}
 	base := w.frame.row(a.base)
-	for lane, pointer := range base[:min(len(base), len(w.pointers))] {
-		w.pointers[lane] = (pointer + offset) & a.significant
+	pointers := w.pointers[:len(base)]
+	for lane, pointer := range base {
+		pointers[lane] = (pointer + offset) & significant
 	}
 }
 
-// reach aims an access and then is follow.
-func (w *warp) reach(a *access, active uint64) iter.Seq2[[]byte, uint64] {
+// reach aims an access and follows it.
+func (w *warp) reach(a *access, active uint64, move func(data []byte, reached uint64)) {
 	w.aim(a)
-	return w.follow(a, active)
+	w.follow(a, active, move)
 }
 
-// follow checks the lanes' pointers, and yields each memory that they reach with the lanes that
-// reach it; nearly always there is one. Each lane's place in it is then in w.offsets.
-func (w *warp) follow(a *access, active uint64) iter.Seq2[[]byte, uint64] {
-	return func(yield func([]byte, uint64) bool) {
-		for left := active; left != 0; {
-			data, reached := w.locate(a, left)
-			if reached == 0 || !yield(data, reached) {
-				return
-			}
-			left &^= reached
+// follow checks the lanes' pointers, and calls move for each memory that they reach; nearly always
+// there is one. Each lane's place in that memory is then in w.offsets.
+func (w *warp) follow(a *access, active uint64, move func(data []byte, reached uint64)) {
+	for active != 0 {
+		first := lowest(active)
+		r := w.regionAt(a, w.pointers[first])
+		reached := w.within(a, &r, active)
+		if reached>>first&1 == 0 {
+			w.failAccess(a, &r, first)
+			return
 		}
+		if w.tracking {
+			w.trackMemory(a, &r, reached)
+		}
+		if w.log != nil && !a.unrecorded {
+			w.recordPointers(&r, reached)
+		}
+		move(r.data, reached)
+		active &^= reached
 	}
 }
 
-// locate finds the memory that the lowest of some lanes points into, and the lanes that do likewise.
-func (w *warp) locate(a *access, among uint64) (data []byte, reached uint64) {
-	first := lowest(among)
-	r := w.regionAt(a, w.pointers[first])
-	if r.size >= a.size && !(a.writes && r.space == tape.Constant) {
-		last, misaligned := r.size-a.size, a.align-1
-		for lane := range each(among) {
-			if offset := w.pointers[lane] - r.origin; offset <= last && offset&misaligned == 0 {
-				w.offsets[lane] = offset + uint64(lane)*r.stride
-				reached |= 1 << lane
-			}
+// within returns those of the active lanes that may access the region, and sets their offsets.
+func (w *warp) within(a *access, r *region, active uint64) (reached uint64) {
+	if r.size < a.size || a.writes && r.space == tape.Constant {
+		return 0
+	}
+	origin, last, misaligned, stride := r.origin, r.size-a.size, a.align-1, r.stride
+	if n := bits.Len64(active); stride == 0 && active == 1<<n-1 { // the usual case, checked at one go
+		var highest, union uint64
+		offsets := w.offsets[:n]
+		for lane, pointer := range w.pointers[:n] {
+			offset := pointer - origin
+			offsets[lane], highest, union = offset, max(highest, offset), union|offset
+		}
+		if highest <= last && union&misaligned == 0 {
+			return active
 		}
 	}
-	if reached>>first&1 == 0 {
-		w.failAccess(a, &r, first)
-		return nil, 0
+	for lane := range each(active) {
+		if offset := w.pointers[lane] - origin; offset <= last && offset&misaligned == 0 {
+			w.offsets[lane] = offset + uint64(lane)*stride
+			reached |= 1 << lane
+		}
 	}
-	if w.tracking {
-		w.trackMemory(a, &r, reached)
-	}
-	if w.log != nil && !a.unrecorded && (w.recordedLanes == 0 || w.recordedSpace == r.space) {
+	return reached
+}
+
+// recordPointers notes the addresses for the trace, which has one space for an access.
+func (w *warp) recordPointers(r *region, reached uint64) {
+	shift := r.place - r.origin
+	switch {
+	case w.recordedLanes == 0:
+		for lane, pointer := range w.pointers[:w.warpSize] {
+			w.recorded[lane] = pointer + shift
+		}
+	case w.recordedSpace == r.space:
 		for lane := range each(reached) {
-			w.recorded[lane] = w.pointers[lane] - r.origin + r.place
+			w.recorded[lane] = w.pointers[lane] + shift
 		}
-		w.recordedSpace, w.recordedLanes = r.space, w.recordedLanes|reached
+	default:
+		return
 	}
-	return r.data, reached
+	w.recordedSpace, w.recordedLanes = r.space, w.recordedLanes|reached
 }
 
 func (w *warp) failAccess(a *access, r *region, lane int) {

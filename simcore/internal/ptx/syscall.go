@@ -49,13 +49,11 @@ func (d *decoder) systemCall(site *callSite, name string) {
 }
 
 // peek returns the number at a generic address, or 0 after a fault.
-func (w *warp) peek(lane int, pointer, size uint64) uint64 {
+func (w *warp) peek(lane int, pointer, size uint64) (value uint64) {
 	a := access{significant: 1<<w.module.AddressBits - 1, size: size, align: 1, reads: true, unrecorded: true}
 	w.pointers[lane] = pointer
-	if data, reached := w.locate(&a, 1<<lane); reached != 0 {
-		return loadBytes(data[w.offsets[lane]:], size)
-	}
-	return 0
+	w.follow(&a, 1<<lane, func(data []byte, _ uint64) { value = loadBytes(data[w.offsets[lane]:], size) })
+	return value
 }
 
 func (w *warp) peekString(lane int, pointer uint64) string {

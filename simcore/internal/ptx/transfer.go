@@ -56,9 +56,25 @@ func (d *decoder) load() {
 	a := d.address(1, d.Space(), n*t.Bytes())
 	a.reads = true
 	results := d.results(n)
+	uniform := len(d.op.reads) == 0 && d.Entry && a.space == syntax.SpaceParam && !a.inFrame
 	d.does(d.classOf(a, tape.Load), func(w *warp, active uint64) {
-		for data, reached := range w.reach(a, active) {
+		if uniform && active == w.frame.lanes {
+			w.broadcast(a, results, t)
+			return
+		}
+		w.reach(a, active, func(data []byte, reached uint64) {
 			w.gather(results, t, data, reached)
+		})
+	})
+}
+
+// broadcast is a load of the kernel's parameter by name, which every lane would do alike.
+func (w *warp) broadcast(a *access, results []row, t syntax.Type) {
+	w.pointers[0] = (w.frame.row(a.base)[0] + a.offset) & a.significant
+	w.follow(a, 1, func(data []byte, _ uint64) {
+		size := uint64(t.Bytes())
+		for i, r := range results {
+			fill(w.frame.row(r), t.Extend(loadBytes(data[w.offsets[0]+uint64(i)*size:], size)))
 		}
 	})
 }
@@ -69,9 +85,9 @@ func (w *warp) gather(results []row, t syntax.Type, data []byte, reached uint64)
 	for i, r := range results {
 		values, data := w.frame.row(r), data[uint64(i)*size:]
 		switch {
-		case size == 4 && !signed:
-			for lane := range each(reached) {
-				values[lane] = uint64(binary.LittleEndian.Uint32(data[w.offsets[lane]:]))
+		case size == 4 && !signed && reached == w.allLanes():
+			for lane, offset := range w.offsets[:len(values)] {
+				values[lane] = uint64(binary.LittleEndian.Uint32(data[offset : offset+4]))
 			}
 		case signed:
 			for lane := range each(reached) {
@@ -97,9 +113,9 @@ func (d *decoder) store() {
 		}
 	}
 	d.does(d.classOf(a, tape.Store), func(w *warp, active uint64) {
-		for data, reached := range w.reach(a, active) {
+		w.reach(a, active, func(data []byte, reached uint64) {
 			w.scatter(sources, t, data, reached)
-		}
+		})
 	})
 }
 
@@ -157,17 +173,17 @@ func (d *decoder) copyToShared() {
 			if part.size = min(n, size); n == 0 {
 				continue
 			}
-			for data, reached := range w.follow(&part, same) {
+			w.follow(&part, same, func(data []byte, reached uint64) {
 				for lane := range each(reached) {
 					copy(staged[lane][:part.size], data[w.offsets[lane]:])
 				}
-			}
+			})
 		}
-		for data, reached := range w.reach(to, active) {
+		w.reach(to, active, func(data []byte, reached uint64) {
 			for lane := range each(reached) {
 				copy(data[w.offsets[lane]:], staged[lane][:size])
 			}
-		}
+		})
 	})
 }
 

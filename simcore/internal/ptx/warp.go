@@ -61,6 +61,7 @@ type scratch struct {
 	recordedSpace tape.Space
 	recordedLanes uint64
 	changedMemory bool
+	gathered      []path // at a meeting
 	exchange      lanes  // what each lane brought to a meeting
 	present       uint64 // the lanes that came to it
 	lastGroup     groupResult

@@ -10,9 +10,12 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
+// Rows holds some registers.
+type Rows = [][]uint64
+
 // Func computes every lane of the rows out from the rows in. A row may be in both, and any bits
 // are valid input, so the caller may run it on idle lanes too and discard their results.
-type Func func(out, in [][]uint64)
+type Func func(out, in Rows)
 
 // Op is a decoded instruction.
 type Op struct {
@@ -87,35 +90,34 @@ func (d *decoder) op(class tape.Class, n int, run Func) Op {
 	return Op{Run: run, Class: class, Sources: sources}
 }
 
-// The adapters below run a function of one lane across a warp. Given a function literal, the
-// compiler inlines both, which leaves a loop with no call and no bounds check in it.
+// The adapters below run a function of one lane across a warp. Calling it costs more than an
+// addition does, so the commonest instructions spell out a Func that hands map1, map2 or map3 a
+// function literal: the compiler inlines that, and leaves a loop with no call or bounds check.
 
-func unary(f func(a uint64) uint64) Func {
-	return func(out, in [][]uint64) {
-		d := out[0]
-		for i, a := range in[0][:len(d)] {
-			d[i] = f(a)
-		}
+func unary(f func(a uint64) uint64) Func         { return func(out, in Rows) { map1(out, in, f) } }
+func binary(f func(a, b uint64) uint64) Func     { return func(out, in Rows) { map2(out, in, f) } }
+func ternary(f func(a, b, c uint64) uint64) Func { return func(out, in Rows) { map3(out, in, f) } }
+
+func map1(out, in Rows, f func(a uint64) uint64) {
+	d := out[0]
+	for i, a := range in[0][:len(d)] {
+		d[i] = f(a)
 	}
 }
 
-func binary(f func(a, b uint64) uint64) Func {
-	return func(out, in [][]uint64) {
-		d := out[0]
-		a, b := in[0][:len(d)], in[1][:len(d)]
-		for i := range d {
-			d[i] = f(a[i], b[i])
-		}
+func map2(out, in Rows, f func(a, b uint64) uint64) {
+	d := out[0]
+	a, b := in[0][:len(d)], in[1][:len(d)]
+	for i := range d {
+		d[i] = f(a[i], b[i])
 	}
 }
 
-func ternary(f func(a, b, c uint64) uint64) Func {
-	return func(out, in [][]uint64) {
-		d := out[0]
-		a, b, c := in[0][:len(d)], in[1][:len(d)], in[2][:len(d)]
-		for i := range d {
-			d[i] = f(a[i], b[i], c[i])
-		}
+func map3(out, in Rows, f func(a, b, c uint64) uint64) {
+	d := out[0]
+	a, b, c := in[0][:len(d)], in[1][:len(d)], in[2][:len(d)]
+	for i := range d {
+		d[i] = f(a[i], b[i], c[i])
 	}
 }
 
@@ -124,7 +126,7 @@ type values [8]uint64
 
 // general is the adapter for any number of sources and results.
 func general(f func(v values) values) Func {
-	return func(out, in [][]uint64) {
+	return func(out, in Rows) {
 		for lane := range out[0] {
 			var v values
 			for i, row := range in {
@@ -140,7 +142,7 @@ func general(f func(v values) values) Func {
 
 // upToThree is the adapter for a function that ignores the sources which are absent.
 func upToThree(f func(a, b, c uint64) uint64) Func {
-	return func(out, in [][]uint64) {
+	return func(out, in Rows) {
 		d, last := out[0], len(in)-1
 		a, b, c := in[0][:len(d)], in[min(1, last)][:len(d)], in[last][:len(d)]
 		for i := range d {

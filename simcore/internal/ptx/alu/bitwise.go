@@ -14,9 +14,13 @@ func (d *decoder) bitwise() Op {
 	logic := func(n int, run Func) Op { return d.op(tape.Logic, n, run) }
 	switch d.in.Op {
 	case "and":
-		return logic(2, binary(func(a, b uint64) uint64 { return a & b }))
+		return logic(2, func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return a & b })
+		})
 	case "or":
-		return logic(2, binary(func(a, b uint64) uint64 { return a | b }))
+		return logic(2, func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return a | b })
+		})
 	case "xor":
 		return logic(2, binary(func(a, b uint64) uint64 { return a ^ b }))
 	case "not":
@@ -26,12 +30,16 @@ func (d *decoder) bitwise() Op {
 	case "lop3":
 		return d.lookUp()
 	case "shl":
-		return logic(2, binary(func(a, n uint64) uint64 { return a << uint32(n) }))
+		return logic(2, func(out, in Rows) {
+			map2(out, in, func(a, n uint64) uint64 { return a << uint32(n) })
+		})
 	case "shr":
 		if d.t.Signed() {
 			return logic(2, binary(func(a, n uint64) uint64 { return uint64(int64(w.extend(a)) >> uint32(n)) }))
 		}
-		return logic(2, binary(func(a, n uint64) uint64 { return a & w.mask >> uint32(n) }))
+		return logic(2, func(out, in Rows) {
+			map2(out, in, func(a, n uint64) uint64 { return a & w.mask >> uint32(n) })
+		})
 	case "shf":
 		return d.funnelShift()
 	case "popc":
@@ -174,7 +182,7 @@ func (d *decoder) move() Op {
 	total := n * d.t.Bits()
 	switch {
 	case results == 1 && sources == 1 && total <= 64 && n == 1:
-		return d.op(tape.Move, 1, func(out, in [][]uint64) { copy(out[0], in[0]) })
+		return d.op(tape.Move, 1, func(out, in Rows) { copy(out[0], in[0]) })
 	case !splits(total, results) || !splits(total, sources):
 		return Op{}
 	}

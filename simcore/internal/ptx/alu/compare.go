@@ -64,10 +64,14 @@ func (d *decoder) compare() Op {
 	switch w := widthOf(d.t); {
 	case combined || result != syntax.Pred || d.Results > 1 || ftz:
 	case !d.t.Float():
-		op.Run = binary(func(a, b uint64) uint64 { return holds(r, w.rank(a), w.rank(b)) })
+		op.Run = func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return holds(r, w.rank(a), w.rank(b)) })
+		}
 		return op
 	case d.t == syntax.F32:
-		op.Run = binary(func(a, b uint64) uint64 { return holds(r, single(a), single(b)) })
+		op.Run = func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return holds(r, single(a), single(b)) })
+		}
 		return op
 	}
 	if combined {
@@ -108,7 +112,9 @@ func (d *decoder) choose() Op {
 	op := d.op(tape.Logic, 3, nil)
 	if d.in.Op == "selp" {
 		op.Sources[2] = syntax.Pred
-		op.Run = ternary(func(a, b, c uint64) uint64 { return b ^ (a^b)&-(c&1) })
+		op.Run = func(out, in Rows) {
+			map3(out, in, func(a, b, c uint64) uint64 { return b ^ (a^b)&-(c&1) })
+		}
 		return op
 	}
 	if op.Sources[2] = d.Type(); op.Sources[2] != syntax.S32 && op.Sources[2] != syntax.F32 {

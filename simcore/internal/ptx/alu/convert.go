@@ -34,13 +34,15 @@ func (d *decoder) convert() Op {
 }
 
 func resize(to, from syntax.Type, saturate bool) Func {
-	out, in := widthOf(to), widthOf(from)
+	result, source := widthOf(to), widthOf(from)
 	if !saturate {
-		return unary(func(a uint64) uint64 { return out.extend(in.extend(a)) })
+		return func(out, in Rows) {
+			map1(out, in, func(a uint64) uint64 { return result.extend(source.extend(a)) })
+		}
 	}
 	least, most := bounds(to)
 	return unary(func(a uint64) uint64 {
-		if a = in.extend(a); a&in.sign != 0 {
+		if a = source.extend(a); a&source.sign != 0 {
 			return uint64(max(int64(a), least))
 		}
 		return min(a, most)

@@ -133,11 +133,17 @@ func native(name string, t syntax.Type, n *numbers) Func {
 	}
 	switch name + "." + t.String() {
 	case "add.f32":
-		return binary(func(a, b uint64) uint64 { return fp.Bits32(single(a) + single(b)) })
+		return func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return fp.Bits32(single(a) + single(b)) })
+		}
 	case "sub.f32":
-		return binary(func(a, b uint64) uint64 { return fp.Bits32(single(a) - single(b)) })
+		return func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return fp.Bits32(single(a) - single(b)) })
+		}
 	case "mul.f32":
-		return binary(func(a, b uint64) uint64 { return fp.Bits32(single(a) * single(b)) })
+		return func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return fp.Bits32(single(a) * single(b)) })
+		}
 	case "fma.f32":
 		return fusedSingles
 	case "add.ftz.f32":
@@ -157,14 +163,16 @@ func native(name string, t syntax.Type, n *numbers) Func {
 	case "mul.f64":
 		return binary(func(a, b uint64) uint64 { return fp.Bits64(double(a) * double(b)) })
 	case "fma.f64":
-		return ternary(func(a, b, c uint64) uint64 { return fp.Bits64(math.FMA(double(a), double(b), double(c))) })
+		return func(out, in Rows) {
+			map3(out, in, func(a, b, c uint64) uint64 { return fp.Bits64(math.FMA(double(a), double(b), double(c))) })
+		}
 	}
 	return nil
 }
 
 // fusedSingles is fma.rn.f32, the commonest instruction of all. The product is exact in float64,
 // so it does not matter whether the host fuses the sum.
-func fusedSingles(out, in [][]uint64) {
+func fusedSingles(out, in Rows) {
 	d := out[0]
 	a, b, c := in[0][:len(d)], in[1][:len(d)], in[2][:len(d)]
 	for i := range d {

@@ -51,9 +51,13 @@ func (d *decoder) sum(subtract bool) Op {
 			return uint64(clamp(int64(int32(a))+sign*int64(int32(b)), 32, true))
 		}))
 	case subtract:
-		return d.op(tape.IntAdd, 2, binary(func(a, b uint64) uint64 { return a - b }))
+		return d.op(tape.IntAdd, 2, func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return a - b })
+		})
 	}
-	return d.op(tape.IntAdd, 2, binary(func(a, b uint64) uint64 { return a + b }))
+	return d.op(tape.IntAdd, 2, func(out, in Rows) {
+		map2(out, in, func(a, b uint64) uint64 { return a + b })
+	})
 }
 
 // high returns the upper half of the product of a and b.
@@ -87,13 +91,19 @@ func (d *decoder) product(adds, of24Bits bool) Op {
 	case part == "hi":
 		times = w.high
 	case part == "lo" && adds:
-		return d.op(class, sources, ternary(func(a, b, c uint64) uint64 { return a*b + c }))
+		return d.op(class, sources, func(out, in Rows) {
+			map3(out, in, func(a, b, c uint64) uint64 { return a*b + c })
+		})
 	case part == "lo":
-		return d.op(class, sources, binary(func(a, b uint64) uint64 { return a * b }))
+		return d.op(class, sources, func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return a * b })
+		})
 	case adds:
 		return d.op(class, sources, ternary(func(a, b, c uint64) uint64 { return w.extend(a)*w.extend(b) + c }))
 	default:
-		return d.op(class, sources, binary(func(a, b uint64) uint64 { return w.extend(a) * w.extend(b) }))
+		return d.op(class, sources, func(out, in Rows) {
+			map2(out, in, func(a, b uint64) uint64 { return w.extend(a) * w.extend(b) })
+		})
 	}
 	switch {
 	case !adds:
