@@ -13,7 +13,8 @@ import (
 // A Result is one row of a campaign. Its record is made as `smfarm sim` makes one.
 type Result struct {
 	record.Record
-	Number int64 // of its design
+	Number   int64 // of its design
+	Scenario int
 	// Design has the row's condition in its Point, and at the end of its Values.
 	Design sweep.Design
 }
@@ -60,7 +61,7 @@ func (c *Campaign) EachResultOf(ctx context.Context, numbers []int64, yield func
 
 func (c *Campaign) result(ctx context.Context, o *store.Outcome) (*Result, error) {
 	w, condition := c.scenario(o.Scenario)
-	r := &Result{Number: o.Number}
+	r := &Result{Number: o.Number, Scenario: o.Scenario}
 	if o.Number != baseline {
 		r.Design = c.Plan.Design(o.Point)
 		r.Design.Values = append(r.Design.Values, c.Plan.Condition(condition)...)

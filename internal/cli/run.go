@@ -92,7 +92,11 @@ func (s *session) run(ctx context.Context, e *engine.Engine, o *runOptions) erro
 			return err
 		}
 	}
-	return s.printConclusion(ctx, revision)
+	if err := s.printConclusion(ctx, revision); err != nil {
+		return err
+	}
+	s.keepReport(ctx, revision.Campaign)
+	return nil
 }
 
 // noteOtherCampaigns says what else this process's worker will spend time on.

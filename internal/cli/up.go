@@ -4,6 +4,8 @@ import (
 	"net/http"
 
 	"github.com/spf13/cobra"
+
+	"github.com/smfarm/smfarm/dashboards/report"
 )
 
 func newUpCommand(a *app) *cobra.Command {
@@ -21,7 +23,8 @@ With --grafana it also lets a Grafana that you already have read the farm.
   smfarm submit sweep.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.work(cmd.Context(), flags, func(s *session, _ *http.ServeMux, url string) error {
+			return a.work(cmd.Context(), flags, func(s *session, mux *http.ServeMux, url string) error {
+				mux.Handle("GET /{$}", report.Handler(s.db))
 				a.logf("the farm is up in %s; reports are at %s", s.dir, url)
 				if !grafana.wanted() {
 					return nil

@@ -102,11 +102,11 @@ func TestTextStaysText(t *testing.T) {
 		"-1.5":          "-1.5",
 	} {
 		r := sample(t, name, simcore.OK)
-		row, object := write(t, &r, []string{"design", "schedulers", "policy", "dual_issue"}, []string{name, "4", "gto", "true"})
-		if row["workload"] != wantCell || row["design"] != wantCell {
-			t.Errorf("%q became the cells %q and %q", name, row["workload"], row["design"])
+		row, object := write(t, &r, []string{"design_name", "schedulers", "policy", "dual_issue"}, []string{name, "4", "gto", "true"})
+		if row["workload"] != wantCell || row["design_name"] != wantCell {
+			t.Errorf("%q became the cells %q and %q", name, row["workload"], row["design_name"])
 		}
-		for _, key := range []string{"workload", "design"} {
+		for _, key := range []string{"workload", "design_name"} {
 			var got string
 			if err := json.Unmarshal(object[key], &got); err != nil || got != name {
 				t.Errorf("%q became %s in JSON", name, object[key])

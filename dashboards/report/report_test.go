@@ -1,0 +1,189 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/smfarm/smfarm/internal/campaign"
+	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/sweep"
+	"github.com/smfarm/smfarm/internal/testenv"
+	"github.com/smfarm/smfarm/store"
+)
+
+// hostile names a campaign and a workload.
+const hostile = `</script><img src=x onerror="boom()"> o'é & {{.}}`
+
+// Two warp slots hold no block, so 8 of these 56 designs are infeasible.
+const space = `
+space:
+  schedulers: [1, 2, 4, 8]
+  warp_slots: [2, 4, 8, 16, 24, 32, 64]
+  policy: [lrr, gto]
+`
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// submit starts a campaign over two small workloads, and finish does all of its work.
+func submit(t *testing.T, db *store.Store, name, keys string) (finish func()) {
+	t.Helper()
+	dir, ctx := t.TempDir(), t.Context()
+	for file, text := range map[string]string{
+		"fma.yaml":   "grid: 16\nblock: 128\nsynthetic: {instructions: 32, ilp: 1, mix: {fma: 1}}",
+		"load.yaml":  fmt.Sprintf("name: %q\ngrid: 16\nblock: 128\nsynthetic: {instructions: 16, mix: {fma: 3, load: 1}}", hostile),
+		"sweep.yaml": fmt.Sprintf("name: %q\npreset: a100\nworkloads: [fma.yaml, load.yaml]\n%s", name, keys),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	plan, workloads, err := sweep.Load(filepath.Join(dir, "sweep.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := engine.New(engine.Options{})
+	c := must(campaign.Open(ctx, db, e, must(campaign.Submit(ctx, db, plan, workloads)).Revision))
+	return func() {
+		for {
+			waiting, err := c.Advance(ctx, e.Run)
+			if errors.Is(err, campaign.ErrNotRunning) {
+				return
+			}
+			for scenario := 0; err == nil && scenario < c.Scenarios(); scenario++ {
+				sheet := must(c.Missing(ctx, scenario, waiting))
+				if err = sheet.Simulate(ctx, e.Run, engine.Never); err == nil {
+					_, err = sheet.Store(ctx, "test", store.Running)
+				}
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func openStore(t *testing.T) *store.Store {
+	t.Helper()
+	db := must(store.Open(t.Context(), testenv.Postgres(t)))
+	t.Cleanup(db.Close)
+	return db
+}
+
+func render(t *testing.T, db *store.Store, name string) string {
+	t.Helper()
+	var out bytes.Buffer
+	if err := Write(t.Context(), &out, db, name); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func dataOf(t *testing.T, page string) (data scriptData) {
+	t.Helper()
+	text := regexp.MustCompile(`<script id="data"[^>]*>(.*)</script>`).FindStringSubmatch(page)[1]
+	if err := json.Unmarshal([]byte(text), &data); err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestNumbersAreThoseOfTheDashboards(t *testing.T) {
+	db := openStore(t)
+	submit(t, db, hostile, space)()
+	page := render(t, db, hostile)
+	if strings.Contains(page, "<img") {
+		t.Error("a name became markup")
+	}
+	if !strings.Contains(page, "warp_slots is 2") {
+		t.Error("the page does not say why designs are infeasible")
+	}
+	data := dataOf(t, page)
+	if len(data.Designs) != 48+1 {
+		t.Fatalf("the page has %d designs, want the 48 that ran and the baseline", len(data.Designs))
+	}
+
+	type part struct {
+		Workload, Part string
+		Value          float64
+	}
+	type area struct {
+		Part    string
+		AreaMM2 float64
+	}
+	s := must(openSource(t.Context(), db, hostile))
+	for _, d := range spread(data.Designs, 5) {
+		vars := store.PanelVars{Design: must(strconv.ParseInt(d.ID, 10, 64))}
+		var got, want []float64
+		for _, p := range panel[part](s, "stalls", vars) {
+			got, want = append(got, float64(d.Runs[slices.Index(data.Scenarios, p.Workload)].Stalls[slices.Index(data.Stalls, p.Part)])), append(want, p.Value)
+		}
+		for _, p := range panel[part](s, "utilization", vars) {
+			got, want = append(got, float64(d.Runs[slices.Index(data.Scenarios, p.Workload)].Units[slices.Index(data.Units, p.Part)])), append(want, p.Value)
+		}
+		for _, p := range panel[area](s, "area", vars) {
+			got, want = append(got, float64(d.Area[slices.Index(data.Parts, p.Part)])), append(want, p.AreaMM2)
+		}
+		got, want = append(got, math.Sqrt(float64(d.Runs[0].Speedup*d.Runs[1].Speedup))), append(want, float64(d.Metrics[0]))
+		near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-3*max(1, b) }
+		if s.err != nil || len(got) < 50 || !slices.EqualFunc(got, want, near) {
+			t.Errorf("%s has %v, and the dashboards %v (%v)", d.Name, got, want, s.err)
+		}
+	}
+}
+
+func TestSizeIsBounded(t *testing.T) {
+	points := make([]point, 2500)
+	for i := range points {
+		points[i] = point{Design: int64(i), Pareto: i%3 == 1, Knee: i == 1000, Speedup: float64(i % 1700)}
+	}
+	kept := pluck(thin(points, 100), func(p point) int64 { return p.Design })
+	if len(kept) != 103 || !slices.Contains(kept, baseline) || !slices.Contains(kept, 1000) || !slices.Contains(kept, 1699) {
+		t.Errorf("kept %v, want 100 and the baseline, the knee and the fastest", kept)
+	}
+}
+
+func TestHandlerServesCampaignsAsTheyStand(t *testing.T) {
+	db := openStore(t)
+	get := func(query string, status int) string {
+		t.Helper()
+		reply := httptest.NewRecorder()
+		Handler(db).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/"+query, nil))
+		if reply.Code != status {
+			t.Fatalf("%s: status %d, want %d: %s", query, reply.Code, status, reply.Body)
+		}
+		return reply.Body.String()
+	}
+	query := "?campaign=" + url.QueryEscape(hostile)
+	get(query, http.StatusNotFound)
+	get("?campaign=%00%ff", http.StatusNotFound)
+
+	finish := submit(t, db, hostile, "space: {schedulers: [2, 4]}")
+	if index := get("", http.StatusOK); strings.Contains(index, "<img") || !strings.Contains(index, `href="?campaign=%3c%2fscript`) {
+		t.Errorf("the index does not link to the campaign, as text:\n%s", index)
+	}
+	if data := dataOf(t, get(query, http.StatusOK)); data.ReloadSeconds == 0 || len(data.Designs) != 0 {
+		t.Errorf("before any work, the page has %d designs and reloads after %d s", len(data.Designs), data.ReloadSeconds)
+	}
+	finish()
+	if data := dataOf(t, get(query, http.StatusOK)); data.ReloadSeconds != 0 || len(data.Designs) != 3 {
+		t.Errorf("at the end, the page has %d designs and reloads after %d s", len(data.Designs), data.ReloadSeconds)
+	}
+}

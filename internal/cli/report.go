@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/smfarm/smfarm/dashboards/report"
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/store"
+)
+
+func newReportCommand(a *app) *cobra.Command {
+	var path string
+	cmd := &cobra.Command{
+		Use:   "report NAME",
+		Short: "Write a campaign as one self-contained HTML page",
+		Long: `Write a campaign's charts to one HTML file that needs no network: the Pareto front,
+parallel coordinates, each parameter's effect, and any design in detail. A campaign
+that is still running is shown as it stands.`,
+		Example: "  smfarm report quickstart -o quickstart.html",
+	}
+	cmd.Flags().StringVarP(&path, "output", "o", "", "the `file` to write, or - for standard output (default: NAME.html)")
+	return a.onCampaign(cmd, func(ctx context.Context, s *session, revision store.Revision) error {
+		switch path {
+		case "-":
+			return report.Write(ctx, s.stdout, s.db, revision.Campaign)
+		case "":
+			path = reportName(revision.Campaign)
+		}
+		return s.writeReport(ctx, revision.Campaign, path)
+	})
+}
+
+// keepReport puts a finished campaign's report in the data directory. The campaign
+// has succeeded even if that fails.
+func (s *session) keepReport(ctx context.Context, campaign string) {
+	if err := s.writeReport(ctx, campaign, filepath.Join(s.dir, "reports", reportName(campaign))); err != nil {
+		s.warnf("no report was written: %v", err)
+	}
+}
+
+func (s *session) writeReport(ctx context.Context, campaign, path string) error {
+	var page bytes.Buffer // so that a failure leaves an earlier report whole
+	if err := report.Write(ctx, &page, s.db, campaign); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return input.Pos{}.Wrap(err)
+	}
+	if err := os.WriteFile(path, page.Bytes(), 0o666); err != nil {
+		return err
+	}
+	s.printf("Report: %s\n", printable(path))
+	return nil
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// reportName turns any text into a plain file name of its own.
+func reportName(campaign string) string {
+	const longest = 80
+	name := strings.Trim(unsafeInFileName.ReplaceAllString(campaign, "-"), "-")
+	if name != campaign || len(name) > longest {
+		name = strings.TrimLeft(fmt.Sprintf("%.*s-%08x", longest, name, crc32.ChecksumIEEE([]byte(campaign))), "-")
+	}
+	return name + ".html"
+}
