@@ -30,6 +30,7 @@ type coalescer struct {
 	localLines int
 	touched    []touchedLine
 	cells      []uint64
+	patterns   [1 << patternBits]pattern
 }
 
 type recentPage struct {
@@ -54,16 +55,14 @@ func (c *coalescer) encode(words []uint32, a access) []uint32 {
 	c.touched = c.touched[:0]
 	switch a.space {
 	case Shared:
-		passes, conflicts = c.bankPasses(a, size, wordBytes, uint64(c.shape.SharedBanks))
+		passes, conflicts = c.spread(a, size)
 	case Local:
 		passes = c.touchLocal(a, size)
 	case Constant:
 		passes, _ = c.repeats(a) // the constant cache serves one address at a time
 		c.touchLanes(a, constantBase, size)
 	default:
-		width := uint64(c.shape.L1BankBytes)
-		c.touchLanes(a, 0, size)
-		passes, _ = c.bankPasses(a, size, width, LineBytes/width)
+		passes, _ = c.spread(a, size)
 		passes = max(passes, c.tagPasses())
 	}
 
