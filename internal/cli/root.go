@@ -39,7 +39,7 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 
 	addGroup(root, "Kernels:") // inspect, check, workloads
 
-	addGroup(root, "Chips:", newPresetsCommand(a), newOccupancyCommand(a))
+	addGroup(root, "Chips:", newPresetsCommand(a), newDescribeCommand(a), newOccupancyCommand(a))
 
 	addGroup(root, "Simulate at once, with no farm:",
 		newSimCommand(a),
