@@ -8,7 +8,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/cuda"
-	ptx "github.com/smfarm/smfarm/simcore/internal/entries"
+	"github.com/smfarm/smfarm/simcore/internal/ptx"
 )
 
 const compileTimeout = 5 * time.Minute

@@ -1,42 +1,64 @@
 package workload
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/smfarm/smfarm/simcore/internal/ptx"
+)
 
 // limits end a mistaken workload before it takes the machine. A manifest can raise them.
 type limits struct {
-	Instructions int64 `yaml:"instructions"` // warp instructions over all launches
-	BuffersMB    int64 `yaml:"buffers_mb"`
-	TraceMB      int64 `yaml:"trace_mb"`
-	Steps        int64 `yaml:"steps"` // launches and other steps, each repetition counted
+	// Warp instructions of one block, of one launch, and of one loop that has no count.
+	BlockInstructions  int64 `yaml:"block_instructions"`
+	LaunchInstructions int64 `yaml:"launch_instructions"`
+	LoopInstructions   int64 `yaml:"loop_instructions"`
+
+	Steps     int64 `yaml:"steps"` // launches and other steps, each repetition counted
+	BuffersMB int64 `yaml:"buffers_mb"`
+	TraceMB   int64 `yaml:"trace_mb"`
 }
 
-var defaultLimits = limits{Instructions: 100_000_000, BuffersMB: 1024, TraceMB: 512, Steps: 100_000}
+var defaultLimits = limits{
+	BlockInstructions: ptx.DefaultBlockInstructions, LaunchInstructions: ptx.DefaultLaunchInstructions,
+	LoopInstructions: 50_000_000, Steps: 100_000, BuffersMB: 1024, TraceMB: 512,
+}
 
 const mebibyte = 1 << 20
 
-// limitError names the limit that was passed, and says how to raise it.
-func limitError(subject string, limit int64, unit, key string) error {
-	return fmt.Errorf("%s the limit of %d %s; raise it in the manifest with limits: {%s: %d}", subject, limit, unit, key, 4*limit)
+func (l *limits) ofExecutor() ptx.Limits {
+	return ptx.Limits{BlockInstructions: l.BlockInstructions, LaunchInstructions: l.LaunchInstructions, AdmitTrace: l.admitTrace}
 }
 
-// admitGrid refuses at once a launch whose warps could not all be recorded or run one instruction each.
-func (l *limits) admitGrid(blocks, warpsPerBlock int, perWarp int64) error {
-	if float64(blocks)*float64(warpsPerBlock)*float64(perWarp) > float64(l.Instructions) {
-		return limitError(fmt.Sprintf("a grid of %d blocks passes", blocks), l.Instructions, "warp instructions", "instructions")
+// admit refuses an amount above a limit. It names the limit, and says how to raise it.
+func admit(subject string, amount float64, limit int64, unit, key string) error {
+	if amount <= float64(limit) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s the limit of %d %s (%s); raise it in the manifest: limits: {%[4]s: %.0[5]f}", subject, limit, unit, key, 2*amount)
+}
+
+// admitGrid refuses at once a launch whose warps each run at least so many instructions.
+func (l *limits) admitGrid(blocks, warpsPerBlock int, perWarp int64) error {
+	warps := float64(blocks) * float64(warpsPerBlock)
+	subject := fmt.Sprintf("a grid of %d blocks passes", blocks)
+	return admit(subject, warps*float64(perWarp), l.LaunchInstructions, "warp instructions", "launch_instructions")
+}
+
+func (l *limits) admitLoop(instructions int64) error {
+	return admit("the loop may be endless: it passes", float64(instructions), l.LoopInstructions, "warp instructions", "loop_instructions")
+}
+
+func (l *limits) admitSteps(steps int) error {
+	return admit("the launches repeat beyond", float64(steps), l.Steps, "steps", "steps")
 }
 
 func (l *limits) admitBuffers(bytes float64) error {
-	if bytes > float64(l.BuffersMB)*mebibyte {
-		return limitError(fmt.Sprintf("buffers of %.0f MiB pass", bytes/mebibyte), l.BuffersMB, "MiB", "buffers_mb")
-	}
-	return nil
+	return admit(fmt.Sprintf("buffers of %.0f MiB pass", bytes/mebibyte), bytes/mebibyte, l.BuffersMB, "MiB", "buffers_mb")
 }
 
 func (l *limits) admitTrace(bytes int64) error {
-	if bytes/mebibyte >= l.TraceMB {
-		return limitError("the trace passes", l.TraceMB, "MiB", "trace_mb")
+	if bytes/mebibyte < l.TraceMB {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%w, or set execute: replayed", admit("the trace passes", float64(bytes+1)/mebibyte, l.TraceMB, "MiB", "trace_mb"))
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/accelsim"
-	ptx "github.com/smfarm/smfarm/simcore/internal/entries"
+	"github.com/smfarm/smfarm/simcore/internal/ptx"
 	"github.com/smfarm/smfarm/simcore/internal/synth"
 )
 

@@ -1,15 +1,13 @@
 package workload
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
-	ptx "github.com/smfarm/smfarm/simcore/internal/entries"
-	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/ptx"
 )
 
 // loadModule parses each PTX file of a manifest once.
@@ -32,16 +30,7 @@ func parseModule(f *file) (*ptx.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	module, err := ptx.Load(f.Path, text)
-	return module, asInput(err)
-}
-
-// asInput marks a fault in PTX as bad input at its line.
-func asInput(err error) error {
-	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		return input.Pos{File: e.File, Line: e.Line}.Errorf("%s", e.Cause)
-	}
-	return err
+	return ptx.Load(f.Path, text)
 }
 
 // findEntry returns the entry with the given name, as PTX or as C++ spells it, or the only entry.

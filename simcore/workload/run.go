@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
-	ptx "github.com/smfarm/smfarm/simcore/internal/entries"
+	"github.com/smfarm/smfarm/simcore/internal/ptx"
 	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
@@ -35,7 +35,7 @@ type run struct {
 }
 
 func (r *run) start(ctx context.Context) error {
-	r.scope = scope{}
+	r.scope, r.kernels = scope{}, map[*ptx.Entry]*recordedKernel{}
 	for _, v := range r.Vars {
 		x, err := v.value.eval(r.scope)
 		if err != nil {
@@ -104,10 +104,10 @@ func (r *run) repeat(ctx context.Context, s *step, first *bool) error {
 	if err != nil {
 		return err
 	}
-	if int64(rounds) > r.Limits.Steps && !s.Until.IsSet() && !s.While.IsSet() {
-		return s.Repeat.Wrap(limitError(fmt.Sprintf("%d rounds pass", rounds), r.Limits.Steps, "steps", "steps"))
+	if err := r.Limits.admitSteps(rounds); err != nil && !s.Until.IsSet() && !s.While.IsSet() {
+		return s.Repeat.Wrap(err)
 	}
-	outer := maps.Clone(r.scope)
+	outer, before := maps.Clone(r.scope), r.instructions
 	r.depth++
 	defer func() { r.scope, r.depth = outer, r.depth-1 }()
 	for round := 0; round < rounds || !s.Repeat.isSet(); round++ {
@@ -120,15 +120,16 @@ func (r *run) repeat(ctx context.Context, s *step, first *bool) error {
 		if s.Until.IsSet() && r.memory[s.Until.Value].isFlagged() || s.While.IsSet() && !r.memory[s.While.Value].isFlagged() {
 			break
 		}
+		if err := r.Limits.admitLoop(r.instructions - before); err != nil && !s.Repeat.isSet() {
+			return s.at.Wrap(err)
+		}
 	}
 	return nil
 }
 
 func (r *run) perform(ctx context.Context, s *step, first *bool) error {
-	if r.steps++; int64(r.steps) > r.Limits.Steps {
-		return s.at.Wrap(limitError("the launches repeat beyond", r.Limits.Steps, "steps", "steps"))
-	}
-	if err := ctx.Err(); err != nil {
+	r.steps++
+	if err := cmp.Or(ctx.Err(), s.at.Wrap(r.Limits.admitSteps(r.steps))); err != nil {
 		return err
 	}
 	switch {
@@ -168,6 +169,8 @@ func (r *run) exchange(s *step) error {
 		return s.at.Errorf("%s and %s differ in type or count", names[0].Value, names[1].Value)
 	case s.Copy != nil:
 		copy(to.held.Data, from.held.Data)
+	case from.isVariable || to.isVariable:
+		return s.at.Errorf("a constant cannot be swapped; copy it")
 	default:
 		from.held, to.held = to.held, from.held
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/internal/input"
-	ptx "github.com/smfarm/smfarm/simcore/internal/entries"
+	"github.com/smfarm/smfarm/simcore/internal/ptx"
 )
 
 // step is an item of a list of launches: a launch, a group of steps, or what a host program does
@@ -125,6 +125,9 @@ func (m *manifest) linkLaunch(s *step, f *files) (err error) {
 	}
 	if s.entry, err = findEntry(s.module, s.Kernel.Value); err != nil {
 		return cmp.Or(s.Kernel.Pos, s.at).Wrap(err)
+	}
+	if err := s.entry.Runnable(); err != nil {
+		return err
 	}
 	if s.Grid == nil || s.Block == nil {
 		return s.at.Errorf("the launch of %s needs a grid and a block", s.entry.Name)

@@ -56,6 +56,15 @@ func Explain(ctx context.Context, s Subject) (*Explanation, error) {
 	return e, err
 }
 
+// Diagnose simulates the subject once and names its bottleneck. A subject that cannot run is an error.
+func Diagnose(ctx context.Context, s Subject) (Diagnosis, error) {
+	run, err := observe(ctx, s)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	return diagnose(run), nil
+}
+
 // An observation is a subject's result with what only its trace and profile tell.
 type observation struct {
 	record.Record

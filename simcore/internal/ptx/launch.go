@@ -53,6 +53,7 @@ type machine struct {
 	idleJoins      []*join
 	stateBytes     int
 	unfinishedCost int64
+	earlierTrace   int64 // bytes, when the launch began
 	launches       uint64
 
 	scratch

@@ -15,6 +15,8 @@ type Limits struct {
 	BlockInstructions int64
 	// LaunchInstructions bounds the warp instructions of the whole grid.
 	LaunchInstructions int64
+	// AdmitTrace, if not nil, may refuse the size in bytes that the trace has or is heading for.
+	AdmitTrace func(bytes int64) error
 }
 
 // The default limits.
@@ -52,6 +54,7 @@ func (l Limits) orDefaults() Limits {
 	return Limits{
 		BlockInstructions:  cmp.Or(l.BlockInstructions, DefaultBlockInstructions),
 		LaunchInstructions: cmp.Or(l.LaunchInstructions, DefaultLaunchInstructions),
+		AdmitTrace:         l.AdmitTrace,
 	}
 }
 
@@ -76,14 +79,24 @@ func (w *warp) charge(cost int64) {
 
 // checkGrid ends a launch that has passed its limit, or at the pace of its first blocks will.
 func (m *machine) checkGrid(done, total int) {
-	expected := float64(m.counts.Warp)
+	ahead := 1.0
 	if m.counts.Warp+int64(done) >= forecastAfter {
-		expected *= float64(total) / float64(done)
+		ahead = float64(total) / float64(done)
 	}
-	if expected = max(expected, float64(total)*float64(m.warpsPerBlock)); expected > float64(m.Limits.LaunchInstructions) {
+	if expected := max(ahead*float64(m.counts.Warp), float64(total)*float64(m.warpsPerBlock)); expected > float64(m.Limits.LaunchInstructions) {
 		m.fail(m.Entry.Line, "%d blocks of kernel %s would pass the limit of %d warp instructions for a launch (launch_instructions). "+
 			"Run a smaller grid, execute only some of its blocks, or raise it in the manifest: limits: {launch_instructions: %.0f}",
 			total, m.Entry.Name, m.Limits.LaunchInstructions, 2*expected)
+	}
+	if m.Trace == nil || m.Limits.AdmitTrace == nil {
+		return
+	}
+	size := m.Trace.Builder().Bytes()
+	if done == 0 {
+		m.earlierTrace = size
+	}
+	if err := m.Limits.AdmitTrace(m.earlierTrace + int64(ahead*float64(size-m.earlierTrace))); err != nil {
+		m.fail(m.Entry.Line, "with %d blocks of kernel %s, %v", total, m.Entry.Name, err)
 	}
 }
 

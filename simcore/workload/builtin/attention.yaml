@@ -13,4 +13,4 @@ args:
   - {buffer: f16, count: heads * width, fill: random, seed: 25, min: -2, max: 2}
   - {buffer: f16, count: heads * length * width, fill: random, seed: 26, min: -2, max: 2}
   - {buffer: f16, count: heads * length * width, fill: random, seed: 27}
-  - {buffer: f32, count: heads * width, expect: {sum: 0, weighted: 0}}
+  - {buffer: f32, count: heads * width, expect: {sum: 1278.7266403138638, weighted: 158697.61444866657}}

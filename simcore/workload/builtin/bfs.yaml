@@ -6,7 +6,7 @@ vars: {n: 8192, most: 8}
 buffers:
   degree: {type: i32, count: n, fill: random, seed: 32, max: most}
   edge: {type: i32, count: n * most, fill: random, seed: 33, max: n}
-  level: {type: i32, count: n, values: [1], expect: {sum: 0, weighted: 0}}
+  level: {type: i32, count: n, values: [1], expect: {sum: 60521, weighted: 7573075}}
   grew: {type: i32, count: 1}
 while: grew
 counter: round

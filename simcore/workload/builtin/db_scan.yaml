@@ -12,5 +12,5 @@ buffers:
   quantity: {type: i32, count: rows, fill: random, seed: 29, min: 1, max: 51}
   price: {type: i32, count: rows, fill: random, seed: 30, max: 10000000}
   discount: {type: i32, count: rows, fill: random, seed: 31, max: 11}
-  result: {type: u64, count: 2, expect: {sum: 0, weighted: 0}}
+  result: {type: u64, count: 2, expect: {sum: 214911676078, weighted: 214911684664}}
 args: [{i32: rows}, {i32: 730}, {i32: 1095}, {i32: 24}, day, quantity, price, discount, result]

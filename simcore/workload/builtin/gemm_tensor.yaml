@@ -12,4 +12,4 @@ args:
   - {i32: k}
   - {buffer: f16, count: m * k, fill: random, seed: 23}
   - {buffer: f16, count: n * k, fill: random, seed: 24}
-  - {buffer: f32, count: m * n, expect: {sum: 0, weighted: 0}}
+  - {buffer: f32, count: m * n, expect: {sum: 9464415.784820557, weighted: 1192295095.2442741}}

@@ -1,0 +1,188 @@
+package workload
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/array"
+	"github.com/smfarm/smfarm/simcore/internal/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
+)
+
+// Inspection describes a PTX file.
+type Inspection struct {
+	Version string  `json:"version"`
+	Target  string  `json:"target"`
+	Entries []Entry `json:"entries"`
+}
+
+// Entry describes a kernel.
+type Entry struct {
+	Name   string  `json:"name"`
+	Params []Param `json:"params"`
+	// Unsupported lists all that keeps the kernel from running, each with its line.
+	Unsupported []string `json:"unsupported"`
+	// Registers is the estimate that a manifest without registers gets; 0 if the kernel cannot run.
+	Registers int `json:"registers"`
+	// SharedBytes is the static shared memory of a block.
+	SharedBytes int `json:"shared_bytes"`
+	// Manifest is a manifest to fill in.
+	Manifest string `json:"manifest"`
+}
+
+// Param describes a kernel's parameter.
+type Param struct {
+	Name  string `json:"name"`
+	Type  string `json:"type"` // as in PTX: u32, or b8[16] for a struct
+	Bytes int    `json:"bytes"`
+	// Pointer is a guess from how the kernel uses the parameter.
+	Pointer bool `json:"pointer"`
+}
+
+// Inspect lists the kernels of a PTX file, or of a CUDA file, which it compiles. If kernel is
+// not empty, it lists that one alone.
+func Inspect(path, kernel string) (Inspection, error) {
+	key, create := "ptx", textFile
+	if strings.EqualFold(filepath.Ext(path), ".cu") {
+		source := cudaSource{File: input.At[string]{Value: path}}
+		key, create = "cuda", func(string) (*file, error) { return source.compile("") }
+	}
+	f, err := create(path)
+	if err != nil {
+		return Inspection{}, err
+	}
+	module, err := parseModule(f)
+	if err != nil {
+		return Inspection{}, err
+	}
+	in := Inspection{Version: module.Version, Target: module.Target, Entries: []Entry{}}
+	entries := module.Entries
+	if kernel != "" {
+		e, err := findEntry(module, kernel)
+		if err != nil {
+			return in, input.Pos{}.Wrap(err)
+		}
+		entries = []*ptx.Entry{e}
+	}
+	for _, e := range entries {
+		in.Entries = append(in.Entries, inspectEntry(e, key+": "+strconv.Quote(path)))
+	}
+	return in, nil
+}
+
+func inspectEntry(e *ptx.Entry, source string) Entry {
+	entry := Entry{Name: e.Name, Params: []Param{}, Unsupported: []string{}, SharedBytes: e.SharedBytes}
+	for _, refusal := range e.Unsupported {
+		entry.Unsupported = append(entry.Unsupported, fmt.Sprintf("line %d: %s", refusal.Line, refusal.What))
+	}
+	if len(entry.Unsupported) == 0 {
+		entry.Registers = estimateRegisters(e)
+	}
+	block := e.RequiredThreads
+	if block[0] == 0 {
+		block = e.MaxThreads
+	}
+	if block[0] == 0 {
+		block[0] = 256
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "name: %q\n%s\nkernel: %[1]q\nvars: {n: 65536}\n", e.Name, source)
+	fmt.Fprintf(&text, "grid: n / block.x # rounded up\nblock: [%d, %d, %d]\n", block[0], max(block[1], 1), max(block[2], 1))
+	fmt.Fprintf(&text, "# registers: %d # an estimate; ptxas -v gives the real number\nshared_bytes: 0 # dynamic shared memory\n", entry.Registers)
+	if len(e.Params) > 0 {
+		text.WriteString("args:\n")
+	}
+	uses := findUses(e.Function)
+	for i, p := range e.Params {
+		param := Param{Name: p.Name, Type: p.Type.String(), Bytes: int(p.Size()), Pointer: uses[p].isPointer(p)}
+		if p.Array {
+			param.Type += fmt.Sprintf("[%d]", p.Count)
+		}
+		entry.Params = append(entry.Params, param)
+		fmt.Fprintf(&text, "  - %s # %s\n", uses[p].example(p, i+1), p.Name)
+	}
+	entry.Manifest = text.String()
+	return entry
+}
+
+// use is what a kernel does with a parameter.
+type use struct {
+	addressed, computed bool
+	element             syntax.Type // of the first access through it
+}
+
+// findUses follows parameters through copies and additions, in the order of the text.
+func findUses(fn *syntax.Function) map[*syntax.Variable]*use {
+	uses := map[*syntax.Variable]*use{}
+	for _, p := range fn.Params {
+		uses[p] = &use{addressed: p.Pointer}
+	}
+	origin := map[int]*use{} // by register
+	for _, in := range fn.Body {
+		var source *use
+		for i, o := range in.Operands {
+			isAddress := o.Kind == syntax.KindAddress && len(o.Elements) > 0
+			if isAddress {
+				o = o.Elements[0]
+			}
+			u := origin[o.Reg]
+			switch {
+			case o.Kind == syntax.KindVariable && in.Op == "ld":
+				source = uses[o.Variable]
+			case o.Kind != syntax.KindRegister || u == nil || i == 0 && !isAddress:
+			case isAddress:
+				if u.addressed = true; u.element == syntax.NoType && len(in.Types()) > 0 {
+					u.element = in.Types()[0]
+				}
+			case in.Op == "cvta":
+				u.addressed, source = true, u
+			case in.Op == "mov" || in.Op == "add" || in.Op == "mad" && i == 3:
+				if source == nil || u.addressed {
+					source = u
+				}
+			default:
+				u.computed = u.computed || in.Op != "st"
+			}
+		}
+		if source != nil && in.Operands[0].Kind == syntax.KindRegister {
+			origin[in.Operands[0].Reg] = source
+		}
+	}
+	return uses
+}
+
+func (u *use) isPointer(p *syntax.Variable) bool {
+	return !p.Array && p.Size() == pointerBytes && !p.Type.Float() && (u.addressed || !u.computed)
+}
+
+// example returns an argument that suits the parameter.
+func (u *use) example(p *syntax.Variable, seed int) string {
+	switch of := typeFor(p.Type); {
+	case p.Array:
+		return fmt.Sprintf("{struct: [{u8: [%s0]}]}", strings.Repeat("0, ", int(min(max(p.Size(), 1), 1<<15))-1))
+	case u.isPointer(p) && typeFor(u.element).IsFloat():
+		return fmt.Sprintf("{buffer: %s, count: n, fill: random, seed: %d}", typeFor(u.element), seed)
+	case u.isPointer(p):
+		return fmt.Sprintf("{buffer: %s, count: n, fill: zero}", typeFor(u.element))
+	case of.IsFloat() || of.Size() < 4:
+		return fmt.Sprintf("{%s: 1}", of)
+	default:
+		return fmt.Sprintf("{%s: n}", of)
+	}
+}
+
+// typeFor returns the likeliest type of a value that PTX gives the type t, or f32.
+func typeFor(t syntax.Type) array.Type {
+	name := t.Element().String()
+	if !t.Float() {
+		name = fmt.Sprint("i", t.Bits())
+	}
+	if i := slices.Index(array.TypeNames, strings.Replace(name, "i8", "u8", 1)); i >= 0 {
+		return array.I8 + array.Type(i)
+	}
+	return array.F32
+}
