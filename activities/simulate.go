@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -20,7 +21,7 @@ const (
 	// BatchTime is how long a batch should take. It bounds what a crash loses, and
 	// keeps Temporal's share of the processors to a few percent.
 	BatchTime = 2 * time.Second
-	// BatchesPerWorker run at once, so that one simulates while another waits for the network.
+	// BatchesPerWorker are held at once: one simulates while the next is fetched and made ready.
 	BatchesPerWorker = 2
 
 	// overtime is when a batch starts no more simulations.
@@ -44,12 +45,12 @@ type Batch struct {
 
 // A Report says how far a batch got.
 type Report struct {
-	Next       int64 // the designs before it have their rows
-	Seconds    float64
-	Workers    int  // alive and of this model version
-	Processors int  // of this worker
-	Isolated   bool `json:",omitempty"`
-	Halted     bool `json:",omitempty"` // the revision is not running
+	Next       int64   // the designs before it have their rows
+	Seconds    float64 // on the processors
+	Workers    int     // alive and of this model version
+	Processors int     // of this worker
+	Isolated   bool    `json:",omitempty"`
+	Halted     bool    `json:",omitempty"` // the revision is not running
 }
 
 type drainKey struct{}
@@ -68,10 +69,11 @@ func draining(ctx context.Context) bool {
 // Simulate stores the rows that a batch lacks: from known timings where it can,
 // and by simulating where it must.
 func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
-	start := time.Now()
+	// The clock starts when the batch's turn on the processors comes, if it needs one.
+	start := sync.OnceValue(time.Now)
 	report := Report{Processors: a.engine.Processors(), Isolated: b.Isolate || suspect(ctx)}
 	enough := func(begun int) bool {
-		return draining(ctx) || begun >= report.Processors && time.Since(start) > overtime
+		return time.Since(start()) > overtime && begun >= report.Processors || draining(ctx)
 	}
 	running, err := a.work(ctx, b.Revision, func(c *campaign.Campaign) error {
 		sheet, err := c.Missing(ctx, b.Scenario, store.Span{From: b.From, To: b.To})
@@ -83,6 +85,7 @@ func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 			return err
 		}
 		cutShort := sheet.Simulate(ctx, a.runner(report.Isolated || hazardous), enough)
+		report.Next, report.Seconds = sheet.Next(), time.Since(start()).Seconds()
 		if err := cmp.Or(a.save(ctx, sheet), cutShort); err != nil {
 			return err
 		}
@@ -92,7 +95,6 @@ func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 				return err
 			}
 		}
-		report.Next, report.Seconds = sheet.Next(), time.Since(start).Seconds()
 		report.Workers, err = a.db.CountWorkers(ctx, simcore.ModelVersion)
 		return err
 	})

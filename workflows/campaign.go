@@ -30,6 +30,8 @@ type Input struct {
 	Revision store.RevisionID
 	// Paces holds each scenario's measured designs a second, from the run before.
 	Paces []float64 `json:",omitempty"`
+	// Served is the seconds for which the revision has had the whole farm, so far.
+	Served float64 `json:",omitempty"`
 }
 
 // Campaign drives one revision until it is done, or no longer running.
@@ -55,7 +57,7 @@ func Campaign(ctx workflow.Context, in Input) error {
 		if in.Paces == nil {
 			in.Paces = make([]float64, work.Scenarios)
 		}
-		if err := runRound(ctx, in.Revision, newSchedule(work, in.Paces)); err != nil {
+		if err := runRound(ctx, &in, newSchedule(work, in.Paces)); err != nil {
 			return err
 		}
 	}

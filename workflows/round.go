@@ -3,21 +3,26 @@ package workflows
 import (
 	"time"
 
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/smfarm/smfarm/activities"
-	"github.com/smfarm/smfarm/store"
 )
 
-// scoreInterval is how far the scores that dashboards show may lag behind the rows.
-const scoreInterval = 10 * time.Second
+const (
+	// scoreInterval is how far the scores that dashboards show may lag behind the rows.
+	scoreInterval = 10 * time.Second
+	// headStart is the farm's time for which a campaign's batches go ahead of older
+	// campaigns', so that a small one ends quickly. After that, all take turns.
+	headStart = 20 * time.Second
+)
+
+var ahead = temporal.Priority{PriorityKey: 2} // the default is 3
 
 // runRound keeps a window of batches in flight until the schedule is empty, the
 // revision stops running or the history is long. It returns with nothing in
 // flight, as continuing as new requires.
-func runRound(ctx workflow.Context, revision store.RevisionID, plan *schedule) error {
-	// Batches have a queue of their own, so no campaign's survey waits behind another's simulations.
-	batchCtx := workflow.WithTaskQueue(ctx, activities.BatchQueue(workflow.GetInfo(ctx).TaskQueueName))
+func runRound(ctx workflow.Context, in *Input, plan *schedule) error {
 	var (
 		finished = workflow.NewSelector(ctx)
 		inFlight int
@@ -37,14 +42,14 @@ func runRound(ctx workflow.Context, revision store.RevisionID, plan *schedule) e
 			if !ok {
 				break
 			}
-			batch.Revision = revision
 			inFlight++
-			finished.AddFuture(workflow.ExecuteActivity(batchCtx, activities.SimulateName, batch), func(f workflow.Future) {
+			finished.AddFuture(startBatch(ctx, in, batch), func(f workflow.Future) {
 				inFlight--
 				var report activities.Report
 				collect(f, &report)
 				if halted = halted || report.Halted; !halted {
 					plan.record(batch, report)
+					in.Served += report.Seconds / float64(plan.workers)
 				}
 			})
 		}
@@ -53,11 +58,21 @@ func runRound(ctx workflow.Context, revision store.RevisionID, plan *schedule) e
 		}
 		if !scoring && workflow.Now(ctx).Sub(scoredAt) > scoreInterval {
 			scoring = true
-			finished.AddFuture(workflow.ExecuteActivity(ctx, activities.ScoreName, revision), func(f workflow.Future) {
+			finished.AddFuture(workflow.ExecuteActivity(ctx, activities.ScoreName, in.Revision), func(f workflow.Future) {
 				scoring, scoredAt = false, workflow.Now(ctx)
 				collect(f, nil)
 			})
 		}
 		finished.Select(ctx)
 	}
+}
+
+func startBatch(ctx workflow.Context, in *Input, batch activities.Batch) workflow.Future {
+	// Batches have a queue of their own, so no campaign's survey waits behind another's simulations.
+	ctx = workflow.WithTaskQueue(ctx, activities.BatchQueue(workflow.GetInfo(ctx).TaskQueueName))
+	if in.Served < headStart.Seconds() {
+		ctx = workflow.WithPriority(ctx, ahead)
+	}
+	batch.Revision = in.Revision
+	return workflow.ExecuteActivity(ctx, activities.SimulateName, batch)
 }

@@ -36,13 +36,11 @@ func TestVerifyFindsDamage(t *testing.T) {
 	}
 }
 
-// rescore gives c perturbed coefficients. It returns the new revision, and the line that names them in a sweep file.
+// rescore gives c larger lanes. It returns the new revision, and the line that names them in a sweep file.
 func rescore(t *testing.T, b *campaigntest.Bench, c *campaign.Campaign) (campaign.Rescoring, string) {
 	t.Helper()
-	text, err := cost.Default().Perturbed(1, 0.3).MarshalJSON()
-	check(t, err)
 	path := filepath.Join(t.TempDir(), "cost.yaml")
-	check(t, os.WriteFile(path, text, 0o600))
+	check(t, os.WriteFile(path, []byte("area_um2: {fp32_lane: 1500}"), 0o600))
 	model, err := cost.Load(path)
 	check(t, err)
 	revision, err := b.DB.Revision(t.Context(), c.ID)

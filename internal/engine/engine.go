@@ -26,7 +26,8 @@ type Options struct {
 	BeforeEach func(*simcore.Config)
 }
 
-// An Engine shares its processors among all callers, first come first served.
+// An Engine gives its processors to one call of Run after another. A call keeps
+// a processor until it has no more for it, so short simulations never take turns with long ones.
 type Engine struct {
 	options   Options
 	slots     chan struct{}
@@ -63,39 +64,52 @@ func Never(int) bool { return false }
 // Run is the Runner that works in this process, through the memo.
 func (e *Engine) Run(ctx context.Context, w *workload.Workload, points []sweep.Point, enough func(int) bool) ([]simcore.Result, error) {
 	results := make([]simcore.Result, len(points))
+	if len(points) > 0 {
+		// Most points share one trace. While it is built, the processors are better left to others.
+		simulate(ctx, w, &points[0], func(*trace.Trace) (simcore.Result, error) { return simcore.Result{}, nil })
+	}
 	// A design that shares its timing with an earlier one is put off to the end,
 	// when the memo has that timing. Begun now, it might repeat a run still under way.
-	var (
-		mu       sync.Mutex
-		begun    = make(map[TimingID]bool)
-		followed []int
-	)
-	leads := func(i int, tr *trace.Trace) bool {
-		id := IdentifyTiming(&points[i].Config, tr)
-		mu.Lock()
-		defer mu.Unlock()
-		if begun[id] {
-			followed = append(followed, i)
-			return false
-		}
-		begun[id] = true
-		return true
-	}
+	groups := groups{leaders: make(map[TimingID]int)}
 	e.spread(ctx, len(points), enough, func(i int) {
 		results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
-			if !leads(i, tr) {
+			if !groups.leads(i, IdentifyTiming(&points[i].Config, tr)) {
 				return simcore.Result{}, nil
 			}
 			return e.replay(ctx, &points[i].Config, tr)
 		})
 	})
-	e.spread(ctx, len(followed), Never, func(n int) {
-		i := followed[n]
-		results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
-			return e.replay(ctx, &points[i].Config, tr)
-		})
-	})
+	for _, f := range groups.followers {
+		// This takes microseconds, unless the leader failed and left the memo nothing.
+		if i := f.point; results[f.leader].Status != simcore.Failed || !enough(i) {
+			results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
+				return e.replay(ctx, &points[i].Config, tr)
+			})
+		}
+	}
 	return results, ctx.Err()
+}
+
+// groups sorts the points of one call of Run by their timing.
+type groups struct {
+	mu        sync.Mutex
+	leaders   map[TimingID]int
+	followers []follower
+}
+
+type follower struct{ point, leader int }
+
+// leads reports whether a point is the first with its timing.
+func (g *groups) leads(point int, id TimingID) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	leader, led := g.leaders[id]
+	if led {
+		g.followers = append(g.followers, follower{point, leader})
+	} else {
+		g.leaders[id] = point
+	}
+	return !led
 }
 
 // A TimingID is equal for designs that share a timing run, and very rarely for others.
@@ -113,12 +127,21 @@ func IdentifyTiming(config *simcore.Config, tr *trace.Trace) TimingID {
 	return TimingID{tr, maphash.Comparable(timingSeed, key)}
 }
 
-// spread calls do for 0 to n-1, from as many goroutines as there are processors.
+// spread calls do for 0 to n-1, on each processor as it comes free.
 func (e *Engine) spread(ctx context.Context, n int, enough func(int) bool, do func(int)) {
 	var next atomic.Int64
 	var lanes sync.WaitGroup
+	waiting, over := context.WithCancel(ctx)
+	defer over()
 	for range min(n, e.Processors()) {
 		lanes.Go(func() {
+			select {
+			case e.slots <- struct{}{}:
+				defer func() { <-e.slots }()
+			case <-waiting.Done():
+				return
+			}
+			defer over() // nothing is left for a lane that still waits
 			for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil && !enough(i); i = int(next.Add(1) - 1) {
 				do(i)
 			}
@@ -127,14 +150,7 @@ func (e *Engine) spread(ctx context.Context, n int, enough func(int) bool, do fu
 	lanes.Wait()
 }
 
-// replay waits for a processor and runs the timing model on it.
 func (e *Engine) replay(ctx context.Context, config *simcore.Config, tr *trace.Trace) (simcore.Result, error) {
-	select {
-	case e.slots <- struct{}{}:
-		defer func() { <-e.slots }()
-	case <-ctx.Done():
-		return simcore.Result{}, ctx.Err()
-	}
 	if e.options.BeforeEach != nil {
 		e.options.BeforeEach(config)
 	}
