@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/smfarm/smfarm/internal/analysis"
 	"github.com/smfarm/smfarm/internal/engine"
 	"github.com/smfarm/smfarm/internal/sweep"
@@ -79,6 +81,8 @@ func (s source) Results(ctx context.Context, indices []int64) ([][]simcore.Resul
 // Simulate goes through the stored timings, so a repeated conclusion simulates nothing.
 func (s source) Simulate(ctx context.Context, jobs []analysis.Job) ([]simcore.Result, error) {
 	results := make([]simcore.Result, len(jobs))
+	// All workloads queue for the processors at once, and so wait only once behind other campaigns.
+	workloads, ctx := errgroup.WithContext(ctx)
 	for w, workload := range s.Plan.Workloads {
 		var own []int
 		var points []sweep.Point
@@ -87,19 +91,19 @@ func (s source) Simulate(ctx context.Context, jobs []analysis.Job) ([]simcore.Re
 				own, points = append(own, i), append(points, jobs[i].Point)
 			}
 		}
-		t, err := s.lookUp(ctx, workload.Hash, points)
-		if err != nil {
-			return nil, err
-		}
-		if err := t.Simulate(ctx, s.run, engine.Never); err != nil {
-			return nil, err
-		}
-		if err := t.save(ctx); err != nil {
-			return nil, err
-		}
-		for n, i := range own {
-			results[i] = t.results[n]
-		}
+		workloads.Go(func() error {
+			t, err := s.lookUp(ctx, workload.Hash, points)
+			if err == nil {
+				err = t.Simulate(ctx, s.run, engine.Never)
+			}
+			if err != nil {
+				return err
+			}
+			for n, i := range own {
+				results[i] = t.results[n]
+			}
+			return t.save(ctx)
+		})
 	}
-	return results, nil
+	return results, workloads.Wait()
 }
