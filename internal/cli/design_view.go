@@ -24,6 +24,7 @@ import (
 type designView struct {
 	plan     *sweep.Plan
 	fields   []designField
+	goals    []designField // the objectives that a table would not show anyway
 	notes    []string
 	tiedWith map[int64]int64 // by number
 }
@@ -86,7 +87,29 @@ func (s *session) newDesignView(ctx context.Context, c *campaign.Campaign) (*des
 	v.add("generation", func(r *designRow) any { return float64(r.Generation) })
 	v.add("model_version", func(*designRow) any { return c.ModelVersion })
 	v.add("cost_hash", func(*designRow) any { return c.Plan.Cost.Hash() })
+	v.addObjectives()
 	return v, nil
+}
+
+// scoreColumns are the scores that every table shows.
+var scoreColumns = []string{"speedup", "area_mm2", "chip_area_mm2", "energy_j"}
+
+// addObjectives makes sure that whatever decides the front can be seen.
+func (v *designView) addObjectives() {
+	for i, o := range v.plan.Objectives {
+		goal := designField{o.Expr.String(), func(r *designRow) any {
+			if len(r.Objectives) == 0 {
+				return nil
+			}
+			return o.Unsigned(r.Objectives[i])
+		}}
+		if !slices.Contains(v.names(), goal.name) {
+			v.fields = append(v.fields, goal)
+		}
+		if !slices.Contains(scoreColumns, goal.name) && !slices.Contains(v.plan.Columns(), goal.name) {
+			v.goals = append(v.goals, goal)
+		}
+	}
 }
 
 func (v *designView) add(name string, value func(*designRow) any) {
@@ -174,7 +197,8 @@ func (v *designView) writeJSON(out *bufio.Writer, r *designRow) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "%c%q:%s", separator, f.name, value)
+		key, _ := json.Marshal(f.name) // a string always encodes
+		fmt.Fprintf(out, "%c%s:%s", separator, key, value)
 		separator = ','
 	}
 	_, err := out.WriteString("}\n")
@@ -194,8 +218,11 @@ func (v *designView) tableWriter(w io.Writer) (write func(*designRow) error, flu
 }
 
 func (v *designView) newTable(w io.Writer) table {
-	return newTable(w, slices.Concat([]string{designColumn}, v.plan.Columns(),
-		[]string{"speedup", "area_mm2", "chip_area_mm2", "energy_j", "notes"})...)
+	header := slices.Concat([]string{designColumn}, v.plan.Columns(), scoreColumns)
+	for _, goal := range v.goals {
+		header = append(header, goal.name)
+	}
+	return newTable(w, append(header, "notes")...)
 }
 
 // cells returns a row of the table.
@@ -220,5 +247,13 @@ func (v *designView) cells(r *designRow) []string {
 	if with, tied := v.tiedWith[r.Number]; tied {
 		notes = append(notes, fmt.Sprintf("tied with %d", with))
 	}
-	return append(cells, speedup, number(r.AreaMM2), number(r.ChipAreaMM2), energy, strings.Join(notes, ", "))
+	cells = append(cells, speedup, number(r.AreaMM2), number(r.ChipAreaMM2), energy)
+	for _, goal := range v.goals {
+		cell := "-"
+		if value, known := goal.value(r).(float64); known {
+			cell = number(value)
+		}
+		cells = append(cells, cell)
+	}
+	return append(cells, strings.Join(notes, ", "))
 }

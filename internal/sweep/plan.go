@@ -83,6 +83,14 @@ type Objective struct {
 	Maximize bool        `json:"maximize"`
 }
 
+// Unsigned turns one of the values of [Plan.Judge] back into the expression's own.
+func (o Objective) Unsigned(signed float64) float64 {
+	if o.Maximize {
+		return -signed
+	}
+	return signed
+}
+
 // Strategy is how the designs to simulate are chosen.
 type Strategy string
 
