@@ -52,6 +52,13 @@ SMFARM_DEVICE void *memset(void *to, int c, size_t n) { return __builtin_memset(
 #include "smfarm_intrinsics.h"
 #include "smfarm_math.h"
 
+// nvcc includes these for host code, so programs leave them out.
+#if __has_include(<cmath>)
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#endif
+
 // Host code is parsed and thrown away, so its calls need only be declared.
 enum cudaError { cudaSuccess };
 enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
@@ -60,8 +67,9 @@ typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 struct cudaDeviceProp {
   char name[256];
-  size_t totalGlobalMem, sharedMemPerBlock;
-  int major, minor, multiProcessorCount, maxThreadsPerBlock, warpSize, clockRate;
+  size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerMultiprocessor, memPitch, textureAlignment;
+  int major, minor, multiProcessorCount, warpSize, clockRate, memoryClockRate, memoryBusWidth, l2CacheSize;
+  int regsPerBlock, maxThreadsPerBlock, maxThreadsPerMultiProcessor, maxThreadsDim[3], maxGridSize[3], deviceOverlap;
 };
 extern "C" cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = 0);
