@@ -145,6 +145,9 @@ func (d *decoder) layOutFrame() {
 		variables = slices.Concat(d.Params, d.Results, variables)
 	}
 	for _, v := range variables {
+		if v.Space == syntax.SpaceShared { // it takes room even if no instruction names it
+			d.symbols = append(d.symbols, syntax.Operand{Variable: v})
+		}
 		if v.Space != syntax.SpaceLocal && v.Space != syntax.SpaceParam {
 			continue
 		}

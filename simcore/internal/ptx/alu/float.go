@@ -101,6 +101,7 @@ func (d *decoder) arithmetic(n *numbers) Op {
 	factors := n
 	if narrow := d.Type(); narrow.Float() { // mixed precision: all but the last source are halves
 		factors = &numbers{Format: fp.Of(narrow)}
+		op.Sources[0], op.Sources[len(op.Sources)-2] = narrow, narrow
 	} else if narrow != syntax.NoType {
 		return Op{}
 	} else if op.Run = native(name, d.t, n); op.Run != nil {
