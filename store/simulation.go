@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -44,14 +43,13 @@ type Stored struct{ Rows, Reused, Failed int64 }
 // revision's counts in the same statement. Timings must be stored first. It
 // returns ErrStale if the revision's state or model version is not the batch's.
 func (s *Store) AddSimulations(ctx context.Context, b *Batch) (Stored, error) {
-	var details []float32
 	var width int
 	for i := range b.Rows {
 		width = max(width, len(b.Rows[i].Details))
 	}
+	details := make([]float32, width*len(b.Rows)) // one flat list, since unnest would flatten it anyway
 	for i := range b.Rows {
-		details = append(details, b.Rows[i].Details...)
-		details = slices.Grow(details, width)[:(i+1)*width]
+		copy(details[i*width:], b.Rows[i].Details)
 	}
 	number := func(field func(*Simulation) float64) []float64 { return column(b.Rows, field) }
 	stored, err := one(ctx, s, pgx.RowToStructByPos[Stored], `

@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,7 +37,7 @@ func (c *Campaign) Advance(ctx context.Context, run engine.Runner) (waiting stor
 		switch {
 		case err != nil:
 		case len(designs) > 0:
-			err = c.addDesigns(ctx, r, designs, nextPoint)
+			err = c.db.AddDesigns(ctx, r, designs, nextPoint)
 		default:
 			err = c.conclude(ctx, r, run)
 		}
@@ -68,38 +67,27 @@ func (c *Campaign) choose(ctx context.Context, r store.Revision) (designs []stor
 	default:
 		points, nextPoint = c.Plan.Page(r.NextPoint, int(min(left, pageDesigns)))
 	}
-	for _, point := range c.likeWithLike(points) {
-		d := store.Design{Generation: generation}
-		d.Design = point
-		designs = append(designs, d)
-	}
-	return designs, nextPoint, nil
+	return c.likeWithLike(points, generation), nextPoint, nil
 }
 
-func (c *Campaign) addDesigns(ctx context.Context, r store.Revision, designs []store.Design, nextPoint int64) error {
+// likeWithLike returns the designs at the given points, with those next to each other that differ
+// only in what many workloads cannot notice. They then fall into one batch, and so into one worker's memo.
+func (c *Campaign) likeWithLike(points []int64, generation int) []store.Design {
+	var families [][]store.Design
+	familyOf := make(map[store.Key]int)
 	columns := c.Plan.Columns()
-	for i := range designs {
-		designs[i].Params = params(columns, c.Plan.Design(designs[i].Design).Values)
-	}
-	return c.db.AddDesigns(ctx, r, designs, nextPoint)
-}
-
-// likeWithLike puts designs next to each other if they differ only in what many
-// workloads cannot notice. They then fall into one batch, and so into one worker's memo.
-func (c *Campaign) likeWithLike(points []int64) []int64 {
-	families := make(map[store.Key]int)
-	familyOf := make(map[int64]int, len(points))
-	for _, index := range points {
-		p := c.Plan.Point(index, 0)
-		forgetSlack(&p.Config)
-		key := timingKey("", &p)
-		if _, ok := families[key]; !ok {
-			families[key] = len(families)
+	for _, point := range points {
+		built := c.Plan.Design(point)
+		forgetSlack(&built.Config)
+		key := timingKey("", &built.Point)
+		if _, ok := familyOf[key]; !ok {
+			familyOf[key], families = len(families), append(families, nil)
 		}
-		familyOf[index] = families[key]
+		d := store.Design{Generation: generation, Params: params(columns, built.Values)}
+		d.Design = point
+		families[familyOf[key]] = append(families[familyOf[key]], d)
 	}
-	slices.SortStableFunc(points, func(a, b int64) int { return cmp.Compare(familyOf[a], familyOf[b]) })
-	return points
+	return slices.Concat(families...)
 }
 
 // forgetSlack clears capacities that a workload may not fill, and units that it may not use.

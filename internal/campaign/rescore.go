@@ -71,14 +71,16 @@ func (c *Campaign) copyDesigns(ctx context.Context, old *Campaign) (moved int64,
 			return 0, err
 		}
 		for i := range designs {
-			if index := designs[i].Design; c.Plan.Point(index, 0) != old.Plan.Point(index, 0) {
+			built := c.Plan.Design(designs[i].Design)
+			designs[i].Params = params(c.Plan.Columns(), built.Values)
+			if built.Point != old.Plan.Design(built.Index).Point {
 				moved++
 			}
 		}
 		if !c.Plan.Adaptive() {
 			_, to.NextPoint = old.Plan.Page(to.NextPoint, len(designs))
 		}
-		if err := c.addDesigns(ctx, to, designs, to.NextPoint); err != nil {
+		if err := c.db.AddDesigns(ctx, to, designs, to.NextPoint); err != nil {
 			return 0, err
 		}
 		to.Epoch++

@@ -48,6 +48,7 @@ func (s *Sheet) Store(ctx context.Context, worker string, state store.State) (st
 		return store.Stored{}, err
 	}
 	batch := store.Batch{Revision: s.ID, Scenario: s.scenario, Worker: worker, ModelVersion: simcore.ModelVersion, State: state}
+	batch.Rows = make([]store.Simulation, 0, len(s.results))
 	for i := range s.results {
 		if s.results[i].Status != "" {
 			batch.Rows = append(batch.Rows, s.row(i))

@@ -25,7 +25,7 @@ var (
 
 // timingKey addresses the timing of a workload at a point by everything that it depends on.
 func timingKey(workloadHash string, p *sweep.Point) store.Key {
-	content := append(append(make([]byte, 0, 1024), keySalt[:]...), workloadHash...)
+	content := append(append(make([]byte, 0, 2048), keySalt[:]...), workloadHash...)
 	sum := sha256.Sum256(pointCodec.Append(content, p))
 	return store.Key(sum[:])
 }
@@ -74,14 +74,20 @@ func (t *timings) adopt(known map[store.Key]store.Timing) error {
 // Simulate runs the points that have no result yet. What it has computed is kept even if it returns an error.
 func (t *timings) Simulate(ctx context.Context, run engine.Runner, enough func(int) bool) error {
 	var unknown []int
-	var points []sweep.Point
 	for i := range t.results {
 		if t.results[i].Status == "" {
-			unknown, points = append(unknown, i), append(points, t.points[i])
+			unknown = append(unknown, i)
 		}
 	}
 	if unknown == nil {
 		return nil
+	}
+	points := t.points
+	if len(unknown) < len(points) {
+		points = make([]sweep.Point, len(unknown))
+		for n, i := range unknown {
+			points[n] = t.points[i]
+		}
 	}
 	w, err := t.workload(ctx, t.workloadHash)
 	if err != nil {

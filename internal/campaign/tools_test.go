@@ -31,7 +31,7 @@ func TestVerifyFindsDamage(t *testing.T) {
 	b.SQL(`UPDATE simulation SET ipc = ipc * 2 WHERE design = 3 AND scenario = 0;
 		UPDATE simulation SET timing_key = (SELECT timing_key FROM simulation WHERE design = 1 AND scenario = 0) WHERE design = 9 AND scenario = 1`)
 	found := verify(1000, 24)
-	if len(found) != 2 || found[0].Design != 3 || found[1].Design != 9 || !strings.HasPrefix(found[1].Difference, "cycles is stored as") {
+	if len(found) != 2 || found[0].Design != 3 || found[1].Design != 9 || !strings.Contains(found[1].Difference, "the first cycles") {
 		t.Errorf("found %+v", found)
 	}
 }

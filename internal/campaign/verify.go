@@ -88,8 +88,8 @@ func (c *Campaign) compare(row *store.Outcome, p *sweep.Point, fresh *simcore.Re
 	if err := c.decode(row, &stored); err != nil {
 		return err.Error()
 	}
-	if name, was, is := resultCodec.FirstDifference(&stored, fresh); name != "" {
-		return fmt.Sprintf("%s is stored as %v, and recomputed as %v", name, was, is)
+	if names := resultCodec.Differences(&stored, fresh); names != nil {
+		return fmt.Sprintf("%d fields differ, the first %s; cycles are stored as %d, and recomputed as %d", len(names), names[0], stored.Cycles, fresh.Cycles)
 	}
 	var shown store.Figures
 	if fresh.Status == simcore.OK {

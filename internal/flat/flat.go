@@ -1,5 +1,5 @@
 // Package flat encodes a struct as the bare values of its leaves, one varint each.
-// A result takes an eighth of its JSON this way. The leaves' names, the layout, are
+// A result takes a fraction of its JSON this way. The leaves' names, the layout, are
 // kept once beside any number of values, and let a later release read them after
 // fields have come and gone.
 package flat
@@ -9,23 +9,25 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"math/bits"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // A Codec encodes and decodes values of type T, which may hold structs, arrays,
-// strings, booleans and numbers.
+// strings, booleans, bytes, ints and 64-bit numbers.
 type Codec[T any] struct {
 	leaves []leaf
 }
 
+// A leaf is reached by its offset, since reflection took a fifth of the time that a row costs.
 type leaf struct {
-	name string // such as "events.flops float64"
-	path []int  // of fields and elements; nil if T has no such leaf
+	name   string       // such as "events.flops float64"
+	kind   reflect.Kind // Invalid if T has no such leaf
+	offset uintptr
 }
 
 // Labels names the elements of arrays of some types. Others are named by index.
@@ -34,19 +36,16 @@ type Labels map[reflect.Type]func(index int) string
 // New returns the codec of T as it is now. Fields go by their JSON names.
 func New[T any](labels Labels) *Codec[T] {
 	c := new(Codec[T])
-	c.walk(reflect.TypeFor[T](), labels, "", nil)
+	c.walk(reflect.TypeFor[T](), labels, "", 0)
 	return c
 }
 
-func (c *Codec[T]) walk(t reflect.Type, labels Labels, name string, path []int) {
-	enter := func(t reflect.Type, label string, index int) {
-		c.walk(t, labels, name+"."+label, append(slices.Clip(path), index))
-	}
+func (c *Codec[T]) walk(t reflect.Type, labels Labels, name string, offset uintptr) {
 	switch t.Kind() {
 	case reflect.Struct:
 		for field := range t.Fields() {
 			tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			enter(field.Type, cmp.Or(tag, field.Name), field.Index[0])
+			c.walk(field.Type, labels, name+"."+cmp.Or(tag, field.Name), offset+field.Offset)
 		}
 	case reflect.Array:
 		label := labels[t]
@@ -54,10 +53,12 @@ func (c *Codec[T]) walk(t reflect.Type, labels Labels, name string, path []int) 
 			label = strconv.Itoa
 		}
 		for i := range t.Len() {
-			enter(t.Elem(), label(i), i)
+			c.walk(t.Elem(), labels, name+"."+label(i), offset+uintptr(i)*t.Elem().Size())
 		}
+	case reflect.String, reflect.Bool, reflect.Uint8, reflect.Int, reflect.Int64, reflect.Uint64, reflect.Float64:
+		c.leaves = append(c.leaves, leaf{name[1:] + " " + t.Kind().String(), t.Kind(), offset})
 	default:
-		c.leaves = append(c.leaves, leaf{name[1:] + " " + t.Kind().String(), path})
+		panic(fmt.Sprintf("flat: cannot encode %s, a %s", name, t))
 	}
 }
 
@@ -84,42 +85,52 @@ func (c *Codec[T]) Reader(layout []string) *Codec[T] {
 	return reader
 }
 
-func (l *leaf) in(v reflect.Value) reflect.Value {
-	for _, index := range l.path {
-		if v.Kind() == reflect.Struct {
-			v = v.Field(index)
-		} else {
-			v = v.Index(index)
-		}
+// read returns a leaf's text if it is a string, and the number that encodes it.
+func (l *leaf) read(root unsafe.Pointer) (text string, n uint64) {
+	switch at := unsafe.Add(root, l.offset); l.kind {
+	case reflect.String:
+		text = *(*string)(at)
+		return text, uint64(len(text))
+	case reflect.Bool, reflect.Uint8:
+		return "", uint64(*(*uint8)(at))
+	case reflect.Int:
+		return "", uint64(*(*int)(at))
+	case reflect.Float64: // reversed, since round numbers end in zeros
+		return "", bits.ReverseBytes64(*(*uint64)(at))
+	default:
+		return "", *(*uint64)(at)
 	}
-	return v
+}
+
+func (l *leaf) write(root unsafe.Pointer, text []byte, n uint64) {
+	switch at := unsafe.Add(root, l.offset); l.kind {
+	case reflect.String:
+		*(*string)(at) = string(text)
+	case reflect.Bool:
+		*(*bool)(at) = n != 0
+	case reflect.Uint8:
+		*(*uint8)(at) = uint8(n)
+	case reflect.Int:
+		*(*int)(at) = int(n)
+	case reflect.Float64:
+		*(*uint64)(at) = bits.ReverseBytes64(n)
+	case reflect.Int64, reflect.Uint64:
+		*(*uint64)(at) = n
+	}
 }
 
 // Append appends the encoding of value to out.
 func (c *Codec[T]) Append(out []byte, value *T) []byte {
-	root := reflect.ValueOf(value).Elem()
+	out = slices.Grow(out, 4*len(c.leaves))
 	for i := range c.leaves {
-		switch v := c.leaves[i].in(root); {
-		case v.CanInt():
-			out = binary.AppendUvarint(out, uint64(v.Int()))
-		case v.CanUint():
-			out = binary.AppendUvarint(out, v.Uint())
-		case v.CanFloat(): // reversed, since round numbers end in zeros
-			out = binary.AppendUvarint(out, bits.ReverseBytes64(math.Float64bits(v.Float())))
-		case v.Kind() == reflect.String:
-			out = append(binary.AppendUvarint(out, uint64(v.Len())), v.String()...)
-		case v.Bool():
-			out = append(out, 1)
-		default:
-			out = append(out, 0)
-		}
+		text, n := c.leaves[i].read(unsafe.Pointer(value))
+		out = append(binary.AppendUvarint(out, n), text...)
 	}
 	return out
 }
 
 // Decode sets value from data.
 func (c *Codec[T]) Decode(data []byte, value *T) error {
-	root := reflect.ValueOf(value).Elem()
 	for i := range c.leaves {
 		l := &c.leaves[i]
 		n, size := binary.Uvarint(data)
@@ -127,24 +138,11 @@ func (c *Codec[T]) Decode(data []byte, value *T) error {
 		if size <= 0 || isText && n > uint64(len(data)-size) {
 			return fmt.Errorf("damaged at %s", l.name)
 		}
-		data = data[size:]
 		var text []byte
-		if isText {
+		if data = data[size:]; isText {
 			text, data = data[:n], data[n:]
 		}
-		switch v := l.in(root); {
-		case l.path == nil:
-		case isText:
-			v.SetString(string(text))
-		case v.CanInt():
-			v.SetInt(int64(n))
-		case v.CanUint():
-			v.SetUint(n)
-		case v.CanFloat():
-			v.SetFloat(math.Float64frombits(bits.ReverseBytes64(n)))
-		default:
-			v.SetBool(n != 0)
-		}
+		l.write(unsafe.Pointer(value), text, n)
 	}
 	if len(data) > 0 {
 		return errors.New("damaged at the end")
@@ -152,14 +150,14 @@ func (c *Codec[T]) Decode(data []byte, value *T) error {
 	return nil
 }
 
-// FirstDifference returns the name and the two values of the first leaf in which
-// a and b differ, or no name if they are equal.
-func (c *Codec[T]) FirstDifference(a, b *T) (name string, inA, inB reflect.Value) {
+// Differences names the leaves in which a and b differ by as much as a bit.
+func (c *Codec[T]) Differences(a, b *T) (names []string) {
 	for _, l := range c.leaves {
-		if inA, inB = l.in(reflect.ValueOf(a).Elem()), l.in(reflect.ValueOf(b).Elem()); !inA.Equal(inB) {
-			name, _, _ = strings.Cut(l.name, " ")
-			break
+		textA, nA := l.read(unsafe.Pointer(a))
+		if textB, nB := l.read(unsafe.Pointer(b)); textA != textB || nA != nB {
+			name, _, _ := strings.Cut(l.name, " ")
+			names = append(names, name)
 		}
 	}
-	return name, inA, inB
+	return names
 }
