@@ -112,9 +112,12 @@ func (s *session) explainKnee(ctx context.Context, c *campaign.Campaign, knee, f
 		}
 	}
 
-	settings := c.Plan.Columns()
-	for i, value := range c.Plan.Design(knee.Design).Values {
-		settings[i] += "=" + value.String()
+	var settings []string
+	values := c.Plan.Design(knee.Design).Values
+	for i, column := range c.Plan.Columns() {
+		if !c.Plan.Implied(column) {
+			settings = append(settings, column+"="+values[i].String())
+		}
 	}
 	s.printf("Knee: design %d, %s\n", knee.Number, printable(strings.Join(settings, " ")))
 	why := fmt.Sprintf("Why it wins: it has %.0f%% of the speed of %s on %.0f%% of its area and %.0f%% of its energy",

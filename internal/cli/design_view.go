@@ -24,6 +24,7 @@ import (
 type designView struct {
 	plan     *sweep.Plan
 	fields   []designField
+	shown    []string      // the plan's columns that a table has
 	goals    []designField // the objectives that a table would not show anyway
 	notes    []string
 	tiedWith map[int64]int64 // by number
@@ -42,7 +43,7 @@ type designField struct {
 }
 
 func (s *session) newDesignView(ctx context.Context, c *campaign.Campaign) (*designView, error) {
-	v := &designView{plan: c.Plan}
+	v := &designView{plan: c.Plan, shown: slices.DeleteFunc(c.Plan.Columns(), c.Plan.Implied)}
 	findings, err := s.db.Findings(ctx, c.ID)
 	if err != nil {
 		return nil, err
@@ -106,7 +107,7 @@ func (v *designView) addObjectives() {
 		if !slices.Contains(v.names(), goal.name) {
 			v.fields = append(v.fields, goal)
 		}
-		if !slices.Contains(scoreColumns, goal.name) && !slices.Contains(v.plan.Columns(), goal.name) {
+		if !slices.Contains(scoreColumns, goal.name) && !slices.Contains(v.shown, goal.name) {
 			v.goals = append(v.goals, goal)
 		}
 	}
@@ -218,7 +219,7 @@ func (v *designView) tableWriter(w io.Writer) (write func(*designRow) error, flu
 }
 
 func (v *designView) newTable(w io.Writer) table {
-	header := slices.Concat([]string{designColumn}, v.plan.Columns(), scoreColumns)
+	header := slices.Concat([]string{designColumn}, v.shown, scoreColumns)
 	for _, goal := range v.goals {
 		header = append(header, goal.name)
 	}
@@ -228,8 +229,10 @@ func (v *designView) newTable(w io.Writer) table {
 // cells returns a row of the table.
 func (v *designView) cells(r *designRow) []string {
 	cells := []string{strconv.FormatInt(r.Number, 10)}
-	for _, value := range r.built.Values {
-		cells = append(cells, value.String())
+	for i, value := range r.built.Values {
+		if slices.Contains(v.shown, v.fields[i].name) {
+			cells = append(cells, value.String())
+		}
 	}
 	speedup, energy := "-", "-"
 	if r.Ran {

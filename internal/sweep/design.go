@@ -105,6 +105,14 @@ func (p *Plan) Columns() []string {
 	return columns
 }
 
+// Implied reports whether a column only spells out what design_name stands for,
+// so that a table for people can leave it out.
+func (p *Plan) Implied(column string) bool {
+	return slices.ContainsFunc(p.Named, func(d NamedDesign) bool {
+		return slices.ContainsFunc(d.Set, func(s Setting) bool { return s.Name == column })
+	})
+}
+
 // Design returns the design with an index below [Plan.Size].
 func (p *Plan) Design(index int64) Design {
 	d := p.build(index, noCondition)
