@@ -23,6 +23,7 @@ type argument struct {
 	buffer  string // with offset, in elements
 	offset  number
 	inline  *buffer // declared here, and not under buffers
+	narrow  bool    // the kernel has 32-bit addresses
 	texture string
 
 	fields []argument // with align, if the struct's is more than its fields'
@@ -72,6 +73,8 @@ func (a *argument) layout() (size, align int) {
 	switch {
 	case a.scalar != 0:
 		return len(a.values) * a.scalar.Size(), a.scalar.Size()
+	case a.narrow:
+		return pointerBytes / 2, pointerBytes / 2
 	case a.fields == nil:
 		return pointerBytes, pointerBytes
 	}
@@ -126,7 +129,9 @@ func (m *manifest) linkArguments(s *step, f *files) error {
 	var errs []error
 	for i := range min(len(args), len(params)) {
 		label := fmt.Sprint("argument ", i+1)
-		if err := m.linkArgument(&args[i], label, f); err != nil {
+		err := m.linkArgument(&args[i], label, f)
+		args[i].narrow = args[i].buffer != "" && s.module.AddressBits == 32
+		if err != nil {
 			errs = append(errs, err)
 		} else if !args[i].suits(params[i]) {
 			errs = append(errs, args[i].Errorf("%s is %s, but %s takes %s", label, &args[i], s.entry.Name, describe(params[i])))
@@ -191,7 +196,7 @@ func (r *run) encode(data []byte, a *argument) ([]byte, error) {
 		m := r.memory[a.buffer]
 		var offset int
 		offset, err = a.offset.count(r.scope, "offset", 0, m.array().Len())
-		data = binary.LittleEndian.AppendUint64(data, m.held.Address+uint64(offset*m.Type.Size()))
+		data = binary.LittleEndian.AppendUint64(data, m.held.Address+uint64(offset*m.Type.Size()))[:start+size]
 	}
 	return data, err
 }

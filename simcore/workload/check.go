@@ -14,21 +14,21 @@ import (
 
 // Report is what [Workload.Check] found.
 type Report struct {
-	Launches         int      `json:"launches"`
-	WarpInstructions int64    `json:"warp_instructions"`
-	Buffers          []Buffer `json:"buffers"`
+	Launches         int
+	WarpInstructions int64
+	Buffers          []Buffer
 }
 
 // Buffer is a buffer after the last launch.
 type Buffer struct {
-	Name     string  `json:"name"`
-	Type     string  `json:"type"`
-	Count    int     `json:"count"`
-	Sum      float64 `json:"sum"`
-	Weighted float64 `json:"weighted"`
+	Name     string
+	Type     string
+	Count    int
+	Sum      float64
+	Weighted float64
 	// Expected says whether the manifest expects anything of it, and Differences how it falls short.
-	Expected    bool     `json:"expected"`
-	Differences []string `json:"differences"`
+	Expected    bool
+	Differences []string
 
 	content array.Array
 }

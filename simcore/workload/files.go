@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/smfarm/smfarm/internal/input"
 )
@@ -110,6 +111,16 @@ func (f *file) content() ([]byte, error) {
 		f.data = buffer.Bytes()
 	}
 	return f.data, nil
+}
+
+// paths returns the names under which messages and traces know the files.
+func (f *files) paths() []string {
+	paths := []string{f.root.Path}
+	for _, known := range f.byKey {
+		paths = append(paths, known.Path)
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // held returns the bytes kept in memory.

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -75,15 +76,29 @@ func (r *run) geometry(s *step) (g tape.Geometry, grid, block [3]int, err error)
 		return g, grid, block, err
 	}
 	g.GridBlocks, g.Threads = volume(grid), volume(block)
-	if g.Registers, err = s.Registers.count(r.scope, "registers", 1, maxRegisters); err == nil {
+	if g.Registers, err = s.Registers.count(r.scope, "registers", 0, maxRegisters); err == nil {
 		g.SharedBytes, err = s.SharedBytes.count(r.scope, "shared_bytes", 0, maxSharedBytes)
 	}
 	return g, grid, block, err
 }
 
-// place applies the manifest's modes to a launch whose warps run at least so many instructions, and counts it.
+// place applies the manifest's modes to a launch whose warps run at least so many instructions,
+// counts it, and refuses it at once if that already passes a limit.
 func (r *run) place(g *tape.Geometry, instructions int64) error {
 	g.PerSM, g.Stride = r.Launch == launchPerSM, r.stride
 	r.launches++
-	return r.Limits.admitGrid((g.GridBlocks+r.stride-1)/r.stride, roundUp(g.Threads, cudaWarpSize)/cudaWarpSize, instructions)
+	warpSize := cudaWarpSize
+	if r.builder != nil {
+		warpSize = r.builder.Shape().WarpSize
+	}
+	warps := math.Ceil(float64(g.GridBlocks)/float64(r.stride)) * math.Ceil(float64(g.Threads)/float64(warpSize))
+	err := r.Limits.admitLaunch(warps * float64(instructions))
+	if err == nil && r.builder != nil {
+		const warpBytes = 8 // what a trace takes for a warp that touches no memory
+		err = r.Limits.admitTrace(r.builder.Bytes() + int64(min(warps, 1<<56))*warpBytes)
+	}
+	if err != nil {
+		return fmt.Errorf("with a grid of %d blocks, %w", g.GridBlocks, err)
+	}
+	return nil
 }

@@ -37,11 +37,8 @@ func admit(subject string, amount float64, limit int64, unit, key string) error 
 	return fmt.Errorf("%s the limit of %d %s (%s); raise it in the manifest: limits: {%[4]s: %.0[5]f}", subject, limit, unit, key, 2*amount)
 }
 
-// admitGrid refuses at once a launch whose warps each run at least so many instructions.
-func (l *limits) admitGrid(blocks, warpsPerBlock int, perWarp int64) error {
-	warps := float64(blocks) * float64(warpsPerBlock)
-	subject := fmt.Sprintf("a grid of %d blocks passes", blocks)
-	return admit(subject, warps*float64(perWarp), l.LaunchInstructions, "warp instructions", "launch_instructions")
+func (l *limits) admitLaunch(instructions float64) error {
+	return admit("the launch passes", instructions, l.LaunchInstructions, "warp instructions", "launch_instructions")
 }
 
 func (l *limits) admitLoop(instructions int64) error {

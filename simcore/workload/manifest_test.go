@@ -108,6 +108,13 @@ args:
 	}
 }
 
+func TestNarrowPointers(t *testing.T) {
+	path := manifest(t, "{ptx: old.ptx, grid: 1, block: 1, args: [{buffer: i32, count: 1, expect: {sum: 7}}]}")
+	write(t, filepath.Dir(path), "old.ptx", `.version 3.0 .target sm_20 .address_size 32
+.entry seven(.param .u32 out) { .reg .u32 %r; ld.param.u32 %r, [out]; st.global.u32 [%r], 7; ret; }`)
+	mustPass(t, load(t, path))
+}
+
 func TestTolerance(t *testing.T) {
 	for buffer, differences := range map[string]int{
 		"f32, values: [1000, -1000], expect: {sum: 0.19, weighted: -1000.29}": 0,
@@ -171,11 +178,12 @@ var mistakes = func() map[string]string {
 		"m.yaml:3: grid.x is 0":                                                        edit("n / block.x", "0"),
 		"m.yaml:4: a block of 2048 threads passes CUDA's limit":                        edit("32\n", "[64, 32]\n"),
 		"m.yaml:7: b: buffers of 3814697 MiB pass the limit of 1024 MiB":               edit("b: {type: i32, count: n}", "b: {type: i32, count: 1e12}"),
-		"a grid of 2000000000 blocks passes the limit":                                 launches("kernel: spin, grid: 2e9, block: 64"),
+		"m.yaml:10: with a grid of 2000000000 blocks, the launch passes":               launches("kernel: spin, grid: 2e9, block: 64"),
 		"m.yaml:3: a grid of 1000000000000000000 blocks passes the limit":              edit("n / block.x", "[1e6, 1e6, 1e6]"),
 		"raise it in the manifest: limits: {steps: ":                                   launches("until: b, "+add("0", "0", "a", "a")) + "limits: {steps: 50}",
 		"limits: {block_instructions: ":                                                launches("kernel: spin") + "limits: {block_instructions: 5000}",
-		"limits: {trace_mb: ":                                                          launches("kernel: narrow, block: 64, grid: 1e6") + "limits: {trace_mb: 1}",
+		"limits: {trace_mb: ":                                                          launches("repeat: 20000, "+add("0", "0", "a", "a")) + "limits: {trace_mb: 1}",
+		"with a grid of 500000000 blocks, the trace passes":                            edit("n / block.x", "5e8"),
 		"limits: {loop_instructions: ":                                                 launches("until: b, "+add("0", "0", "a", "a")) + "limits: {loop_instructions: 5000}",
 		"narrow requires a block of [64, 1, 1]":                                        launches("kernel: narrow"),
 		"kernels.ptx:24: thread (4,0,0) of block (3,0,0)":                              edit("{i32: n}", "{i32: n + 1}"),
@@ -214,7 +222,7 @@ func FuzzManifest(f *testing.F) {
 	f.Add("synthetic: {instructions: 20, ilp: 2, mix: {fma: 2, shared_load: 1}, intensity: 1, divergence: 0.5, stride: 8, footprint: 64}\ngrid: 1")
 	dir, cfg := filepath.Dir(manifest(f, "")), design(f, "h100")
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(text, "cuda") || strings.Contains(text, "..") || strings.Contains(strings.ReplaceAll(text, "/ ", ""), "/") {
+		if strings.Contains(text, "cuda") || strings.Contains(text, "..") || strings.ContainsAny(strings.ReplaceAll(text, " / ", ""), `/\`) {
 			t.Skip("it could start a compiler, or read outside its directory")
 		}
 		text = "limits: {block_instructions: 5000, launch_instructions: 20000, loop_instructions: 20000, buffers_mb: 1, trace_mb: 2, steps: 50}\n" + text

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -127,7 +126,7 @@ func (w *Workload) trace(ctx context.Context, key traceKey) (*trace.Trace, error
 			return withRegisters(t, registers), nil
 		}
 		// A trace names its source files, so their names are part of its address.
-		address := digest(fmt.Appendf(nil, "%s %s %v %q", simcore.ModelVersion, w.manifest.hash, key, slices.Sorted(maps.Keys(w.files.byKey))))
+		address := digest(fmt.Appendf(nil, "%s %s %v %q", simcore.ModelVersion, w.manifest.hash, key, w.files.paths()))
 		return w.traces.onDisk(address, func() (*trace.Trace, error) { return w.record(ctx, key) })
 	})
 }

@@ -148,7 +148,7 @@ func TestSoftwareAxes(t *testing.T) {
 		{"sgemm_tiled", workload.Software{BlockSize: 128}, "with blocks of 128 threads"},
 		{"transpose_conflict", workload.Software{BlockSize: 128}, "with blocks of 128 threads"},
 		{"attention", workload.Software{BlockSize: 256}, "allows at most 128 threads"},
-		{"bfs", workload.Software{BlockSize: 1000}, "9 1000 18"},
+		{"bfs", workload.Software{BlockSize: 1000}, "7 1000 18"},
 		{byVar, workload.Software{BlockSize: 10, Registers: 20}, "10 10 20"},
 		{varied, workload.Software{Variant: "wide", Registers: 20}, "2 50 20"},
 		{varied, workload.Software{Variant: "default", Registers: 20}, "4 32 20"},
