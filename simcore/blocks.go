@@ -36,7 +36,6 @@ type grid struct {
 	age                   int64
 	launcherFree          int64
 	storesDone            int64
-	sampler               sampler
 }
 
 type progress struct {
@@ -67,7 +66,14 @@ func (m *sm) beginStage(s *stage, launches []launch, now int64) {
 	for i := s.first; i < s.end; i++ {
 		g.launches = append(g.launches, progress{launchTiming: launches[i].timing})
 	}
-	m.mem.Begin(s.memory)
+	memory, first := s.memory, &m.tape.Launches[s.first]
+	if m.sampler.active = false; m.sampled && len(g.launches) == 1 {
+		m.sampler.begin(m.tape, first, &g.launches[0].launchTiming)
+	}
+	if m.sampler.active {
+		memory = sampledMemory(memory, &m.memory, m.tape, first)
+	}
+	m.mem.Begin(memory)
 	m.wheel.alarm = now
 }
 
@@ -116,7 +122,7 @@ func (m *sm) admit(now int64) {
 			continue
 		}
 		refused = 0
-		m.start(g.first+index, g.sampler.block(p.next)*p.step, now)
+		m.start(g.first+index, m.sampler.block(p.next)*p.step, now)
 		g.free.add(p.footprint, -1)
 		p.next++
 		p.held++
@@ -136,6 +142,9 @@ func (m *sm) start(launch, index int, now int64) {
 	b.live, b.warps, b.open, b.launch, b.index, b.last = 0, int16(l.WarpsPerBlock), 0, launch, index, launched
 	b.barriers = [tape.Barriers]barrier{}
 	g.resident++
+	if m.sampler.active {
+		m.sampler.admitted += m.tape.BlockCounts(l, index).Instructions
+	}
 	recorded := l.BlockWarps(index)
 	for i := range l.WarpsPerBlock {
 		b.slots[i] = g.freeWarps.takeLowest()
@@ -202,5 +211,7 @@ func (m *sm) retire(slot uint8, now int64) {
 	g.free.add(p.footprint, 1)
 	p.held--
 	g.resident--
-	_ = now
+	if m.sampler.active {
+		m.sampleRetirement(p, m.tape.BlockCounts(&m.tape.Launches[b.launch], b.index).Instructions, now)
+	}
 }

@@ -103,8 +103,9 @@ type timing struct {
 func (s *simulator) time(ctx context.Context, t *tape.Tape) (timing, error) {
 	m := &s.sm
 	m.reset(&s.plan.machine, t)
-	var outcome timing
+	var outcome timing // at first, only what sampling skips
 	var now int64
+	add := func(a, b int64) int64 { return a + b }
 	for i := range s.plan.stages {
 		if i > 0 {
 			now += m.kernelLaunch
@@ -117,16 +118,20 @@ func (s *simulator) time(ctx context.Context, t *tape.Tape) (timing, error) {
 			return timing{}, err
 		}
 		now = max(retired, m.grid.storesDone, m.mem.Idle())
-		outcome.traffic.add(&before, &m.mem.Counters, s.plan.chipScale(t, stage))
+		scale := s.plan.chipScale(t, stage)
+		outcome.traffic.add(&before, &m.mem.Counters, scale)
+		if m.sampler.active {
+			extra := m.sampler.skipped(m.schedulers)
+			outcome.traffic.add(&memsys.Counters{}, &extra.memory, scale)
+			outcome.combine(&outcome, &extra, add)
+			outcome.estimated = true
+		}
 	}
 	if now > m.cycleLimit {
 		return timing{}, m.pastLimit()
 	}
-	for i := range m.schedulers {
-		m.settle(&m.sched[i], now)
-	}
-	m.cycles, m.warpStalls[WarpSelected] = now, m.stalls[Issued]
-	outcome.tally, outcome.memory = m.tally, m.mem.Counters
+	simulated := m.counters(now)
+	outcome.combine(&outcome, &simulated, add)
 	return outcome, nil
 }
 

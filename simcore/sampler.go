@@ -1,5 +1,156 @@
 package simcore
 
-type sampler struct{}
+import (
+	"math"
 
-func (s *sampler) block(n int) int { return n }
+	"github.com/smfarm/smfarm/simcore/internal/memsys"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+const (
+	leastSampledWaves = 16   // shorter launches are simulated whole
+	warmUpWaves       = 2    // the measurement starts at the last of these
+	leastWaves        = 6    // before the rate counts as steady
+	waveBudget        = 16   // a launch stops, steady or not, at one wave in so many
+	steadyWithin      = 0.01 // between the rates of the measurement's two halves
+	unevenBeyond      = 0.05 // mean deviation of the blocks' work at which they count as uneven
+)
+
+// sampler cuts a long launch short. It notes when each wave of blocks retires,
+// and once their rate is steady it has the work distributor skip whole waves, so
+// that the start and the tail are both simulated. The skipped instructions are
+// then charged at the measured rate.
+type sampler struct {
+	active bool
+	blocks int
+	leap   int // from one block that runs to the next, modulo blocks
+
+	work, admitted, retired int64 // instructions: all, of blocks started, and of blocks finished
+	inWave                  int
+	sum                     wave
+	waves                   []wave
+	from, to                timing // the counters at both ends of the measurement
+}
+
+// wave is the sum over a wave's blocks of the cycle, and of the instructions
+// finished, at each retirement. Sums hide where in a wave the blocks bunch up.
+type wave struct {
+	cycles, instructions float64
+}
+
+// begin starts to sample a launch if it is long enough.
+func (s *sampler) begin(t *tape.Tape, l *tape.Launch, p *launchTiming) {
+	if p.blocks < leastSampledWaves*p.resident {
+		return
+	}
+	*s = sampler{active: true, blocks: p.blocks, leap: 1, waves: s.waves[:0], work: ownCounts(t, l, p).Instructions}
+	var deviation int64
+	for i := range p.blocks {
+		deviation += max(t.BlockCounts(l, i*p.step).Instructions-s.work/int64(p.blocks), 0)
+	}
+	// Even blocks run in order, which keeps their locality. Uneven ones are drawn
+	// from all over the grid, by leaps of its golden section.
+	if float64(2*deviation) > unevenBeyond*float64(s.work) {
+		for s.leap = int(float64(p.blocks) / math.Phi); gcd(s.leap, p.blocks) != 1; {
+			s.leap++
+		}
+	}
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// block returns which of the SM's blocks runs nth.
+func (s *sampler) block(n int) int {
+	if !s.active {
+		return n
+	}
+	return n * s.leap % s.blocks
+}
+
+// rate returns the cycles an instruction took between two waves.
+func (s *sampler) rate(first, last int) float64 {
+	a, b := s.waves[first], s.waves[last]
+	return (b.cycles - a.cycles) / max(b.instructions-a.instructions, 1)
+}
+
+func (s *sampler) steady() bool {
+	first, last := warmUpWaves-1, len(s.waves)-1
+	early, late := s.rate(first, (first+last)/2), s.rate((first+last)/2, last)
+	return math.Abs(early-late) <= steadyWithin*late
+}
+
+// sampleRetirement notes that a block of the sampled launch retires in cycle now.
+func (m *sm) sampleRetirement(p *progress, instructions, now int64) {
+	s := &m.sampler
+	if p.blocks < s.blocks {
+		return // the rest is skipped already
+	}
+	s.retired += instructions
+	s.sum.cycles += float64(now)
+	s.sum.instructions += float64(s.retired)
+	if s.inWave++; s.inWave < p.resident {
+		return
+	}
+	s.waves, s.inWave, s.sum = append(s.waves, s.sum), 0, wave{}
+	switch n := len(s.waves); {
+	case n == warmUpWaves:
+		s.from = m.counters(now)
+	case n >= leastWaves && (n*waveBudget*p.resident >= s.blocks-waveBudget*p.resident || s.steady()):
+		s.to = m.counters(now)
+		p.blocks = p.next + (p.blocks-p.next)%p.resident
+	}
+}
+
+// counters returns the SM's counters as of cycle now.
+func (m *sm) counters(now int64) timing {
+	for i := range m.schedulers {
+		m.settle(&m.sched[i], now)
+	}
+	m.cycles, m.warpStalls[WarpSelected] = now, m.stalls[Issued]
+	return timing{tally: m.tally, memory: m.mem.Counters}
+}
+
+// skipped returns what the blocks that never ran would have added to the counters.
+func (s *sampler) skipped(schedulers int) (extra timing) {
+	cycles := float64(s.work-s.admitted) * s.rate(warmUpWaves-1, len(s.waves)-1)
+	scale := cycles / float64(max(s.to.cycles-s.from.cycles, 1))
+	extra.combine(&s.to, &s.from, func(to, from int64) int64 { return int64(float64(max(to-from, 0)) * scale) })
+	// Rounding must not break the sums.
+	extra.cycles = ceilDiv(extra.stalls.Total(), int64(schedulers))
+	extra.stalls[StallIdle] += extra.cycles*int64(schedulers) - extra.stalls.Total()
+	extra.resident = extra.warpStalls.Total()
+	return extra
+}
+
+// combine sets each counter to f of the same counter in a and in b.
+func (t *timing) combine(a, b *timing, f func(a, b int64) int64) {
+	each := func(into, a, b []int64) {
+		for i := range into {
+			into[i] = f(a[i], b[i])
+		}
+	}
+	t.cycles, t.resident = f(a.cycles, b.cycles), f(a.resident, b.resident)
+	each(t.stalls[:], a.stalls[:], b.stalls[:])
+	each(t.warpStalls[:], a.warpStalls[:], b.warpStalls[:])
+	each(t.busy[:], a.busy[:], b.busy[:])
+	each(t.memory[:], a.memory[:], b.memory[:])
+}
+
+// sampledMemory returns the memory stage for a sampled launch. Write-backs on
+// eviction begin only once L2 is full, which a sample may never see. So it writes
+// back at once the share of its stores that the whole launch would evict.
+func sampledMemory(stage memsys.Stage, p *memsys.Params, t *tape.Tape, l *tape.Launch) memsys.Stage {
+	footprint := int64(t.Lines)
+	if l.PerSM {
+		footprint *= int64(stage.ActiveSMs)
+	}
+	if !p.EagerWriteBack && footprint > p.L2Lines {
+		stage.EarlyWriteBack = (footprint - p.L2Lines) * memsys.TicksPerCycle / footprint
+	}
+	return stage
+}

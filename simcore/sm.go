@@ -41,12 +41,13 @@ type sm struct {
 	// members holds when each pipeline of a pool of several is free.
 	members [unitCount][maxPool]int64
 
-	sched  [maxSchedulers]scheduler
-	warps  [maxWarps]warp
-	blocks [maxWarps]block
-	grid   grid
-	icache icache
-	mem    memsys.System
+	sched   [maxSchedulers]scheduler
+	warps   [maxWarps]warp
+	blocks  [maxWarps]block
+	grid    grid
+	sampler sampler
+	icache  icache
+	mem     memsys.System
 
 	observer *observer
 }

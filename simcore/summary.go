@@ -9,23 +9,13 @@ import (
 // the two, which arm64 would do and amd64 would not.
 
 // traffic is the memory traffic of the chip, for one copy of the workload.
-type traffic struct {
-	sharedAccesses, sharedPasses, sharedConflicts float64
-	l1Accesses, l1Passes                          float64
-	l2Sectors, dramReads, dramWrites              float64
-}
+type traffic [len(memsys.Counters{})]float64
 
 // add adds scale times what the SM did between two readings of its counters.
 func (t *traffic) add(before, after *memsys.Counters, scale float64) {
-	scaled := func(before, after int64) float64 { return float64(float64(after-before) * scale) }
-	t.sharedAccesses += scaled(before.SharedAccesses, after.SharedAccesses)
-	t.sharedPasses += scaled(before.SharedPasses, after.SharedPasses)
-	t.sharedConflicts += scaled(before.SharedConflicts, after.SharedConflicts)
-	t.l1Accesses += scaled(before.L1Accesses, after.L1Accesses)
-	t.l1Passes += scaled(before.L1Passes, after.L1Passes)
-	t.l2Sectors += scaled(before.L2Sectors, after.L2Sectors)
-	t.dramReads += scaled(before.DRAMReads, after.DRAMReads)
-	t.dramWrites += scaled(before.DRAMWrites, after.DRAMWrites)
+	for i := range t {
+		t[i] += float64(float64(after[i]-before[i]) * scale)
+	}
 }
 
 // chipScale returns a stage's blocks over those that the simulated SM runs.
@@ -120,12 +110,12 @@ func (e *Events) addWork(c *tape.Counts, scale float64) {
 
 func (e *Events) setTraffic(t *traffic, copies float64) {
 	const bytesPerTick = float64(tape.SectorBytes) / memsys.TicksPerCycle
-	e.SharedAccesses, e.SharedPasses = t.sharedAccesses*copies, t.sharedPasses*copies
-	e.SharedConflicts = t.sharedConflicts * copies
-	e.L1Accesses, e.L1Passes = t.l1Accesses*copies, t.l1Passes*copies
-	e.L2Bytes = t.l2Sectors * copies * tape.SectorBytes
-	e.DRAMReadBytes = float64(t.dramReads * copies * bytesPerTick)
-	e.DRAMWriteBytes = float64(t.dramWrites * copies * bytesPerTick)
+	e.SharedAccesses, e.SharedPasses = t[memsys.SharedAccesses]*copies, t[memsys.SharedPasses]*copies
+	e.SharedConflicts = t[memsys.SharedConflicts] * copies
+	e.L1Accesses, e.L1Passes = t[memsys.L1Accesses]*copies, t[memsys.L1Passes]*copies
+	e.L2Bytes = t[memsys.L2Sectors] * copies * tape.SectorBytes
+	e.DRAMReadBytes = float64(t[memsys.DRAMReads] * copies * bytesPerTick)
+	e.DRAMWriteBytes = float64(t[memsys.DRAMWrites] * copies * bytesPerTick)
 }
 
 func utilization(c *Config, outcome *timing) Utilization {
@@ -137,8 +127,8 @@ func utilization(c *Config, outcome *timing) Utilization {
 		Issue: share(outcome.stalls[Issued]*int64(c.IssueInterval), c.Schedulers),
 		FP32:  unit(FP32Unit), Int: unit(IntUnit), FP64: unit(FP64Unit), SFU: unit(SFUUnit),
 		Tensor: unit(TensorUnit), Branch: unit(BranchUnit), LSU: unit(LSUUnit),
-		Banks: share(outcome.memory.BankCycles, 1),
-		L2:    share(outcome.memory.LinkTicks, memsys.TicksPerCycle),
-		DRAM:  share(outcome.memory.DRAMTicks, memsys.TicksPerCycle),
+		Banks: share(outcome.memory[memsys.BankCycles], 1),
+		L2:    share(outcome.memory[memsys.LinkTicks], memsys.TicksPerCycle),
+		DRAM:  share(outcome.memory[memsys.DRAMTicks], memsys.TicksPerCycle),
 	}
 }

@@ -1,5 +1,7 @@
 package memsys
 
+import "cmp"
+
 // dram is this SM's share of the chip's DRAM: a queue of limited size in front
 // of banks that each have an equal part of the bandwidth.
 type dram struct {
@@ -28,7 +30,7 @@ func (m *System) transfer(b *bank, at, sectors, chipTicks, sharers int64) (last,
 	}
 	start := max(b.free, at<<tickBits)
 	b.free = start + sectors*each*int64(m.params.DRAMBanks)
-	m.DRAMTicks += sectors * each
+	m.Counters[DRAMTicks] += sectors * each
 	return (start + (sectors-1)*each) >> tickBits, charged
 }
 
@@ -39,7 +41,7 @@ func (m *System) readDRAM(at int64, number uint32, sectors, sharers int64) int64
 	at = max(at, m.dram.queue.room(entries))
 	last, charged := m.transfer(b, at, sectors, p.ReadTicks, sharers)
 	b.reading = true
-	m.DRAMReads += charged
+	m.Counters[DRAMReads] += charged
 	m.dram.queue.take(entries, last+p.DRAMLatency-p.L2Latency)
 	return last + p.DRAMLatency
 }
@@ -52,9 +54,11 @@ func (m *System) writeDRAM(at int64, number uint32, sectors, sharers int64) int6
 	if b.reading {
 		ticks = p.TurnWriteTicks
 	}
+	share := cmp.Or(m.stage.EarlyWriteBack, TicksPerCycle)
+	ticks = ticks * share >> tickBits
 	last, charged := m.transfer(b, at, sectors, ticks, sharers)
 	b.reading = false
-	m.DRAMWrites += charged
+	m.Counters[DRAMWrites] += charged * share >> tickBits
 	m.dram.queue.take(1, last+p.DRAMLatency-p.L2Latency)
 	return at
 }

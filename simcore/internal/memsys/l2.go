@@ -43,8 +43,8 @@ func (m *System) sharersOf(r *request) sharers {
 func (m *System) link(at, sectors, extra int64) int64 {
 	busy := sectors*m.linkTicks + extra<<tickBits
 	m.linkFree = max(m.linkFree, at<<tickBits) + busy
-	m.L2Sectors += sectors
-	m.LinkTicks += busy
+	m.Counters[L2Sectors] += sectors
+	m.Counters[LinkTicks] += busy
 	return (m.linkFree - m.linkTicks) >> tickBits
 }
 
@@ -102,12 +102,14 @@ func (m *System) soil(number uint32, sectors uint8, at, sharers int64) int64 {
 	fresh := sectors &^ l.dirty
 	if l.inL2 {
 		l.dirty |= sectors
-		if fresh == 0 || !m.params.EagerWriteBack {
+		if fresh == 0 || !m.eager() {
 			return at
 		}
 	}
 	return m.writeDRAM(at, number, sectorCount(fresh), sharers)
 }
+
+func (m *System) eager() bool { return m.params.EagerWriteBack || m.stage.EarlyWriteBack > 0 }
 
 func (m *System) weight(sharers int64) int64 {
 	weight := int64(m.stage.ActiveSMs) * weightUnit
@@ -141,7 +143,7 @@ func (m *System) allocateL2(number uint32, weight, at int64) (bool, int64) {
 			m.l2.push(oldest)
 			continue
 		}
-		if victim.dirty != 0 && !m.params.EagerWriteBack {
+		if victim.dirty != 0 && !m.eager() {
 			at = m.writeDRAM(at, oldest.line, sectorCount(victim.dirty), max(m.weight(1)/int64(oldest.weight), 1))
 		}
 		victim.inL2, victim.l2, victim.dirty, victim.l2Ready = false, 0, 0, 0

@@ -54,20 +54,30 @@ type Stage struct {
 	ActiveSMs      int
 	ResidentBlocks int // of the chip
 	L1Lines        int
+	// EarlyWriteBack, if not 0, has sectors written back as they turn dirty, at this
+	// share of the cost in ticks of a whole.
+	EarlyWriteBack int64
 }
 
-// Counters tally the SM's traffic.
-type Counters struct {
-	SharedAccesses, SharedPasses int64
-	SharedConflicts              int64
-	L1Accesses, L1Passes         int64
-	L2Sectors                    int64
-	// DRAM traffic is in ticks of a sector, as SMs split the sectors that they share.
-	DRAMReads, DRAMWrites int64
+// Counters tally the SM's traffic, under the indices below.
+type Counters [counterCount]int64
 
-	BankCycles           int64
-	LinkTicks, DRAMTicks int64 // time busy
-}
+// The counters. DRAM traffic is in ticks of a sector, as SMs split the sectors
+// that they share. The last three are times busy.
+const (
+	SharedAccesses = iota
+	SharedPasses
+	SharedConflicts
+	L1Accesses
+	L1Passes
+	L2Sectors
+	DRAMReads
+	DRAMWrites
+	BankCycles
+	LinkTicks
+	DRAMTicks
+	counterCount
+)
 
 // Route is the way that an access takes.
 type Route uint8
@@ -111,10 +121,10 @@ func (p *Params) RouteOf(op *tape.Op, bypassL1 bool) Route {
 
 // System is the state of the memory system. Reset makes it ready for use.
 type System struct {
-	Counters
-	params Params
-	stage  Stage
-	tape   *tape.Tape
+	Counters Counters
+	params   Params
+	stage    Stage
+	tape     *tape.Tape
 
 	lines []line // by dense number; each warp slot's local memory follows the global lines
 	l1    clock
@@ -182,9 +192,9 @@ func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room
 	passes, start := header.Passes(), max(now, m.bankFree)
 	var busy int64
 	if route == SharedAccess {
-		m.SharedAccesses++
-		m.SharedPasses += passes
-		m.SharedConflicts += header.Conflicts()
+		m.Counters[SharedAccesses]++
+		m.Counters[SharedPasses] += passes
+		m.Counters[SharedConflicts] += header.Conflicts()
 		busy = passes*p.BankCycles + header.Collisions()*p.SharedAtomicCycles
 		done = start + busy - p.BankCycles + p.SharedLatency
 	} else {
@@ -198,8 +208,8 @@ func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room
 		if route == LoadTexture {
 			passes = max(passes, p.TexturePasses)
 		}
-		m.L1Accesses++
-		m.L1Passes += passes
+		m.Counters[L1Accesses]++
+		m.Counters[L1Passes] += passes
 		busy = passes * p.BankCycles
 
 		r := request{at: start, sharing: sharing}
@@ -211,7 +221,7 @@ func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room
 		start = r.at // later, if the access stalled on a full queue
 		done = max(done, start+busy-p.BankCycles+latency)
 	}
-	m.BankCycles += busy
+	m.Counters[BankCycles] += busy
 	m.bankFree = start + busy
 	m.queue.take(1, m.bankFree)
 	return done, m.queue.room(1), next
