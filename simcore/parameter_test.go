@@ -1,0 +1,236 @@
+package simcore_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/cost"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
+
+// witness is a change of one parameter and a workload that feels it.
+type witness struct {
+	value    string
+	probe    probe
+	builtin  string // instead of the probe
+	settings string // of the h100, both before and after the change
+}
+
+func witnesses() map[string]witness {
+	dependent := func(class tape.Class) probe { return probe{body: body(chain(class, 0)), trips: 32} }
+	saturating := func(class tape.Class) probe {
+		return probe{body: body(free(class)), trips: 64, warps: 16, laneStride: 4}
+	}
+	in := func(space tape.Space, p probe) probe {
+		p.space, p.address = space, lap(4)
+		return p
+	}
+	footprint := func(lines int) probe {
+		return probe{body: body(chain(tape.Load, 0)), trips: 3 * lines, address: lap(lines), loop: true}
+	}
+	residents := probe{body: body(chain(tape.SFU, 0)), trips: 16, warps: 3, blocks: 64, registers: 41, shared: 9000}
+	mixed := probe{body: body(free(tape.SFU), chain(tape.FP32, 0), chain(tape.Load, 1), free(tape.IntAdd)), trips: 8, warps: 32, blocks: 4, laneStride: 4}
+	stream, stores := saturating(tape.Load), saturating(tape.Store)
+	copying := probe{body: body(free(tape.Load), free(tape.Store)), trips: 64, warps: 16, laneStride: 4}
+	twoKinds := probe{body: body(free(tape.FP32), free(tape.IntAdd)), trips: 64, warps: 16}
+	longCode := probe{body: make([]tape.Inst, 200), trips: 4, loop: true}
+	conflicts := in(tape.Shared, saturating(tape.Load))
+	conflicts.laneStride = 128
+	gather := in(tape.Global, saturating(tape.Load))
+	gather.laneStride = 132
+	oneAddress := in(tape.Global, saturating(tape.Atomic))
+	oneAddress.laneStride = 0
+	barriers := residents
+	barriers.body = body(free(tape.Barrier), free(tape.Barrier), chain(tape.SFU, 0))
+	barriers.trips, barriers.loop, barriers.registers, barriers.shared, barriers.warps = 16, true, 0, 0, 1
+	carving := footprint(1200)
+	carving.shared = 150 << 10
+
+	return map[string]witness{
+		"schedulers":         {value: "2", probe: saturating(tape.FP32)},
+		"policy":             {value: "lrr", probe: mixed},
+		"fetch_group":        {value: "2", probe: mixed, settings: "policy=two_level"},
+		"issue_interval":     {value: "2", probe: saturating(tape.FP32)},
+		"dual_issue":         {value: "true", probe: twoKinds, settings: "int_pipeline=separate"},
+		"warp_switch_cycles": {value: "10", probe: mixed},
+		"operand_collectors": {value: "2", probe: mixed},
+		"warp_size":          {value: "16", probe: saturating(tape.FP32)},
+		"lowering":           {value: "false", builtin: "mandelbrot"},
+
+		"warp_slots":              {value: "16", probe: residents},
+		"block_slots":             {value: "4", probe: residents},
+		"max_block_threads":       {value: "64", probe: residents},
+		"register_file":           {value: "16384", probe: residents},
+		"max_thread_registers":    {value: "40", probe: residents},
+		"register_unit":           {value: "4096", probe: residents},
+		"register_partitions":     {value: "16", probe: residents},
+		"registers_by_block":      {value: "true", probe: residents},
+		"shared_kb":               {value: "32", probe: residents},
+		"max_block_shared_kb":     {value: "8", probe: residents},
+		"shared_unit":             {value: "4096", probe: residents, settings: "shared_kb=32"},
+		"shared_reserved_bytes":   {value: "30000", probe: residents},
+		"barriers_per_block_slot": {value: "1", probe: barriers},
+		"block_launch_cycles":     {value: "1000", probe: residents},
+		"warp_launch_cycles":      {value: "50", probe: residents},
+		"block_retire_cycles":     {value: "100", probe: residents},
+		"retire_waits_for_stores": {value: "true", probe: probe{body: body(free(tape.Store)), blocks: 8}, settings: "block_slots=1"},
+		"kernel_launch_cycles":    {value: "7", probe: probe{body: body(free(tape.FP32)), launches: 2}},
+
+		"simd_width":     {value: "8", probe: saturating(tape.FP32)},
+		"alu_latency":    {value: "9", probe: dependent(tape.FP32)},
+		"fp32_pool":      {value: "2", probe: saturating(tape.FP32)},
+		"int_pipeline":   {value: "shared", probe: saturating(tape.IntAdd)},
+		"int_pool":       {value: "2", probe: saturating(tape.IntAdd)},
+		"fp64_lanes":     {value: "2", probe: saturating(tape.FP64)},
+		"fp64_latency":   {value: "30", probe: dependent(tape.FP64)},
+		"fp64_pool":      {value: "1", probe: saturating(tape.FP64)},
+		"sfu_lanes":      {value: "1", probe: saturating(tape.SFU)},
+		"sfu_latency":    {value: "50", probe: dependent(tape.SFU)},
+		"sfu_pool":       {value: "1", probe: saturating(tape.SFU)},
+		"tensor_fmas":    {value: "64", probe: saturating(tape.Tensor)},
+		"tensor_latency": {value: "50", probe: dependent(tape.Tensor)},
+		"tensor_pool":    {value: "1", probe: saturating(tape.Tensor)},
+		"branch_lanes":   {value: "2", probe: saturating(tape.Branch)},
+		"branch_pool":    {value: "1", probe: saturating(tape.Branch)},
+		"lsu_lanes":      {value: "4", probe: in(tape.Shared, stream)},
+		"lsu_pool":       {value: "0", probe: in(tape.Shared, stream), settings: "lsu_lanes=4"},
+		"lsu_queue":      {value: "1", probe: conflicts},
+
+		"branch_cycles":      {value: "40", probe: longCode},
+		"perfect_icache":     {value: "true", probe: longCode},
+		"icache_kb":          {value: "1", probe: longCode},
+		"fetch_buffer_lines": {value: "1", probe: longCode},
+
+		"shared_banks":         {value: "64", probe: conflicts},
+		"shared_latency":       {value: "60", probe: in(tape.Shared, dependent(tape.Load))},
+		"shared_atomic_cycles": {value: "9", probe: in(tape.Shared, oneAddress)},
+		"bank_cycles":          {value: "2", probe: conflicts},
+		"l1_kb":                {value: "16", probe: footprint(200)},
+		"unified_l1":           {value: "false", probe: carving},
+		"l1_usable":            {value: "0.05", probe: footprint(200)},
+		"l1_latency":           {value: "60", probe: footprint(4)},
+		"l1_bank_bytes":        {value: "128", probe: gather},
+		"l1_tag_banks":         {value: "1", probe: gather},
+		"l1_caches_global":     {value: "false", probe: footprint(4)},
+		"l1_miss_registers":    {value: "16", probe: stream},
+		"store_queue":          {value: "8", probe: stores},
+		"constant_latency":     {value: "60", probe: in(tape.Constant, dependent(tape.Load))},
+		"perfect_constants":    {value: "true", probe: in(tape.Constant, dependent(tape.Load))},
+		"texture_latency":      {value: "300", probe: in(tape.Texture, dependent(tape.Load))},
+		"texture_lanes":        {value: "1", probe: in(tape.Texture, stream)},
+
+		"sm_count":           {value: "500", probe: stream},
+		"clock_mhz":          {value: "1000", probe: stream},
+		"base_clock_mhz":     {value: "1000", probe: dependent(tape.Load)},
+		"process_nm":         {value: "12"},
+		"sm_port_bytes":      {value: "4", probe: stream},
+		"l2_kb":              {value: "128", probe: footprint(200), settings: "l1_kb=0"},
+		"l2_latency":         {value: "100", probe: footprint(4), settings: "l1_kb=0"},
+		"l2_far_latency":     {value: "0", probe: footprint(2000), settings: "l1_kb=0"},
+		"l2_bytes_per_cycle": {value: "500", probe: stream},
+		"atomic_cycles":      {value: "9", probe: oneAddress},
+		"eager_write_back":   {value: "false", probe: stores},
+		"dram_gbps":          {value: "1000", probe: stream},
+		"dram_efficiency":    {value: "0.3", probe: stream},
+		"dram_latency":       {value: "400", probe: dependent(tape.Load)},
+		"dram_banks":         {value: "64", probe: stream},
+		"dram_queue":         {value: "1000", probe: stream},
+		"dram_write_cost":    {value: "4", probe: copying},
+
+		"fidelity":    {value: "sampled", builtin: "saxpy"},
+		"cycle_limit": {value: "10", probe: stream},
+	}
+}
+
+func (w witness) run(t *testing.T, settings ...string) (simcore.Result, cost.Area) {
+	t.Helper()
+	cfg := design(t, "h100", append(strings.Fields(w.settings), settings...)...)
+	switch {
+	case w.builtin != "":
+		return simulate(t, cfg, builtinTrace(t, w.builtin, cfg)), cost.Area{}
+	case w.probe.body != nil:
+		return w.probe.run(t, cfg), cost.Area{}
+	default:
+		return simcore.Result{}, cost.Default().Area(cfg)
+	}
+}
+
+func TestEveryParameterChangesAResult(t *testing.T) {
+	all := witnesses()
+	for _, name := range simcore.ParameterNames() {
+		w, ok := all[name]
+		if !ok {
+			t.Errorf("%s has no witness", name)
+			continue
+		}
+		before, areaBefore := w.run(t)
+		after, areaAfter := w.run(t, name+"="+w.value)
+		if before.Cycles == after.Cycles && areaBefore == areaAfter {
+			t.Errorf("%s=%s changes nothing: %d cycles %s", name, w.value, after.Cycles, after.Reason)
+		}
+	}
+}
+
+func TestEveryFieldIsAParameter(t *testing.T) {
+	const classTable = 1
+	if fields := reflect.TypeFor[simcore.Config]().NumField(); fields != len(simcore.Parameters())+classTable {
+		t.Errorf("Config has %d fields for %d parameters", fields, len(simcore.Parameters()))
+	}
+}
+
+func TestConfigAndResultSurviveJSON(t *testing.T) {
+	type pair struct {
+		Config simcore.Config
+		Result simcore.Result
+	}
+	cfg := design(t, "k40", "dram_efficiency=0.123456789")
+	want := pair{cfg, witnesses()["policy"].probe.run(t, cfg)}
+	data, err := json.Marshal(want)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got pair
+	if err := json.Unmarshal(data, &got); err != nil || got != want {
+		t.Errorf("got %+v, %v from %s", got, err, data)
+	}
+}
+
+// compareFile checks a generated file, or with SMFARM_UPDATE=1 rewrites it.
+func compareFile(t *testing.T, path, want string) {
+	t.Helper()
+	if os.Getenv("SMFARM_UPDATE") != "" {
+		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(path); err != nil || string(got) != want {
+		t.Errorf("%s is out of date (%v); SMFARM_UPDATE=1 rewrites it", path, err)
+	}
+}
+
+const parametersIntro = `# Parameters
+
+Every parameter can be changed alone: with ` + "`--set name=value`" + `, in a [sweep file](sweeps.md) or in a
+[preset file](presets.md). Any combination of values in range is a valid design. [The model](model.md)
+explains the mechanisms and the table of instruction classes.
+
+This page is generated from the parameter table by ` + "`SMFARM_UPDATE=1 go test ./simcore -run ParametersPage`" + `.
+`
+
+func TestParametersPageIsCurrent(t *testing.T) {
+	h100, reference := design(t, "h100"), design(t, "reference")
+	page, section := []byte(parametersIntro), ""
+	for _, p := range simcore.Parameters() {
+		if p.Section != section {
+			section = p.Section
+			page = fmt.Appendf(page, "\n## %s\n\n| name | unit | range | h100 | reference | meaning |\n|%s\n", section, strings.Repeat(" --- |", 6))
+		}
+		page = fmt.Appendf(page, "| `%s` | %s | %s | %s | %s | %s |\n", p.Name, p.Unit, p.Range(), p.Text(&h100), p.Text(&reference), p.Doc)
+	}
+	compareFile(t, "../docs/parameters.md", string(page))
+}
