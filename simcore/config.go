@@ -80,6 +80,7 @@ type Config struct {
 	L1TagBanks         int
 	L1CachesGlobal     bool
 	L1MissRegisters    int
+	L1MissQueue        int
 	StoreQueue         int
 	ConstantLatency    int
 	PerfectConstants   bool
@@ -101,7 +102,9 @@ type Config struct {
 	DRAMGBps        float64
 	DRAMEfficiency  float64
 	DRAMLatency     int
-	DRAMBanks       int
+	DRAMChannels    int
+	DRAMRowCycles   int
+	DRAMRowInterval int
 	DRAMQueue       int
 	DRAMWriteCost   float64
 

@@ -38,62 +38,23 @@ const (
 	ending
 )
 
-// Ready warps stand in one line for each unit that can hold them up. The
-// load/store unit has two, which warp stalls tell apart.
+// Warps stand in a line for the unit of their next instruction, numbered as the
+// unit is. The load/store unit has a second line, which warp stalls tell apart.
 const (
-	freeLine = iota
-	mioLine
-	lgLine
-	firstGatedLine
+	mioLine   = uint8(LSUUnit)
+	lgLine    = uint8(unitCount)
 	lineCount = 16
 )
 
-// decode resolves the tape's ops for the machine, and connects each scheduler's
-// lines to the clocks of its pipelines.
+// decode resolves the tape's ops for the machine.
 func (m *sm) decode() {
 	m.ops = slices.Grow(m.ops[:0], len(m.tape.Ops))[:len(m.tape.Ops)]
-	var blocks [unitCount]bool
 	for i := range m.ops {
 		o := m.decodeOp(&m.tape.Ops[i])
-		m.ops[i] = o
-		// A scheduler's own pipeline that takes an instruction every cycle is never in the way.
-		blocks[o.unit] = blocks[o.unit] || o.interval > 1 || m.pools[o.unit] > 0 || m.collectors > 0 || m.dualIssue
-	}
-
-	var lines [unitCount]uint8
-	lines[LSUUnit] = mioLine
-	m.gated = firstGatedLine
-	for u := FP32Unit; u < LSUUnit; u++ {
-		if blocks[u] {
-			lines[u] = m.gated
-			m.gated++
-		}
-	}
-	for i := range m.ops {
-		o := &m.ops[i]
-		if o.line = lines[o.unit]; o.throttle == WarpLGThrottle {
+		if o.line = uint8(o.unit); o.throttle == WarpLGThrottle {
 			o.line = lgLine
 		}
-	}
-
-	for i := range m.schedulers {
-		s := &m.sched[i]
-		for u := FP32Unit; u < unitCount; u++ {
-			own := uint8(i)*uint8(unitCount) + uint8(u)
-			pipe := own
-			if m.pools[u] > 0 {
-				pipe = uint8(u)
-			}
-			s.pipe[u] = pipe
-			// With collectors, issue waits for the scheduler's way into the pipeline instead.
-			if m.collectors > 0 {
-				pipe = own + maxSchedulers*uint8(unitCount)
-			}
-			if lines[u] != freeLine {
-				s.gate[lines[u]] = pipe
-			}
-		}
-		s.gate[lgLine] = s.gate[mioLine]
+		m.ops[i] = o
 	}
 }
 

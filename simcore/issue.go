@@ -32,7 +32,7 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 		if m.pools[o.unit%unitCount] > 1 {
 			free = m.takeMember(o.unit, free)
 		}
-		m.clocks[pipe] = free
+		m.pipes[pipe].free = free
 		m.busy[o.unit%unitCount] += int64(o.interval)
 
 		if !m.dualIssue || second || !m.pairs(s, w, o, now) {
@@ -47,12 +47,10 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 // its pipeline starts it. The collector is held until the instruction before it
 // in that pipeline has started, so a busy pipeline comes to block the others.
 func (m *sm) collect(s *scheduler, o *op, now int64) (start int64) {
-	pipe := s.pipe[o.unit%unitCount]
-	enter := max(now, s.collectors[0])
-	start = max(enter, m.clocks[pipe])
-	leave := max(enter+1, m.started[pipe]+1)
-	m.started[pipe] = start
-	m.clocks[s.gate[o.line%lineCount]] = enter + 1
+	pipe := &m.pipes[s.pipe[o.unit%unitCount]]
+	start = max(now, pipe.free)
+	leave := max(now, pipe.started) + 1
+	pipe.started = start
 	for i := 1; i < m.collectors; i++ {
 		other := s.collectors[i%maxCollectors]
 		s.collectors[(i-1)%maxCollectors], leave = min(other, leave), max(other, leave)
@@ -104,7 +102,7 @@ func (m *sm) pairs(s *scheduler, w *warp, first *op, now int64) bool {
 	index := m.paths[w.path]
 	o := &m.ops[index]
 	if first.kind == arriving || o.kind == ending || m.tape.Ops[index].Jump ||
-		m.clocks[s.gate[o.line]] > now || m.icache.arrives[o.codeLine].cycle() > now || m.waitsOf(w, index).cycle() > now {
+		m.freeAt(s, o.unit) > now || m.icache.arrives[o.codeLine].cycle() > now || m.waitsOf(w, index).cycle() > now {
 		return false
 	}
 	w.op = index

@@ -121,10 +121,12 @@ func (m *machine) resolveClass(c *Config, class tape.Class, entry Class) bool {
 	return true
 }
 
-// dramCycles is the DRAM latency at the design's clock: it is fixed in time.
-func (c *Config) dramCycles() int64 {
-	return max(int64(math.Round(float64(c.DRAMLatency)*c.ClockMHz/c.BaseClockMHz)), 1)
+// atClock converts one of DRAM's times to the design's clock, which does not speed it up.
+func (c *Config) atClock(baseCycles int) int64 {
+	return int64(math.Round(float64(baseCycles) * c.ClockMHz / c.BaseClockMHz))
 }
+
+func (c *Config) dramCycles() int64 { return max(c.atClock(c.DRAMLatency), 1) }
 
 // l2Cycles is the L2 latency, which is never more than that of going on to DRAM.
 func (c *Config) l2Cycles() int64 {
@@ -161,7 +163,11 @@ func memoryParams(c *Config, t *tape.Tape, used *usage) memsys.Params {
 	p.PortTicks, p.L2Ticks = ticks(c.SMPortBytes), ticks(c.L2BytesPerCycle)
 	p.DRAMLatency, p.L2Latency = c.dramCycles(), c.l2Cycles()
 	p.L2FarLatency = min(int64(c.L2FarLatency), p.DRAMLatency)
-	p.DRAMBanks, p.DRAMQueue = c.DRAMBanks, c.DRAMQueue
+	p.MissQueue = int64(c.L1MissQueue)
+	if c.DRAMRowCycles > 0 {
+		p.RowCycles, p.RowInterval = max(c.atClock(c.DRAMRowCycles), 1), c.atClock(c.DRAMRowInterval)
+	}
+	p.DRAMChannels, p.DRAMQueue = c.DRAMChannels, c.DRAMQueue
 	p.ReadTicks, p.TurnWriteTicks = ticks(dramBytes), ticks(dramBytes/c.DRAMWriteCost)
 	return p
 }

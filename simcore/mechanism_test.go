@@ -116,6 +116,9 @@ func lap(lines int) func(_, _, n int) uint64 {
 // The expected figures were measured on GPGPU-Sim with the same microkernels.
 func TestReferenceMachineMeetsItsMeasurements(t *testing.T) {
 	load := body(chain(tape.Load, 0))
+	sequential := probe{body: body(free(tape.Load)), warps: 16, laneStride: 4, address: func(_, warp, n int) uint64 {
+return uint64(n*16+warp) * tape.LineBytes
+}}
 	for _, c := range []struct {
 		name     string
 		probe    probe
@@ -142,8 +145,8 @@ func TestReferenceMachineMeetsItsMeasurements(t *testing.T) {
 		{"208 KiB leave L2", probe{body: load, address: lap(1664), trips: 3328}, nil, 317},
 		{"DRAM latency", probe{body: load}, []string{"dram_latency=517"}, 517},
 		{"DRAM at twice the clock", probe{body: load}, []string{"clock_mhz=2264"}, 634},
-		{"DRAM bandwidth", probe{body: body(free(tape.Load)), warps: 16, laneStride: 4}, nil, 16 * 128 / 23.7},
-		{"the DRAM queue caps it", probe{body: body(free(tape.Load)), warps: 16, laneStride: 4}, []string{"dram_latency=917"}, 16 * 128 / 11.3},
+		{"DRAM bandwidth", sequential, nil, 16 * 128 / 23.7},
+		{"the DRAM queue caps it", sequential, []string{"dram_latency=917", "dram_row_cycles=0"}, 16 * 128 / 11.3},
 	} {
 		c.probe.trips = max(c.probe.trips, 64)
 		if got := c.probe.slope(t, design(t, "reference", c.settings...)); math.Abs(got/c.want-1) > 0.01 {

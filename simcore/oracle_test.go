@@ -65,7 +65,6 @@ type wait struct {
 type plainScheduler struct {
 	warps      []*plainWarp // resident, in no order
 	pipes      [unitCount]*plainPipes
-	entrance   [unitCount]int64
 	collectors []int64
 	last       *plainWarp
 	position   int
@@ -313,14 +312,8 @@ func (o *oracle) cycle() {
 			}
 		}
 	}
-	bitCount := uint(0)
-	for 1<<bitCount < o.c.Schedulers {
-		bitCount++
-	}
-	for i := range 1 << bitCount {
-		if index := (int(firstScheduler(o.now, bitCount)) + i) % (1 << bitCount); index < o.c.Schedulers {
-			o.schedule(o.schedulers[index])
-		}
+	for i, n := 0, o.c.Schedulers; i < n; i++ {
+		o.schedule(o.schedulers[(firstScheduler(o.now, n)+i)%n])
 	}
 	for _, w := range resident {
 		o.warpStalls[w.state]++
@@ -375,7 +368,7 @@ func (o *oracle) unitIsFree(s *plainScheduler, w *plainWarp) bool {
 	case unit == NoUnit:
 		return true
 	case len(s.collectors) > 0:
-		return s.entrance[unit] <= o.now
+		return slices.Min(s.collectors) <= o.now
 	default:
 		return slices.Min(s.pipes[unit].free) <= o.now
 	}
@@ -399,6 +392,14 @@ func (o *oracle) schedule(s *plainScheduler) {
 	if o.now < s.dispatchAt {
 		mark(ready, WarpDispatchStall)
 		return
+	}
+	if len(s.collectors) > 0 && slices.Min(s.collectors) == o.now && !s.switching {
+		rank := func(w *plainWarp) uint8 { return collectorRanks[o.unitOf(o.next(w))] }
+		var highest uint8
+		for _, w := range eligible {
+			highest = max(highest, rank(w))
+		}
+		eligible = slices.DeleteFunc(eligible, func(w *plainWarp) bool { return rank(w) != 0 && rank(w) < highest })
 	}
 	if len(eligible) == 0 || s.switching && !slices.Contains(eligible, s.last) {
 		return
@@ -493,10 +494,8 @@ func (o *oracle) execute(s *plainScheduler, w *plainWarp) {
 		pipes := s.pipes[unit]
 		pipe = earliest(pipes.free)
 		if len(s.collectors) > 0 {
-			collector := earliest(s.collectors)
-			enter := max(o.now, *collector)
-			start, s.entrance[unit] = max(enter, *pipe), enter+1
-			*collector, pipes.started = max(enter, pipes.started)+1, start
+			start = max(o.now, *pipe)
+			*earliest(s.collectors), pipes.started = max(o.now, pipes.started)+1, start
 		}
 	}
 	*pipe = start + interval

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +49,7 @@ func witnesses() map[string]witness {
 	barriers := residents
 	barriers.body = body(free(tape.Barrier), free(tape.Barrier), chain(tape.SFU, 0))
 	barriers.trips, barriers.loop, barriers.registers, barriers.shared, barriers.warps = 16, true, 0, 0, 1
+	storesThenWork := probe{body: append(slices.Repeat(body(free(tape.Store)), 64), slices.Repeat(body(chain(tape.SFU, 0)), 200)...), laneStride: 4}
 	carving := footprint(1200)
 	carving.shared = 150 << 10
 
@@ -118,6 +120,7 @@ func witnesses() map[string]witness {
 		"l1_tag_banks":         {value: "1", probe: gather},
 		"l1_caches_global":     {value: "false", probe: footprint(4)},
 		"l1_miss_registers":    {value: "16", probe: stream},
+		"l1_miss_queue":        {value: "4", probe: storesThenWork},
 		"store_queue":          {value: "8", probe: stores},
 		"constant_latency":     {value: "60", probe: in(tape.Constant, dependent(tape.Load))},
 		"perfect_constants":    {value: "true", probe: in(tape.Constant, dependent(tape.Load))},
@@ -138,7 +141,9 @@ func witnesses() map[string]witness {
 		"dram_gbps":          {value: "1000", probe: stream},
 		"dram_efficiency":    {value: "0.3", probe: stream},
 		"dram_latency":       {value: "400", probe: dependent(tape.Load)},
-		"dram_banks":         {value: "64", probe: stream},
+		"dram_channels":      {value: "64", probe: stream},
+		"dram_row_cycles":    {value: "30", probe: dependent(tape.Load)},
+		"dram_row_interval":  {value: "5000", probe: stream, settings: "dram_row_cycles=30"},
 		"dram_queue":         {value: "1000", probe: stream},
 		"dram_write_cost":    {value: "4", probe: copying},
 

@@ -140,10 +140,15 @@ func (m *sm) reset(design *machine, t *tape.Tape) {
 	m.machine, m.tally, m.tape, m.paths = *design, tally{}, t, t.Paths
 	m.words = max(ceilDiv(ceilDiv(m.slots, m.schedulers), 64), 1)
 	m.simple = m.words == 1 && m.issueInterval == 1 && m.switchCycles == 0 && m.policy != TwoLevel && m.observer == nil
-	m.clocks, m.started, m.members = [256]int64{}, [256]int64{}, [unitCount][maxPool]int64{}
+	m.members = [unitCount][maxPool]int64{}
+	clear(m.pipes[:m.schedulers*int(unitCount)])
 	for i := range m.schedulers {
 		m.sched[i] = scheduler{index: uint8(i), last: maxWarps - 1}
-		m.sched[i].pipe[NoUnit] = unusedClock
+		for u, pool := range m.pools {
+			if m.sched[i].pipe[u] = uint8(u); pool == 0 {
+				m.sched[i].pipe[u] += uint8(i * len(m.pools))
+			}
+		}
 	}
 	for i := range m.slots {
 		w, index, position := &m.warps[i], i%m.schedulers, i/m.schedulers
@@ -155,7 +160,3 @@ func (m *sm) reset(design *machine, t *tape.Tape) {
 	m.mem.Reset(&m.memory, t, m.slots)
 	m.decode()
 }
-
-// Clock 0 is never set, so lines that wait for it are always free. Instructions
-// on no unit set this other clock, which no line waits for.
-const unusedClock = maxSchedulers * uint8(unitCount)

@@ -17,8 +17,7 @@ type scheduler struct {
 
 	ready [maxWords]uint64            // warps whose next instruction is ready
 	lines [maxWords][lineCount]uint64 // warps by the line of their next instruction
-	gate  [lineCount]uint8            // by line, the clock that its warps wait for
-	pipe  [unitCount]uint8            // by unit, the clock of its pipeline
+	pipe  [unitCount]uint8            // by unit, its index in sm.pipes
 
 	collectors [maxCollectors]int64 // when each is free, earliest first
 
@@ -79,11 +78,15 @@ func (m *sm) visit(s *scheduler, now int64) {
 	ready |= *woken
 	*woken = 0
 
-	blocked := accesses & uint64((now-m.clocks[s.gate[mioLine]])>>63)
-	for line := uint8(firstGatedLine); line < m.gated; line++ {
-		blocked |= lines[line%lineCount] & uint64((now-m.clocks[s.gate[line%lineCount]])>>63)
+	var eligible uint64
+	if m.collectors > 0 {
+		eligible = s.collectable(lines, ready, now)
+	} else {
+		busy := func(u Unit) uint64 { return uint64((now - m.pipes[s.pipe[u]].free) >> 63) }
+		eligible = ready &^ (accesses&busy(LSUUnit) | lines[FP32Unit]&busy(FP32Unit) | lines[IntUnit]&busy(IntUnit) |
+			lines[FP64Unit]&busy(FP64Unit) | lines[SFUUnit]&busy(SFUUnit) | lines[TensorUnit]&busy(TensorUnit) |
+			lines[BranchUnit]&busy(BranchUnit))
 	}
-	eligible := ready &^ blocked
 	if eligible == 0 {
 		s.ready[0], s.since = ready, now
 		m.visitWhenFree(s, now)
@@ -120,14 +123,53 @@ func (m *sm) visit(s *scheduler, now int64) {
 	m.issue(s, &m.warps[uint8(position*m.schedulers)+s.index], now)
 }
 
+// collectorRanks orders the units' claims to a collector that has just come free.
+var collectorRanks = [unitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
+
+// collectable returns the ready warps that can have a collector, or need none.
+func (s *scheduler) collectable(lines *[lineCount]uint64, ready uint64, now int64) uint64 {
+	if s.collectors[0] < now {
+		return ready
+	}
+	first := ready
+	if warps := ready & lines[FP64Unit]; warps != 0 {
+		first = warps
+	}
+	if warps := ready & (lines[mioLine] | lines[lgLine]); warps != 0 {
+		first = warps
+	}
+	if warps := ready & lines[SFUUnit]; warps != 0 {
+		first = warps
+	}
+	if warps := ready & lines[FP32Unit]; warps != 0 {
+		first = warps
+	}
+	if s.collectors[0] > now {
+		first = 0
+	}
+	return first | ready&lines[NoUnit]
+}
+
+// freeAt returns the cycle from which the scheduler can issue to a unit.
+func (m *sm) freeAt(s *scheduler, u Unit) int64 {
+	switch {
+	case u == NoUnit:
+		return 0
+	case m.collectors > 0:
+		return s.collectors[0]
+	default:
+		return m.pipes[s.pipe[u%unitCount]].free
+	}
+}
+
 // visitWhenFree plans the next visit to a scheduler all of whose ready warps are
-// held up: when the first of their pipelines is free.
+// held up: when the first of them no longer is.
 func (m *sm) visitWhenFree(s *scheduler, now int64) {
 	earliest := int64(never)
 	for word := range m.words {
-		for line := uint8(mioLine); line < m.gated; line++ {
-			free := m.clocks[s.gate[line%lineCount]]
-			if s.ready[word%maxWords]&s.lines[word%maxWords][line%lineCount] == 0 {
+		for line := uint8(FP32Unit); line <= lgLine; line++ {
+			free := m.freeAt(s, min(Unit(line), LSUUnit))
+			if s.ready[word%maxWords]&s.lines[word%maxWords][line] == 0 {
 				free = never
 			}
 			earliest = min(earliest, free)

@@ -67,7 +67,8 @@ func (m *sm) visitGeneral(s *scheduler, now int64) {
 		return
 	}
 
-	position, chosen := m.choose(s, now)
+	leastRank := m.leastRank(s, now)
+	position, chosen := m.choose(s, leastRank, now)
 	if chosen == nil {
 		if s.switching {
 			m.wheel.visitAt(now+1, s.index)
@@ -88,7 +89,7 @@ func (m *sm) visitGeneral(s *scheduler, now int64) {
 	s.since, s.dispatchAt = now+1, now+m.issueInterval
 	for _, w := range m.readyWarps(s) {
 		m.wheel.visitAt(s.dispatchAt, s.index)
-		if m.eligible(s, w, now) {
+		if m.eligible(s, w, leastRank, now) {
 			m.passOver(w, WarpNotSelected, 1)
 		}
 	}
@@ -98,16 +99,27 @@ func (m *sm) visitGeneral(s *scheduler, now int64) {
 	m.issue(s, chosen, now)
 }
 
-func (m *sm) eligible(s *scheduler, w *warp, now int64) bool {
-	return m.clocks[s.gate[m.ops[w.op].line]] <= now
+// leastRank returns the rank that a warp needs to get a collector in this cycle.
+func (m *sm) leastRank(s *scheduler, now int64) (rank uint8) {
+	if m.collectors > 0 && s.collectors[0] == now && !s.switching {
+		for _, w := range m.readyWarps(s) {
+			rank = max(rank, collectorRanks[m.ops[w.op].unit])
+		}
+	}
+	return rank
+}
+
+func (m *sm) eligible(s *scheduler, w *warp, leastRank uint8, now int64) bool {
+	unit := m.ops[w.op].unit
+	return unit == NoUnit || m.freeAt(s, unit) <= now && collectorRanks[unit] >= leastRank
 }
 
 // choose returns the eligible warp that the policy ranks first. After paying for
 // a switch, the scheduler waits for the warp that it switched to.
-func (m *sm) choose(s *scheduler, now int64) (position int, chosen *warp) {
+func (m *sm) choose(s *scheduler, leastRank uint8, now int64) (position int, chosen *warp) {
 	best, last := int64(never), int(s.last)
 	for p, w := range m.readyWarps(s) {
-		if !m.eligible(s, w, now) || s.switching && p != last {
+		if !m.eligible(s, w, leastRank, now) || s.switching && p != last {
 			continue
 		}
 		turn := int64(uint8(p - last - 1))

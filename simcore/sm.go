@@ -29,15 +29,10 @@ type sm struct {
 	simple bool
 	// words is the length of a scheduler's masks.
 	words int
-	// gated is the number of lines in use.
-	gated uint8
 
 	wheel wheel
-	// clocks holds, at the indices that schedulers keep, the cycle from which a
-	// pipeline, or the way into one, takes another instruction.
-	clocks [256]int64
-	// started holds, at the same indices, when a pipeline began its latest instruction.
-	started [256]int64
+	// pipes holds the pipelines, at the indices that schedulers keep. A pool is one.
+	pipes [256]pipeline
 	// members holds when each pipeline of a pool of several is free.
 	members [unitCount][maxPool]int64
 
@@ -50,6 +45,11 @@ type sm struct {
 	mem     memsys.System
 
 	observer *observer
+}
+
+type pipeline struct {
+	free    int64 // the cycle from which it takes another instruction
+	started int64 // its latest instruction
 }
 
 // tally is what a timing run produces.
@@ -103,11 +103,9 @@ func (m *sm) run(ctx context.Context, now int64) (int64, error) {
 				return now, err
 			}
 		}
-		// The order of the schedulers changes from cycle to cycle, so that none
-		// starves the others of a pooled unit.
-		first := firstScheduler(now, w.dueBits)
+		first := firstScheduler(now, m.schedulers)
 		for due := w.takeDue(now, first); due != 0; due &= due - 1 {
-			s := &m.sched[(uint(bits.TrailingZeros64(due))+first)&w.schedulerMask%maxSchedulers]
+			s := &m.sched[uint(bits.TrailingZeros64(due)+first)%maxSchedulers]
 			if m.simple {
 				m.visit(s, now)
 			} else {
@@ -118,8 +116,8 @@ func (m *sm) run(ctx context.Context, now int64) (int64, error) {
 	}
 }
 
-// firstScheduler returns a number of the given bits that is spread evenly over
-// any regular series of cycles.
-func firstScheduler(cycle int64, bitCount uint) uint {
-	return uint(uint64(cycle)*0x9e3779b97f4a7c15>>60) >> ((4 - bitCount) % 8)
+// firstScheduler returns the scheduler that goes first in a cycle. It is spread
+// evenly over any regular series of cycles, so that none starves the others of a pool.
+func firstScheduler(cycle int64, schedulers int) int {
+	return int(uint64(cycle) * 0x9e3779b97f4a7c15 >> 32 * uint64(schedulers) >> 32)
 }

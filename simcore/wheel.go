@@ -59,12 +59,12 @@ func (w *wheel) row(cycle int64, lane uint16) *uint64 {
 }
 
 // takeDue clears a cycle's schedulers and returns them rotated right by first.
-func (w *wheel) takeDue(cycle int64, first uint) uint64 {
+func (w *wheel) takeDue(cycle int64, first int) uint64 {
 	i, width := uint(cycle)<<(w.dueBits%64), w.schedulerMask+1
 	word, all := &w.due[i/64%uint(len(w.due))], uint64(1)<<(width%64)-1
 	due := *word >> (i % 64) & all
 	*word &^= all << (i % 64)
-	return (due | due<<(width%64)) >> (first % 64) & all
+	return uint64(bits.RotateLeft16(uint16(due), -first))
 }
 
 // next returns the first cycle after now that has a visit or an alarm.

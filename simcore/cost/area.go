@@ -156,7 +156,7 @@ func (d *design) addStorage(b *Breakdown) {
 	}
 	banks := d.SharedBanks + lineBytes/d.L1BankBytes + tagBanks
 	b.add(L1Shared, float64(banks), a.Bank, haste(d.Doubling.Control, d.BankCycles), haste(d.Doubling.Control, d.ConstantLatency), d.logic)
-	b.add(L1Shared, float64(d.L1MissRegisters+d.StoreQueue), a.QueueEntry, d.sram)
+	b.add(L1Shared, float64(d.L1MissRegisters+d.L1MissQueue+d.StoreQueue), a.QueueEntry, d.sram)
 }
 
 func (d *design) storageHaste() coefficient {

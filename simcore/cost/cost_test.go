@@ -38,7 +38,7 @@ func TestNothingAnArchitectChoosesIsFree(t *testing.T) {
 	free := strings.Fields(`lowering max_block_threads max_thread_registers register_unit register_partitions
 		registers_by_block max_block_shared_kb shared_unit shared_reserved_bytes retire_waits_for_stores
 		kernel_launch_cycles perfect_icache l1_caches_global perfect_constants base_clock_mhz eager_write_back
-		dram_efficiency dram_latency dram_banks dram_write_cost fidelity cycle_limit`)
+		dram_efficiency dram_latency dram_channels dram_row_cycles dram_row_interval dram_write_cost fidelity cycle_limit`)
 	special := map[string][2]string{
 		"policy": {"lrr", "gto"}, "int_pipeline": {"half", "separate"}, "unified_l1": {"true", "false"}, "l1_usable": {"0.5", "1"},
 	}

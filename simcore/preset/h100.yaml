@@ -67,6 +67,7 @@ l1_bank_bytes: 4 # gpu-benches strides: data wavefronts follow the shared-memory
 l1_tag_banks: 4 # gpu-benches strides: about four lines in a tag wavefront
 l1_caches_global: true # gpu-benches latency
 l1_miss_registers: 2048 # estimate
+l1_miss_queue: 2048 # estimate: never the limit
 store_queue: 512 # estimate
 constant_latency: 30 # estimate
 perfect_constants: false # estimate
@@ -87,7 +88,9 @@ eager_write_back: true # estimate
 dram_gbps: 3352 # board data
 dram_efficiency: 0.96 # gpu-benches L2 bandwidth (GH200 and H100 PCIe), far beyond L2
 dram_latency: 680 # gpu-benches latency (GH200)
-dram_banks: 8 # estimate
+dram_channels: 8 # estimate
+dram_row_cycles: 0 # estimate: dram_latency is measured with random rows
+dram_row_interval: 0 # estimate: likewise
 dram_queue: 131072 # estimate
 dram_write_cost: 1 # gpu-benches stream (GH200): triad is as fast as reading
 

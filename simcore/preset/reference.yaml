@@ -68,6 +68,7 @@ l1_bank_bytes: 32             # configured: 4 banks, each taking one sector a cy
 l1_tag_banks: 0               # configured
 l1_caches_global: true        # configured
 l1_miss_registers: 512        # configured
+l1_miss_queue: 16             # configured
 store_queue: 512              # configured: the interconnect's input buffer
 constant_latency: 6           # estimate: as a parameter load
 perfect_constants: true       # configured
@@ -88,7 +89,9 @@ eager_write_back: false       # configured
 dram_gbps: 27.2               # configured
 dram_efficiency: 0.986        # measured: 23.7 of 24.0 bytes a cycle
 dram_latency: 317             # measured
-dram_banks: 1                 # configured: one channel, whose scheduler reorders requests
+dram_channels: 1              # configured
+dram_row_cycles: 30           # measured: 347 cycles with a new row at every access
+dram_row_interval: 53         # configured: tRC is 40 cycles at 850 MHz
 dram_queue: 256               # measured
 dram_write_cost: 1.5          # estimate
 

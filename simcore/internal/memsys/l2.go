@@ -39,10 +39,12 @@ func (m *System) sharersOf(r *request) sharers {
 }
 
 // link sends sectors between the SM and L2, holding the link extra cycles more,
-// and returns the cycle at which the last of them starts.
-func (m *System) link(at, sectors, extra int64) int64 {
+// and returns the cycle at which the last of them starts. L1 stalls until they
+// are all in its miss queue.
+func (m *System) link(r *request, sectors, extra int64) int64 {
 	busy := sectors*m.linkTicks + extra<<tickBits
-	m.linkFree = max(m.linkFree, at<<tickBits) + busy
+	m.linkFree = max(m.linkFree, r.at<<tickBits) + busy
+	r.at = max(r.at, (m.linkFree-m.params.MissQueue*m.linkTicks)>>tickBits)
 	m.Counters[L2Sectors] += sectors
 	m.Counters[LinkTicks] += busy
 	return (m.linkFree - m.linkTicks) >> tickBits
@@ -51,7 +53,7 @@ func (m *System) link(at, sectors, extra int64) int64 {
 // read returns when sectors arrive from L2, or from DRAM through it.
 func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int64 {
 	p, l := &m.params, &m.lines[number]
-	at := m.link(r.at, sectorCount(sectors), extra)
+	at := m.link(r, sectorCount(sectors), extra)
 	others := m.sharersOf(r)
 	weight := m.weight(others.count)
 	arrives := at + p.L2Latency
@@ -87,7 +89,7 @@ func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int
 
 // write stores sectors in L2 without fetching, and returns when that is acknowledged.
 func (m *System) write(r *request, number uint32, sectors uint8) int64 {
-	at := m.link(r.at, sectorCount(sectors), 0)
+	at := m.link(r, sectorCount(sectors), 0)
 	count := m.sharersOf(r).count
 	resident, at := m.allocateL2(number, m.weight(count), at)
 	if resident {

@@ -13,9 +13,6 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
-// MaxBanks is the most DRAM banks.
-const MaxBanks = 64
-
 // Bandwidths are kept as times in ticks, since a sector takes a fraction of a cycle.
 const (
 	tickBits = 16
@@ -36,6 +33,7 @@ type Params struct {
 	L1Latency      int64
 	L1CachesGlobal bool
 	MissRegisters  int
+	MissQueue      int64
 	StoreQueue     int
 
 	L2Lines                 int64
@@ -45,7 +43,8 @@ type Params struct {
 	PortTicks, L2Ticks      int64 // a sector's time in the SM's port, and in the whole chip's L2
 
 	DRAMLatency               int64
-	DRAMBanks, DRAMQueue      int
+	RowCycles, RowInterval    int64
+	DRAMChannels, DRAMQueue   int
 	ReadTicks, TurnWriteTicks int64 // a sector's time on the whole chip's bus; the second for a write after a read
 }
 
@@ -153,7 +152,7 @@ func (m *System) Reset(p *Params, t *tape.Tape, warpSlots int) {
 	m.Counters, m.params, m.tape = Counters{}, *p, t
 	m.l2.capacity = p.L2Lines * weightUnit
 	m.near, m.bankFree, m.linkFree = 0, 0, 0
-	m.dram.banks = [MaxBanks]bank{}
+	m.dram.channels, m.dram.banks = [MaxChannels]channel{}, [banks]bank{}
 }
 
 // Release drops the reference to the tape.
@@ -175,8 +174,8 @@ func (m *System) Begin(s Stage) {
 // Idle returns the cycle by which DRAM has done all that it was given.
 func (m *System) Idle() int64 {
 	var ticks int64
-	for _, b := range m.dram.banks[:m.params.DRAMBanks] {
-		ticks = max(ticks, b.free)
+	for _, c := range m.dram.channels[:m.params.DRAMChannels] {
+		ticks = max(ticks, c.free)
 	}
 	return (ticks + TicksPerCycle - 1) >> tickBits
 }

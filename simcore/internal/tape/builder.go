@@ -214,7 +214,7 @@ func (b *Builder) codeLine(k *Kernel, pc uint32) uint32 {
 // Finish returns the tape. The builder must not be used again.
 func (b *Builder) Finish() (*Tape, error) {
 	t := b.tape
-	t.Lines = len(b.coalescer.pages) * pageLines
+	t.Lines = len(b.coalescer.pages) * PageLines
 	t.LocalLines = b.coalescer.localLines
 	if t.Lines > maxLines || int64(max(len(t.Paths), len(t.Stream))) > math.MaxUint32 {
 		return nil, errors.New("the trace passes its format's limit of 32 GiB touched or 2^32 accesses; run a smaller grid")

@@ -7,7 +7,6 @@ import (
 
 const (
 	wordBytes    = 4
-	pageLines    = 32
 	maxLines     = 1 << (32 - SectorsPerLine)
 	maxLaneBytes = 32
 	// constantBase keeps constant memory's offsets apart from device addresses.
@@ -125,7 +124,7 @@ func (c *coalescer) touch(address uint64) {
 // number gives a line its dense number. Numbering whole pages keeps neighbours
 // in one DRAM row, and lets the caches be plain arrays.
 func (c *coalescer) number(line uint64) uint32 {
-	page := line / pageLines
+	page := line / PageLines
 	recent := &c.recent[page%uint64(len(c.recent))]
 	if recent.pagePlusOne != page+1 {
 		dense, ok := c.pages[page]
@@ -135,7 +134,7 @@ func (c *coalescer) number(line uint64) uint32 {
 		}
 		*recent = recentPage{page + 1, dense}
 	}
-	return recent.dense*pageLines + uint32(line%pageLines)
+	return recent.dense*PageLines + uint32(line%PageLines)
 }
 
 // bankPasses counts trips through banks that each serve one cell of width bytes

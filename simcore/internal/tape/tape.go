@@ -22,6 +22,7 @@ const (
 	LineBytes        = 128
 	SectorBytes      = 32
 	SectorsPerLine   = LineBytes / SectorBytes
+	PageLines        = 32
 	InstructionBytes = 16
 	MaxWarpSize      = 64
 	Barriers         = 16 // named barriers of a block
