@@ -63,16 +63,18 @@ LIMIT 2000
 {{- end}}
 
 -- Throughput against resident warps, in up to 24 series told apart by the given columns.
+-- A point is a number of resident blocks: slow designs keep their warps a little longer,
+-- so grouping by the warps themselves would saw up and down.
 {{define "_hiding" -}}
 SELECT series, resident_warps, ipc
 FROM (
     SELECT *, dense_rank() OVER (ORDER BY key) AS place
     FROM (
         SELECT ARRAY[{{.}}] AS key, concat_ws(' / ', {{.}}) AS series,
-               round(resident_warps)::integer AS resident_warps, avg(ipc) AS ipc
+               round(avg(resident_warps))::integer AS resident_warps, avg(ipc) AS ipc
         FROM results
         WHERE {{template "_revision"}} AND workload = ${workload:sqlstring} AND status = 'ok' AND {{template "_sample" 100000}}
-        GROUP BY {{.}}, 3
+        GROUP BY {{.}}, blocks_per_sm
     ) points
 ) ranked
 WHERE place <= 24

@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/smfarm/smfarm/internal/campaign/campaigntest"
 	"github.com/smfarm/smfarm/internal/testenv"
 )
 
@@ -121,9 +122,9 @@ func (b browser) drag(x, fromY, toY float64) {
 }
 
 func TestInChromium(t *testing.T) {
-	b, db := newBrowser(t), openStore(t)
-	submit(t, db, hostile, space)()
-	page := render(t, db, hostile)
+	b, bench := newBrowser(t), campaigntest.New(t)
+	bench.Finish(submit(t, bench, hostile, space))
+	page := render(t, bench.DB, hostile)
 	b.open(page, 1300)
 
 	if n := eval[int](b, `[...document.querySelectorAll("figure svg")].filter(s => s.getBoundingClientRect().height > 100).length`); n < 12 {
@@ -187,8 +188,8 @@ func TestInChromium(t *testing.T) {
 		"none":       "space: {warp_slots: [1]}",
 		"conditions": "designs: [{name: <b>, set: {schedulers: 2}}, {name: '7'}]\nconditions: {dram_latency: [400, 800]}",
 	} {
-		submit(t, db, name, keys)()
-		pages = append(pages, render(t, db, name))
+		bench.Finish(submit(t, bench, name, keys))
+		pages = append(pages, render(t, bench.DB, name))
 	}
 	for _, page := range pages {
 		b.open(page, 375)

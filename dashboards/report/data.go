@@ -136,7 +136,7 @@ func newScriptData(s *source, points []point) scriptData {
 		var values []string
 		for _, p := range points {
 			if value, ok := p.Params[name]; ok {
-				values = append(values, value.String())
+				values = append(values, string(value))
 			}
 		}
 		data.Axes = append(data.Axes, axis{name, settings(values)})
@@ -199,7 +199,7 @@ func (data *scriptData) add(p point, records, base []*record.Record) {
 	for _, a := range data.Axes {
 		index := -1
 		if value, ok := p.Params[a.Name]; ok {
-			index = slices.Index(a.Values, value.String())
+			index = slices.Index(a.Values, string(value))
 		}
 		d.Values = append(d.Values, index)
 	}

@@ -23,8 +23,8 @@ func hidingFigures(s *source) []figure {
 	var figures []figure
 	for _, parameter := range parameters {
 		f := figure{
-			ID: "hiding-" + parameter, Title: "How many warps are enough, by " + parameter + "?",
-			Caption: "A curve flattens where more resident warps hide no more latency.",
+			ID: "hiding-" + parameter, Title: "How many warps are enough?",
+			Caption: "By " + parameter + ". A curve flattens where more warps hide no more.",
 		}
 		for _, w := range s.Plan.Workloads[:min(len(s.Plan.Workloads), maxHidingWorkloads)] {
 			if rows := panel[hidingPoint](s, "hiding_by_"+parameter, store.PanelVars{Workload: w.Name}); len(rows) > 0 {

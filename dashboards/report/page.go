@@ -23,6 +23,7 @@ type page struct {
 	Notes                      []string
 
 	TradeOffs, Influences, Effects, OneDesign, Hiding, Progress []figure
+	Gains                                                       figure
 	Failures                                                    table
 
 	Data    scriptData
@@ -80,7 +81,7 @@ func newPage(ctx context.Context, db *store.Store, name string) (*page, error) {
 		p.TradeOffs = tradeOffFigures(points)
 		p.Influences = []figure{importanceFigure(importances), heatMapFigure(s, effects)}
 		p.Effects = effectFigures(effects)
-		p.OneDesign = designFigures(&p.Data)
+		p.Gains, p.OneDesign = designFigures(&p.Data)
 		p.Hiding = hidingFigures(s)
 	}
 	return p, s.err

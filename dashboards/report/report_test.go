@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -18,9 +17,7 @@ import (
 	"testing"
 
 	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/engine"
-	"github.com/smfarm/smfarm/internal/sweep"
-	"github.com/smfarm/smfarm/internal/testenv"
+	"github.com/smfarm/smfarm/internal/campaign/campaigntest"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -32,7 +29,7 @@ const space = `
 space:
   schedulers: [1, 2, 4, 8]
   warp_slots: [2, 4, 8, 16, 24, 32, 64]
-  policy: [lrr, gto]
+  dual_issue: [false, true]
 `
 
 func must[T any](value T, err error) T {
@@ -42,49 +39,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// submit starts a campaign over two small workloads, and finish does all of its work.
-func submit(t *testing.T, db *store.Store, name, keys string) (finish func()) {
+// submit starts a campaign over two small workloads.
+func submit(t *testing.T, b *campaigntest.Bench, name, keys string) *campaign.Campaign {
 	t.Helper()
-	dir, ctx := t.TempDir(), t.Context()
-	for file, text := range map[string]string{
-		"fma.yaml":   "grid: 16\nblock: 128\nsynthetic: {instructions: 32, ilp: 1, mix: {fma: 1}}",
-		"load.yaml":  fmt.Sprintf("name: %q\ngrid: 16\nblock: 128\nsynthetic: {instructions: 16, mix: {fma: 3, load: 1}}", hostile),
-		"sweep.yaml": fmt.Sprintf("name: %q\npreset: a100\nworkloads: [fma.yaml, load.yaml]\n%s", name, keys),
-	} {
-		if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	plan, workloads, err := sweep.Load(filepath.Join(dir, "sweep.yaml"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	e := engine.New(engine.Options{})
-	c := must(campaign.Open(ctx, db, e, must(campaign.Submit(ctx, db, plan, workloads)).Revision))
-	return func() {
-		for {
-			waiting, err := c.Advance(ctx, e.Run)
-			if errors.Is(err, campaign.ErrNotRunning) {
-				return
-			}
-			for scenario := 0; err == nil && scenario < c.Scenarios(); scenario++ {
-				sheet := must(c.Missing(ctx, scenario, waiting))
-				if err = sheet.Simulate(ctx, e.Run, engine.Never); err == nil {
-					_, err = sheet.Store(ctx, "test", store.Running)
-				}
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
-}
-
-func openStore(t *testing.T) *store.Store {
-	t.Helper()
-	db := must(store.Open(t.Context(), testenv.Postgres(t)))
-	t.Cleanup(db.Close)
-	return db
+	manifest := filepath.Join(t.TempDir(), "load.yaml")
+	text := fmt.Sprintf("{name: %q, grid: 16, block: 128, launch: per_sm, synthetic: {instructions: 16, mix: {fma: 3, load: 1}}}", hostile)
+	campaigntest.Check(t, os.WriteFile(manifest, []byte(text), 0o600))
+	return b.Submit(fmt.Sprintf("name: %q\npreset: a100\nworkloads: [compute.yaml, %q]\n%s", name, manifest, keys))
 }
 
 func render(t *testing.T, db *store.Store, name string) string {
@@ -106,8 +67,9 @@ func dataOf(t *testing.T, page string) (data scriptData) {
 }
 
 func TestNumbersAreThoseOfTheDashboards(t *testing.T) {
-	db := openStore(t)
-	submit(t, db, hostile, space)()
+	bench := campaigntest.New(t)
+	db := bench.DB
+	bench.Finish(submit(t, bench, hostile, space))
 	page := render(t, db, hostile)
 	if strings.Contains(page, "<img") {
 		t.Error("a name became markup")
@@ -161,7 +123,8 @@ func TestSizeIsBounded(t *testing.T) {
 }
 
 func TestHandlerServesCampaignsAsTheyStand(t *testing.T) {
-	db := openStore(t)
+	bench := campaigntest.New(t)
+	db := bench.DB
 	get := func(query string, status int) string {
 		t.Helper()
 		reply := httptest.NewRecorder()
@@ -175,14 +138,14 @@ func TestHandlerServesCampaignsAsTheyStand(t *testing.T) {
 	get(query, http.StatusNotFound)
 	get("?campaign=%00%ff", http.StatusNotFound)
 
-	finish := submit(t, db, hostile, "space: {schedulers: [2, 4]}")
+	c := submit(t, bench, hostile, "space: {schedulers: [2, 4]}")
 	if index := get("", http.StatusOK); strings.Contains(index, "<img") || !strings.Contains(index, `href="?campaign=%3c%2fscript`) {
 		t.Errorf("the index does not link to the campaign, as text:\n%s", index)
 	}
 	if data := dataOf(t, get(query, http.StatusOK)); data.ReloadSeconds == 0 || len(data.Designs) != 0 {
 		t.Errorf("before any work, the page has %d designs and reloads after %d s", len(data.Designs), data.ReloadSeconds)
 	}
-	finish()
+	bench.Finish(c)
 	if data := dataOf(t, get(query, http.StatusOK)); data.ReloadSeconds != 0 || len(data.Designs) != 3 {
 		t.Errorf("at the end, the page has %d designs and reloads after %d s", len(data.Designs), data.ReloadSeconds)
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/smfarm/smfarm/internal/campaign"
 	"github.com/smfarm/smfarm/internal/engine"
-	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -63,7 +63,7 @@ type (
 	point struct {
 		Series, Label                                      string
 		Design                                             int64
-		Params                                             map[string]input.Value
+		Params                                             map[string]setting
 		Speedup, AreaMM2, ChipAreaMM2, EnergyJ, ChipPowerW float64
 		Pareto, Knee, Tied                                 bool
 	}
@@ -93,6 +93,17 @@ type (
 		Simulations, Design      int64
 	}
 )
+
+// A setting is a parameter's value as text, be it a number, a truth or a word.
+type setting string
+
+func (s *setting) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = setting(data)
+	return nil
+}
 
 // baseline is the unchanged preset's number among the designs.
 const baseline = 0

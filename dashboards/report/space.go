@@ -32,7 +32,7 @@ func tradeOff(points []point, label string, price func(point) float64) chart.Cha
 	prices := pluck(points, price)
 	c := chart.Chart{
 		X: chart.Linear(label, prices...), Y: chart.Linear("speed-up", pluck(points, func(p point) float64 { return p.Speedup })...),
-		Width: 540, Height: 310,
+		Width: halfPage, Height: 310,
 		Legend: []chart.Key{
 			{Name: "dominated", Class: "cloud"}, {Name: "Pareto front", Class: "front", Shape: chart.Square},
 			{Name: "knee", Class: "ink", Shape: chart.Triangle}, {Name: "baseline", Class: "ink", Shape: chart.Cross},
@@ -82,7 +82,7 @@ func importanceFigure(rows []importance) figure {
 	}
 	c := chart.Chart{
 		X: chart.Share("importance", min(1, 1.2*rows[0].Importance)), Y: chart.Rows(pluck(rows, func(r importance) string { return r.Parameter })),
-		Width: 540, Height: max(rowsHeight(len(rows)), min(330, 60*float64(len(rows)+1))),
+		Width: halfPage, Height: roomyHeight(len(rows)),
 	}
 	for i, r := range rows {
 		row, text := float64(i), percent(r.Importance)
@@ -164,7 +164,7 @@ func heatMap(x, y string, cells []cell) chart.Chart {
 	values := pluck(cells, func(c cell) float64 { return c.Value })
 	low, span := slices.Min(values), slices.Max(values)-slices.Min(values)
 
-	c := chart.Chart{X: chart.Nominal(withUnit(x), columns, labelledColumns), Y: chart.Nominal(withUnit(y), rows, 16), Width: 540, Height: 280}
+	c := chart.Chart{X: chart.Nominal(withUnit(x), columns, labelledColumns), Y: chart.Nominal(withUnit(y), rows, 16), Width: halfPage, Height: 280}
 	for shade := 0; shade < heatShades; shade += 3 {
 		c.Legend = append(c.Legend, chart.Key{Name: number(low + span*float64(shade)/(heatShades-1)), Class: fmt.Sprint("h", shade), Shape: chart.Square})
 	}

@@ -138,6 +138,13 @@ func (g designGrid) names() []string {
 	return names
 }
 
+func (g designGrid) valuesOf(name string) []string {
+	if i := slices.Index(g.names(), name); i >= 0 {
+		return g.settings[i].values
+	}
+	return nil
+}
+
 func (g designGrid) size() int {
 	size := 1
 	for _, s := range g.settings {

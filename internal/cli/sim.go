@@ -17,6 +17,7 @@ import (
 	"github.com/smfarm/smfarm/internal/timeline"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 type simOptions struct {
@@ -74,6 +75,9 @@ func (o *simOptions) resolve(grid designGrid) error {
 			return input.Errorf("--stalls-by needs one design, or --json")
 		}
 	}
+	if o.window.From < 0 || o.window.Issues < 1 {
+		return input.Errorf("--timeline-from must be at least 0, and --timeline-limit at least 1")
+	}
 	if grid.size() > 1 && (o.presetFile != "" || o.timelineFile != "") {
 		return input.Errorf("--timeline and --save-preset need one design, but --set gives %d", grid.size())
 	}
@@ -91,6 +95,11 @@ func (a *app) sim(ctx context.Context, ref string, o *simOptions) error {
 	w, err := a.loadWorkload(ref)
 	if err != nil {
 		return err
+	}
+	for _, name := range grid.valuesOf("variant") { // only the workload knows these
+		if _, err := w.With(workload.Software{Variant: name}); err != nil {
+			return err
+		}
 	}
 	first, err := a.subject(ctx, w, grid.at(0), &o.subjectFlags)
 	if err != nil {

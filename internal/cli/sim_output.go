@@ -112,7 +112,9 @@ func rank[Reason interface {
 func listShares(shares []namedShare, most int) string {
 	var parts []string
 	for _, s := range shares[:min(len(shares), most)] {
-		parts = append(parts, fmt.Sprintf("%s %.0f%%", s.name, 100*s.share))
+		if s.share >= 0.005 {
+			parts = append(parts, fmt.Sprintf("%s %.0f%%", s.name, 100*s.share))
+		}
 	}
 	return strings.Join(parts, ", ")
 }

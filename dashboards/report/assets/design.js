@@ -19,7 +19,7 @@ function drawBars(id, names, value, format, design, other) {
     const [mine, theirs] = [value(design, row), other && value(other, row)];
     if (theirs) bar(chart, row, 0, theirs, { paint: "muted", tip: `${other.name}: ${format(theirs)}`, above: -0.24, below: 0.4 });
     if (mine) bar(chart, row, 0, mine, { paint: "accent", tip: `${name}: ${format(mine)}`, above: 0.38, below: 0.2 });
-    label(chart, Math.max(mine || 0, theirs || 0), row, format(mine), "ink");
+    label(chart, mine || 0, row - 0.12, format(mine), "ink halo");
   });
 }
 
@@ -59,7 +59,7 @@ function drawOccupancy(design) {
     if (!run) return;
     const text = `${number(run.warps)} of ${run.slots} warps; limit: ${run.limiter}`;
     bar(chart, row, 0, run.warps / run.slots, { paint: "s2", tip: `${run.blocks} blocks, ${number(run.waves)} waves` });
-    label(chart, 0, row, text, "ink halo");
+    label(chart, 0, row, text, chart.x(run.warps / run.slots) - chart.x(0) > 7 * text.length ? "on-light" : "ink halo");
   });
 }
 

@@ -30,8 +30,10 @@ function drawParallel() {
   const width = Math.max(byId("parallel").clientWidth, 104 * dimensions.length);
   const x = (i) => margin + (i * (width - 2 * margin)) / (dimensions.length - 1);
   const y = (at) => bottom - at * (bottom - top);
-  const outline = (design) =>
-    "M" + dimensions.flatMap((dim, i) => (dim.position(design) === null ? [] : `${x(i).toFixed(1)} ${y(dim.position(design)).toFixed(1)}`)).join("L");
+  // Lines through one value of a parameter fan out by speed-up, or they would hide each other.
+  const fan = (design, i) => (i < report.axes.length ? 0.06 * (dimensions[report.axes.length].position(design) - 0.5) : 0);
+  const corner = (design, at, i) => (at === null ? [] : `${x(i).toFixed(1)} ${y(at + fan(design, i)).toFixed(1)}`);
+  const outline = (design) => "M" + dimensions.flatMap((dim, i) => corner(design, dim.position(design), i)).join("L");
 
   const chart = svg("svg", { width, height: bottom + 16, viewBox: `0 0 ${width} ${bottom + 16}`, fill: "currentColor", role: "img", "aria-label": "Parallel coordinates" });
   for (const design of candidates.toSorted((a, b) => a.pareto - b.pareto)) {

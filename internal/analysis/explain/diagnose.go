@@ -31,6 +31,10 @@ const (
 	// A resource this busy on average is full for much of the run, since a kernel
 	// also has to ramp up and drain.
 	saturated = 0.65
+	// One this busy has nothing more to give.
+	full = 0.9
+	// Barriers count when warps spend this share of their time at them.
+	synchronized = 0.3
 	// Below this share of lanes, a warp is taken to run its paths one after another.
 	diverged = 0.7
 	// Conflicts count when they are this share of the passes through the banks.
@@ -56,10 +60,31 @@ func heaviest(suspects ...suspect) suspect {
 // diagnose blames a saturated resource if there is one, because warps then wait
 // whatever the latencies are. Otherwise it blames what warps wait for most.
 func diagnose(o *observation) Diagnosis {
-	if busiest := o.busiestResource(); busiest.weight >= saturated {
-		return busiest.Diagnosis
+	busiest, barriers := o.busiestResource(), o.barriers()
+	if busiest.weight < saturated {
+		return o.longestWait().Diagnosis
 	}
-	return o.longestWait().Diagnosis
+	// Frequent barriers keep an SM fairly busy, yet they are why it is not full.
+	u := &o.Utilization
+	ordinaryWork := busiest.Bottleneck == Issue || busiest.Bottleneck == Bandwidth && max(u.DRAM, u.L2) < saturated
+	if ordinaryWork && max(u.Issue, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor, u.LSU, u.Banks) < full && barriers.weight >= synchronized {
+		return barriers.Diagnosis
+	}
+	return busiest.Diagnosis
+}
+
+// time returns the share of the warps' cycles that went to the reasons.
+func (o *observation) time(reasons ...simcore.WarpStall) float64 {
+	var cycles int64
+	for _, reason := range reasons {
+		cycles += o.WarpStalls[reason]
+	}
+	return share(cycles, o.WarpStalls.Total())
+}
+
+func (o *observation) barriers() suspect {
+	weight := o.time(simcore.WarpBarrier)
+	return suspectf(weight, Barriers, "warps spend %.0f%% of their time at barriers, waiting for the slowest of their block", 100*weight)
 }
 
 func (o *observation) busiestResource() suspect {
@@ -74,37 +99,29 @@ func (o *observation) busiestResource() suspect {
 }
 
 func (o *observation) longestWait() suspect {
-	time := func(reasons ...simcore.WarpStall) float64 {
-		var cycles int64
-		for _, reason := range reasons {
-			cycles += o.WarpStalls[reason]
-		}
-		return share(cycles, o.WarpStalls.Total())
-	}
 	latency := func(weight float64, of string) suspect {
 		return suspectf(weight, Latency, "warps spend %.0f%% of their time waiting for %s, and %.3g resident warps are too few to hide it",
 			100*weight, of, o.ResidentWarps)
 	}
 
-	arithmetic := time(simcore.WarpWait, simcore.WarpBranchResolving, simcore.WarpNoInstruction)
-	ready := time(simcore.WarpSelected, simcore.WarpNotSelected, simcore.WarpMathPipeThrottle, simcore.WarpDispatchStall)
+	arithmetic := o.time(simcore.WarpWait, simcore.WarpBranchResolving, simcore.WarpNoInstruction)
+	ready := o.time(simcore.WarpSelected, simcore.WarpNotSelected, simcore.WarpMathPipeThrottle, simcore.WarpDispatchStall)
 	running := heaviest(latency(arithmetic, "arithmetic results, branches and instructions"), o.issue(ready))
 	if o.converged < diverged {
 		running = o.issue(arithmetic + ready) // each path pays its latencies again
 	}
 
-	shared := latency(time(simcore.WarpShortScoreboard), "shared memory, shuffles and special functions")
-	queued := o.banks(time(simcore.WarpMIOThrottle))
+	shared := latency(o.time(simcore.WarpShortScoreboard), "shared memory, shuffles and special functions")
+	queued := o.banks(o.time(simcore.WarpMIOThrottle))
 	if o.conflictShare() >= conflicted && o.Utilization.Banks >= inUse {
 		queued = o.banks(shared.weight + queued.weight)
 	}
 
-	barrier, throttled := time(simcore.WarpBarrier), time(simcore.WarpLGThrottle)
+	throttled := o.time(simcore.WarpLGThrottle)
 	return heaviest(
-		queued, shared, running,
-		latency(time(simcore.WarpLongScoreboard, simcore.WarpMembar, simcore.WarpDrain), "memory"),
-		latency(time(simcore.WarpMisc), "the launch of their short-lived blocks"),
-		suspectf(barrier, Barriers, "warps spend %.0f%% of their time at barriers, waiting for the slowest of their block", 100*barrier),
+		queued, shared, running, o.barriers(),
+		latency(o.time(simcore.WarpLongScoreboard, simcore.WarpMembar, simcore.WarpDrain), "memory"),
+		latency(o.time(simcore.WarpMisc), "the launch of their short-lived blocks"),
 		suspectf(throttled, Bandwidth, "warps spend %.0f%% of their time waiting for room in the memory queues", 100*throttled),
 	)
 }

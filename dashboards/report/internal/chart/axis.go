@@ -32,7 +32,7 @@ func Linear(label string, values ...float64) Axis {
 	if low >= 0 {
 		a.min = max(a.min, 0)
 	}
-	step := roundStep((a.max - a.min) / 6)
+	step := roundStep((a.max - a.min) / 8)
 	for i := math.Ceil(a.min / step); i*step <= a.max; i++ {
 		a.addTick(i * step)
 	}

@@ -75,9 +75,11 @@ func (c *canvas) Stroke(p vg.Path) {
 	c.shape(p, style)
 }
 
-func (c *canvas) FillString(_ font.Face, at vg.Point, text string) {
+// FillString fixes the text's length, so that the layout holds in any font.
+func (c *canvas) FillString(face font.Face, at vg.Point, text string) {
 	x, y := c.xy(at)
-	fmt.Fprintf(&c.svg, `<text x="%s" y="%s" class="%s"`, x, y, html.EscapeString(c.paint.Class))
+	fmt.Fprintf(&c.svg, `<text x="%s" y="%s" textLength="%s" lengthAdjust="spacingAndGlyphs" class="%s"`,
+		x, y, pixels(face.Width(text)), html.EscapeString(c.paint.Class))
 	if c.turn != 1 {
 		fmt.Fprintf(&c.svg, ` transform="rotate(%.0f %s %s)"`, -180/math.Pi*math.Atan2(imag(c.turn), real(c.turn)), x, y)
 	}
