@@ -27,13 +27,13 @@ func (d *decoder) atomic() {
 	combine := combination(name, t)
 	d.require(combine != nil)
 	size, significant := uint64(t.Bytes()), maskOf(t)
-	d.op.cost = slowCost
+	d.op.cost = 2 * slowCost
 	d.does(tape.Atomic, func(w *warp, active uint64) {
 		f := w.frame
 		w.reach(a, active, func(data []byte, reached uint64) {
 			for lane := range each(reached) {
 				cell := data[w.offsets[lane]:]
-				var old [maxAccessBytes]uint64
+				var old [8]uint64 // as long as a vector can be
 				matches := true
 				for i := range uint64(n) {
 					old[i] = loadBytes(cell[i*size:], size)

@@ -35,6 +35,7 @@ type arrival struct {
 }
 
 func (d *decoder) barrier() {
+	d.op.cost = accessCost
 	if d.Take("warp") {
 		d.require(d.Take("sync"))
 		d.meets(d.source(0, syntax.B32), noRow).lenient = false

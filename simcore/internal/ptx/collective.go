@@ -26,7 +26,7 @@ func (d *decoder) exchanges(class tape.Class, offer row, i int, lane func(w *war
 	}
 	d.meets(members, offer)
 	results, flag := d.resultsAndFlag(1)
-	d.op.cost = accessCost
+	d.op.cost = 2 * accessCost
 	d.does(class, func(w *warp, active uint64) {
 		masks, values, flags := w.frame.row(named), w.frame.row(results[0]), w.frame.row(flag)
 		for l := range each(active) {
@@ -108,7 +108,7 @@ func (d *decoder) match() {
 		}
 		return same, true
 	})
-	d.op.cost = slowCost
+	d.op.cost = 2 * slowCost
 }
 
 // reduce decodes redux.

@@ -98,7 +98,7 @@ var families = map[string]func(*decoder){
 	"suld": (*decoder).surface, "sust": (*decoder).surface, "sured": (*decoder).surface,
 
 	"prefetch": (*decoder).hint, "prefetchu": (*decoder).hint, "applypriority": (*decoder).hint,
-	"discard": (*decoder).hint, "nanosleep": (*decoder).hint, "pmevent": (*decoder).hint,
+	"discard": (*decoder).hint, "nanosleep": (*decoder).sleep, "pmevent": (*decoder).hint,
 	"brkpt": (*decoder).hint, "griddepcontrol": (*decoder).hint, "setmaxnreg": (*decoder).hint,
 }
 
@@ -111,6 +111,7 @@ var refusedFeatures = []struct{ mark, name string }{
 	{"cluster", "thread block clusters"},
 	{"mapa", "thread block clusters"},
 	{"getctarank", "thread block clusters"},
+	{"mma.sp", "sparse matrices"},
 	{"multimem", "memory of several GPUs"},
 }
 
@@ -233,7 +234,7 @@ func (d *decoder) arithmetic() {
 		return
 	}
 	o, carry := d.op, row(len(d.Registers))
-	o.compute, o.inst.Class, o.inst.Flops = found.Run, found.Class, uint16(found.Flops)
+	o.compute, o.cost, o.inst.Class, o.inst.Flops = found.Run, found.Cost, found.Class, uint16(found.Flops)
 	for i, source := range sources {
 		o.in = append(o.in, d.value(source, found.Sources[i]))
 	}
@@ -245,9 +246,6 @@ func (d *decoder) arithmetic() {
 	}
 	if found.WritesCarry {
 		d.write(carry)
-	}
-	if found.Slow {
-		o.cost = slowCost
 	}
 }
 

@@ -53,6 +53,7 @@ func (w *warp) enter(r *routine, caller *frame, mask uint64) *frame {
 	}
 	clear(f.values[:(len(r.Registers)+1)*f.width]) // with the carry flag
 	clear(f.tainted)
+	w.spent += len(r.Registers) / 8
 	f.lanes, f.caller, f.base, f.depth, f.back = mask, caller, 0, 0, nil
 	if caller != nil {
 		f.base, f.depth = alignUp(caller.top, r.frameAlign), caller.depth+1

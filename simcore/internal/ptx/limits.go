@@ -41,10 +41,10 @@ const (
 
 // What instructions count as, against BlockInstructions. A plain one counts as 1.
 const (
-	accessCost   = 2
+	accessCost   = 3
 	slowCost     = 8
-	syscallCost  = 256
-	bytesPerCost = 6 // of a log
+	syscallCost  = 128 // of each lane
+	bytesPerCost = 6   // of a log
 )
 
 // forecastAfter is how many instructions make a fair sample of a grid's blocks.

@@ -39,7 +39,7 @@ func (d *decoder) multiply() {
 	if x.A.Type.Float() {
 		d.op.inst.Flops = uint16(2 * n / tensor.Lanes)
 	}
-	d.wholeWarp(tape.Tensor, n/32+slowCost, func(w *warp) {
+	d.wholeWarp(tape.Tensor, n/16+slowCost, func(w *warp) {
 		w.in, w.out = w.frame.rowsOf(w.in[:0], sources), w.frame.rowsOf(w.out[:0], results)
 		x.Run(&w.workspace, w.out, w.in[:b], w.in[b:c], w.in[c:])
 	})

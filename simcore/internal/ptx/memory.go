@@ -205,6 +205,8 @@ func (w *warp) failAccess(a *access, r *region, lane int) {
 // describe names a region, and the kernel's parameters that point into it.
 func (w *warp) describe(r *region) string {
 	switch {
+	case r.space == tape.Shared && w.Entry.dynamicShared:
+		return "the block's shared memory (shared_bytes sets the dynamic part)"
 	case r.space == tape.Shared:
 		return "the block's shared memory"
 	case r.space == tape.Local:

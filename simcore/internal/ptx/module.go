@@ -36,9 +36,10 @@ type Entry struct {
 	// SharedBytes is the static shared memory of a block.
 	SharedBytes int
 
-	module     *Module
-	offsets    map[*syntax.Variable]uint64 // of parameters and shared variables, each in its space
-	paramBytes uint64
+	module        *Module
+	offsets       map[*syntax.Variable]uint64 // of parameters and shared variables, each in its space
+	paramBytes    uint64
+	dynamicShared bool
 }
 
 // Refusal is something that cannot be executed, and the first line that uses it.
@@ -162,7 +163,7 @@ func (e *Entry) layOut(shared []*syntax.Variable) {
 	}
 	for _, v := range shared {
 		if v.Count == 0 {
-			e.offsets[v] = end
+			e.offsets[v], e.dynamicShared = end, true
 		}
 	}
 	e.SharedBytes = int(end)

@@ -34,7 +34,7 @@ func (d *decoder) image(i int, t syntax.Type) *image {
 	for _, c := range given[:dimensions] {
 		im.coordinates = append(im.coordinates, d.steering(d.value(c, t)))
 	}
-	d.op.cost = 2 * slowCost
+	d.op.cost = 4 * slowCost
 	return im
 }
 

@@ -2,11 +2,26 @@ package ptx
 
 import (
 	"strings"
+
+	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
 // cyclesPerInstruction is the pace of the clocks, which count a warp's own instructions: the trace
 // is made before any design is timed.
 const cyclesPerInstruction = 4
+
+// sleep decodes nanosleep, which only moves the warp's clocks on.
+func (d *decoder) sleep() {
+	d.require(d.Take("u32"))
+	duration := d.source(0, syntax.U32)
+	d.does(tape.Nop, func(w *warp, active uint64) {
+		w.clock += uint64(uint32(w.frame.row(duration)[lowest(active)])) / cyclesPerInstruction
+	})
+}
+
+// reservedShared is the shared memory that the driver keeps for cooperative groups.
+var reservedShared = &syntax.Variable{Name: "reserved", Space: syntax.SpaceShared, Type: syntax.B8, Count: 1024, Align: 16}
 
 // laneMasks gives each %lanemask register from the lane's own bit.
 var laneMasks = map[string]func(own uint64) uint64{
@@ -71,6 +86,10 @@ func (d *decoder) byLane(value func(own uint64) uint64) row {
 }
 
 func (d *decoder) fixedSpecial(name string) row {
+	if part, ok := strings.CutPrefix(name, "%reserved_smem_offset_"); ok {
+		offset := map[string]int64{"1": reservedShared.Count / 2, "end": reservedShared.Count, "cap": reservedShared.Count}[part]
+		return d.symbol(syntax.Operand{Variable: reservedShared, Offset: offset})
+	}
 	switch {
 	case name == "%nsmid":
 		return d.number(1)

@@ -4,14 +4,14 @@ import "slices"
 
 // A warp keeps its turn until it has to wait, so one that spins on a lock or a flag must be
 // noticed. Only loads whose value depends on other threads can end a spin; they are called polls
-// here. A warp gives way when its polls keep seeing the same thing. If a whole round of turns then
-// passes with nothing new, the thread that is waited for cannot be running: it is either held at a
-// reconvergence point, and is let go, or in a block that has not started.
+// here. A warp gives way when a poll sees what an earlier one saw, and is taken to spin when that
+// goes on. If a whole round of turns then passes with nothing new, the thread that is waited for
+// cannot be running: it is either held at a join, and is let go, or in a block that has not started.
 const (
-	maxRepeats = 128  // polls that see nothing new, while registers such as a counter do change
-	maxPolls   = 4096 // polls of any kind, for loops that change memory as they spin
-	patience   = 64   // idle rounds before more blocks start
-	certainty  = 16   // what a round counts as if a warp came back to the very same state
+	maxRepeats = 32   // polls that see nothing new, while registers such as a counter do change
+	maxPolls   = 1024 // polls of any kind, for loops that change memory as they spin
+	patience   = 1024 // idle rounds before more blocks start
+	certainty  = 256  // what a round counts as if a warp came back to the very same state
 )
 
 // round is what the turns of one round of all resident blocks showed.
@@ -57,25 +57,32 @@ func (w *warp) notePoll(f *frame, o *op, active uint64) {
 			seen = mix(seen, f.row(r)...)
 		}
 	}
+	w.spent += slowCost
 	w.watch.polls++
 	w.watch.repeats++
 	switch {
 	case w.watch.polls >= maxPolls:
-		w.watch.sawNews = false
-		w.spin(1)
+		w.watch.polls, w.watch.sawNews = 0, false
+		w.spin(patience / 16)
 	case w.changedMemory || !w.watch.results.repeats(seen):
 		w.watch.sawNews, w.watch.repeats = true, 0
-	case w.watch.states.repeats(mix(seen, f.values[:len(f.Registers)*w.warpSize]...)):
+	case w.watch.states.repeats(w.hashRegisters(f, seen)):
 		w.spin(certainty)
 	case w.watch.repeats >= maxRepeats:
 		w.spin(1)
+	default:
+		w.gaveWay = true
 	}
 }
 
+func (w *warp) hashRegisters(f *frame, seed uint64) uint64 {
+	w.spent += len(f.Registers)
+	return mix(seed, f.values[:len(f.Registers)*w.warpSize]...)
+}
+
 func (w *warp) spin(suspicion int) {
-	w.watch.polls, w.watch.repeats, w.watch.spinning = 0, 0, true
+	w.watch.spinning, w.gaveWay = true, true
 	w.suspicion = max(w.suspicion, suspicion)
-	w.gaveWay = true
 }
 
 // endRound lets held lanes go if the round was idle, and reports whether more blocks should start.

@@ -32,7 +32,6 @@ func (d *decoder) systemCall(site *callSite, name string) {
 	if name == "__assertfail" {
 		d.goesTo()
 	}
-	d.op.cost = syscallCost
 	significant := uint64(1)<<d.module.AddressBits - 1
 	d.does(tape.Branch, func(w *warp, active uint64) {
 		args := make([]uint64, call.args)
@@ -40,6 +39,7 @@ func (d *decoder) systemCall(site *callSite, name string) {
 			for i, s := range site.args {
 				args[i] = w.slotValue(w.frame, s, lane) & significant
 			}
+			w.spent += syscallCost
 			result := call.run(w, lane, args)
 			for _, s := range site.results {
 				w.setSlot(w.frame, s, lane, result)
@@ -52,6 +52,7 @@ func (d *decoder) systemCall(site *callSite, name string) {
 func (w *warp) peek(lane int, pointer, size uint64) (value uint64) {
 	a := access{significant: 1<<w.module.AddressBits - 1, size: size, align: 1, reads: true, unrecorded: true}
 	w.pointers[lane] = pointer
+	w.spent++
 	w.follow(&a, 1<<lane, func(data []byte, _ uint64) { value = loadBytes(data[w.offsets[lane]:], size) })
 	return value
 }
@@ -102,6 +103,7 @@ func (w *warp) malloc(_ int, args []uint64) uint64 {
 		return 0
 	}
 	d.heapBytes += size
+	w.spent += int(size / 256)
 	return d.Alloc(heapName, int64(size)).Address
 }
 

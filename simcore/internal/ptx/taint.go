@@ -49,7 +49,9 @@ func (w *warp) trackSources(f *frame, o *op) {
 
 func (w *warp) trackResults(f *frame, o *op, active uint64) {
 	if w.counts.OrderDependent {
-		w.notePoll(f, o, active)
+		if o.compute == nil { // not a clock
+			w.notePoll(f, o, active)
+		}
 		return
 	}
 	w.tracking = true
@@ -70,6 +72,7 @@ func (w *warp) trackMemory(a *access, r *region, reached uint64) {
 	if len(s) == 0 && !w.carrying {
 		return
 	}
+	w.spent += 2 * slowCost
 	for lane := range each(reached) {
 		address := w.pointers[lane] - r.origin + r.place
 		w.carrying = w.carrying || a.reads && s.any(address, a.size)

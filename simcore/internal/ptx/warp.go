@@ -41,6 +41,7 @@ type warp struct {
 	localStride uint64
 	tainted     shadow // of local memory
 
+	spent    int // cost of this turn
 	gaveWay  bool
 	watch    spinWatch
 	clock    uint64
@@ -92,8 +93,7 @@ func (w *warp) start() {
 
 // takeTurn runs the warp until it finishes, waits at a barrier, or gives way to others.
 func (w *warp) takeTurn() {
-	w.gaveWay, w.watch.sawNews, w.watch.spinning = false, false, false
-	cost := 0
+	w.spent, w.gaveWay, w.watch.sawNews, w.watch.spinning = 0, false, false, false
 	for !w.gaveWay && w.err == nil && (w.mask != 0 || w.pickPath()) {
 		if j := w.join; j != nil && j.pc == w.pc && j.frame == w.frame {
 			w.arrive(j, w.take())
@@ -106,7 +106,7 @@ func (w *warp) takeTurn() {
 		} else {
 			w.execute(o, w.frame.enabled(o, w.mask))
 		}
-		if cost += o.cost; cost >= turnCost {
+		if w.spent += o.cost; w.spent >= turnCost {
 			w.gaveWay, w.watch.sawNews = true, true
 		}
 	}
@@ -115,7 +115,7 @@ func (w *warp) takeTurn() {
 		w.take()
 	}
 	w.progress = w.progress || w.watch.sawNews
-	w.charge(int64(cost))
+	w.charge(int64(w.spent))
 	if w.err == nil {
 		w.err = w.ctx.Err()
 	}

@@ -45,7 +45,10 @@ struct dim3 {
 #include <__clang_cuda_builtin_vars.h>
 
 extern "C" __device__ int printf(const char *, ...);
-extern "C" __device__ inline void __assert_fail(const char *, const char *, unsigned, const char *) { asm volatile("trap;"); }
+extern "C" __device__ __attribute__((noreturn)) void __assertfail(const char *, const char *, unsigned, const char *, size_t);
+extern "C" __device__ inline void __assert_fail(const char *test, const char *file, unsigned line, const char *function) {
+  __assertfail(test, file, line, function, 1);
+}
 SMFARM_DEVICE void *memcpy(void *to, const void *from, size_t n) { return __builtin_memcpy(to, from, n); }
 SMFARM_DEVICE void *memset(void *to, int c, size_t n) { return __builtin_memset(to, c, n); }
 

@@ -67,6 +67,9 @@ SMFARM_ROUNDED(ru, "rp")
 SMFARM_ROUNDED(rd, "rm")
 
 SMFARM_DEVICE void __syncwarp(unsigned mask = ~0u) { __nvvm_bar_warp_sync(mask); }
+// Clang 14 moves loads of shared scalars across its own __syncthreads, but not across this.
+SMFARM_DEVICE void smfarm_syncthreads() { asm volatile("bar.sync 0;" ::: "memory"); }
+#define __syncthreads smfarm_syncthreads
 SMFARM_DEVICE int __syncthreads_count(int p) { return __nvvm_bar0_popc(p); }
 SMFARM_DEVICE int __syncthreads_and(int p) { return __nvvm_bar0_and(p); }
 SMFARM_DEVICE int __syncthreads_or(int p) { return __nvvm_bar0_or(p); }

@@ -26,9 +26,16 @@ type Op struct {
 	Sources []syntax.Type // one for each row that the other operands name
 	// The carry flag is one more row, after the others.
 	ReadsCarry, WritesCarry bool
-	// Slow marks an operation that takes the host some tens of times as long as an addition.
-	Slow bool
+	// Cost is roughly how many times as long as an addition the host takes over it.
+	Cost int
 }
+
+// Costs above 1.
+const (
+	costOfCalls    = 3 // one or two for each lane
+	costOfRounding = 8 // in software
+	costOfBigMath  = 256
+)
 
 // Shape tells how many rows an instruction's operands name.
 type Shape struct{ Results, Sources int }
@@ -50,7 +57,14 @@ func Decode(in *syntax.Instruction, shape Shape) (Op, bool) {
 	} else if d.t = d.Type(); d.t != syntax.NoType && !d.t.Opaque() {
 		op = d.decode()
 	}
-	op.Results = max(op.Results, 1)
+	op.Results, op.Cost = max(op.Results, 1), max(op.Cost, 1)
+	switch op.Class {
+	case tape.IntDiv, tape.FP32Div, tape.FP64Div, tape.FP32MinMax, tape.Convert:
+		op.Cost = max(op.Cost, costOfCalls)
+	}
+	if d.t == syntax.F64 && (in.Has("rz") || in.Has("rm") || in.Has("rp")) && op.Class != tape.Convert {
+		op.Cost = costOfBigMath
+	}
 	return op, op.Run != nil && d.Done()
 }
 
@@ -124,9 +138,9 @@ func map3(out, in Rows, f func(a, b, c uint64) uint64) {
 // values holds one lane's sources or results. Sources that are absent are zero.
 type values [8]uint64
 
-// general is the adapter for any number of sources and results.
-func general(f func(v values) values) Func {
-	return func(out, in Rows) {
+// general returns an operation with any number of sources and results.
+func (d *decoder) general(class tape.Class, sources int, f func(v values) values) Op {
+	op := d.op(class, sources, func(out, in Rows) {
 		for lane := range out[0] {
 			var v values
 			for i, row := range in {
@@ -137,7 +151,9 @@ func general(f func(v values) values) Func {
 				row[lane] = v[i]
 			}
 		}
-	}
+	})
+	op.Cost = costOfCalls
+	return op
 }
 
 // upToThree is the adapter for a function that ignores the sources which are absent.

@@ -77,11 +77,11 @@ func (d *decoder) bitField() Op {
 			return w.extend(a) >> at & ones(length)
 		}))
 	case "bfi":
-		return d.op(tape.Logic, 4, general(func(v values) values {
+		return d.general(tape.Logic, 4, func(v values) values {
 			at := v[2] & 0xff
 			mask := ones(v[3]&0xff) << at
 			return values{v[0]<<at&mask | v[1]&^mask}
-		}))
+		})
 	case "fns":
 		return d.op(tape.Logic, 3, ternary(nthSetBit))
 	case "szext":
@@ -135,14 +135,14 @@ func nthSetBit(mask, base, offset uint64) uint64 {
 // lookUp decodes lop3, whose fourth source is a truth table.
 func (d *decoder) lookUp() Op {
 	combine, combined := d.combiner()
-	op := d.op(tape.Logic, 4+int(bit(combined)), general(func(v values) values {
+	op := d.general(tape.Logic, 4+int(bit(combined)), func(v values) values {
 		var result uint64
 		for row := range uint64(8) {
 			// Subtracting one turns a bit of the row's number into "keep" or "invert".
 			result |= (v[0] ^ (row>>2&1 - 1)) & (v[1] ^ (row>>1&1 - 1)) & (v[2] ^ (row&1 - 1)) & -(v[3] >> row & 1)
 		}
 		return values{result, combine(bit(uint32(result) != 0), v[4])}
-	}))
+	})
 	op.Results = 1 + int(bit(combined))
 	return op
 }
@@ -187,13 +187,13 @@ func (d *decoder) move() Op {
 		return Op{}
 	}
 	from, to := total/sources, total/results
-	op := d.op(tape.Move, sources, general(func(v values) (moved values) {
+	op := d.general(tape.Move, sources, func(v values) (moved values) {
 		piece := min(from, to)
 		for at := 0; at < total; at += piece {
 			moved[at/to] |= v[at/from] >> (at % from) & ones(uint64(piece)) << (at % to)
 		}
 		return moved
-	}))
+	})
 	if op.Results = results; n == 1 && from == 32 {
 		op.Sources = slices.Repeat([]syntax.Type{syntax.B32}, sources)
 	}

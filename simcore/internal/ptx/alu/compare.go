@@ -73,29 +73,39 @@ func (d *decoder) compare() Op {
 			map2(out, in, func(a, b uint64) uint64 { return holds(r, single(a), single(b)) })
 		}
 		return op
-	}
-	if combined {
-		op.Sources = append(op.Sources, syntax.Pred)
-	}
-	test, packed, half := tester(r, d.t.Element(), ftz), d.t.Packed(), d.t.Bits()/2
-	if result == syntax.Pred {
-		op.Results = min(d.Results, 2)
-		op.Run = general(func(v values) values {
-			first := test(v[0], v[1])
-			second := first ^ 1
-			if packed {
-				second = test(v[0]>>half, v[1]>>half)
-			}
-			return values{combine(first, v[2]), combine(second, v[2])}
-		})
+	case d.t == syntax.F64:
+		op.Run = binary(func(a, b uint64) uint64 { return holds(r, double(a), double(b)) })
 		return op
 	}
-	yes := ^uint64(0)
-	if f := fp.Of(result); f != nil {
-		yes = f.Encode(1, fp.Nearest)
+	test := tester(r, d.t.Element(), ftz)
+	if result == syntax.Pred {
+		op = d.setPredicates(test, combine)
+	} else {
+		yes := ^uint64(0)
+		if f := fp.Of(result); f != nil {
+			yes = f.Encode(1, fp.Nearest)
+		}
+		set := halves(d.t, func(a, b, c uint64) uint64 { return yes * combine(test(a, b), c) })
+		op.Run = upToThree(func(a, b, c uint64) uint64 { return set(a, b, -(c & 1)) })
 	}
-	set := halves(d.t, func(a, b, c uint64) uint64 { return yes * combine(test(a, b), c) })
-	op.Run = upToThree(func(a, b, c uint64) uint64 { return set(a, b, -(c & 1)) })
+	if op.Cost = costOfRounding; combined {
+		op.Sources = append(op.Sources, syntax.Pred)
+	}
+	return op
+}
+
+// setPredicates is setp in full. A second result is the opposite, or that for the upper halves.
+func (d *decoder) setPredicates(test, combine func(a, b uint64) uint64) Op {
+	packed, half := d.t.Packed(), d.t.Bits()/2
+	op := d.general(tape.Logic, 2, func(v values) values {
+		first := test(v[0], v[1])
+		second := first ^ 1
+		if packed {
+			second = test(v[0]>>half, v[1]>>half)
+		}
+		return values{combine(first, v[2]), combine(second, v[2])}
+	})
+	op.Results = min(d.Results, 2)
 	return op
 }
 

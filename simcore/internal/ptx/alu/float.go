@@ -120,7 +120,7 @@ func (d *decoder) arithmetic(n *numbers) Op {
 			return n.write(n.FMA(factors.read(a), factors.read(b), n.read(c), n.mode))
 		}
 	}
-	op.Run, op.Slow = upToThree(halves(d.t, f)), true
+	op.Run, op.Cost = upToThree(halves(d.t, f)), costOfRounding
 	return op
 }
 
@@ -243,6 +243,6 @@ func (d *decoder) elementary(n *numbers) Op {
 		class, kept = tape.SFU, kept<<32
 	}
 	op := d.op(class, 1, upToThree(halves(d.t, func(a, _, _ uint64) uint64 { return n.write(f(n.read(a&kept))) & kept })))
-	op.Flops, op.Slow = 1<<bit(d.t.Packed()), true
+	op.Flops, op.Cost = 1<<bit(d.t.Packed()), costOfRounding
 	return op
 }

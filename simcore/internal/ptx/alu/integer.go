@@ -123,7 +123,7 @@ func (d *decoder) withCarry() Op {
 	if name == "mad" {
 		class, sources, part = tape.IntMad, 3, d.OneOf("lo", "hi")
 	}
-	op := d.op(class, sources, general(func(v values) values {
+	op := d.general(class, sources, func(v values) values {
 		a, b, carry := v[0], v[1], v[sources]
 		switch {
 		case part == "hi":
@@ -139,7 +139,7 @@ func (d *decoder) withCarry() Op {
 			a, carry = bits.Add64(a|ones(uint64(w.spare)), b, carry)
 		}
 		return values{a >> w.spare, carry}
-	}))
+	})
 	op.ReadsCarry, op.WritesCarry = len(d.in.Op) > 3, d.Take("cc")
 	return op
 }

@@ -173,7 +173,7 @@ func (d *decoder) videoMultiplyAdd(v *video) Op {
 		}
 		return uint64(clamp(sum.Int64(), 32, signed))
 	}))
-	op.Slow = true
+	op.Cost = costOfBigMath
 	return op
 }
 
