@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,7 @@ type subjectFlags struct {
 	designFlags
 	costFile string
 	json     bool
+	noted    []string
 }
 
 func (f *subjectFlags) register(cmd *cobra.Command) {
@@ -47,7 +49,10 @@ func (a *app) subject(ctx context.Context, w *workload.Workload, p designPoint, 
 		return explain.Subject{}, err
 	}
 	for _, note := range trace.Notes() {
-		a.notef("note: %s", note)
+		if !slices.Contains(f.noted, note) {
+			f.noted = append(f.noted, note)
+			a.notef("note: %s", printable(note))
+		}
 	}
 	return explain.Subject{Workload: w, Config: p.config, Cost: model}, nil
 }

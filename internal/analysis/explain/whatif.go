@@ -49,6 +49,7 @@ func changes(o *observation) []change {
 		{"twice the registers", o.Limiter == simcore.ByRegisters, func(c *simcore.Config) { c.Registers *= 2 }},
 		{"twice the shared memory", o.Limiter == simcore.ByShared, func(c *simcore.Config) { c.SharedKB *= 2 }},
 		{"twice the block slots", o.Limiter == simcore.ByBlocks || o.Limiter == simcore.ByBarriers, func(c *simcore.Config) { c.BlockSlots *= 2 }},
+		{"half the L2 latency", o.Events.L2Bytes > 2*(o.Events.DRAMReadBytes+o.Events.DRAMWriteBytes), func(c *simcore.Config) { half(&c.L2Latency) }},
 		{"half the shared-memory latency", o.Events.SharedAccesses > 0, func(c *simcore.Config) { half(&c.SharedLatency) }},
 		{"twice the shared-memory banks", o.conflictShare() >= conflicted, func(c *simcore.Config) { c.SharedBanks *= 2 }},
 		{"half the warp size", o.converged < diverged, func(c *simcore.Config) { c.WarpSize /= 2 }},

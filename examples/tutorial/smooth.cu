@@ -1,0 +1,13 @@
+// A moving average. Each block stages its inputs in shared memory.
+// smooth.ptx is from: nvcc -ptx -arch=sm_80 -lineinfo smooth.cu
+#define TAPS 32
+
+extern "C" __global__ void smooth(const float *in, float *out) {
+  extern __shared__ float tile[];
+  int first = blockIdx.x * blockDim.x;
+  for (int i = threadIdx.x; i < blockDim.x + TAPS; i += blockDim.x) tile[i] = in[first + i];
+  __syncthreads();
+  float sum = 0;
+  for (int k = 0; k < TAPS; k++) sum += tile[threadIdx.x + k];
+  out[first + threadIdx.x] = sum / TAPS;
+}
