@@ -9,11 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/smfarm/smfarm/internal/engine"
 	"github.com/smfarm/smfarm/internal/flat"
 	"github.com/smfarm/smfarm/internal/sweep"
 	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"
 )
@@ -52,10 +54,39 @@ func Open(ctx context.Context, db *store.Store, e *engine.Engine, r store.Revisi
 		ID: r.ID, ModelVersion: r.ModelVersion, PlanHash: r.PlanHash,
 		db: db, engine: e, decoder: resultCodec.Reader(definition.ResultLayout),
 	}
-	if err := json.Unmarshal(definition.Plan, &c.Plan); err != nil {
+	if c.Plan, err = decodePlan(definition.Plan); err != nil {
 		return nil, fmt.Errorf("the stored plan of campaign %q: %w", r.Campaign, err)
 	}
 	return c, nil
+}
+
+// decodePlan reads a stored plan. A parameter that its release did not have yet
+// takes the value of the plan's preset, or of the default one.
+func decodePlan(text []byte) (*sweep.Plan, error) {
+	var plan sweep.Plan
+	var stored struct {
+		Base    json.RawMessage
+		Designs []struct{ Base json.RawMessage }
+	}
+	if err := errors.Join(json.Unmarshal(text, &plan), json.Unmarshal(text, &stored)); err != nil {
+		return nil, err
+	}
+	name := plan.Preset
+	if !slices.Contains(preset.Names(), name) {
+		name = preset.Default
+	}
+	today, err := preset.Load(name)
+	complete := func(config *simcore.Config, text json.RawMessage) {
+		if config != nil && err == nil {
+			*config = today.Config
+			err = json.Unmarshal(text, config)
+		}
+	}
+	complete(&plan.Base, stored.Base)
+	for i := range plan.Named {
+		complete(plan.Named[i].Base, stored.Designs[i].Base)
+	}
+	return &plan, err
 }
 
 // Scenarios returns the number of simulations of each design.

@@ -150,14 +150,20 @@ func (b *Bench) Designs(c *campaign.Campaign) (designs []store.Design) {
 	return designs
 }
 
-// SQL runs statements, and returns the first column of the last one's first row as text, or "".
+// SQL is the function SQL on the bench's database.
 func (b *Bench) SQL(statements string) string {
 	b.t.Helper()
-	conn, err := pgconn.Connect(b.t.Context(), b.URL)
-	Check(b.t, err)
-	defer conn.Close(b.t.Context())
-	results, err := conn.Exec(b.t.Context(), statements).ReadAll()
-	Check(b.t, err)
+	return SQL(b.t, b.URL, statements)
+}
+
+// SQL runs statements, and returns the first column of the last one's first row as text, or "".
+func SQL(t testing.TB, url, statements string) string {
+	t.Helper()
+	conn, err := pgconn.Connect(t.Context(), url)
+	Check(t, err)
+	defer conn.Close(t.Context())
+	results, err := conn.Exec(t.Context(), statements).ReadAll()
+	Check(t, err)
 	if rows := results[len(results)-1].Rows; len(rows) > 0 {
 		return string(rows[0][0])
 	}
