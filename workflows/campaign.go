@@ -20,7 +20,7 @@ const (
 	// the events of maxInFlight batches still to come, it ends under 5,000.
 	historyBudget = 2000
 	// heartbeatTimeout is how long a dead or frozen worker keeps its batch.
-	heartbeatTimeout = 8 * time.Second
+	heartbeatTimeout = 10 * time.Second
 	// longestAttempt only has to exceed any simulation; heartbeats do the watching.
 	longestAttempt = 30 * 24 * time.Hour
 )

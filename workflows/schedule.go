@@ -72,7 +72,7 @@ func (s *schedule) batchSize(scenario int) int64 {
 // record learns from a finished batch.
 func (s *schedule) record(batch activities.Batch, report activities.Report) {
 	s.workers, s.processors = max(report.Workers, 1), max(report.Processors, 1)
-	if covered := report.Next - batch.From; covered > 0 {
+	if covered := report.Next - batch.From; covered > 0 && !report.Isolated {
 		s.paces[batch.Scenario] = float64(covered) / max(report.Seconds, 1e-3)
 	}
 	if report.Next < batch.To {

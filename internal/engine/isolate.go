@@ -9,7 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/smfarm/smfarm/internal/sweep"
@@ -50,33 +50,39 @@ func (e *Engine) Isolate(ctx context.Context, w *workload.Workload, points []swe
 	c := child{args: e.options.ChildArgs, assignment: assignment{simcore.ModelVersion, e.options.TraceDir, bundle}}
 	defer c.stop()
 
-	var untraceable []int // points whose trace kills, and with it every point that shares the trace
 	for i := 0; i < len(points) && !enough(i); i++ {
-		if same := slices.IndexFunc(untraceable, func(j int) bool { return sameTrace(&points[i], &points[j]) }); same >= 0 {
-			results[i] = results[untraceable[same]]
-			continue
-		}
 		for deaths := 1; results[i].Status == ""; deaths++ {
-			if err := c.start(ctx); err != nil {
-				return results, fmt.Errorf("starting a process to isolate simulations: %w", err)
+			if c.process == nil {
+				if err := c.start(ctx, unanswered(points[i:], results[i:])); err != nil {
+					return results, fmt.Errorf("starting a process to isolate simulations: %w", err)
+				}
 			}
 			var traced bool
-			if results[i], traced = c.simulate(&points[i]); results[i].Status != "" {
+			if results[i], traced = c.next(); results[i].Status != "" {
 				break
 			}
 			how := c.stop()
 			if ctx.Err() != nil {
 				return results, ctx.Err()
 			}
-			if deaths == strikes {
-				results[i] = failure("%s (%s), perhaps for lack of memory", Lethal, how)
-				if !traced {
-					untraceable = append(untraceable, i)
+			// If it was the trace that killed, every point with that trace would.
+			for j := i; j < len(points) && deaths == strikes; j++ {
+				if j == i || !traced && sameTrace(&points[i], &points[j]) {
+					results[j] = failure("%s (%s), perhaps for lack of memory", Lethal, how)
 				}
 			}
 		}
 	}
 	return results, nil
+}
+
+func unanswered(points []sweep.Point, results []simcore.Result) (open []*sweep.Point) {
+	for i := range points {
+		if results[i].Status == "" {
+			open = append(open, &points[i])
+		}
+	}
+	return open
 }
 
 func sameTrace(a, b *sweep.Point) bool {
@@ -88,15 +94,13 @@ type child struct {
 	args       []string
 	assignment assignment
 
-	process  *exec.Cmd
-	requests *json.Encoder
-	replies  *json.Decoder
+	process *exec.Cmd
+	replies *json.Decoder
+	feeder  sync.WaitGroup
 }
 
-func (c *child) start(ctx context.Context) error {
-	if c.process != nil {
-		return nil
-	}
+// start starts the child, and feeds it the points as fast as it takes them.
+func (c *child) start(ctx context.Context, points []*sweep.Point) error {
 	program, err := os.Executable()
 	if runtime.GOOS == "linux" {
 		program, err = "/proc/self/exe", nil // still this program after an upgrade on disk
@@ -112,19 +116,22 @@ func (c *child) start(ctx context.Context) error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	c.process, c.requests, c.replies = process, json.NewEncoder(stdin), json.NewDecoder(stdout)
-	if c.requests.Encode(c.assignment) != nil || c.replies.Decode(new(reply)) != nil {
+	c.process, c.replies = process, json.NewDecoder(stdout)
+	c.feeder.Go(func() {
+		requests := json.NewEncoder(stdin)
+		for err := requests.Encode(c.assignment); err == nil && len(points) > 0; points = points[1:] {
+			err = requests.Encode(points[0])
+		}
+	})
+	if c.replies.Decode(new(reply)) != nil {
 		return errors.New(c.stop())
 	}
 	return nil
 }
 
-// simulate returns a result with no status if the child dies.
-func (c *child) simulate(p *sweep.Point) (result simcore.Result, traced bool) {
+// next returns the result of the next point, with no status if the child dies on it.
+func (c *child) next() (result simcore.Result, traced bool) {
 	var r reply
-	if c.requests.Encode(p) != nil {
-		return result, false
-	}
 	for c.replies.Decode(&r) == nil {
 		if r.Result != nil {
 			return *r.Result, true
@@ -142,10 +149,11 @@ func (c *child) stop() string {
 	}
 	_ = process.Process.Kill() // it may be dead already
 	_ = process.Wait()         // the state says it all
+	c.feeder.Wait()
 	return process.ProcessState.String()
 }
 
-// Serve is the child's side of Isolate. It returns when its input ends, as it does when the parent dies.
+// Serve is the child's side of Isolate. It returns when either stream breaks, as when the parent dies.
 func (e *Engine) Serve(in io.Reader, out io.Writer) error {
 	requests, replies := json.NewDecoder(in), json.NewEncoder(out)
 	var a assignment
