@@ -64,7 +64,7 @@ func designFigures(data *scriptData) (gains figure, details []figure) {
 }
 
 // halfPage is the width of a chart that stands beside one other.
-const halfPage = 520
+const halfPage = 500
 
 func rowsHeight(rows int) float64 { return 50 + 24*float64(rows) }
 

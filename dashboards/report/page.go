@@ -11,8 +11,11 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/smfarm/smfarm/dashboards/report/internal/chart"
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/internal/sweep"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -68,7 +71,7 @@ func newPage(ctx context.Context, db *store.Store, name string) (*page, error) {
 	p := &page{
 		Name: name, Subtitle: subtitle(s), Tiles: tiles(s, points), Data: newScriptData(s, points),
 		Progress: []figure{rateFigure(s)}, Failures: failureTable(s), running: s.progress.State == store.Running,
-		Provenance: fmt.Sprintf("Revision %d, begun %s. Model version %s, cost coefficients %s. Area and energy are coarse estimates.",
+		Provenance: fmt.Sprintf("Revision %d, begun %s. Model version %s, cost coefficients %s.",
 			s.progress.Revision, s.progress.CreatedAt.UTC().Format("2 January 2006, 15:04 MST"), s.ModelVersion, s.progress.CostHash),
 	}
 	if findings != nil {
@@ -76,9 +79,11 @@ func newPage(ctx context.Context, db *store.Store, name string) (*page, error) {
 	}
 	p.Notes = append(p.Notes, p.Data.caveats(s)...)
 	if len(p.Data.Designs) > 0 {
-		importances := panel[importance](s, "importance", store.PanelVars{})
+		importances := slices.DeleteFunc(panel[importance](s, "importance", store.PanelVars{}), func(i importance) bool {
+			return slices.Contains(s.Plan.ConditionColumns(), i.Parameter) // scores are taken across conditions
+		})
 		effects := groupEffects(panel[effect](s, "effects", store.PanelVars{}), importances)
-		p.TradeOffs = tradeOffFigures(points)
+		p.TradeOffs = tradeOffFigures(s.Plan, points)
 		p.Influences = []figure{importanceFigure(importances), heatMapFigure(s, effects)}
 		p.Effects = effectFigures(effects)
 		p.Gains, p.OneDesign = designFigures(&p.Data)
@@ -96,8 +101,18 @@ func subtitle(s *source) string {
 	if len(names) > named {
 		names = append(names[:named-1], fmt.Sprintf("and %d more", len(names)-named+1))
 	}
-	return fmt.Sprintf("Variations of %s, by %s search, on %s. Speed-up is the chip's throughput over that of the unchanged %[1]s.",
-		s.Plan.Preset, s.Plan.Search.Strategy, strings.Join(names, ", "))
+	goals := pluck(s.Plan.Objectives, func(o sweep.Objective) string {
+		if o.Maximize {
+			return "high " + o.Expr.String()
+		}
+		return "low " + o.Expr.String()
+	})
+	text := fmt.Sprintf("Variations of %s, by %s search, on %s. Speed-up is the chip's throughput over the unchanged %[1]s's. The front seeks %[4]s",
+		s.Plan.Preset, s.Plan.Search.Strategy, strings.Join(names, ", "), english.WordSeries(goals, "and"))
+	if len(s.Plan.Constraints) > 0 {
+		text += ", where " + english.WordSeries(pluck(s.Plan.Constraints, (*input.Expr).String), "and")
+	}
+	return text + "."
 }
 
 func tiles(s *source, points []point) []tile {
@@ -111,7 +126,7 @@ func tiles(s *source, points []point) []tile {
 		if knee := slices.IndexFunc(points, func(p point) bool { return p.Knee }); knee >= 0 {
 			list = append(list, against("Knee of the front", points[knee]))
 		}
-		if fastest, ok := fastestOf(points); ok {
+		if fastest, ok := fastestOf(points); ok && !fastest.Knee {
 			list = append(list, against("Fastest", fastest))
 		}
 	}
@@ -121,7 +136,7 @@ func tiles(s *source, points []point) []tile {
 		state += ", " + (time.Duration(*p.SecondsLeft) * time.Second).String() + " left"
 	}
 	return append(list,
-		tile{"Designs", count(p.Designs), fmt.Sprintf("%s simulations each", count(int64(s.Scenarios())))},
+		tile{"Designs", count(p.Designs), "on " + english.Plural(len(s.Plan.Workloads), "workload", "")},
 		tile{"Simulations: " + state, count(p.Done), fmt.Sprintf("of %s; %s reused, %s infeasible, %s failed",
 			count(p.Total), count(p.Reused), count(p.Infeasible), count(p.Failed))},
 	)

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -120,6 +121,42 @@ func TestSizeIsBounded(t *testing.T) {
 	if len(kept) != 103 || !slices.Contains(kept, baseline) || !slices.Contains(kept, 1000) || !slices.Contains(kept, 1699) {
 		t.Errorf("kept %v, want 100 and the baseline, the knee and the fastest", kept)
 	}
+}
+
+// BenchmarkLargeCampaign writes the report of 100,000 designs. Run it with
+// -artifacts to keep the page.
+func BenchmarkLargeCampaign(b *testing.B) {
+	bench := campaigntest.New(b)
+	c := bench.Submit(`
+name: large
+preset: a100
+workloads: [compute.yaml, stream.yaml]
+space:
+  schedulers: {from: 1, to: 10, step: 1}
+  warp_slots: {from: 4, to: 200, step: 4}
+  simd_width: [2, 4, 8, 16, 32]
+  alu_latency: {from: 2, to: 20, step: 2}
+  fp64_lanes: [0, 4, 16, 32]`)
+	const batch = 1000
+	for {
+		span, err := c.Advance(b.Context(), bench.Engine.Run)
+		if errors.Is(err, campaign.ErrNotRunning) {
+			break
+		}
+		campaigntest.Check(b, err)
+		for from := span.From; from < span.To; from += batch {
+			for scenario := range c.Scenarios() {
+				bench.Fill(c, scenario, store.Span{From: from, To: min(from+batch, span.To)})
+			}
+		}
+	}
+	var page bytes.Buffer
+	for b.Loop() {
+		page.Reset()
+		campaigntest.Check(b, Write(b.Context(), &page, bench.DB, "large"))
+	}
+	b.ReportMetric(float64(page.Len())/1e6, "MB")
+	campaigntest.Check(b, os.WriteFile(filepath.Join(b.ArtifactDir(), "large.html"), page.Bytes(), 0o600))
 }
 
 func TestHandlerServesCampaignsAsTheyStand(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/smfarm/smfarm/dashboards/report/internal/chart"
+	"github.com/smfarm/smfarm/internal/sweep"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -18,11 +19,15 @@ const (
 	heatShades     = 10 // the style sheet's h0 to h9
 )
 
-func tradeOffFigures(points []point) []figure {
+func tradeOffFigures(plan *sweep.Plan, points []point) []figure {
+	label, size := "chip area (mm²)", func(p point) float64 { return p.ChipAreaMM2 }
+	if plan.ChipAreaMM2 > 0 || slices.ContainsFunc(plan.Objectives, func(o sweep.Objective) bool { return o.Expr.String() == "area_mm2" }) {
+		label, size = "area of one SM (mm²)", func(p point) float64 { return p.AreaMM2 }
+	}
 	area := figure{ID: "speedup-area", Title: "Which designs are worth their area?", Caption: "Up and to the left is better. Click a point to select that design."}
-	energy := figure{ID: "speedup-energy", Title: "Which are worth their energy?", Caption: "The line joins the designs that nothing beats on these two axes."}
+	energy := figure{ID: "speedup-energy", Title: "Which are worth their energy?", Caption: "The line joins the designs of the front that no other beats on these two axes."}
 	return []figure{
-		area.with("", tradeOff(points, "chip area (mm²)", func(p point) float64 { return p.ChipAreaMM2 })),
+		area.with("", tradeOff(points, label, size)),
 		energy.with("", tradeOff(points, "energy (mJ)", func(p point) float64 { return 1000 * p.EnergyJ })),
 	}
 }

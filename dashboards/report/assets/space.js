@@ -10,12 +10,13 @@ const dimensions = [
   })),
   ...report.metrics.map((metric, i) => {
     const all = report.designs.map((d) => d.metrics[i]);
-    const low = Math.min(...all);
-    const span = Math.max(...all) - low;
+    const [least, most] = [Math.min(...all), Math.max(...all)];
+    const span = Math.max(most - least, 0.1 * most) || 1; // so that noise looks like noise
+    const low = (least + most - span) / 2;
     return {
       name: metric,
-      position: (d) => (span > 0 ? (d.metrics[i] - low) / span : 0.5),
-      ticks: (span > 0 ? [0, 0.25, 0.5, 0.75, 1] : [0.5]).map((at) => ({ at, label: number(low + at * span) })),
+      position: (d) => (d.metrics[i] - low) / span,
+      ticks: [0, 0.25, 0.5, 0.75, 1].map((at) => ({ at, label: number(low + at * span) })),
     };
   }),
 ];
@@ -88,7 +89,8 @@ function applyBrushes() {
 function bestOf(list, rows) {
   const fastest = (a, b) => b.metrics[0] - a.metrics[0];
   const front = list.filter((d) => d.pareto).sort(fastest);
-  const spread = front.filter((d, i) => d.id === report.first || i % Math.ceil(front.length / rows) === 0);
+  const step = (i) => Math.floor((i * (rows - 1)) / Math.max(front.length - 1, 1));
+  const spread = front.filter((d, i) => d.id === report.first || i === 0 || step(i) !== step(i - 1));
   const others = front.length >= rows ? [] : list.filter((d) => !d.pareto).sort(fastest).slice(0, rows - front.length);
   return [...spread, ...others];
 }

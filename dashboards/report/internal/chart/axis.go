@@ -21,10 +21,8 @@ type Axis struct {
 // It starts exactly at zero if that is the lowest of them.
 func Linear(label string, values ...float64) Axis {
 	low, high := bounds(values)
-	room := (high - low) * 0.04
-	if room <= 1e-9*math.Abs(high) {
-		room = math.Abs(high) * 0.1
-	}
+	// An axis spans at least a tenth of its values, so that noise looks like noise.
+	room := max(0.04*(high-low), (0.1*math.Abs(high)-(high-low))/2)
 	if room == 0 {
 		room = 1
 	}

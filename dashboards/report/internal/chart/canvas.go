@@ -68,7 +68,7 @@ func (c *canvas) Stroke(p vg.Path) {
 	if c.width <= 0 {
 		return
 	}
-	style := ` fill="none" stroke="currentColor" stroke-width="` + pixels(c.width) + `"`
+	style := ` fill="none" stroke="currentColor" stroke-width="` + pixels(max(c.width, 1)) + `"`
 	if len(c.dash) == 2 {
 		style += ` stroke-dasharray="` + pixels(c.dash[0]) + " " + pixels(c.dash[1]) + `"`
 	}

@@ -60,13 +60,13 @@ func (c Chart) SVG() template.HTML {
 
 	out := newCanvas(height)
 	page := draw.NewCanvas(out, width, height)
+	body := draw.Crop(page, 2, -10, 4, -legendHeight-8)
+	p.Draw(body)
 	for i, key := range c.Legend {
 		at := vg.Point{X: keys[i].X, Y: height - keys[i].Y}
 		page.DrawGlyph(key.Shape.glyph(Paint{Class: key.Class}, 4), at)
 		page.FillText(labelStyle("ink", draw.XLeft), at.Add(vg.Point{X: 9}), shorten(key.Name))
 	}
-	body := draw.Crop(page, 2, -10, 4, -legendHeight-8)
-	p.Draw(body)
 
 	data := p.DataCanvas(body)
 	return template.HTML(fmt.Sprintf( //nolint:gosec // the canvas escapes all text
