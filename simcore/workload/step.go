@@ -46,11 +46,12 @@ func (m *manifest) link(f *files) error {
 		errs = append(errs, b.value.link(b.Pos, f, &m.Limits))
 	}
 	for _, c := range m.Constants {
-		if slices.Contains(m.Buffers.names(), c.name) {
+		switch {
+		case slices.Contains(m.Buffers.names(), c.name):
 			errs = append(errs, c.Errorf("%s is both a buffer and a constant", c.name))
-		} else if c.value.buffer != nil {
+		case c.value.buffer != nil:
 			errs = append(errs, c.value.buffer.link(c.Pos, f, &m.Limits))
-		} else {
+		default:
 			errs = append(errs, m.linkArgument(c.value.argument, "constant "+c.name, f))
 		}
 	}

@@ -186,7 +186,7 @@ func (f *file) line(key string) bool {
 func (f *file) admit(ctx context.Context) {
 	size := f.Builder.Bytes() + f.codeBytes
 	for _, log := range f.logs {
-		size += log.Bytes()
+		size += 2 * log.Bytes() // it is copied to the tape when its block ends
 	}
 	if f.err == nil {
 		f.err = f.Wrap(f.Admit(size))

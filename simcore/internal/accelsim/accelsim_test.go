@@ -242,7 +242,7 @@ func TestMistakes(t *testing.T) {
 		"k.traceg:13: the warp is cut off":     strings.Replace(good, "insts = 1", "insts = 2", 1),
 		"k.traceg:12: the file is cut off":     strings.TrimSuffix(good, "#END_TB\n"),
 		"k.traceg:9: a block coordinate is 2":  strings.Replace(good, "= 0,0,0", "= 2,0,0", 1),
-		"k.traceg:15: block 0,0,0 comes twice": good + good[strings.Index(good, "#BEGIN"):],
+		"k.traceg:15: block 0,0,0 comes twice": good + "#BEGIN_TB\nthread block = 0,0,0",
 		"k.traceg: limit":                      strings.Replace(good, "(2,1,1)", "(2000000000,60000,1)", 1),
 		"regrouped":                            strings.Replace(good, "#BEGIN_TB\n", "", 1),
 		"cut off or damaged":                   packed[:len(packed)-10],

@@ -112,7 +112,6 @@ func (k *Kernel) Record(ctx context.Context, b *tape.Builder, g tape.Geometry, a
 	}
 	warpSize := b.Shape().WarpSize
 	for block := 0; block < g.GridBlocks; block += launch.Stride {
-		var held int64
 		for i, log := range logs {
 			w := warp{
 				Kernel: k, log: log, lanes: min(warpSize, g.Threads-i*warpSize),
@@ -120,15 +119,25 @@ func (k *Kernel) Record(ctx context.Context, b *tape.Builder, g tape.Geometry, a
 			}
 			for left := k.instructions; left > 0; left -= k.length {
 				w.trip(left)
-				if err := cmp.Or(ctx.Err(), admit(b.Bytes()+held+log.Bytes())); err != nil {
+				if err := cmp.Or(ctx.Err(), admit(forecast(log.Bytes(), k.instructions-left+k.length, k.instructions)*int64(len(logs)))); err != nil {
 					return err
 				}
 			}
-			held += log.Bytes()
 		}
 		launch.AddBlock(block, logs)
+		if err := admit(forecast(b.Bytes(), block+launch.Stride, g.GridBlocks)); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// forecast scales a size from the part done to the whole, once fixed costs are a small share of it.
+func forecast(bytes int64, done, total int) int64 {
+	if bytes < 16<<20 || done >= total {
+		return bytes
+	}
+	return int64(min(float64(bytes)/float64(done)*float64(total), 1<<55))
 }
 
 type warp struct {
