@@ -36,8 +36,8 @@ func (f *frame) enabled(o *op, mask uint64) uint64 {
 // truths returns the lanes in which a predicate holds.
 func truths(predicate []uint64) uint64 {
 	var mask uint64
-	for lane := len(predicate) - 1; lane >= 0; lane-- {
-		mask = mask<<1 | predicate[lane]&1
+	for lane, p := range predicate {
+		mask |= p & 1 << (lane % 64)
 	}
 	return mask
 }

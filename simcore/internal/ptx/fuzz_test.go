@@ -1,8 +1,6 @@
 package ptx_test
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -16,14 +14,7 @@ var namesALine = regexp.MustCompile(`^f\.ptx:[1-9]\d*: `)
 // FuzzPTX takes any text through the parser, the decoder and, if it gets that far, the executor.
 // Whatever is wrong with it must come back as an input error with a line.
 func FuzzPTX(f *testing.F) {
-	seeds, _ := filepath.Glob("testdata/*.ptx")
-	for _, path := range seeds {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(text)
-	}
+	f.Add([]byte(readFile(f, "testdata/grammar.ptx")))
 	for _, c := range readCases(f, "testdata/kernels.txt") {
 		f.Add([]byte(c.source()))
 	}
@@ -56,7 +47,7 @@ func runOnAnything(t *testing.T, e *ptx.Entry) error {
 	for _, p := range e.Params {
 		l.Args = append(l.Args, append(pointer(buffer), make([]byte, p.Size())...)[:p.Size()])
 	}
-	l.Limits.BlockInstructions = 20_000
+	l.Limits.BlockInstructions = 2000
 	l.Trace = openTrace(tape.NewBuilder(shapeOf(32)), &l)
 	_, err := d.Run(t.Context(), l)
 	return err

@@ -168,6 +168,7 @@ func (m *machine) start(ctx context.Context, l Launch) {
 	l.Stride, l.Limits = max(l.Stride, 1), l.Limits.orDefaults()
 	m.ctx, m.Launch, m.counts = ctx, l, Counts{}
 	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
+	m.round = round{}
 	m.launches++
 
 	params := m.device.buffers[0]

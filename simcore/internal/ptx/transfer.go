@@ -155,11 +155,11 @@ func (d *decoder) asyncCopy() {
 func (d *decoder) copyToShared() {
 	d.op.inst.BypassL1 = d.in.Has("cg")
 	d.skipOrdering()
-	size := d.operand(2).Bits
-	if !d.require(d.Space() == syntax.SpaceShared && d.Space() == syntax.SpaceGlobal && (size == 4 || size == 8 || size == 16)) {
+	size, target, source := d.operand(2).Bits, d.Space(), d.Space()
+	if !d.require(target == syntax.SpaceShared && source == syntax.SpaceGlobal && (size == 4 || size == 8 || size == 16)) {
 		return
 	}
-	to, from := d.address(0, syntax.SpaceShared, int(size)), d.address(1, syntax.SpaceGlobal, int(size))
+	to, from := d.address(0, target, int(size)), d.address(1, source, int(size))
 	to.writes, to.unrecorded, from.reads = true, true, true
 	d.op.inst.Bytes, d.op.cost = uint8(size), slowCost
 	wanted := d.bytesWanted(size)

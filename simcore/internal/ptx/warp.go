@@ -94,6 +94,7 @@ func (w *warp) start() {
 // takeTurn runs the warp until it finishes, waits at a barrier, or gives way to others.
 func (w *warp) takeTurn() {
 	w.spent, w.gaveWay, w.watch.sawNews, w.watch.spinning = 0, false, false, false
+	turn := int(min(turnCost, w.Limits.BlockInstructions))
 	for !w.gaveWay && w.err == nil && (w.mask != 0 || w.pickPath()) {
 		if j := w.join; j != nil && j.pc == w.pc && j.frame == w.frame {
 			w.arrive(j, w.take())
@@ -106,7 +107,7 @@ func (w *warp) takeTurn() {
 		} else {
 			w.execute(o, w.frame.enabled(o, w.mask))
 		}
-		if w.spent += o.cost; w.spent >= turnCost {
+		if w.spent += o.cost; w.spent >= turn {
 			w.gaveWay, w.watch.sawNews = true, true
 		}
 	}

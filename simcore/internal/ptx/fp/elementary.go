@@ -1,6 +1,9 @@
 package fp
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The functions here stand in for the special-function unit. They are good to about 1e-10,
 // better than any GPU, and unlike those of package math have no per-architecture versions.
@@ -8,8 +11,8 @@ import "math"
 // series sums x^i * coefficients[i].
 func series(x float64, coefficients []float64) float64 {
 	sum := 0.0
-	for i := len(coefficients) - 1; i >= 0; i-- {
-		sum = float64(sum*x) + coefficients[i]
+	for _, c := range slices.Backward(coefficients) {
+		sum = float64(sum*x) + c
 	}
 	return sum
 }

@@ -70,7 +70,13 @@ func (p *parser) label(name token) {
 	case p.accept(".callprototype"):
 		p.skipTo(";")
 	case p.accept(".branchtargets"), p.accept(".calltargets"):
-		p.list(";", func() { o.Elements = append(o.Elements, p.named()) })
+		p.list(";", func() {
+			target := p.named()
+			if target.Kind != KindLabel && target.Kind != KindFunction {
+				p.failAt(name.line, "a table of targets holds labels or functions")
+			}
+			o.Elements = append(o.Elements, target)
+		})
 	default:
 		o.Kind, o.Target = KindLabel, len(p.function.Body)
 	}

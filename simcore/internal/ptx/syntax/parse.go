@@ -36,7 +36,8 @@ type parser struct {
 	source   Location // of the last .loc
 	depth    int
 
-	initialBytes int64 // held by all initial values so far
+	initialBytes      int64 // held by all initial values so far
+	numberedVariables int
 }
 
 // nest counts one level of recursion and returns the function that leaves it.

@@ -11,7 +11,7 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
 )
 
-func grammar(t *testing.T) string {
+func grammar(t testing.TB) string {
 	t.Helper()
 	text, err := os.ReadFile("../testdata/grammar.ptx")
 	if err != nil {
@@ -79,6 +79,7 @@ func TestErrors(t *testing.T) {
 		head + ".entry k() {\n.reg .b32 %r<2>;\nmov.b32 %r2, 0;\n}":    "f.ptx:5: %r2 is not declared",
 		head + ".entry k() {\n.reg .b32 r;\nmov.b32 r, 0\nret;\n}":     `f.ptx:5: expected "," or ";" in mov.b32`,
 		head + ".entry k() {\n.reg .b32 r;\n@r ret;\n}":                "f.ptx:5: a guard must be",
+		head + ".entry k() {\nT: .branchtargets T;\nbrx.idx 0, T;\n}":  "f.ptx:5: T is not declared",
 		head + ".entry k() {}\n.entry k() {}":                          "f.ptx:4: k is defined twice",
 		head + ".entry k() " + strings.Repeat("{", 1e6):                "f.ptx:3: brackets nest deeper",
 		head + ".global .u32 a = " + strings.Repeat("(-", 1e6) + "1);": "f.ptx:3: brackets nest deeper",
@@ -87,4 +88,15 @@ func TestErrors(t *testing.T) {
 			t.Errorf("%.80q: got %v, want %s", text, err, want)
 		}
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(grammar(f))
+	f.Add(".version 8.0 .target sm_80 .global .u8 a[][2] = {{0xff(a+1)}, {(.u64)-1 >> 2 ? 3 % 2 : ~0}}; .entry k() { T: .branchtargets L; { L: brx.idx 0, T; } }")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, err := syntax.Parse("f.ptx", []byte(text))
+		if fault, ok := errors.AsType[*syntax.Error](err); err != nil && (!ok || fault.Line < 1 || fault.Line > 1+strings.Count(text, "\n")) {
+			t.Fatalf("an error with no line of the text: %v", err)
+		}
+	})
 }

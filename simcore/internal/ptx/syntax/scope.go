@@ -113,8 +113,6 @@ func (p *parser) resolve(s *scope, operands []Operand, line int) {
 			switch {
 			case b != nil && b.operand.Kind == KindLabel:
 				o.Target = b.operand.Target
-			case b != nil && b.operand.Kind == KindTargets:
-				*o = b.operand
 			case s.outer.outer == nil:
 				p.failAt(line, "%.60s is not declared", o.Name)
 			}

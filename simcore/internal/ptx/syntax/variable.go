@@ -13,7 +13,7 @@ const (
 	maxElements     = 1 << 48
 	maxInitialBytes = 1 << 28
 	maxRegisters    = 1 << 24
-	maxNumbered     = 1 << 12 // variables in one "name<count>"
+	maxNumbered     = 1 << 16 // variables that a file declares as "name<count>"
 	maxAlign        = 1 << 20
 )
 
@@ -49,18 +49,19 @@ func (d *declared) registers() *binding { return &binding{registerType: d.Type, 
 func (p *parser) numbered(common declared, name string) {
 	count := p.literal().bits
 	p.expect(">")
-	limit := uint64(maxNumbered)
+	limit := uint64(maxNumbered - p.numberedVariables)
 	if common.Space == SpaceReg {
 		limit = maxRegisters
 	}
 	switch {
 	case count > limit:
-		p.failAt(common.Line, "%s<%d> is over the limit of %d names in one declaration; declare only those in use", name, count, limit)
+		p.failAt(common.Line, "%s<%d> is over the limit of %d names; declare only those in use", name, count, limit)
 	case common.Space == SpaceReg:
 		family := common.registers()
 		family.count = int(count)
 		p.declare(name+"<>", common.Line, family)
 	default:
+		p.numberedVariables += int(count)
 		for i := range int(count) {
 			v := common.Variable
 			v.Name = name + strconv.Itoa(i)
