@@ -27,7 +27,7 @@ func (m *sm) arrive(w *warp, now int64) (parked bool) {
 	if arrival.Waits() {
 		bar.waiting++
 		w.barrier, w.parkedAt = uint8(arrival.ID())+1, now
-		m.sched[w.scheduler].parked++
+		m.sched[w.scheduler].waits += oneWaiting[WarpBarrier]
 		m.grid.parked++
 	}
 	m.complete(b, arrival.ID(), now)
@@ -54,7 +54,7 @@ func (m *sm) complete(b *block, id int, now int64) {
 		s := &m.sched[w.scheduler]
 		m.settle(s, now)
 		w.barrier = 0
-		s.parked--
+		s.waits -= oneWaiting[WarpBarrier]
 		m.grid.parked--
 		m.charge(w, WarpBarrier, now-w.parkedAt)
 		m.advance(s, w, now, at(now+1, WarpBarrier))
@@ -67,7 +67,7 @@ func (m *sm) deadlock() error {
 	var waits []string
 	for i := range m.slots {
 		if w := &m.warps[i]; w.barrier != 0 && len(waits) < mostListed {
-			inst := &m.tape.Code[m.tape.Ops[w.op].Inst]
+			inst := &m.tape.Code[m.current(w).Inst]
 			b := &m.blocks[w.block]
 			waits = append(waits, fmt.Sprintf("warp %d of block %d at barrier %d (%s:%d)",
 				b.indexOf(w), b.index, w.barrier-1, inst.File, inst.Line))

@@ -90,7 +90,8 @@ func (m *sm) ring(ctx context.Context, now int64) (done bool, err error) {
 		if a := w.popAlarm(); a.retire {
 			m.retire(a.slot, now)
 		} else {
-			m.wake(&m.warps[a.slot])
+			sleeper := &m.warps[a.slot]
+			m.wake(&m.sched[sleeper.scheduler], sleeper)
 		}
 	}
 	m.admit(now)
@@ -158,9 +159,13 @@ func (m *sm) start(launch, index int, now int64) {
 		g.running++
 		b.live++
 
+		if m.observer != nil {
+			m.observer.warps[w.slot] = observed{since: now}
+		}
+
 		s := &m.sched[w.scheduler]
 		m.settle(s, now)
-		if m.simple && m.policy != LooseRoundRobin {
+		if m.simple && !m.roundRobin {
 			s.enroll(w)
 		}
 		m.advance(s, w, now-1, at(launched, WarpMisc))
@@ -177,16 +182,13 @@ func (m *sm) exit(s *scheduler, w *warp, now int64) {
 	if m.retireWaitsForStores {
 		end = max(end, w.storesDone)
 	}
-	m.warpStalls[WarpDrain] += end - now - 1
-	m.resident += end - w.since
+	m.ledger.warpStalls[WarpDrain] += end - now - 1
+	m.ledger.resident += end - w.since
 	g.storesDone = max(g.storesDone, w.storesDone)
 	g.running--
 	s.live &^= w.bit
-	if s.greedy == w.bit && s.last/64 == w.word {
-		s.greedy = 0
-	}
-	if m.observer != nil {
-		m.observer.stalls[w.slot] = WarpStalls{}
+	if s.lastBit == w.bit && s.last/64 == w.word {
+		s.lastBit = 0
 	}
 
 	b.last = max(b.last, end-1)

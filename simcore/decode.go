@@ -10,18 +10,21 @@ import (
 
 // op is a tape.Op with the design's timing filled in.
 type op struct {
-	wait     [3]uint8 // scoreboard slots; slot 0 is always ready
-	post     uint8
-	kind     kind
-	line     uint8 // in which ready warps wait for its pipeline
-	unit     Unit
-	throttle WarpStall // of a ready warp that its pipeline holds up
-	route    memsys.Route
-	unusual  bool   // it ends the path, or has more waits than fit
-	floor    int16  // a moment: the least wait after the instruction before
-	interval int32  // cycles that it holds its pipeline
-	result   int32  // a moment, counted from its start in the pipeline
-	codeLine uint32 // 0 if fetch never misses
+	wait      [3]uint8 // scoreboard slots; slot 0 is always ready
+	post      uint8
+	kind      kind
+	line      uint8 // in which ready warps wait for its pipeline
+	unit      Unit
+	throttle  WarpStall // of a ready warp that its pipeline holds up
+	route     memsys.Route
+	unusual   bool   // it ends the path, or has more waits than fit
+	collected bool   // it goes through an operand collector
+	more      bool   // its issue needs finishing
+	floor     int32  // a moment: the least wait after the instruction before
+	interval  int32  // cycles that it holds its pipeline
+	result    int32  // a moment, counted from its start in the pipeline
+	codeLine  uint32 // 0 if fetch never misses
+	_         uint32 // 32 bytes are copied in two moves and indexed with a shift
 }
 
 // kind says what issuing an op takes beyond reserving a pipeline.
@@ -54,14 +57,16 @@ func (m *sm) decode() {
 		if o.line = uint8(o.unit); o.throttle == WarpLGThrottle {
 			o.line = lgLine
 		}
+		o.collected = m.collectors > 0 && o.unit != NoUnit
+		o.more = o.kind != plain || m.pools[o.unit] > 1 || m.collectors > 2 || m.dualIssue
 		m.ops[i] = o
 	}
 }
 
 func (m *sm) decodeOp(t *tape.Op) op {
-	o := op{post: t.Post, throttle: WarpMathPipeThrottle, floor: int16(at(1, WarpWait)), result: int32(at(1, WarpWait))}
+	o := op{post: t.Post, throttle: WarpMathPipeThrottle, floor: int32(at(1, WarpWait)), result: int32(at(1, WarpWait))}
 	if t.Jump {
-		o.floor = int16(at(m.branchCycles, WarpBranchResolving))
+		o.floor = int32(at(m.branchCycles, WarpBranchResolving))
 	}
 	if m.icacheLines > 0 {
 		o.codeLine = t.CodeLine

@@ -6,106 +6,90 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
-// issue issues the warp's next instruction in cycle now, and with dual issue
-// perhaps the one after, then puts the warp to sleep until it can go on.
+// issue issues the warp's next instruction in cycle now, and puts the warp to
+// sleep until it can go on.
 func (m *sm) issue(s *scheduler, w *warp, now int64) {
-	o := &m.ops[w.op]
-	m.stalls[Issued]++
-	m.warpStalls[o.throttle] += now - w.readyAt
-	s.lines[w.word%maxWords][o.line%lineCount] &^= w.bit
+	o := &w.next
+	m.ledger.warpStalls[o.throttle%16] += now - w.ready.cycle()
+	s.lines[(w.lines+o.line)%uint8(len(s.lines))] &^= w.bit
 
-	for second := false; ; second = true {
-		start, pipe := now, s.pipe[o.unit%unitCount]
-		if m.collectors > 0 && o.unit != NoUnit {
-			start = m.collect(s, o, now)
-		}
-		free := start + int64(o.interval)
-		if o.kind == plain {
-			w.score[o.post%tape.Slots] = at(start, 0) + moment(o.result)
-		} else {
-			room, parked := m.perform(w, o, start)
-			if parked {
-				return
-			}
-			free = max(free, room)
-		}
-		if m.pools[o.unit%unitCount] > 1 {
-			free = m.takeMember(o.unit, free)
-		}
-		m.pipes[pipe].free = free
-		m.busy[o.unit%unitCount] += int64(o.interval)
-
-		if !m.dualIssue || second || !m.pairs(s, w, o, now) {
-			break
-		}
-		o = &m.ops[w.op]
+	pipe, start := s.pipes[o.unit%unitCount], now
+	if o.collected {
+		// The collector is held until the instruction before this one in the pipeline
+		// has started, so a busy pipeline comes to block the scheduler's others.
+		leave, other := max(now, pipe.started)+1, s.collectors[1]
+		s.collectors[0], s.collectors[1] = min(leave, other), max(leave, other)
+		start = max(now, pipe.free)
+		pipe.started = start
+	}
+	pipe.free = start + int64(o.interval)
+	pipe.busy += int64(o.interval)
+	w.score[o.post%tape.Slots] = at(start, 0) + moment(o.result)
+	if o.more && !m.finish(s, w, start, now) {
+		return
 	}
 	m.advance(s, w, now, 0)
 }
 
-// collect passes an instruction through an operand collector, and returns when
-// its pipeline starts it. The collector is held until the instruction before it
-// in that pipeline has started, so a busy pipeline comes to block the others.
-func (m *sm) collect(s *scheduler, o *op, now int64) (start int64) {
-	pipe := &m.pipes[s.pipe[o.unit%unitCount]]
-	start = max(now, pipe.free)
-	leave := max(now, pipe.started) + 1
-	pipe.started = start
-	for i := 1; i < m.collectors; i++ {
-		other := s.collectors[i%maxCollectors]
-		s.collectors[(i-1)%maxCollectors], leave = min(other, leave), max(other, leave)
-	}
-	s.collectors[(m.collectors-1)%maxCollectors] = leave
-	return start
-}
-
-// takeMember holds the earliest pipeline of a pool until free, and returns when
-// the pool next has one.
-func (m *sm) takeMember(u Unit, free int64) int64 {
-	members := m.members[u][:m.pools[u]]
-	i := 1
-	for ; i < len(members) && members[i] < free; i++ {
-		members[i-1] = members[i]
-	}
-	members[i-1] = free
-	return members[0]
-}
-
-// perform does what an op that is not plain does. It returns when the load/store
-// queue has room again, and whether the warp now waits at a barrier.
-func (m *sm) perform(w *warp, o *op, start int64) (room int64, parked bool) {
-	var done int64
-	reason := WarpStall(o.result)
+// finish does the part of an issue that most instructions do not need, and
+// reports whether the warp is still to be advanced.
+func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
+	o := &w.next
+	pipe, result := s.pipes[o.unit%unitCount], &w.score[o.post%tape.Slots]
 	switch o.kind {
 	case loading, storing, copying:
+		var done, room int64
 		done, room, w.stream = m.mem.Access(o.route, start, w.stream, int(w.slot))
+		*result, pipe.free = at(max(done, start+1), result.reason()), max(pipe.free, room)
 		if o.kind == storing {
 			w.storesDone = max(w.storesDone, done)
 		} else if o.kind == copying {
 			w.copiesDone = max(w.copiesDone, done)
 		}
 	case committing:
-		done, reason = w.copiesDone, WarpLongScoreboard
+		*result = at(max(w.copiesDone, start+1), WarpLongScoreboard)
 	case fencing:
-		done, reason = max(w.storesDone, w.copiesDone), WarpMembar
+		*result = at(max(w.storesDone, w.copiesDone, start+1), WarpMembar)
 	case arriving:
-		w.score[o.post%tape.Slots] = 0
-		return 0, m.arrive(w, start)
+		*result = 0
+		return !m.arrive(w, now)
 	case plain, ending:
 	}
-	w.score[o.post%tape.Slots] = at(max(done, start+1), reason)
-	return room, false
-}
 
-// pairs moves the warp to its next instruction if that can issue beside first.
-func (m *sm) pairs(s *scheduler, w *warp, first *op, now int64) bool {
-	index := m.paths[w.path]
-	o := &m.ops[index]
-	if first.kind == arriving || o.kind == ending || m.tape.Ops[index].Jump ||
-		m.freeAt(s, o.unit) > now || m.icache.arrives[o.codeLine].cycle() > now || m.waitsOf(w, index).cycle() > now {
+	if size := m.pools[o.unit%unitCount]; size > 1 {
+		members := m.members[o.unit][:size]
+		members[0] = pipe.free
+		sink(members)
+		pipe.free = members[0]
+	}
+	if o.collected && m.collectors > 2 {
+		sink(s.collectors[1:m.collectors]) // issue has ordered the first two
+	}
+	if m.dualIssue && !m.pairing && m.pairs(s, w, now) {
+		m.pairing = true
+		m.issue(s, w, now)
+		m.pairing = false
 		return false
 	}
-	w.op = index
+	return true
+}
+
+// sink moves the first of some times to its place among the rest, which are in order.
+func sink(times []int64) {
+	for i := 1; i < len(times) && times[i] < times[i-1]; i++ {
+		times[i-1], times[i] = times[i], times[i-1]
+	}
+}
+
+// pairs moves the warp to its next instruction if that can issue in this cycle too.
+func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
+	index := m.paths[w.path]
+	o, source := &m.ops[index], &m.tape.Ops[index]
+	if o.kind == ending || source.Jump || m.freeAt(s, o.unit) > now ||
+		max(m.icache.arrives[o.codeLine], w.waitFor(source.Waits)).cycle() > now {
+		return false
+	}
+	w.next, w.ready = *o, at(now, 0)
 	w.path++
 	if m.observer != nil {
 		m.observer.report(m, w, now)
@@ -113,10 +97,10 @@ func (m *sm) pairs(s *scheduler, w *warp, first *op, now int64) bool {
 	return true
 }
 
-// waitsOf returns when all of an op's operands are ready, however many they are.
-func (m *sm) waitsOf(w *warp, index uint32) (ready moment) {
-	for waits := m.tape.Ops[index].Waits; waits != 0; waits &= waits - 1 {
-		ready = max(ready, w.score[bits.TrailingZeros64(waits)%tape.Slots])
+// waitFor returns when the results in some slots are all ready.
+func (w *warp) waitFor(slots uint64) (ready moment) {
+	for ; slots != 0; slots &= slots - 1 {
+		ready = max(ready, w.score[bits.TrailingZeros64(slots)%tape.Slots])
 	}
 	return ready
 }
@@ -124,45 +108,56 @@ func (m *sm) waitsOf(w *warp, index uint32) (ready moment) {
 // advance moves a warp whose cycles up to and including now are accounted for to
 // its next instruction, and sends it to sleep until that is ready and not before least.
 func (m *sm) advance(s *scheduler, w *warp, now int64, least moment) {
-	index := m.paths[w.path]
-	o := &m.ops[index]
+	o := &m.ops[m.paths[w.path]]
 	w.path++
-	w.op = index
+	w.next = *o
 	ready := max(least, at(now, 0)+moment(o.floor),
 		w.score[o.wait[0]%tape.Slots], w.score[o.wait[1]%tape.Slots], w.score[o.wait[2]%tape.Slots])
-	if o.unusual {
-		if o.kind == ending {
-			m.exit(s, w, now)
-			return
-		}
-		ready = max(ready, m.waitsOf(w, index))
-	}
-	if m.icache.arrives[o.codeLine] > ready {
-		ready = max(ready, m.fetch(o.codeLine, now))
-	}
-
-	wake, reason := ready.cycle(), ready.reason()
-	w.readyAt = wake
-	m.charge(w, reason, wake-now-1)
-	until := &s.until[waitStalls[reason]%16]
-	*until = max(*until, wake)
-	s.lines[w.word%maxWords][o.line%lineCount] |= w.bit
-	if wake-now > reach {
-		m.wheel.setAlarm(alarm{cycle: wake, slot: w.slot})
+	w.ready = ready
+	if o.unusual || m.icache.arrives[o.codeLine] > ready || ready.cycle()-now > reach {
+		m.advanceSlowly(s, w, now)
 		return
 	}
-	m.wake(w)
+	m.await(s, w, now)
+	m.wake(s, w)
+}
+
+// advanceSlowly finishes advance in its rare cases. Kept apart, they cost the
+// common one no spilled register.
+func (m *sm) advanceSlowly(s *scheduler, w *warp, now int64) {
+	if w.next.kind == ending {
+		m.exit(s, w, now)
+		return
+	}
+	w.ready = max(w.ready, w.waitFor(m.current(w).Waits), m.fetch(w.next.codeLine, now))
+	m.await(s, w, now)
+	if w.ready.cycle()-now > reach {
+		m.wheel.setAlarm(alarm{cycle: w.ready.cycle(), slot: w.slot})
+	} else {
+		m.wake(s, w)
+	}
+}
+
+// await accounts for the warp's wait, and puts it in the line for its unit.
+func (m *sm) await(s *scheduler, w *warp, now int64) {
+	m.ledger.warpStalls[w.ready.reason()] += w.ready.cycle() - now - 1
+	s.waits += oneWaiting[w.ready.reason()]
+	s.lines[(w.lines+w.next.line)%uint8(len(s.lines))] |= w.bit
 }
 
 // wake puts the warp into the wheel.
-func (m *sm) wake(w *warp) {
-	*m.wheel.row(w.readyAt, w.lane) |= w.bit
-	m.wheel.visitAt(w.readyAt, w.scheduler)
+func (m *sm) wake(s *scheduler, w *warp) {
+	ready := w.ready
+	due := &w.track[uint(ready>>reasonBits)%horizon]
+	due.warps |= w.bit
+	due.waits += oneWaiting[ready&(1<<reasonBits-1)]
+	m.wheel.visitAt(int64(ready>>reasonBits), s.bit)
 }
 
+// charge accounts for cycles of a warp outside the common path.
 func (m *sm) charge(w *warp, reason WarpStall, cycles int64) {
-	m.warpStalls[reason] += cycles
+	m.ledger.warpStalls[reason] += cycles
 	if m.observer != nil {
-		m.observer.stalls[w.slot][reason] += cycles
+		m.observer.warps[w.slot].stalls[reason] += cycles
 	}
 }

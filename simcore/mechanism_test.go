@@ -117,8 +117,8 @@ func lap(lines int) func(_, _, n int) uint64 {
 func TestReferenceMachineMeetsItsMeasurements(t *testing.T) {
 	load := body(chain(tape.Load, 0))
 	sequential := probe{body: body(free(tape.Load)), warps: 16, laneStride: 4, address: func(_, warp, n int) uint64 {
-return uint64(n*16+warp) * tape.LineBytes
-}}
+		return uint64(n*16+warp) * tape.LineBytes
+	}}
 	for _, c := range []struct {
 		name     string
 		probe    probe

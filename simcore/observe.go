@@ -42,27 +42,35 @@ func Observe(ctx context.Context, cfg Config, t *trace.Trace, visit func(*Issue)
 }
 
 type observer struct {
-	visit  func(*Issue)
-	stalls [maxWarps]WarpStalls // by slot, since the warp's last issue
-	issue  Issue
+	visit func(*Issue)
+	warps [maxWarps]observed
+	issue Issue
+}
+
+// observed is a warp's time since its last issue.
+type observed struct {
+	since  int64
+	stalls WarpStalls
 }
 
 // issuing reports the warp that a scheduler has chosen.
 func (o *observer) issuing(m *sm, w *warp, now int64) {
-	o.stalls[w.slot][m.ops[w.op].throttle] += now - w.readyAt
-	o.stalls[w.slot][WarpSelected]++
+	t := &o.warps[w.slot]
+	t.stalls[w.next.throttle] += now - w.ready.cycle()
+	t.stalls[w.ready.reason()] += now - t.since - t.stalls.Total()
+	t.stalls[WarpSelected]++
 	o.report(m, w, now)
 }
 
 func (o *observer) report(m *sm, w *warp, now int64) {
-	b, id := &m.blocks[w.block], m.tape.Ops[w.op].Inst
+	b, id := &m.blocks[w.block], m.current(w).Inst
 	inst := &m.tape.Code[id]
 	o.issue = Issue{
 		Cycle: now, Scheduler: int(w.scheduler), Slot: int(w.slot),
 		Launch: b.launch, Kernel: m.tape.Launches[b.launch].Kernel, Block: b.index, Warp: b.indexOf(w),
 		Instruction: Instruction{ID: int(id), File: inst.File, Line: inst.Line, Text: inst.Text},
-		Stalls:      o.stalls[w.slot],
+		Stalls:      o.warps[w.slot].stalls,
 	}
-	o.stalls[w.slot] = WarpStalls{}
+	o.warps[w.slot] = observed{since: now + 1}
 	o.visit(&o.issue)
 }

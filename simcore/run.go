@@ -134,29 +134,3 @@ func (s *simulator) time(ctx context.Context, t *tape.Tape) (timing, error) {
 	outcome.combine(&outcome, &simulated, add)
 	return outcome, nil
 }
-
-// reset readies the SM for a run.
-func (m *sm) reset(design *machine, t *tape.Tape) {
-	m.machine, m.tally, m.tape, m.paths = *design, tally{}, t, t.Paths
-	m.words = max(ceilDiv(ceilDiv(m.slots, m.schedulers), 64), 1)
-	m.simple = m.words == 1 && m.issueInterval == 1 && m.switchCycles == 0 && m.policy != TwoLevel && m.observer == nil
-	m.members = [unitCount][maxPool]int64{}
-	clear(m.pipes[:m.schedulers*int(unitCount)])
-	for i := range m.schedulers {
-		m.sched[i] = scheduler{index: uint8(i), last: maxWarps - 1}
-		for u, pool := range m.pools {
-			if m.sched[i].pipe[u] = uint8(u); pool == 0 {
-				m.sched[i].pipe[u] += uint8(i * len(m.pools))
-			}
-		}
-	}
-	for i := range m.slots {
-		w, index, position := &m.warps[i], i%m.schedulers, i/m.schedulers
-		w.slot, w.scheduler, w.barrier = uint8(i), uint8(index), 0
-		w.word, w.bit, w.lane = uint8(position/64), 1<<(position%64), uint16(index*m.words+position/64)
-	}
-	m.wheel.reset(m.schedulers, m.words)
-	m.icache.reset(t.CodeLines, m.icacheLines)
-	m.mem.Reset(&m.memory, t, m.slots)
-	m.decode()
-}

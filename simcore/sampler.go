@@ -106,15 +106,6 @@ func (m *sm) sampleRetirement(p *progress, instructions, now int64) {
 	}
 }
 
-// counters returns the SM's counters as of cycle now.
-func (m *sm) counters(now int64) timing {
-	for i := range m.schedulers {
-		m.settle(&m.sched[i], now)
-	}
-	m.cycles, m.warpStalls[WarpSelected] = now, m.stalls[Issued]
-	return timing{tally: m.tally, memory: m.mem.Counters}
-}
-
 // skipped returns what the blocks that never ran would have added to the counters.
 func (s *sampler) skipped(schedulers int) (extra timing) {
 	cycles := float64(s.work-s.admitted) * s.rate(warmUpWaves-1, len(s.waves)-1)

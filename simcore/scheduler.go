@@ -7,26 +7,48 @@ const maxWords = maxWarps / 64
 // scheduler is one warp scheduler. Its warp at position p has slot
 // p*schedulers+index, and bit p%64 in word p/64 of each mask.
 type scheduler struct {
-	since int64 // its cycles before this one are accounted for
-	// until holds, by Stall, the cycle at which its last warp to wait for that reason wakes.
-	until  [16]int64
-	parked int // warps at a barrier
-	index  uint8
-	last   uint8  // position of the warp that issued last
-	greedy uint64 // that warp's bit, while it lives
+	since   int64 // its cycles before this one are accounted for
+	waits   waitCounts
+	lastBit uint64 // of the warp that issued last, while that lives
+	last    uint8  // its position
+	bit     uint16 // its own, in the wheel
 
-	ready [maxWords]uint64            // warps whose next instruction is ready
-	lines [maxWords][lineCount]uint64 // warps by the line of their next instruction
-	pipe  [unitCount]uint8            // by unit, its index in sm.pipes
+	switching  bool  // it has paid for a switch to warp last
+	dispatchAt int64 // end of the issue interval or the warp switch
 
-	collectors [maxCollectors]int64 // when each is free, earliest first
+	ready      [maxWords]uint64 // warps whose next instruction is ready
+	tracks     [maxWords]*track
+	pipes      [unitCount]*pipeline
+	collectors [maxCollectors]int64         // when each is free, earliest first
+	lines      [maxWords * lineCount]uint64 // by word, warps by the line of their next instruction
+	warps      [maxWarps]*warp              // by position
 
 	live  uint64     // running warps of the first word
 	older [64]uint64 // by position in the first word, the warps that are older
-
-	dispatchAt int64 // end of the issue interval or the warp switch
-	switching  bool  // it has paid for a switch to warp last
 }
+
+func (m *sm) resetScheduler(index int) {
+	s := &m.sched[index]
+	*s = scheduler{bit: 1 << index, last: maxWarps - 1}
+	for word := range m.words {
+		s.tracks[word] = m.wheel.track(index*m.words + word)
+	}
+	for u, pool := range m.pools {
+		if s.pipes[u] = &m.pipes[index][u]; pool > 0 {
+			s.pipes[u] = &m.pipes[0][u]
+		}
+	}
+	for i := m.collectors; i < maxCollectors; i++ {
+		s.collectors[i] = never
+	}
+}
+
+// waitCounts packs the number of warps that wait for each of the scheduler's
+// reasons into one word, the most pressing lowest, so that finding the reason
+// for a stall is a count of trailing zeros.
+type waitCounts uint64
+
+const countBits = 9
 
 // waitStalls gives the scheduler's reason for each wait of a warp.
 var waitStalls = [1 << reasonBits]Stall{
@@ -35,119 +57,106 @@ var waitStalls = [1 << reasonBits]Stall{
 	WarpBarrier: StallBarrier, WarpMisc: StallLaunch,
 }
 
-// waitReason returns why, with no warp ready, the scheduler stalls in cycle since.
-// The assignments compile to conditional moves, which cannot be mispredicted.
-func (s *scheduler) waitReason() Stall {
-	reason, since := StallIdle, s.since
-	if s.until[StallLaunch] > since {
-		reason = StallLaunch
+// oneWaiting holds the count of one warp for each wait, and stallAtBit the reason
+// that each bit of a count belongs to.
+var oneWaiting, stallAtBit = func() (one [1 << reasonBits]waitCounts, reasons [128]Stall) {
+	for wait, reason := range waitStalls {
+		one[wait] = 1 << (countBits * (reason - StallMemory))
 	}
-	if s.until[StallDependency] > since {
-		reason = StallDependency
+	for bit := range reasons {
+		reasons[bit] = min(StallMemory+Stall(bit/countBits), StallIdle)
 	}
-	if s.until[StallFetch] > since {
-		reason = StallFetch
-	}
-	if s.until[StallShared] > since {
-		reason = StallShared
-	}
-	if s.until[StallBarrier]+int64(s.parked)<<48 > since {
-		reason = StallBarrier
-	}
-	if s.until[StallMemory] > since {
-		reason = StallMemory
-	}
-	return reason
+	return one, reasons
+}()
+
+// reason returns why a scheduler with no warp ready stalls.
+func (c waitCounts) reason() Stall { return stallAtBit[bits.TrailingZeros64(uint64(c)|1<<63)] }
+
+// takeWakers returns the warps of a word that wake in cycle now.
+func (s *scheduler) takeWakers(word int, now int64) uint64 {
+	due := &s.tracks[word][uint(now)%horizon]
+	warps := due.warps
+	s.waits -= due.waits
+	*due = wakers{}
+	return warps
 }
 
-// visit lets a scheduler of a simple machine issue in cycle now if it can.
+// visit lets a scheduler of a simple machine issue in cycle now if it can. The
+// short ifs in this file compile to conditional moves, which are never mispredicted.
 func (m *sm) visit(s *scheduler, now int64) {
-	lines, ready := &s.lines[0], s.ready[0]
-	accesses := lines[mioLine] | lines[lgLine]
-	if gap := now - s.since; gap > 0 {
-		reason := s.waitReason()
-		if ready != 0 {
-			reason = StallMathPipe
-		}
-		if ready&accesses != 0 {
-			reason = StallMemoryPipe
-		}
-		m.stalls[reason] += gap
+	ready, accesses := s.ready[0], s.lines[mioLine]|s.lines[lgLine]
+	reason := uint(s.waits.reason())
+	if ready != 0 {
+		reason = uint(StallMathPipe)
 	}
-	woken := m.wheel.row(now, uint16(s.index))
-	ready |= *woken
-	*woken = 0
+	if ready&accesses != 0 {
+		reason = uint(StallMemoryPipe)
+	}
+	m.ledger.stalls[reason%16] += now - s.since
+	ready |= s.takeWakers(0, now)
 
 	var eligible uint64
 	if m.collectors > 0 {
-		eligible = s.collectable(lines, ready, now)
+		eligible = s.collectable(ready, accesses, now)
 	} else {
-		busy := func(u Unit) uint64 { return uint64((now - m.pipes[s.pipe[u]].free) >> 63) }
-		eligible = ready &^ (accesses&busy(LSUUnit) | lines[FP32Unit]&busy(FP32Unit) | lines[IntUnit]&busy(IntUnit) |
-			lines[FP64Unit]&busy(FP64Unit) | lines[SFUUnit]&busy(SFUUnit) | lines[TensorUnit]&busy(TensorUnit) |
-			lines[BranchUnit]&busy(BranchUnit))
+		busy := func(u Unit) uint64 { return uint64((now - s.pipes[u].free) >> 63) }
+		eligible = ready &^ (accesses&busy(LSUUnit) | s.lines[FP32Unit]&busy(FP32Unit) | s.lines[IntUnit]&busy(IntUnit) |
+			s.lines[FP64Unit]&busy(FP64Unit) | s.lines[SFUUnit]&busy(SFUUnit) | s.lines[TensorUnit]&busy(TensorUnit) |
+			s.lines[BranchUnit]&busy(BranchUnit))
 	}
 	if eligible == 0 {
 		s.ready[0], s.since = ready, now
-		m.visitWhenFree(s, now)
+		m.visitWhenFree(s, 0, now)
 		return
 	}
 
-	var position int
-	if m.policy == LooseRoundRobin {
-		after := int(s.last) + 1
-		position = (bits.TrailingZeros64(bits.RotateLeft64(eligible, -after)) + after) % 64
+	var position uint
+	if m.roundRobin {
+		after := uint(s.last) + 1
+		position = (uint(bits.TrailingZeros64(bits.RotateLeft64(eligible, -int(after)))) + after) % 64
 	} else {
 		candidates := eligible
-		if eligible&s.greedy != 0 && m.policy == GreedyThenOldest {
-			candidates = s.greedy
+		if last := eligible & s.lastBit & m.greedy; last != 0 {
+			candidates = last
 		}
 		for candidates != 0 {
-			position = bits.TrailingZeros64(candidates) % 64
+			position = uint(bits.TrailingZeros64(candidates)) % 64
 			candidates &= s.older[position]
 		}
 	}
-	bit := uint64(1) << (position % 64)
-	s.last, s.greedy, s.since = uint8(position), bit, now+1
-	s.ready[0] = ready &^ bit
+	bit := uint64(1) << position
+	s.last, s.lastBit, s.since, s.ready[0] = uint8(position), bit, now+1, ready&^bit
+	m.ledger.stalls[Issued]++
 	if ready != bit {
-		m.wheel.visitAt(now+1, s.index)
-		// Issuing charges a warp's whole time ready to its pipeline. Take these cycles out.
+		m.wheel.visitAt(now+1, s.bit)
 		passed := eligible &^ bit
-		all, mio, lg := bits.OnesCount64(passed), bits.OnesCount64(passed&lines[mioLine]), bits.OnesCount64(passed&lines[lgLine])
-		m.warpStalls[WarpNotSelected] += int64(all)
-		m.warpStalls[WarpMIOThrottle] -= int64(mio)
-		m.warpStalls[WarpLGThrottle] -= int64(lg)
-		m.warpStalls[WarpMathPipeThrottle] -= int64(all - mio - lg)
+		m.ledger.passed += bits.OnesCount64(passed)
+		m.ledger.passedMIO += bits.OnesCount64(passed & s.lines[mioLine])
+		m.ledger.passedLG += bits.OnesCount64(passed & s.lines[lgLine])
 	}
-	m.issue(s, &m.warps[uint8(position*m.schedulers)+s.index], now)
+	m.issue(s, s.warps[position], now)
 }
 
 // collectorRanks orders the units' claims to a collector that has just come free.
 var collectorRanks = [unitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
 
 // collectable returns the ready warps that can have a collector, or need none.
-func (s *scheduler) collectable(lines *[lineCount]uint64, ready uint64, now int64) uint64 {
-	if s.collectors[0] < now {
-		return ready
-	}
+func (s *scheduler) collectable(ready, accesses uint64, now int64) uint64 {
 	first := ready
-	if warps := ready & lines[FP64Unit]; warps != 0 {
+	if warps := ready & s.lines[FP64Unit]; warps != 0 {
 		first = warps
 	}
-	if warps := ready & (lines[mioLine] | lines[lgLine]); warps != 0 {
+	if warps := ready & accesses; warps != 0 {
 		first = warps
 	}
-	if warps := ready & lines[SFUUnit]; warps != 0 {
+	if warps := ready & s.lines[SFUUnit]; warps != 0 {
 		first = warps
 	}
-	if warps := ready & lines[FP32Unit]; warps != 0 {
+	if warps := ready & s.lines[FP32Unit]; warps != 0 {
 		first = warps
 	}
-	if s.collectors[0] > now {
-		first = 0
-	}
-	return first | ready&lines[NoUnit]
+	wait := s.collectors[0] - now
+	return ready & (first&uint64((wait-1)>>63) | uint64(wait>>63) | s.lines[NoUnit])
 }
 
 // freeAt returns the cycle from which the scheduler can issue to a unit.
@@ -158,33 +167,36 @@ func (m *sm) freeAt(s *scheduler, u Unit) int64 {
 	case m.collectors > 0:
 		return s.collectors[0]
 	default:
-		return m.pipes[s.pipe[u%unitCount]].free
+		return s.pipes[u].free
 	}
 }
 
-// visitWhenFree plans the next visit to a scheduler all of whose ready warps are
-// held up: when the first of them no longer is.
-func (m *sm) visitWhenFree(s *scheduler, now int64) {
-	earliest := int64(never)
-	for word := range m.words {
-		for line := uint8(FP32Unit); line <= lgLine; line++ {
-			free := m.freeAt(s, min(Unit(line), LSUUnit))
-			if s.ready[word%maxWords]&s.lines[word%maxWords][line] == 0 {
+// visitWhenFree plans a visit for when the first ready warp of a word, all of
+// which are held up, no longer is.
+func (m *sm) visitWhenFree(s *scheduler, word uint, now int64) {
+	ready, earliest := s.ready[word%maxWords], s.collectors[0]
+	if ready == 0 {
+		return
+	}
+	if m.collectors == 0 {
+		lines := (*[lineCount]uint64)(s.lines[word%maxWords*lineCount:])
+		earliest = s.pipes[LSUUnit].free
+		if ready&(lines[mioLine]|lines[lgLine]) == 0 {
+			earliest = never
+		}
+		for u := FP32Unit; u < LSUUnit && ready&^(lines[mioLine]|lines[lgLine]) != 0; u++ {
+			free := s.pipes[u].free
+			if ready&lines[u] == 0 {
 				free = never
 			}
-			earliest = min(earliest, free)
+			earliest, ready = min(earliest, free), ready&^lines[u]
 		}
 	}
-	if earliest != never {
-		m.wheel.visitAt(min(earliest, now+reach), s.index)
-	}
+	m.wheel.visitAt(min(earliest, now+reach), s.bit)
 }
 
 // enroll records a new warp as the scheduler's youngest.
 func (s *scheduler) enroll(w *warp) {
-	if w.word != 0 {
-		return
-	}
 	for others := s.live; others != 0; others &= others - 1 {
 		s.older[bits.TrailingZeros64(others)%64] &^= w.bit
 	}

@@ -12,7 +12,7 @@ func (m *sm) readyWarps(s *scheduler) func(yield func(int, *warp) bool) {
 		for word, mask := range s.ready[:m.words] {
 			for ; mask != 0; mask &= mask - 1 {
 				position := word*64 + bits.TrailingZeros64(mask)
-				if !yield(position, &m.warps[position*m.schedulers+int(s.index)]) {
+				if !yield(position, s.warps[position]) {
 					return
 				}
 			}
@@ -27,43 +27,40 @@ func (m *sm) settle(s *scheduler, now int64) {
 	if gap <= 0 {
 		return
 	}
-	reason := s.waitReason()
+	reason := s.waits.reason()
 	for _, w := range m.readyWarps(s) {
 		switch {
 		case s.since < s.dispatchAt:
 			reason = StallDispatch
 			m.passOver(w, WarpDispatchStall, gap)
-		case m.ops[w.op].unit == LSUUnit:
+		case w.next.unit == LSUUnit:
 			reason = StallMemoryPipe
 		default:
 			reason = min(reason, StallMathPipe)
 		}
 	}
-	m.stalls[reason] += gap
+	m.ledger.stalls[reason] += gap
 	s.since = now
 }
 
 // passOver charges cycles of a ready warp to reason rather than to its pipeline.
 func (m *sm) passOver(w *warp, reason WarpStall, cycles int64) {
-	throttle := m.ops[w.op].throttle
 	m.charge(w, reason, cycles)
-	m.charge(w, throttle, -cycles)
+	m.charge(w, w.next.throttle, -cycles)
 }
 
 func (m *sm) visitGeneral(s *scheduler, now int64) {
 	m.settle(s, now)
 	var anyReady uint64
 	for word := range m.words {
-		woken := m.wheel.row(now, uint16(int(s.index)*m.words+word))
-		s.ready[word] |= *woken
-		*woken = 0
+		s.ready[word] |= s.takeWakers(word, now)
 		anyReady |= s.ready[word]
 	}
 	if anyReady == 0 {
 		return
 	}
 	if now < s.dispatchAt {
-		m.wheel.visitAt(min(s.dispatchAt, now+reach), s.index)
+		m.wheel.visitAt(min(s.dispatchAt, now+reach), s.bit)
 		return
 	}
 
@@ -71,24 +68,27 @@ func (m *sm) visitGeneral(s *scheduler, now int64) {
 	position, chosen := m.choose(s, leastRank, now)
 	if chosen == nil {
 		if s.switching {
-			m.wheel.visitAt(now+1, s.index)
+			m.wheel.visitAt(now+1, s.bit)
 		} else {
-			m.visitWhenFree(s, now)
+			for word := range uint(m.words) {
+				m.visitWhenFree(s, word, now)
+			}
 		}
 		return
 	}
-	stays := position == int(s.last) && s.greedy != 0
-	s.last, s.greedy = uint8(position), chosen.bit
+	stays := position == int(s.last) && s.lastBit != 0
+	s.last, s.lastBit = uint8(position), chosen.bit
 	if s.switching = m.switchCycles > 0 && !stays; s.switching {
 		s.dispatchAt = now + m.switchCycles
-		m.wheel.visitAt(min(s.dispatchAt, now+reach), s.index)
+		m.wheel.visitAt(min(s.dispatchAt, now+reach), s.bit)
 		return
 	}
 
+	m.ledger.stalls[Issued]++
 	s.ready[chosen.word] &^= chosen.bit
 	s.since, s.dispatchAt = now+1, now+m.issueInterval
 	for _, w := range m.readyWarps(s) {
-		m.wheel.visitAt(s.dispatchAt, s.index)
+		m.wheel.visitAt(s.dispatchAt, s.bit)
 		if m.eligible(s, w, leastRank, now) {
 			m.passOver(w, WarpNotSelected, 1)
 		}
@@ -103,14 +103,14 @@ func (m *sm) visitGeneral(s *scheduler, now int64) {
 func (m *sm) leastRank(s *scheduler, now int64) (rank uint8) {
 	if m.collectors > 0 && s.collectors[0] == now && !s.switching {
 		for _, w := range m.readyWarps(s) {
-			rank = max(rank, collectorRanks[m.ops[w.op].unit])
+			rank = max(rank, collectorRanks[w.next.unit])
 		}
 	}
 	return rank
 }
 
 func (m *sm) eligible(s *scheduler, w *warp, leastRank uint8, now int64) bool {
-	unit := m.ops[w.op].unit
+	unit := w.next.unit
 	return unit == NoUnit || m.freeAt(s, unit) <= now && collectorRanks[unit] >= leastRank
 }
 
@@ -130,7 +130,7 @@ func (m *sm) choose(s *scheduler, leastRank uint8, now int64) (position int, cho
 		case TwoLevel:
 			rank = int64(uint8(p/m.fetchGroup-last/m.fetchGroup))*maxWarps + turn
 		case GreedyThenOldest:
-			if p == last && s.greedy != 0 {
+			if p == last && s.lastBit != 0 {
 				rank = -1
 			}
 		case OldestFirst:

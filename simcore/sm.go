@@ -21,35 +21,71 @@ import (
 // oracle_test.go holds the same model written plainly, cycle by cycle.
 type sm struct {
 	machine
-	tally
-	tape  *tape.Tape
-	paths []uint32
-	ops   []op
+	tape     *tape.Tape
+	paths    []uint32
+	ops      []op
+	observer *observer
 	// simple marks a machine whose schedulers can choose with one word of masks.
 	simple bool
 	// words is the length of a scheduler's masks.
 	words int
+	// roundRobin and greedy spare the loop a comparison of strings.
+	roundRobin bool
+	greedy     uint64 // all ones under the gto policy
 
-	wheel wheel
-	// pipes holds the pipelines, at the indices that schedulers keep. A pool is one.
-	pipes [256]pipeline
-	// members holds when each pipeline of a pool of several is free.
+	pairing bool // the second instruction of a dual issue is issuing
+
+	ledger ledger
+	icache icache
+	grid   grid
+	mem    memsys.System
+	// pipes holds each scheduler's pipelines. The first scheduler's stand for the pools.
+	pipes [maxSchedulers][unitCount]pipeline
+	// members holds when each pipeline of a pool of several is free, earliest first.
 	members [unitCount][maxPool]int64
-
 	sched   [maxSchedulers]scheduler
+	wheel   wheel
+	sampler sampler
 	warps   [maxWarps]warp
 	blocks  [maxWarps]block
-	grid    grid
-	sampler sampler
-	icache  icache
-	mem     memsys.System
-
-	observer *observer
 }
 
 type pipeline struct {
 	free    int64 // the cycle from which it takes another instruction
 	started int64 // its latest instruction
+	busy    int64 // cycles so far
+}
+
+// ledger holds the counts as the loop keeps them. Its arrays are padded to a
+// power of two, which saves the checks of their bounds.
+type ledger struct {
+	stalls     [16]int64
+	warpStalls [16]int64
+	resident   int64
+	// Issuing charges all of a warp's time ready to its pipeline. These count the
+	// cycles in which it was not selected instead: all, and those in two of the lines.
+	passed, passedMIO, passedLG int
+}
+
+// counters returns the SM's counters as of cycle now.
+func (m *sm) counters(now int64) timing {
+	t := timing{memory: m.mem.Counters}
+	for i := range m.schedulers {
+		m.settle(&m.sched[i], now)
+		for u := range t.busy {
+			t.busy[u] += m.pipes[i][u].busy
+		}
+	}
+	l := &m.ledger
+	t.cycles, t.resident = now, l.resident
+	copy(t.stalls[:], l.stalls[:])
+	copy(t.warpStalls[:], l.warpStalls[:])
+	t.warpStalls[WarpSelected] = t.stalls[Issued]
+	t.warpStalls[WarpNotSelected] += int64(l.passed)
+	t.warpStalls[WarpMIOThrottle] -= int64(l.passedMIO)
+	t.warpStalls[WarpLGThrottle] -= int64(l.passedLG)
+	t.warpStalls[WarpMathPipeThrottle] -= int64(l.passed - l.passedMIO - l.passedLG)
+	return t
 }
 
 // tally is what a timing run produces.
@@ -74,25 +110,29 @@ func (m moment) reason() WarpStall { return WarpStall(m & (1<<reasonBits - 1)) }
 
 // warp is a warp slot. Slot i belongs to scheduler i mod schedulers.
 type warp struct {
-	readyAt   int64  // of its next instruction
-	bit       uint64 // in word word of its scheduler's masks
-	path      uint32 // position in the tape's paths of the instruction after next
-	op        uint32 // its next instruction
-	stream    uint32
-	lane      uint16 // its word's place in a row of the wheel
-	slot      uint8
-	scheduler uint8
-	word      uint8
-	block     uint8
-	barrier   uint8 // the one it waits at plus one, or 0
+	track *track
+	bit   uint64 // in its word of the scheduler's masks
+	next  op     // its next instruction
+	ready moment // when that is ready
+	path  uint32 // position in the tape's paths of the instruction after it
+	lines uint8  // where its word's lines start in the scheduler's
+	word  uint8
+
+	slot, scheduler uint8
 
 	score [tape.Slots]moment // when each result in flight is ready
 
+	stream                 uint32
+	block                  uint8
+	barrier                uint8 // the one it waits at plus one, or 0
 	age                    int64 // lower is older
 	since                  int64 // when it became resident
 	parkedAt               int64
 	storesDone, copiesDone int64
 }
+
+// current returns the tape's form of the warp's next instruction.
+func (m *sm) current(w *warp) *tape.Op { return &m.tape.Ops[m.paths[w.path-1]] }
 
 // run plays the current stage until its last block retires, and returns that cycle.
 func (m *sm) run(ctx context.Context, now int64) (int64, error) {
@@ -104,8 +144,8 @@ func (m *sm) run(ctx context.Context, now int64) (int64, error) {
 			}
 		}
 		first := firstScheduler(now, m.schedulers)
-		for due := w.takeDue(now, first); due != 0; due &= due - 1 {
-			s := &m.sched[uint(bits.TrailingZeros64(due)+first)%maxSchedulers]
+		for due := bits.RotateLeft16(w.takeDue(now), -first); due != 0; due &= due - 1 {
+			s := &m.sched[uint(bits.TrailingZeros16(due)+first)%maxSchedulers]
 			if m.simple {
 				m.visit(s, now)
 			} else {
@@ -120,4 +160,29 @@ func (m *sm) run(ctx context.Context, now int64) (int64, error) {
 // evenly over any regular series of cycles, so that none starves the others of a pool.
 func firstScheduler(cycle int64, schedulers int) int {
 	return int(uint64(cycle) * 0x9e3779b97f4a7c15 >> 32 * uint64(schedulers) >> 32)
+}
+
+// reset readies the SM for a run.
+func (m *sm) reset(design *machine, t *tape.Tape) {
+	m.machine, m.ledger, m.tape, m.paths = *design, ledger{}, t, t.Paths
+	m.words = max(ceilDiv(ceilDiv(m.slots, m.schedulers), 64), 1)
+	m.simple = m.words == 1 && m.issueInterval == 1 && m.switchCycles == 0 && m.policy != TwoLevel && m.observer == nil
+	if m.roundRobin, m.greedy = m.policy == LooseRoundRobin, 0; m.policy == GreedyThenOldest {
+		m.greedy = ^uint64(0)
+	}
+	m.members = [unitCount][maxPool]int64{}
+	clear(m.pipes[:m.schedulers])
+	for i := range m.schedulers {
+		m.resetScheduler(i)
+	}
+	for i := range m.slots {
+		w, index, position := &m.warps[i], i%m.schedulers, i/m.schedulers
+		w.slot, w.scheduler, w.barrier = uint8(i), uint8(index), 0
+		w.word, w.bit, w.lines = uint8(position/64), 1<<(position%64), uint8(position/64*lineCount)
+		w.track = m.sched[index].tracks[w.word]
+		m.sched[index].warps[position] = w
+	}
+	m.icache.reset(t.CodeLines, m.icacheLines)
+	m.mem.Reset(&m.memory, t, m.slots)
+	m.decode()
 }
