@@ -74,7 +74,6 @@ func (m *sm) beginStage(s *stage, launches []launch, now int64) {
 		memory = sampledMemory(memory, &m.memory, m.tape, first)
 	}
 	m.mem.Begin(memory)
-	m.wheel.alarm = now
 }
 
 // checkCycles is how many cycles pass between looks at the context.
@@ -91,7 +90,7 @@ func (m *sm) ring(ctx context.Context, now int64) (done bool, err error) {
 			m.retire(a.slot, now)
 		} else {
 			sleeper := &m.warps[a.slot]
-			m.wake(&m.sched[sleeper.scheduler], sleeper)
+			m.wake(&m.sched[sleeper.scheduler], sleeper, sleeper.ready)
 		}
 	}
 	m.admit(now)

@@ -28,7 +28,25 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	if o.more && !m.finish(s, w, start, now) {
 		return
 	}
-	m.advance(s, w, now, 0)
+
+	// The rest is advance, cut down to its common case.
+	o = &m.ops[m.paths[w.path]]
+	ready := later(
+		later(at(now, 0)+moment(o.floor), w.score[o.wait[0]%tape.Slots]),
+		later(w.score[o.wait[1]%tape.Slots], w.score[o.wait[2]%tape.Slots]))
+	if o.unusual || m.icache.arrives[o.codeLine] > ready || ready.cycle()-now > reach {
+		m.advance(s, w, now, 0)
+		return
+	}
+	m.await(s, w, o, ready, now)
+	m.wake(s, w, ready)
+}
+
+// later is max for a value that goes on to index an array. There the compiler
+// would branch rather than move conditionally, and the branch is a coin toss.
+func later[T moment | int64](a, b T) T {
+	difference := a - b
+	return a - difference&(difference>>63)
 }
 
 // finish does the part of an issue that most instructions do not need, and
@@ -108,49 +126,35 @@ func (w *warp) waitFor(slots uint64) (ready moment) {
 // advance moves a warp whose cycles up to and including now are accounted for to
 // its next instruction, and sends it to sleep until that is ready and not before least.
 func (m *sm) advance(s *scheduler, w *warp, now int64, least moment) {
-	o := &m.ops[m.paths[w.path]]
-	w.path++
-	w.next = *o
-	ready := max(least, at(now, 0)+moment(o.floor),
-		w.score[o.wait[0]%tape.Slots], w.score[o.wait[1]%tape.Slots], w.score[o.wait[2]%tape.Slots])
-	w.ready = ready
-	if o.unusual || m.icache.arrives[o.codeLine] > ready || ready.cycle()-now > reach {
-		m.advanceSlowly(s, w, now)
-		return
-	}
-	m.await(s, w, now)
-	m.wake(s, w)
-}
-
-// advanceSlowly finishes advance in its rare cases. Kept apart, they cost the
-// common one no spilled register.
-func (m *sm) advanceSlowly(s *scheduler, w *warp, now int64) {
-	if w.next.kind == ending {
+	index := m.paths[w.path]
+	o := &m.ops[index]
+	if o.kind == ending {
 		m.exit(s, w, now)
 		return
 	}
-	w.ready = max(w.ready, w.waitFor(m.current(w).Waits), m.fetch(w.next.codeLine, now))
-	m.await(s, w, now)
-	if w.ready.cycle()-now > reach {
-		m.wheel.setAlarm(alarm{cycle: w.ready.cycle(), slot: w.slot})
+	ready := max(least, at(now, 0)+moment(o.floor), w.waitFor(m.tape.Ops[index].Waits), m.fetch(o.codeLine, now))
+	m.await(s, w, o, ready, now)
+	if ready.cycle()-now > reach {
+		m.wheel.setAlarm(alarm{cycle: ready.cycle(), slot: w.slot})
 	} else {
-		m.wake(s, w)
+		m.wake(s, w, ready)
 	}
 }
 
-// await accounts for the warp's wait, and puts it in the line for its unit.
-func (m *sm) await(s *scheduler, w *warp, now int64) {
-	m.ledger.warpStalls[w.ready.reason()] += w.ready.cycle() - now - 1
-	s.waits += oneWaiting[w.ready.reason()]
-	s.lines[(w.lines+w.next.line)%uint8(len(s.lines))] |= w.bit
+// await accounts for the warp's wait for an op, and puts it in the line for its unit.
+func (m *sm) await(s *scheduler, w *warp, o *op, ready moment, now int64) {
+	m.ledger.warpStalls[ready&reasonMask] += int64(ready>>reasonBits) - now - 1
+	s.waits += oneWaiting[ready&reasonMask]
+	s.lines[(w.lines+o.line)%uint8(len(s.lines))] |= w.bit
+	w.next, w.ready = *o, ready
+	w.path++
 }
 
 // wake puts the warp into the wheel.
-func (m *sm) wake(s *scheduler, w *warp) {
-	ready := w.ready
+func (m *sm) wake(s *scheduler, w *warp, ready moment) {
 	due := &w.track[uint(ready>>reasonBits)%horizon]
 	due.warps |= w.bit
-	due.waits += oneWaiting[ready&(1<<reasonBits-1)]
+	due.waits += oneWaiting[ready&reasonMask]
 	m.wheel.visitAt(int64(ready>>reasonBits), s.bit)
 }
 

@@ -38,7 +38,7 @@ func (m *sm) resetScheduler(index int) {
 			s.pipes[u] = &m.pipes[0][u]
 		}
 	}
-	for i := m.collectors; i < maxCollectors; i++ {
+	for i := max(m.collectors, 1); i < maxCollectors; i++ {
 		s.collectors[i] = never
 	}
 }
@@ -57,20 +57,36 @@ var waitStalls = [1 << reasonBits]Stall{
 	WarpBarrier: StallBarrier, WarpMisc: StallLaunch,
 }
 
+// The two lowest bits are left for the reasons of ready warps.
+const (
+	memoryPipeBit = iota
+	mathPipeBit
+	firstCountBit
+)
+
 // oneWaiting holds the count of one warp for each wait, and stallAtBit the reason
-// that each bit of a count belongs to.
-var oneWaiting, stallAtBit = func() (one [1 << reasonBits]waitCounts, reasons [128]Stall) {
+// that each bit belongs to.
+var oneWaiting, stallAtBit = func() (one [1 << reasonBits]waitCounts, reasons [64]Stall) {
 	for wait, reason := range waitStalls {
-		one[wait] = 1 << (countBits * (reason - StallMemory))
+		one[wait] = 1 << (firstCountBit + countBits*(reason-StallMemory))
 	}
-	for bit := range reasons {
-		reasons[bit] = min(StallMemory+Stall(bit/countBits), StallIdle)
+	reasons[memoryPipeBit], reasons[mathPipeBit] = StallMemoryPipe, StallMathPipe
+	for bit := firstCountBit; bit < len(reasons); bit++ {
+		reasons[bit] = min(StallMemory+Stall((bit-firstCountBit)/countBits), StallIdle)
 	}
 	return one, reasons
 }()
 
-// reason returns why a scheduler with no warp ready stalls.
-func (c waitCounts) reason() Stall { return stallAtBit[bits.TrailingZeros64(uint64(c)|1<<63)] }
+// reason returns the most pressing reason that has a count.
+func (c waitCounts) reason() Stall { return stallAtBit[bits.TrailingZeros64(uint64(c)|1<<63)%64] }
+
+// some returns 1 if a mask has any warp, and otherwise 0.
+func some(mask uint64) uint64 {
+	if mask != 0 {
+		return 1
+	}
+	return 0
+}
 
 // takeWakers returns the warps of a word that wake in cycle now.
 func (s *scheduler) takeWakers(word int, now int64) uint64 {
@@ -81,23 +97,20 @@ func (s *scheduler) takeWakers(word int, now int64) uint64 {
 	return warps
 }
 
-// visit lets a scheduler of a simple machine issue in cycle now if it can. The
-// short ifs in this file compile to conditional moves, which are never mispredicted.
+// visit lets a scheduler of a simple machine issue in cycle now if it can. It
+// works on masks with few branches, since most of them would be mispredicted.
 func (m *sm) visit(s *scheduler, now int64) {
 	ready, accesses := s.ready[0], s.lines[mioLine]|s.lines[lgLine]
-	reason := uint(s.waits.reason())
-	if ready != 0 {
-		reason = uint(StallMathPipe)
-	}
-	if ready&accesses != 0 {
-		reason = uint(StallMemoryPipe)
-	}
-	m.ledger.stalls[reason%16] += now - s.since
+	waits := s.waits | waitCounts(some(ready)<<mathPipeBit|some(ready&accesses)<<memoryPipeBit)
+	m.ledger.stalls[waits.reason()%16] += now - s.since
 	ready |= s.takeWakers(0, now)
 
 	var eligible uint64
 	if m.collectors > 0 {
-		eligible = s.collectable(ready, accesses, now)
+		// A collector that has just come free goes by collectorRanks.
+		first := prefer(prefer(prefer(prefer(ready, ready&s.lines[FP64Unit]), ready&accesses), ready&s.lines[SFUUnit]), ready&s.lines[FP32Unit])
+		wait := s.collectors[0] - now
+		eligible = ready & (first&uint64((wait-1)>>63) | uint64(wait>>63) | s.lines[NoUnit])
 	} else {
 		busy := func(u Unit) uint64 { return uint64((now - s.pipes[u].free) >> 63) }
 		eligible = ready &^ (accesses&busy(LSUUnit) | s.lines[FP32Unit]&busy(FP32Unit) | s.lines[IntUnit]&busy(IntUnit) |
@@ -115,49 +128,33 @@ func (m *sm) visit(s *scheduler, now int64) {
 		after := uint(s.last) + 1
 		position = (uint(bits.TrailingZeros64(bits.RotateLeft64(eligible, -int(after)))) + after) % 64
 	} else {
-		candidates := eligible
-		if last := eligible & s.lastBit & m.greedy; last != 0 {
-			candidates = last
-		}
-		for candidates != 0 {
+		for candidates := prefer(eligible, eligible&s.lastBit&m.greedy); candidates != 0; {
 			position = uint(bits.TrailingZeros64(candidates)) % 64
 			candidates &= s.older[position]
 		}
 	}
-	bit := uint64(1) << position
-	s.last, s.lastBit, s.since, s.ready[0] = uint8(position), bit, now+1, ready&^bit
+	w := s.warps[position%64]
+	s.last, s.lastBit, s.since, s.ready[0] = uint8(position), w.bit, now+1, ready&^w.bit
 	m.ledger.stalls[Issued]++
-	if ready != bit {
-		m.wheel.visitAt(now+1, s.bit)
-		passed := eligible &^ bit
-		m.ledger.passed += bits.OnesCount64(passed)
-		m.ledger.passedMIO += bits.OnesCount64(passed & s.lines[mioLine])
-		m.ledger.passedLG += bits.OnesCount64(passed & s.lines[lgLine])
+	if ready == w.bit {
+		m.issue(s, w, now)
+		return
 	}
-	m.issue(s, s.warps[position], now)
+	passed := eligible &^ w.bit
+	m.ledger.passed += bits.OnesCount64(passed)
+	m.ledger.passedMIO += bits.OnesCount64(passed & s.lines[mioLine])
+	m.ledger.passedLG += bits.OnesCount64(passed & s.lines[lgLine])
+	m.issue(s, w, now)
+	// The others can go in the next cycle, unless they all need a collector first.
+	collector := s.collectors[0] & int64(some(s.ready[0]&s.lines[NoUnit])-1)
+	m.wheel.visitAt(min(later(now+1, collector), now+reach), s.bit)
 }
 
 // collectorRanks orders the units' claims to a collector that has just come free.
 var collectorRanks = [unitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
 
-// collectable returns the ready warps that can have a collector, or need none.
-func (s *scheduler) collectable(ready, accesses uint64, now int64) uint64 {
-	first := ready
-	if warps := ready & s.lines[FP64Unit]; warps != 0 {
-		first = warps
-	}
-	if warps := ready & accesses; warps != 0 {
-		first = warps
-	}
-	if warps := ready & s.lines[SFUUnit]; warps != 0 {
-		first = warps
-	}
-	if warps := ready & s.lines[FP32Unit]; warps != 0 {
-		first = warps
-	}
-	wait := s.collectors[0] - now
-	return ready & (first&uint64((wait-1)>>63) | uint64(wait>>63) | s.lines[NoUnit])
-}
+// prefer returns the preferred warps, or the others if there are none.
+func prefer(others, preferred uint64) uint64 { return preferred | others&(some(preferred)-1) }
 
 // freeAt returns the cycle from which the scheduler can issue to a unit.
 func (m *sm) freeAt(s *scheduler, u Unit) int64 {

@@ -101,12 +101,15 @@ type tally struct {
 // finds both when an instruction is ready and what it waited for.
 type moment int64
 
-const reasonBits = 3
+const (
+	reasonBits = 3
+	reasonMask = 1<<reasonBits - 1
+)
 
 func at(cycle int64, reason WarpStall) moment { return moment(cycle<<reasonBits) | moment(reason) }
 
 func (m moment) cycle() int64      { return int64(m >> reasonBits) }
-func (m moment) reason() WarpStall { return WarpStall(m & (1<<reasonBits - 1)) }
+func (m moment) reason() WarpStall { return WarpStall(m & reasonMask) }
 
 // warp is a warp slot. Slot i belongs to scheduler i mod schedulers.
 type warp struct {
@@ -136,23 +139,36 @@ func (m *sm) current(w *warp) *tape.Op { return &m.tape.Ops[m.paths[w.path-1]] }
 
 // run plays the current stage until its last block retires, and returns that cycle.
 func (m *sm) run(ctx context.Context, now int64) (int64, error) {
-	w := &m.wheel
 	for {
-		if now >= w.alarm {
-			if done, err := m.ring(ctx, now); done || err != nil {
-				return now, err
+		if done, err := m.ring(ctx, now); done || err != nil {
+			return now, err
+		}
+		m.runToAlarm(now)
+		now = m.wheel.alarm
+	}
+}
+
+// runToAlarm makes the visits from cycle now up to the earliest alarm, which they may bring forward.
+func (m *sm) runToAlarm(now int64) {
+	w := &m.wheel
+	for base, idle := now&^63, 0; base < w.alarm && idle < len(w.occupied); base, idle = base+64, idle+1 {
+		occupied := &w.occupied[uint(base)%horizon/64]
+		for *occupied != 0 {
+			if now = base + int64(bits.TrailingZeros64(*occupied)); now >= w.alarm {
+				return
+			}
+			*occupied &= *occupied - 1
+			first, due := firstScheduler(now, m.schedulers), &w.due[uint(now)%horizon]
+			turns := bits.RotateLeft16(*due, -first)
+			for *due, idle = 0, 0; turns != 0; turns &= turns - 1 {
+				s := &m.sched[uint(bits.TrailingZeros16(turns)+first)%maxSchedulers]
+				if m.simple {
+					m.visit(s, now)
+				} else {
+					m.visitGeneral(s, now)
+				}
 			}
 		}
-		first := firstScheduler(now, m.schedulers)
-		for due := bits.RotateLeft16(w.takeDue(now), -first); due != 0; due &= due - 1 {
-			s := &m.sched[uint(bits.TrailingZeros16(due)+first)%maxSchedulers]
-			if m.simple {
-				m.visit(s, now)
-			} else {
-				m.visitGeneral(s, now)
-			}
-		}
-		now = w.next(now)
 	}
 }
 

@@ -1,9 +1,6 @@
 package simcore
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 const (
 	horizon = 4096 // cycles that the wheel covers
@@ -47,24 +44,4 @@ func (w *wheel) visitAt(cycle int64, schedulers uint16) {
 	i := uint(cycle) % horizon
 	w.due[i] |= schedulers
 	w.occupied[i/64] |= 1 << (i % 64)
-}
-
-// takeDue clears a cycle and returns its schedulers.
-func (w *wheel) takeDue(cycle int64) uint16 {
-	i := uint(cycle) % horizon
-	due := w.due[i]
-	w.due[i] = 0
-	w.occupied[i/64] &^= 1 << (i % 64)
-	return due
-}
-
-// next returns the first cycle after now that has a visit or an alarm.
-func (w *wheel) next(now int64) int64 {
-	last := min(now+horizon, w.alarm)
-	for cycle := now &^ 63; cycle <= last; cycle += 64 {
-		if word := w.occupied[uint(cycle)%horizon/64]; word != 0 {
-			return min(cycle+int64(bits.TrailingZeros64(word)), w.alarm)
-		}
-	}
-	return w.alarm
 }
