@@ -10,21 +10,26 @@ import (
 
 // op is a tape.Op with the design's timing filled in.
 type op struct {
-	wait      [3]uint8 // scoreboard slots; slot 0 is always ready
+	action
+	wait  [3]uint8 // scoreboard slots; slot 0 is always ready
+	floor int32    // a moment: the least wait after the instruction before
+	// fetched points to when its line of code arrives. It points to absent for an op
+	// that ends the path or has more waits than fit, so one test finds all rare cases.
+	fetched *moment
+}
+
+// action is the part of an op that issuing it needs.
+type action struct {
+	interval  int32 // cycles that it holds its pipeline
+	result    int32 // a moment, counted from its start in the pipeline
 	post      uint8
 	kind      kind
 	line      uint8 // in which ready warps wait for its pipeline
 	unit      Unit
 	throttle  WarpStall // of a ready warp that its pipeline holds up
 	route     memsys.Route
-	unusual   bool   // it ends the path, or has more waits than fit
-	collected bool   // it goes through an operand collector
-	more      bool   // its issue needs finishing
-	floor     int32  // a moment: the least wait after the instruction before
-	interval  int32  // cycles that it holds its pipeline
-	result    int32  // a moment, counted from its start in the pipeline
-	codeLine  uint32 // 0 if fetch never misses
-	_         uint32 // 32 bytes are copied in two moves and indexed with a shift
+	collected bool // it goes through an operand collector
+	more      bool // its issue needs finishing
 }
 
 // kind says what issuing an op takes beyond reserving a pipeline.
@@ -52,6 +57,7 @@ const (
 // decode resolves the tape's ops for the machine.
 func (m *sm) decode() {
 	m.ops = slices.Grow(m.ops[:0], len(m.tape.Ops))[:len(m.tape.Ops)]
+	m.rareUnits = false
 	for i := range m.ops {
 		o := m.decodeOp(&m.tape.Ops[i])
 		if o.line = uint8(o.unit); o.throttle == WarpLGThrottle {
@@ -60,23 +66,24 @@ func (m *sm) decode() {
 		o.collected = m.collectors > 0 && o.unit != NoUnit
 		o.more = o.kind != plain || m.pools[o.unit] > 1 || m.collectors > 2 || m.dualIssue
 		m.ops[i] = o
+		m.rareUnits = m.rareUnits || o.unit == FP64Unit || o.unit == TensorUnit
 	}
 }
 
 func (m *sm) decodeOp(t *tape.Op) op {
-	o := op{post: t.Post, throttle: WarpMathPipeThrottle, floor: int32(at(1, WarpWait)), result: int32(at(1, WarpWait))}
+	const nextCycle = 1 << reasonBits
+	o := op{floor: nextCycle, action: action{post: t.Post, throttle: WarpMathPipeThrottle, result: nextCycle}}
 	if t.Jump {
 		o.floor = int32(at(m.branchCycles, WarpBranchResolving))
-	}
-	if m.icacheLines > 0 {
-		o.codeLine = t.CodeLine
 	}
 	waits := t.Waits
 	for i := 0; i < len(o.wait) && waits != 0; i++ {
 		o.wait[i] = uint8(bits.TrailingZeros64(waits))
 		waits &= waits - 1
 	}
-	o.unusual = waits != 0
+	if o.fetched = &m.icache.arrives[m.codeLine(t)]; waits != 0 || t.Class == tape.End {
+		o.fetched = &m.icache.missing
+	}
 
 	inst := &m.tape.Code[t.Inst]
 	switch t.Class {
@@ -90,7 +97,7 @@ func (m *sm) decodeOp(t *tape.Op) op {
 	case tape.Barrier:
 		o.kind = arriving
 	case tape.End:
-		o.kind, o.unusual = ending, true
+		o.kind = ending
 	default:
 		timing := m.classes[t.Class]
 		if t.Class == tape.Tensor && m.tensorFMAs > 0 {

@@ -1,6 +1,10 @@
 package simcore
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/tape"
+)
 
 const (
 	absent = moment(never)
@@ -14,6 +18,7 @@ type icache struct {
 	arrives  []moment // by line; line 0 is always there
 	resident []uint32 // a ring; 0 is an empty place
 	next     int
+	missing  moment // always absent
 }
 
 func (c *icache) reset(codeLines, capacity int) {
@@ -24,7 +29,15 @@ func (c *icache) reset(codeLines, capacity int) {
 	c.arrives[0] = 0
 	c.resident = slices.Grow(c.resident[:0], capacity)[:capacity]
 	clear(c.resident)
-	c.next = 0
+	c.next, c.missing = 0, absent
+}
+
+// codeLine returns the op's line of code, or 0 if fetch never misses.
+func (m *sm) codeLine(op *tape.Op) uint32 {
+	if m.icacheLines == 0 {
+		return 0
+	}
+	return op.CodeLine
 }
 
 // fetch returns when a line is there. A miss goes to L2, and fills the fetch

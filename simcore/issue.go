@@ -2,16 +2,14 @@ package simcore
 
 import (
 	"math/bits"
-
-	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
 // issue issues the warp's next instruction in cycle now, and puts the warp to
 // sleep until it can go on.
 func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	o := &w.next
-	m.ledger.warpStalls[o.throttle%16] += now - w.ready.cycle()
-	s.lines[(w.lines+o.line)%uint8(len(s.lines))] &^= w.bit
+	m.ledger.warpStalls[o.throttle] += now - w.ready.cycle()
+	s.lines[w.lines+o.line] &^= w.bit
 
 	pipe, start := s.pipes[o.unit%unitCount], now
 	if o.collected {
@@ -22,38 +20,30 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 		start = max(now, pipe.free)
 		pipe.started = start
 	}
-	pipe.free = start + int64(o.interval)
-	pipe.busy += int64(o.interval)
-	w.score[o.post%tape.Slots] = at(start, 0) + moment(o.result)
+	interval := int64(o.interval)
+	pipe.free, pipe.busy = start+interval, pipe.busy+interval
+	w.score[o.post] = at(start, 0) + moment(o.result)
 	if o.more && !m.finish(s, w, start, now) {
 		return
 	}
 
 	// The rest is advance, cut down to its common case.
-	o = &m.ops[m.paths[w.path]]
-	ready := later(
-		later(at(now, 0)+moment(o.floor), w.score[o.wait[0]%tape.Slots]),
-		later(w.score[o.wait[1]%tape.Slots], w.score[o.wait[2]%tape.Slots]))
-	if o.unusual || m.icache.arrives[o.codeLine] > ready || ready.cycle()-now > reach {
+	next := &m.ops[m.paths[w.path]]
+	ready := max(at(now, 0)+moment(next.floor), w.score[next.wait[0]], w.score[next.wait[1]], w.score[next.wait[2]])
+	if *next.fetched > ready || ready > at(now+reach, 0) {
 		m.advance(s, w, now, 0)
 		return
 	}
-	m.await(s, w, o, ready, now)
-	m.wake(s, w, ready)
-}
-
-// later is max for a value that goes on to index an array. There the compiler
-// would branch rather than move conditionally, and the branch is a coin toss.
-func later[T moment | int64](a, b T) T {
-	difference := a - b
-	return a - difference&(difference>>63)
+	w.ready = ready
+	m.await(s, w, next, now)
+	m.wake(s, w)
 }
 
 // finish does the part of an issue that most instructions do not need, and
 // reports whether the warp is still to be advanced.
 func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 	o := &w.next
-	pipe, result := s.pipes[o.unit%unitCount], &w.score[o.post%tape.Slots]
+	pipe, result := s.pipes[o.unit%unitCount], &w.score[o.post]
 	switch o.kind {
 	case loading, storing, copying:
 		var done, room int64
@@ -104,10 +94,10 @@ func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 	index := m.paths[w.path]
 	o, source := &m.ops[index], &m.tape.Ops[index]
 	if o.kind == ending || source.Jump || m.freeAt(s, o.unit) > now ||
-		max(m.icache.arrives[o.codeLine], w.waitFor(source.Waits)).cycle() > now {
+		max(m.icache.arrives[m.codeLine(source)], w.waitFor(source.Waits)).cycle() > now {
 		return false
 	}
-	w.next, w.ready = *o, at(now, 0)
+	w.next, w.ready = o.action, at(now, 0)
 	w.path++
 	if m.observer != nil {
 		m.observer.report(m, w, now)
@@ -118,7 +108,7 @@ func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 // waitFor returns when the results in some slots are all ready.
 func (w *warp) waitFor(slots uint64) (ready moment) {
 	for ; slots != 0; slots &= slots - 1 {
-		ready = max(ready, w.score[bits.TrailingZeros64(slots)%tape.Slots])
+		ready = max(ready, w.score[bits.TrailingZeros64(slots)])
 	}
 	return ready
 }
@@ -132,30 +122,35 @@ func (m *sm) advance(s *scheduler, w *warp, now int64, least moment) {
 		m.exit(s, w, now)
 		return
 	}
-	ready := max(least, at(now, 0)+moment(o.floor), w.waitFor(m.tape.Ops[index].Waits), m.fetch(o.codeLine, now))
-	m.await(s, w, o, ready, now)
-	if ready.cycle()-now > reach {
-		m.wheel.setAlarm(alarm{cycle: ready.cycle(), slot: w.slot})
+	source := &m.tape.Ops[index]
+	w.ready = max(least, at(now, 0)+moment(o.floor), w.waitFor(source.Waits), m.fetch(m.codeLine(source), now))
+	m.await(s, w, o, now)
+	if w.ready.cycle()-now > reach {
+		m.wheel.setAlarm(alarm{cycle: w.ready.cycle(), slot: w.slot})
 	} else {
-		m.wake(s, w, ready)
+		m.wake(s, w)
 	}
 }
 
-// await accounts for the warp's wait for an op, and puts it in the line for its unit.
-func (m *sm) await(s *scheduler, w *warp, o *op, ready moment, now int64) {
+// await puts the warp in the line for an op, and accounts for its wait. Reading
+// w.ready back from memory lets its maximum compile to conditional moves: the
+// compiler branches for a value that it sees go on to index an array.
+func (m *sm) await(s *scheduler, w *warp, o *op, now int64) {
+	s.lines[w.lines+o.line] |= w.bit
+	w.next = o.action
+	w.path++
+	ready := w.ready
 	m.ledger.warpStalls[ready&reasonMask] += int64(ready>>reasonBits) - now - 1
 	s.waits += oneWaiting[ready&reasonMask]
-	s.lines[(w.lines+o.line)%uint8(len(s.lines))] |= w.bit
-	w.next, w.ready = *o, ready
-	w.path++
 }
 
 // wake puts the warp into the wheel.
-func (m *sm) wake(s *scheduler, w *warp, ready moment) {
-	due := &w.track[uint(ready>>reasonBits)%horizon]
+func (m *sm) wake(s *scheduler, w *warp) {
+	cycle, reason := int64(w.ready>>reasonBits), w.ready&reasonMask
+	due := &w.track[uint(cycle)%horizon]
 	due.warps |= w.bit
-	due.waits += oneWaiting[ready&reasonMask]
-	m.wheel.visitAt(int64(ready>>reasonBits), s.bit)
+	due.waits += oneWaiting[reason]
+	m.wheel.visitAt(cycle, s.bit)
 }
 
 // charge accounts for cycles of a warp outside the common path.

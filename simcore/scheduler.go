@@ -9,9 +9,10 @@ const maxWords = maxWarps / 64
 type scheduler struct {
 	since   int64 // its cycles before this one are accounted for
 	waits   waitCounts
-	lastBit uint64 // of the warp that issued last, while that lives
-	last    uint8  // its position
-	bit     uint16 // its own, in the wheel
+	held    waitCounts // the reasons of its ready warps, on a simple machine
+	lastBit uint64     // of the warp that issued last, while that lives
+	last    uint8      // its position
+	bit     uint16     // its own, in the wheel
 
 	switching  bool  // it has paid for a switch to warp last
 	dispatchAt int64 // end of the issue interval or the warp switch
@@ -19,16 +20,19 @@ type scheduler struct {
 	ready      [maxWords]uint64 // warps whose next instruction is ready
 	tracks     [maxWords]*track
 	pipes      [unitCount]*pipeline
-	collectors [maxCollectors]int64         // when each is free, earliest first
-	lines      [maxWords * lineCount]uint64 // by word, warps by the line of their next instruction
-	warps      [maxWarps]*warp              // by position
+	collectors [maxCollectors]int64 // when each is free, earliest first
+	lines      [byteRange]uint64    // by word, warps by the line of their next instruction
+	warps      [maxWarps]*warp      // by position
 
 	live  uint64     // running warps of the first word
 	older [64]uint64 // by position in the first word, the warps that are older
 }
 
 func (m *sm) resetScheduler(index int) {
-	s := &m.sched[index]
+	if m.sched[index] == nil {
+		m.sched[index] = new(scheduler)
+	}
+	s := m.sched[index]
 	*s = scheduler{bit: 1 << index, last: maxWarps - 1}
 	for word := range m.words {
 		s.tracks[word] = m.wheel.track(index*m.words + word)
@@ -80,6 +84,11 @@ var oneWaiting, stallAtBit = func() (one [1 << reasonBits]waitCounts, reasons [6
 // reason returns the most pressing reason that has a count.
 func (c waitCounts) reason() Stall { return stallAtBit[bits.TrailingZeros64(uint64(c)|1<<63)%64] }
 
+// heldBy returns the reasons of ready warps that cannot issue.
+func heldBy(ready, accesses uint64) waitCounts {
+	return waitCounts(some(ready)<<mathPipeBit | some(ready&accesses)<<memoryPipeBit)
+}
+
 // some returns 1 if a mask has any warp, and otherwise 0.
 func some(mask uint64) uint64 {
 	if mask != 0 {
@@ -100,25 +109,32 @@ func (s *scheduler) takeWakers(word int, now int64) uint64 {
 // visit lets a scheduler of a simple machine issue in cycle now if it can. It
 // works on masks with few branches, since most of them would be mispredicted.
 func (m *sm) visit(s *scheduler, now int64) {
-	ready, accesses := s.ready[0], s.lines[mioLine]|s.lines[lgLine]
-	waits := s.waits | waitCounts(some(ready)<<mathPipeBit|some(ready&accesses)<<memoryPipeBit)
-	m.ledger.stalls[waits.reason()%16] += now - s.since
-	ready |= s.takeWakers(0, now)
-
-	var eligible uint64
-	if m.collectors > 0 {
-		// A collector that has just come free goes by collectorRanks.
-		first := prefer(prefer(prefer(prefer(ready, ready&s.lines[FP64Unit]), ready&accesses), ready&s.lines[SFUUnit]), ready&s.lines[FP32Unit])
-		wait := s.collectors[0] - now
-		eligible = ready & (first&uint64((wait-1)>>63) | uint64(wait>>63) | s.lines[NoUnit])
-	} else {
+	m.ledger.stalls[(s.waits | s.held).reason()] += now - s.since
+	ready := s.ready[0] | s.takeWakers(0, now)
+	eligible, accesses := ready, s.lines[mioLine]|s.lines[lgLine]
+	switch {
+	case m.collectors == 0:
 		busy := func(u Unit) uint64 { return uint64((now - s.pipes[u].free) >> 63) }
-		eligible = ready &^ (accesses&busy(LSUUnit) | s.lines[FP32Unit]&busy(FP32Unit) | s.lines[IntUnit]&busy(IntUnit) |
-			s.lines[FP64Unit]&busy(FP64Unit) | s.lines[SFUUnit]&busy(SFUUnit) | s.lines[TensorUnit]&busy(TensorUnit) |
-			s.lines[BranchUnit]&busy(BranchUnit))
+		eligible &^= accesses&busy(LSUUnit) | s.lines[FP32Unit]&busy(FP32Unit) | s.lines[IntUnit]&busy(IntUnit) |
+			s.lines[SFUUnit]&busy(SFUUnit) | s.lines[BranchUnit]&busy(BranchUnit)
+		if m.rareUnits {
+			eligible &^= s.lines[FP64Unit]&busy(FP64Unit) | s.lines[TensorUnit]&busy(TensorUnit)
+		}
+	case s.collectors[0] < now:
+	case s.collectors[0] > now:
+		eligible &= s.lines[NoUnit]
+	// A collector that has just come free goes by collectorRanks.
+	case ready&s.lines[FP32Unit] != 0:
+		eligible &= s.lines[NoUnit] | s.lines[FP32Unit]
+	case ready&s.lines[SFUUnit] != 0:
+		eligible &= s.lines[NoUnit] | s.lines[SFUUnit]
+	case ready&accesses != 0:
+		eligible &= s.lines[NoUnit] | accesses
+	case ready&s.lines[FP64Unit] != 0:
+		eligible &= s.lines[NoUnit] | s.lines[FP64Unit]
 	}
 	if eligible == 0 {
-		s.ready[0], s.since = ready, now
+		s.ready[0], s.since, s.held = ready, now, heldBy(ready, accesses)
 		m.visitWhenFree(s, 0, now)
 		return
 	}
@@ -134,20 +150,26 @@ func (m *sm) visit(s *scheduler, now int64) {
 		}
 	}
 	w := s.warps[position%64]
-	s.last, s.lastBit, s.since, s.ready[0] = uint8(position), w.bit, now+1, ready&^w.bit
+	bit := w.bit
+	s.last, s.lastBit, s.since, s.ready[0], s.held = uint8(position), bit, now+1, ready&^bit, 0
 	m.ledger.stalls[Issued]++
-	if ready == w.bit {
+	if ready == bit {
 		m.issue(s, w, now)
 		return
 	}
-	passed := eligible &^ w.bit
+	passed := eligible &^ bit
 	m.ledger.passed += bits.OnesCount64(passed)
-	m.ledger.passedMIO += bits.OnesCount64(passed & s.lines[mioLine])
-	m.ledger.passedLG += bits.OnesCount64(passed & s.lines[lgLine])
+	if passed&accesses != 0 {
+		m.ledger.passedMIO += bits.OnesCount64(passed & s.lines[mioLine])
+		m.ledger.passedLG += bits.OnesCount64(passed & s.lines[lgLine])
+	}
 	m.issue(s, w, now)
-	// The others can go in the next cycle, unless they all need a collector first.
-	collector := s.collectors[0] & int64(some(s.ready[0]&s.lines[NoUnit])-1)
-	m.wheel.visitAt(min(later(now+1, collector), now+reach), s.bit)
+	if ready = s.ready[0]; s.collectors[0] > now+1 && ready&s.lines[NoUnit] == 0 {
+		s.held = heldBy(ready, s.lines[mioLine]|s.lines[lgLine])
+		m.wheel.visitAt(min(s.collectors[0], now+reach), s.bit)
+	} else {
+		m.wheel.visitAt(now+1, s.bit)
+	}
 }
 
 // collectorRanks orders the units' claims to a collector that has just come free.

@@ -33,7 +33,8 @@ type sm struct {
 	roundRobin bool
 	greedy     uint64 // all ones under the gto policy
 
-	pairing bool // the second instruction of a dual issue is issuing
+	rareUnits bool // the trace uses fp64 or tensor units
+	pairing   bool // the second instruction of a dual issue is issuing
 
 	ledger ledger
 	icache icache
@@ -43,7 +44,7 @@ type sm struct {
 	pipes [maxSchedulers][unitCount]pipeline
 	// members holds when each pipeline of a pool of several is free, earliest first.
 	members [unitCount][maxPool]int64
-	sched   [maxSchedulers]scheduler
+	sched   [maxSchedulers]*scheduler
 	wheel   wheel
 	sampler sampler
 	warps   [maxWarps]warp
@@ -56,22 +57,24 @@ type pipeline struct {
 	busy    int64 // cycles so far
 }
 
-// ledger holds the counts as the loop keeps them. Its arrays are padded to a
-// power of two, which saves the checks of their bounds.
+// byteRange is the length of the loop's arrays that a byte indexes. It saves
+// checking their bounds, and what is never touched costs no cache.
+const byteRange = 256
+
+// ledger holds the counts as the loop keeps them.
 type ledger struct {
-	stalls     [16]int64
-	warpStalls [16]int64
-	resident   int64
+	resident int64
 	// Issuing charges all of a warp's time ready to its pipeline. These count the
 	// cycles in which it was not selected instead: all, and those in two of the lines.
 	passed, passedMIO, passedLG int
+	stalls, warpStalls          [byteRange]int64
 }
 
 // counters returns the SM's counters as of cycle now.
 func (m *sm) counters(now int64) timing {
 	t := timing{memory: m.mem.Counters}
 	for i := range m.schedulers {
-		m.settle(&m.sched[i], now)
+		m.settle(m.sched[i], now)
 		for u := range t.busy {
 			t.busy[u] += m.pipes[i][u].busy
 		}
@@ -115,23 +118,23 @@ func (m moment) reason() WarpStall { return WarpStall(m & reasonMask) }
 type warp struct {
 	track *track
 	bit   uint64 // in its word of the scheduler's masks
-	next  op     // its next instruction
+	next  action // its next instruction
 	ready moment // when that is ready
 	path  uint32 // position in the tape's paths of the instruction after it
 	lines uint8  // where its word's lines start in the scheduler's
 	word  uint8
 
 	slot, scheduler uint8
+	block           uint8
+	barrier         uint8 // the one it waits at plus one, or 0
+	stream          uint32
 
-	score [tape.Slots]moment // when each result in flight is ready
-
-	stream                 uint32
-	block                  uint8
-	barrier                uint8 // the one it waits at plus one, or 0
 	age                    int64 // lower is older
 	since                  int64 // when it became resident
 	parkedAt               int64
 	storesDone, copiesDone int64
+
+	score [byteRange]moment // by scoreboard slot, when the result is ready
 }
 
 // current returns the tape's form of the warp's next instruction.
@@ -159,9 +162,9 @@ func (m *sm) runToAlarm(now int64) {
 			}
 			*occupied &= *occupied - 1
 			first, due := firstScheduler(now, m.schedulers), &w.due[uint(now)%horizon]
-			turns := bits.RotateLeft16(*due, -first)
+			turns := uint(bits.RotateLeft16(*due, -first))
 			for *due, idle = 0, 0; turns != 0; turns &= turns - 1 {
-				s := &m.sched[uint(bits.TrailingZeros16(turns)+first)%maxSchedulers]
+				s := m.sched[uint(bits.TrailingZeros(turns)+first)%maxSchedulers]
 				if m.simple {
 					m.visit(s, now)
 				} else {

@@ -27,8 +27,8 @@ type channel struct {
 }
 
 type bank struct {
-	page uint32 // of its open row, counted from 1
-	opened         int64
+	page   uint32 // of its open row, counted from 1
+	opened int64
 }
 
 // scatter mixes an address. That stands for the other SMs' traffic too, which

@@ -8,8 +8,6 @@
 package memsys
 
 import (
-	"math/bits"
-
 	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
@@ -131,7 +129,8 @@ type System struct {
 	near  int64 // weight of the lines that have entered L2's near half
 
 	bankFree            int64
-	queue               window
+	queue               [256]int64 // when each of the latest accesses leaves the banks
+	served              uint8
 	misses, stores      window
 	linkFree, linkTicks int64
 	dram                dram
@@ -165,7 +164,7 @@ func (m *System) Begin(s Stage) {
 	m.l1.capacity = int64(s.L1Lines)
 	m.shrinkL1(0)
 	m.linkTicks = max(p.PortTicks, p.L2Ticks*sms)
-	m.queue.reset(p.Queue)
+	m.queue = [256]int64{}
 	m.misses.reset(p.MissRegisters)
 	m.stores.reset(p.StoreQueue)
 	m.dram.queue.reset(max(p.DRAMQueue/s.ActiveSMs, tape.SectorsPerLine))
@@ -222,8 +221,9 @@ func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room
 	}
 	m.Counters[BankCycles] += busy
 	m.bankFree = start + busy
-	m.queue.take(1, m.bankFree)
-	return done, m.queue.room(1), next
+	m.queue[m.served] = m.bankFree
+	m.served++
+	return done, m.queue[m.served-uint8(p.Queue)], next
 }
 
 // request is an access on its way through the caches.
@@ -259,4 +259,5 @@ func (m *System) serve(r *request, route Route, words []uint32, collisions int64
 	}
 }
 
-func sectorCount(mask uint8) int64 { return int64(bits.OnesCount8(mask)) }
+// sectorCount counts the bits of a sector mask, from a table with a digit for each.
+func sectorCount(mask uint8) int64 { return 0x4332322132212110 >> (mask % 16 * 4) & 7 }

@@ -86,8 +86,8 @@ func (w *window) room(n int) int64 {
 func (w *window) take(n int, leave int64) {
 	leave = max(leave, w.latest)
 	w.latest = leave
-	for i := range n {
-		w.leaves[(w.taken+i)&w.mask] = leave
-	}
-	w.taken += n
+	// Writing a whole line's worth is cheaper than counting; the ring has room to spare.
+	leaves, mask, taken := w.leaves, w.mask, w.taken
+	leaves[taken&mask], leaves[(taken+1)&mask], leaves[(taken+2)&mask], leaves[(taken+3)&mask] = leave, leave, leave, leave
+	w.taken = taken + n
 }
