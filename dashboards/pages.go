@@ -145,7 +145,7 @@ func designPage() page {
 			},
 			{
 				question:    "Where does the area go?",
-				description: "Area by component, from the campaign's cost coefficients.",
+				description: "The whole chip's area by component, from the campaign's cost coefficients.",
 				query:       "area", view: bars{by: "part", values: []string{"area_mm2"}, unit: squareMM, sideways: true}, width: half, height: 10,
 			},
 			parts("Where does the energy go?", "The whole chip's energy for each workload, by component.", "energy", joules, true),
@@ -169,7 +169,7 @@ func hidingPage() page {
 	curves := func(question, series, query string) panel {
 		return panel{
 			question: question,
-			description: "Warp instructions a cycle against resident warps, as the mean over all other parameters, with a line for each " +
+			description: "Warp instructions a cycle against resident warps, both as means over the designs with one residency limit, with a line for each " +
 				series + " (the first 24). Above 100,000 designs, about that many stand for all.",
 			query: query, view: scatter{x: "resident_warps", y: "ipc", lines: true}, width: half, height: 11,
 		}
