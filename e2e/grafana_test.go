@@ -208,7 +208,7 @@ space: {schedulers: [1, 2, 4], warp_slots: [4, 8, 16, 64], alu_latency: [4, 16],
 	curve := where(panels["How many warps do more schedulers need?"], "series", "2")
 	for i, slots := range []string{"8", "16", "64"} {
 		rows := where(results, "workload", "saxpy", "schedulers", "2", "warp_slots", slots)
-		near("resident warps", curve[i].number("resident_warps"), mean(rows, "resident_warps"))
+		equal("resident warps", curve[i].number("resident_warps"), math.Round(mean(rows, "resident_warps")))
 		near("latency hiding", curve[i].number("ipc"), mean(rows, "ipc"))
 	}
 

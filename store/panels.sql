@@ -305,10 +305,10 @@ ORDER BY p.position
 
 {{define "warps_needed" -}}
 WITH points AS (
-    SELECT schedulers, alu_latency, dram_latency, round(resident_warps)::integer AS warps, avg(ipc) AS ipc
+    SELECT schedulers, alu_latency, dram_latency, round(avg(resident_warps))::integer AS warps, avg(ipc) AS ipc
     FROM results
     WHERE {{template "_revision"}} AND workload = ${workload:sqlstring} AND status = 'ok' AND {{template "_sample" 25000}}
-    GROUP BY 1, 2, 3, 4
+    GROUP BY 1, 2, 3, blocks_per_sm
 )
 SELECT schedulers, alu_latency, dram_latency, min(warps) FILTER (WHERE ipc >= 0.9 * best) AS warps_needed,
        max(warps) AS most_warps, best AS best_ipc
