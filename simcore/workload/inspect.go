@@ -90,9 +90,19 @@ func inspectEntry(e *ptx.Entry, source string) Entry {
 		block[0] = 256
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "name: %q\n%s\nkernel: %[1]q\nvars: {n: 65536}\n", e.Name, source)
+	fmt.Fprintf(&text, "name: %q\n%s\nkernel: %[1]q\nvars: {n: 65536} # sizes and types are guesses\n", e.Name, source)
 	fmt.Fprintf(&text, "grid: n / block.x # rounded up\nblock: [%d, %d, %d]\n", block[0], max(block[1], 1), max(block[2], 1))
-	fmt.Fprintf(&text, "# registers: %d # an estimate; ptxas -v gives the real number\nshared_bytes: 0 # dynamic shared memory\n", entry.Registers)
+	fmt.Fprintf(&text, "# registers: %d # an estimate; ptxas -v gives the real number\n", entry.Registers)
+	for _, v := range namedVariables(e) {
+		switch {
+		case v.Space == syntax.SpaceShared && v.Count == 0 && !strings.Contains(text.String(), "\nshared_bytes"):
+			fmt.Fprintf(&text, "shared_bytes: 16384 # the size of %s, which is dynamic\n", v.Name)
+		case v.Type.Opaque():
+			fmt.Fprintf(&text, "# textures: {%s: {buffer: NAME}}\n", v.Name)
+		case v.Space == syntax.SpaceConst && len(v.Data) == 0:
+			fmt.Fprintf(&text, "# constants: {%s: {type: f32, fill: random}} # %d bytes, zero unless set\n", v.Name, v.Size())
+		}
+	}
 	if len(e.Params) > 0 {
 		text.WriteString("args:\n")
 	}
@@ -107,6 +117,24 @@ func inspectEntry(e *ptx.Entry, source string) Entry {
 	}
 	entry.Manifest = text.String()
 	return entry
+}
+
+// namedVariables returns the variables that an entry's code names, each once.
+func namedVariables(e *ptx.Entry) []*syntax.Variable {
+	var variables []*syntax.Variable
+	seen := map[*syntax.Variable]bool{nil: true}
+	for _, fn := range e.Functions {
+		for _, in := range fn.Body {
+			for _, operand := range in.Operands {
+				for _, o := range append([]syntax.Operand{operand}, operand.Elements...) {
+					if !seen[o.Variable] {
+						seen[o.Variable], variables = true, append(variables, o.Variable)
+					}
+				}
+			}
+		}
+	}
+	return variables
 }
 
 // use is what a kernel does with a parameter.

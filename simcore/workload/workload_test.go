@@ -192,6 +192,18 @@ func TestOnlyReplayedBlocksAreExecuted(t *testing.T) {
 	}
 }
 
+func TestInspectNamesWhatTheHostMustSet(t *testing.T) {
+	for _, c := range [][3]string{
+		{"builtin/reduce.ptx", "", "shared_bytes: 16384 # the size of part"},
+		{"testdata/kernels.ptx", "sample", "# textures: {picture:"},
+		{"testdata/kernels.ptx", "unpack", "# constants: {gains:"},
+	} {
+		if in, err := workload.Inspect(c[0], c[1]); err != nil || !strings.Contains(in.Entries[0].Manifest, c[2]) {
+			t.Errorf("got %+v, %v; want a manifest with %q", in, err, c[2])
+		}
+	}
+}
+
 func TestInspectGivesAManifestThatRuns(t *testing.T) {
 	dir := filepath.Dir(manifest(t, ""))
 	in, err := workload.Inspect(filepath.Join(dir, "kernels.ptx"), "add")
