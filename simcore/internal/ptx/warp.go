@@ -146,11 +146,7 @@ func (w *warp) execute(o *op, active uint64) {
 	case w.log == nil:
 	case o.inst.Class == tape.Barrier && active != 0: // recorded when the whole warp has arrived
 	case w.recordedLanes != 0:
-		// The trace has one space for an access. Lanes that reached another, or nothing, add no traffic.
-		for lane := range each(active &^ w.recordedLanes) {
-			w.recorded[lane] = w.recorded[lowest(w.recordedLanes)]
-		}
-		w.log.Access(inst, w.recordedSpace, active, w.recorded[:w.warpSize])
+		w.log.PartialAccess(inst, w.recordedSpace, active, w.recordedLanes, w.recorded[:w.warpSize])
 	default:
 		w.log.Exec(inst, active)
 	}

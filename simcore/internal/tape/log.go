@@ -29,13 +29,19 @@ func (l *Log) Exec(inst int, active uint64) {
 // Access records a load, store, atomic or asynchronous copy. Addresses are
 // indexed by lane; those of inactive lanes are ignored.
 func (l *Log) Access(inst int, space Space, active uint64, addresses []uint64) {
-	if active == 0 {
-		l.Exec(inst, 0)
+	l.PartialAccess(inst, space, active, active, addresses)
+}
+
+// PartialAccess is Access for an instruction in which only some of the active
+// lanes, those in reaching, have an address.
+func (l *Log) PartialAccess(inst int, space Space, active, reaching uint64, addresses []uint64) {
+	if reaching == 0 {
+		l.Exec(inst, active)
 		return
 	}
 	at := len(l.words)
 	l.words = l.launch.builder.coalescer.encode(l.words, access{
-		inst: &l.launch.kernel.source[inst], space: space, active: active, addresses: addresses,
+		inst: &l.launch.kernel.source[inst], space: space, active: reaching, addresses: addresses,
 		shareable: !l.launch.PerSM,
 	})
 	l.record(inst, active, space, at)
