@@ -66,6 +66,7 @@ func tooLarge(v *syntax.Variable, limit uint64) string {
 // charge counts a warp's turn against the limit of its block.
 func (w *warp) charge(cost int64) {
 	if w.log != nil {
+		w.log.Spill()
 		size := w.log.Bytes()
 		cost, w.logBytes = max(cost, (size-w.logBytes)/bytesPerCost), size
 	}

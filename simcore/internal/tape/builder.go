@@ -127,6 +127,7 @@ func (b *Builder) internCounts(c Counts) uint32 {
 }
 
 func (b *Builder) addWarp(k *Kernel, log *Log, counts *Counts) Warp {
+	log.unspill()
 	steps := log.steps
 	if k.regions != nil {
 		b.lowered = k.lower(b.lowered[:0], steps)

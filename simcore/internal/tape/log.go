@@ -1,6 +1,9 @@
 package tape
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Log records what one warp executes. Instructions are named by their index in
 // the code given to NewKernel. The active mask has a bit for each lane that
@@ -10,6 +13,12 @@ type Log struct {
 	launch *LaunchBuilder
 	steps  []step
 	words  []uint32
+
+	// What came before steps and words, if the log has been spilled.
+	spilledSteps [][]step
+	spilledWords [][]uint32
+	spilledLen   int
+	spilledBytes int64
 }
 
 // step is one executed instruction; its operands are words[at:at+size].
@@ -69,7 +78,36 @@ func (l *Log) record(inst int, active uint64, space Space, at int) {
 }
 
 // Len returns the number of instructions recorded.
-func (l *Log) Len() int { return len(l.steps) }
+func (l *Log) Len() int { return l.spilledLen + len(l.steps) }
 
 // Bytes returns the memory that the recorded instructions occupy.
-func (l *Log) Bytes() int64 { return sizeOf(l.steps) + sizeOf(l.words) }
+func (l *Log) Bytes() int64 { return l.spilledBytes + sizeOf(l.steps) + sizeOf(l.words) }
+
+// Spill sets the contents aside if they are large. A front end that may record
+// an endless loop calls it now and then, since one ever-growing array would take
+// three times the memory that Bytes reports.
+func (l *Log) Spill() {
+	const large = 1 << 18
+	if sizeOf(l.steps)+sizeOf(l.words) >= large {
+		l.spilledSteps = append(l.spilledSteps, slices.Clone(l.steps))
+		l.spilledWords = append(l.spilledWords, slices.Clone(l.words))
+		l.spilledLen, l.spilledBytes = l.Len(), l.Bytes()
+		l.steps, l.words = l.steps[:0], l.words[:0]
+	}
+}
+
+// unspill makes one piece of the log again.
+func (l *Log) unspill() {
+	if l.spilledBytes == 0 {
+		return
+	}
+	l.spilledSteps, l.spilledWords = append(l.spilledSteps, l.steps), append(l.spilledWords, l.words)
+	var earlier uint32
+	for i, piece := range l.spilledSteps {
+		for j := range piece {
+			piece[j].at += earlier
+		}
+		earlier += uint32(len(l.spilledWords[i]))
+	}
+	*l = Log{launch: l.launch, steps: slices.Concat(l.spilledSteps...), words: slices.Concat(l.spilledWords...)}
+}
