@@ -67,11 +67,11 @@ func (b *Breakdown) add(part Part, n float64, factors ...coefficient) {
 	b[part] += float64(product(coefficient(n), factors...))
 }
 
-// product rounds at each step. That keeps the compiler from fusing it with a
+// product converts, and so rounds, at each step. That keeps the compiler from fusing it with a
 // later addition, which would give other bits on arm64.
 func product(first coefficient, factors ...coefficient) coefficient {
 	for _, factor := range factors {
-		first = coefficient(first * factor) //nolint:unconvert // the conversion forces the rounding
+		first = coefficient(first * factor)
 	}
 	return first
 }

@@ -90,9 +90,12 @@ func (o *observation) barriers() suspect {
 func (o *observation) busiestResource() suspect {
 	u, stalls := &o.Utilization, &o.Stalls
 	issuing := share(stalls[simcore.Issued]+stalls[simcore.StallDispatch]+stalls[simcore.StallMathPipe], stalls.Total())
+	// No data flows until the first block is launched and its first load is back.
+	// In a short kernel that is much of the time, and would hide a full bus.
+	flowing := max(0.5, 1-float64(o.Config.BlockLaunchCycles+o.Config.DRAMLatency)/float64(o.Cycles))
 	return heaviest(
-		suspectf(u.DRAM, Bandwidth, "DRAM is %.0f%% busy, moving %.0f GB/s", 100*u.DRAM, o.ChipDRAMGBps),
-		suspectf(u.L2, Bandwidth, "the path from L2 is %.0f%% busy", 100*u.L2),
+		suspectf(u.DRAM/flowing, Bandwidth, "DRAM is %.0f%% busy, moving %.0f GB/s", 100*u.DRAM, o.ChipDRAMGBps),
+		suspectf(u.L2/flowing, Bandwidth, "the path from L2 is %.0f%% busy", 100*u.L2),
 		o.banks(max(u.Banks, u.LSU)),
 		o.issue(max(issuing, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor)),
 	)

@@ -58,7 +58,7 @@ func TestNamesTheCauseThatAKernelWasBuiltFor(t *testing.T) {
 			{"dependent", 1, 32, 2048, 1}, {"dependent", 1, 128, 2048, 1},
 		},
 		explain.Bandwidth: {
-			{"stream", 16, 256, 64, 1}, {"stream", 8, 256, 16, 16}, {"copy", 512, 256, 131072, 0},
+			{"stream", 16, 256, 64, 1}, {"stream", 8, 256, 16, 16}, {"copy", 512, 256, 131072, 0}, {"stream", 8, 256, 4, 1},
 			{"wide_shared", 8, 256, 128, 0},
 		},
 		explain.Issue: {{"independent", 8, 256, 256, 0}, {"dependent", 8, 256, 1024, 1}, {"paths", 8, 256, 1024, 1}},
