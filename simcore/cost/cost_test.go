@@ -145,6 +145,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"area_um2:\n  fp32_lan: 1":       `mine.yaml:2: unknown key "fp32_lan"; did you mean "fp32_lane"?`,
 		"idle:\n\n  dram_w_per_gbps: -1": "mine.yaml:3: -1 is out of range",
 		"nodes:\n  - {nm: 3}":            "mine.yaml:2: a node needs",
+		"# nothing":                      "mine.yaml: the file has no coefficients",
 		"nodes: []":                      "mine.yaml:1: nodes needs at least one",
 	} {
 		if _, err := load(t, text); !input.IsBad(err) || !strings.Contains(err.Error(), want) {

@@ -58,7 +58,14 @@ func Load(path string) (*Model, error) {
 }
 
 func parse(base coefficients, file string, data []byte) (*Model, error) {
-	if err := input.DecodeYAML(file, data, &base); err != nil {
+	root, err := input.ParseYAML(file, data)
+	if err != nil {
+		return nil, err
+	}
+	if root.Kind == input.Null {
+		return nil, input.Pos{File: file}.Errorf("the file has no coefficients")
+	}
+	if err := root.Decode(&base); err != nil {
 		return nil, err
 	}
 	return newModel(base), nil
