@@ -50,7 +50,8 @@ func (d *defines) UnmarshalNode(n input.Node) error {
 }
 
 // compile returns the module of the manifest's CUDA file. The PTX is kept as one of the workload's
-// files, under a key made of all the options, so a bundle is never compiled again.
+// files, under a key made of all the options, so a bundle is never compiled again. Stored bundles
+// hold such keys: their form must not change.
 func (m *manifest) compile(f *files) (*ptx.Module, error) {
 	c := &m.CUDA
 	key := fmt.Sprintf("%q %q %q %q %q %t %t", c.File.Value, c.Defines, c.Includes, c.Compiler, c.Arch, c.Debug, c.FastMath)
