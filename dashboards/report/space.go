@@ -25,7 +25,7 @@ func tradeOffFigures(plan *sweep.Plan, points []point) []figure {
 		label, size = "area of one SM (mm²)", func(p point) float64 { return p.AreaMM2 }
 	}
 	area := figure{ID: "speedup-area", Title: "Which designs are worth their area?", Caption: "Up and to the left is better. Click a point to select that design."}
-	energy := figure{ID: "speedup-energy", Title: "Which are worth their energy?", Caption: "The line joins the designs of the front that no other beats on these two axes."}
+	energy := figure{ID: "speedup-energy", Title: "Which are worth their energy?", Caption: "The line is the best that the front offers at each price."}
 	return []figure{
 		area.with("", tradeOff(points, label, size)),
 		energy.with("", tradeOff(points, "energy (mJ)", func(p point) float64 { return 1000 * p.EnergyJ })),
