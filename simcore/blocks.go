@@ -68,7 +68,7 @@ func (m *sm) beginStage(s *stage, launches []launch, now int64) {
 	}
 	memory, first := s.memory, &m.tape.Launches[s.first]
 	if m.sampler.active = false; m.sampled && len(g.launches) == 1 {
-		m.sampler.begin(m.tape, first, &g.launches[0].launchTiming)
+		m.sampler.begin(m.tape, first, &g.launches[0].launchTiming, now)
 	}
 	if m.sampler.active {
 		memory = sampledMemory(memory, &m.memory, m.tape, first)

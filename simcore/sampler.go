@@ -9,8 +9,8 @@ import (
 
 const (
 	leastSampledWaves = 16   // shorter launches are simulated whole
-	warmUpWaves       = 2    // the measurement starts at the last of these
-	leastWaves        = 6    // before the rate counts as steady
+	warmUpWaves       = 3    // the measurement starts at the last of these
+	leastWaves        = 7    // before the rate counts as steady
 	waveBudget        = 16   // a launch stops, steady or not, at one wave in so many
 	steadyWithin      = 0.01 // between the rates of the measurement's two halves
 	unevenBeyond      = 0.05 // mean deviation of the blocks' work at which they count as uneven
@@ -26,6 +26,7 @@ type sampler struct {
 	leap   int // from one block that runs to the next, modulo blocks
 
 	work, admitted, retired int64 // instructions: all, of blocks started, and of blocks finished
+	began, firstRetired     int64 // cycles
 	inWave                  int
 	sum                     wave
 	waves                   []wave
@@ -39,11 +40,11 @@ type wave struct {
 }
 
 // begin starts to sample a launch if it is long enough.
-func (s *sampler) begin(t *tape.Tape, l *tape.Launch, p *launchTiming) {
+func (s *sampler) begin(t *tape.Tape, l *tape.Launch, p *launchTiming, now int64) {
 	if p.blocks < leastSampledWaves*p.resident {
 		return
 	}
-	*s = sampler{active: true, blocks: p.blocks, leap: 1, waves: s.waves[:0], work: ownCounts(t, l, p).Instructions}
+	*s = sampler{active: true, began: now, blocks: p.blocks, leap: 1, waves: s.waves[:0], work: ownCounts(t, l, p).Instructions}
 	var deviation int64
 	for i := range p.blocks {
 		deviation += max(t.BlockCounts(l, i*p.step).Instructions-s.work/int64(p.blocks), 0)
@@ -90,6 +91,15 @@ func (m *sm) sampleRetirement(p *progress, instructions, now int64) {
 	if p.blocks < s.blocks {
 		return // the rest is skipped already
 	}
+	if len(s.waves) == 0 {
+		// Blocks that start together stay in step for many waves before they drift
+		// apart. Spreading the second wave over half a block's life gets there at once.
+		if s.inWave == 0 {
+			s.firstRetired = now
+		}
+		spread := (s.firstRetired - s.began) / 2 * int64(s.inWave) / int64(p.resident)
+		m.grid.launcherFree = max(m.grid.launcherFree, s.firstRetired+spread)
+	}
 	s.retired += instructions
 	s.sum.cycles += float64(now)
 	s.sum.instructions += float64(s.retired)
@@ -134,7 +144,7 @@ func (t *timing) combine(a, b *timing, f func(a, b int64) int64) {
 
 // sampledMemory returns the memory stage for a sampled launch. Write-backs on
 // eviction begin only once L2 is full, which a sample may never see. So it writes
-// back at once the share of its stores that the whole launch would evict.
+// back early the share of its stores that the whole launch would evict.
 func sampledMemory(stage memsys.Stage, p *memsys.Params, t *tape.Tape, l *tape.Launch) memsys.Stage {
 	footprint := int64(t.Lines)
 	if l.PerSM {

@@ -1,10 +1,6 @@
 package memsys
 
-import (
-	"cmp"
-
-	"github.com/smfarm/smfarm/simcore/internal/tape"
-)
+import "github.com/smfarm/smfarm/simcore/internal/tape"
 
 // MaxChannels is the most DRAM channels.
 const MaxChannels = 64
@@ -88,14 +84,14 @@ func (m *System) readDRAM(at int64, number uint32, sectors, sharers int64) int64
 // writeDRAM returns when the queue has taken the write, which is one request.
 func (m *System) writeDRAM(at int64, number uint32, sectors, sharers int64) int64 {
 	p, c := &m.params, m.channelOf(number)
-	ticks, share := p.ReadTicks, cmp.Or(m.stage.EarlyWriteBack, TicksPerCycle)
+	ticks := p.ReadTicks
 	if c.reading {
 		ticks = p.TurnWriteTicks
 	}
 	at = max(at, m.dram.queue.room(1))
-	last := m.transfer(c, at, number, sectors, ticks*share>>tickBits, sharers)
+	last := m.transfer(c, at, number, sectors, ticks, sharers)
 	c.reading = false
-	m.Counters[DRAMWrites] += sectors * share / sharers
+	m.Counters[DRAMWrites] += sectors << tickBits / sharers
 	m.dram.queue.take(1, last+p.DRAMLatency-p.L2Latency)
 	return at
 }

@@ -1,5 +1,7 @@
 package memsys
 
+import "github.com/smfarm/smfarm/simcore/internal/tape"
+
 // The other SMs are taken to do as this one does. Each line that it brings into
 // L2 therefore stands for one line of every active SM, less those that share it,
 // and weighs that much against the capacity of the whole L2.
@@ -104,14 +106,13 @@ func (m *System) soil(number uint32, sectors uint8, at, sharers int64) int64 {
 	fresh := sectors &^ l.dirty
 	if l.inL2 {
 		l.dirty |= sectors
-		if fresh == 0 || !m.eager() {
+		if fresh == 0 || !m.params.EagerWriteBack {
+			m.owed += sectorCount(fresh) * m.stage.EarlyWriteBack
 			return at
 		}
 	}
 	return m.writeDRAM(at, number, sectorCount(fresh), sharers)
 }
-
-func (m *System) eager() bool { return m.params.EagerWriteBack || m.stage.EarlyWriteBack > 0 }
 
 func (m *System) weight(sharers int64) int64 {
 	weight := int64(m.stage.ActiveSMs) * weightUnit
@@ -145,10 +146,15 @@ func (m *System) allocateL2(number uint32, weight, at int64) (bool, int64) {
 			m.l2.push(oldest)
 			continue
 		}
-		if victim.dirty != 0 && !m.eager() {
+		if victim.dirty != 0 && !m.params.EagerWriteBack && m.stage.EarlyWriteBack == 0 {
 			at = m.writeDRAM(at, oldest.line, sectorCount(victim.dirty), max(m.weight(1)/int64(oldest.weight), 1))
 		}
 		victim.inL2, victim.l2, victim.dirty, victim.l2Ready = false, 0, 0, 0
+	}
+	if m.owed >= tape.SectorsPerLine<<tickBits {
+		m.owed -= tape.SectorsPerLine << tickBits
+		m.paid++ // stands for the victim: one line after another, in rows that nothing reads
+		at = m.writeDRAM(at, uint32(m.tape.Lines)+m.paid, tape.SectorsPerLine, 1)
 	}
 	m.l2.push(resident{number, uint32(weight)})
 	l.inL2 = true

@@ -51,8 +51,8 @@ type Stage struct {
 	ActiveSMs      int
 	ResidentBlocks int // of the chip
 	L1Lines        int
-	// EarlyWriteBack, if not 0, has sectors written back as they turn dirty, at this
-	// share of the cost in ticks of a whole.
+	// EarlyWriteBack, if not 0, is the share of dirty sectors, in ticks of a whole,
+	// that new lines push out to DRAM without waiting for L2 to fill.
 	EarlyWriteBack int64
 }
 
@@ -126,7 +126,9 @@ type System struct {
 	lines []line // by dense number; each warp slot's local memory follows the global lines
 	l1    clock
 	l2    clock
-	near  int64 // weight of the lines that have entered L2's near half
+	owed  int64  // early write-backs not yet made, in ticks of a sector
+	paid  uint32 // lines written back early
+	near  int64  // weight of the lines that have entered L2's near half
 
 	bankFree            int64
 	queue               [256]int64 // when each of the latest accesses leaves the banks
@@ -160,7 +162,7 @@ func (m *System) Release() { m.tape = nil }
 // Begin starts a stage. The caches stay warm.
 func (m *System) Begin(s Stage) {
 	p, sms := &m.params, int64(s.ActiveSMs)
-	m.stage = s
+	m.stage, m.owed, m.paid = s, 0, 0
 	m.l1.capacity = int64(s.L1Lines)
 	m.shrinkL1(0)
 	m.linkTicks = max(p.PortTicks, p.L2Ticks*sms)
