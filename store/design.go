@@ -20,6 +20,7 @@ type Design struct {
 	Generation int
 	analysis.Score
 	Pareto, Knee bool
+	Estimated    bool // one of its results, or of the baseline's, was extrapolated
 
 	// These are written, for the views, and never read back.
 	Params    json.RawMessage
@@ -84,16 +85,16 @@ func (s *Store) SaveScores(ctx context.Context, r Revision, scored []Design, dis
 			WHERE revision_id = (SELECT id FROM live) AND number = ANY(@displaced) AND pareto
 		)
 		-- Every row conflicts. Unlike a join, this always goes through the index.
-		INSERT INTO design AS d (revision_id, point, generation, params, number, status, reason, pareto, area_mm2, chip_area_mm2,
+		INSERT INTO design AS d (revision_id, point, generation, params, number, status, reason, pareto, estimated, area_mm2, chip_area_mm2,
 			speedup, worst_speedup, energy_j, chip_power_w, chip_gflops, chip_dram_gbps, ipc, cycles, objectives, area_parts)
-		SELECT live.id, 0, 0, '{}', number, status, reason, pareto, area, chip_area,
+		SELECT live.id, 0, 0, '{}', number, status, reason, pareto, estimated, area, chip_area,
 			speedup, worst, energy, power, gflops, dram, ipc, cycles, objectives::float8[], parts::real[]
-		FROM live, unnest(@number::bigint[], @status::text[], @reason::text[], @pareto::boolean[], @area::float8[],
-			@chip_area::float8[], @speedup::float8[], @worst::float8[], @energy::float8[], @power::float8[],
+		FROM live, unnest(@number::bigint[], @status::text[], @reason::text[], @pareto::boolean[], @estimated::boolean[],
+			@area::float8[], @chip_area::float8[], @speedup::float8[], @worst::float8[], @energy::float8[], @power::float8[],
 			@gflops::float8[], @dram::float8[], @ipc::float8[], @cycles::float8[], @objectives::text[], @parts::text[])
-			s (number, status, reason, pareto, area, chip_area, speedup, worst, energy, power, gflops, dram, ipc, cycles, objectives, parts)
+			s (number, status, reason, pareto, estimated, area, chip_area, speedup, worst, energy, power, gflops, dram, ipc, cycles, objectives, parts)
 		ON CONFLICT (revision_id, number) DO UPDATE SET
-			status = excluded.status, reason = excluded.reason, pareto = excluded.pareto,
+			status = excluded.status, reason = excluded.reason, pareto = excluded.pareto, estimated = excluded.estimated,
 			area_mm2 = excluded.area_mm2, chip_area_mm2 = excluded.chip_area_mm2,
 			speedup = excluded.speedup, worst_speedup = excluded.worst_speedup,
 			energy_j = excluded.energy_j, chip_power_w = excluded.chip_power_w,
@@ -106,6 +107,7 @@ func (s *Store) SaveScores(ctx context.Context, r Revision, scored []Design, dis
 			"status":     column(scored, func(d *Design) string { return string(d.Status) }),
 			"reason":     column(scored, func(d *Design) string { return storable(d.Reason) }),
 			"pareto":     column(scored, func(d *Design) bool { return d.Pareto }),
+			"estimated":  column(scored, func(d *Design) bool { return d.Estimated }),
 			"area":       column(scored, func(d *Design) float64 { return d.AreaMM2 }),
 			"chip_area":  column(scored, func(d *Design) float64 { return d.ChipAreaMM2 }),
 			"speedup":    measured(func(d *Design) float64 { return d.Speedup }),
@@ -131,13 +133,13 @@ func arrayText[T float32 | float64](values []T, bits int) *string {
 	return new("{" + strings.Join(texts, ",") + "}")
 }
 
-const selectDesign = `SELECT number, generation, point, status, reason, objectives, pareto, knee, speedup IS NOT NULL,
+const selectDesign = `SELECT number, generation, point, status, reason, objectives, pareto, knee, estimated, speedup IS NOT NULL,
 	coalesce(area_mm2, 0), coalesce(chip_area_mm2, 0), coalesce(speedup, 0), coalesce(worst_speedup, 0), coalesce(energy_j, 0),
 	coalesce(chip_power_w, 0), coalesce(chip_gflops, 0), coalesce(chip_dram_gbps, 0), coalesce(ipc, 0), coalesce(cycles, 0)
 	FROM design WHERE revision_id = $1 `
 
 func scanDesign(row pgx.CollectableRow) (d Design, err error) {
-	err = row.Scan(&d.Number, &d.Generation, &d.Design, &d.Status, &d.Reason, &d.Objectives, &d.Pareto, &d.Knee, &d.Ran,
+	err = row.Scan(&d.Number, &d.Generation, &d.Design, &d.Status, &d.Reason, &d.Objectives, &d.Pareto, &d.Knee, &d.Estimated, &d.Ran,
 		&d.AreaMM2, &d.ChipAreaMM2, &d.Speedup, &d.WorstSpeedup, &d.EnergyJ,
 		&d.ChipPowerW, &d.ChipGFLOPS, &d.ChipDRAMGBps, &d.IPC, &d.Cycles)
 	return d, err

@@ -342,3 +342,17 @@ func TestPurgeKeepsWhatOthersUse(t *testing.T) {
 		t.Errorf("%s rows are left", left)
 	}
 }
+
+func TestEstimatesAreMarkedAndKeptApart(t *testing.T) {
+	t.Parallel()
+	const long = "{name: %s, preset: h100, workloads: [long.yaml], finalists: 0, set: {fidelity: %s}, space: {schedulers: [2]}}"
+	b := campaigntest.New(t)
+	for _, fidelity := range []simcore.Fidelity{simcore.Sampled, simcore.Exact} {
+		c := b.Finish(b.Submit(fmt.Sprintf(long, fidelity, fidelity)))
+		expect(t, b, c, counts{State: store.Done, Total: 1, Done: 1})
+		if want := fidelity == simcore.Sampled; b.Records(c)[0].Estimated != want || b.Designs(c)[0].Estimated != want {
+			t.Errorf("%s: the row and its design are not both marked %v", fidelity, want)
+		}
+	}
+	same(t, "estimated campaigns", "sampled", b.SQL("SELECT string_agg(campaign, ' ') FROM results r JOIN designs d USING (campaign) WHERE r.estimated AND d.estimated"))
+}

@@ -60,11 +60,16 @@ func (c *Campaign) scoreChunk(ctx context.Context, chunk store.Span, base []simc
 			plan, index = &sweep.Plan{Workloads: plan.Workloads, Preset: plan.Preset, Base: plan.Base, Conditions: plan.Conditions, Cost: plan.Cost}, 0
 		}
 		scored[i] = store.Design{Number: d.Number, Score: analysis.ScoreDesign(plan, index, d.results, base)}
+		scored[i].Estimated = anyEstimated(d.results) || anyEstimated(base)
 		for _, area := range plan.Design(index).Area.Parts {
 			scored[i].AreaParts = append(scored[i].AreaParts, single(area))
 		}
 	}
 	return scored, err
+}
+
+func anyEstimated(results []simcore.Result) bool {
+	return slices.ContainsFunc(results, func(r simcore.Result) bool { return r.Estimated })
 }
 
 // joinFront marks the newcomers that join a front, and returns the new front and the numbers of those that left it.

@@ -29,6 +29,9 @@ func (s *session) printConclusion(ctx context.Context, revision store.Revision) 
 	for _, f := range failures {
 		s.warnf("%s of %s failed: %s", count(f.Count), printable(f.Workload), printable(f.Reason))
 	}
+	if len(failures) > 0 {
+		s.notef("%s simulates the failed rows again", commandLine("retry", revision.Campaign))
+	}
 	c, err := s.open(ctx, revision)
 	if err != nil {
 		return err

@@ -85,6 +85,7 @@ func (s *session) newDesignView(ctx context.Context, c *campaign.Campaign) (*des
 	for _, total := range []string{"fp32_lanes", "chip_fp32_lanes", "chip_resident_threads", "peak_gflops"} {
 		v.add(total, func(r *designRow) any { return r.built.Lookup(total).Number })
 	}
+	v.add("estimated", func(r *designRow) any { return r.Estimated })
 	v.add("generation", func(r *designRow) any { return float64(r.Generation) })
 	v.add("model_version", func(*designRow) any { return c.ModelVersion })
 	v.add("cost_hash", func(*designRow) any { return c.Plan.Cost.Hash() })
@@ -246,6 +247,9 @@ func (v *designView) cells(r *designRow) []string {
 		notes = append(notes, "knee")
 	case r.Pareto:
 		notes = append(notes, "front")
+	}
+	if r.Estimated {
+		notes = append(notes, "estimate")
 	}
 	if with, tied := v.tiedWith[r.Number]; tied {
 		notes = append(notes, fmt.Sprintf("tied with %d", with))

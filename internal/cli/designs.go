@@ -87,12 +87,13 @@ func (s *session) printDesigns(ctx context.Context, c *campaign.Campaign, o *des
 func (s *session) printAsPreset(ctx context.Context, c *campaign.Campaign, which string) error {
 	var found []store.Design
 	number, err := strconv.ParseInt(which, 10, 62)
-	if strings.EqualFold(which, "knee") {
+	switch {
+	case strings.EqualFold(which, "knee"):
 		found, err = s.db.Front(ctx, c.ID)
 		found = slices.DeleteFunc(found, func(d store.Design) bool { return !d.Knee })
-	} else if err != nil || number < 1 {
+	case err != nil || number < 1:
 		return input.Errorf("--as-preset takes the number of a design, or knee, and not %q", which)
-	} else {
+	default:
 		found, err = s.db.Designs(ctx, c.ID, store.Span{From: number, To: number + 1})
 	}
 	if err != nil {

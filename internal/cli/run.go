@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +46,7 @@ under the same name is a new revision, which simulates only its new points.`,
 			if err := o.load(ctx, a, args[0]); err != nil {
 				return err
 			}
-			return a.withDatabase(ctx, func(s *session) error {
+			return a.withFarm(ctx, needs{temporal: !o.dryRun}, func(s *session) error {
 				e := s.newEngine(int(o.jobs))
 				for _, w := range o.workloads {
 					e.Keep(w)
@@ -67,9 +66,6 @@ under the same name is a new revision, which simulates only its new points.`,
 }
 
 func (s *session) run(ctx context.Context, e *engine.Engine, o *runOptions) error {
-	if err := s.reachTemporal(ctx); err != nil {
-		return err
-	}
 	revision, err := s.submit(ctx, &o.sweepFile)
 	if err != nil {
 		return err
@@ -79,12 +75,12 @@ func (s *session) run(ctx context.Context, e *engine.Engine, o *runOptions) erro
 			return err
 		}
 		working, stop := context.WithCancel(ctx)
-		var worker sync.WaitGroup
-		defer worker.Wait()
+		worker := s.farm.NewWorker(e, func(string, ...any) {}) // the meter shows its problems
+		var running sync.WaitGroup
+		defer running.Wait()
 		defer stop()
-		// The meter shows the worker's problems, from its second check-in at the latest.
-		worker.Go(func() { s.farm.NewWorker(e, func(string, ...any) {}).Run(working) })
-		err := s.follow(ctx, revision, 3*time.Second)
+		running.Go(func() { worker.Run(working) })
+		err := s.follow(ctx, revision, worker)
 		if stop(); errors.Is(err, context.Canceled) {
 			return errors.New("interrupted; the same command goes on from here")
 		}

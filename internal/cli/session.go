@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/smfarm/smfarm/internal/campaign"
 	"github.com/smfarm/smfarm/internal/engine"
@@ -25,59 +27,90 @@ type session struct {
 	db  *store.Store
 	url string // of db, with its password
 
-	dir   string
-	local *localfarm.Farm
-	farm  *farm.Farm // once connect has been called
+	dir  string     // "" if there is no data directory, and the farm needs none
+	farm *farm.Farm // if Temporal was needed
+}
+
+// needs says what a command wants of its farm beyond the database.
+type needs struct {
+	temporal bool
+	patience bool // to wait for servers that are down, as a worker may well start before them
 }
 
 // withDatabase calls do with the database open, and starts the local one if it must.
 func (a *app) withDatabase(ctx context.Context, do func(*session) error) error {
-	return a.withSession(ctx, store.Open, do)
+	return a.withFarm(ctx, needs{}, do)
 }
 
-func (a *app) withSession(ctx context.Context, open func(context.Context, string) (*store.Store, error), do func(*session) error) (err error) {
-	s := &session{app: a, url: a.databaseURL()}
-	if s.dir, err = a.dataDir(); err != nil {
+// withFarm is withDatabase for a command with further needs.
+func (a *app) withFarm(ctx context.Context, needs needs, do func(*session) error) (err error) {
+	s, address := &session{app: a, url: a.databaseURL()}, a.temporalAddress()
+	localTemporal := needs.temporal && address == ""
+	if s.dir, err = a.dataDir(); err != nil && (s.url == "" || localTemporal) {
 		return err
 	}
-	s.local = localfarm.New(s.dir, a.stderr)
-	defer func() { err = errors.Join(err, s.local.Close()) }()
-	if s.url == "" {
-		if s.url, err = s.local.DatabaseURL(ctx); err != nil {
+	local := localfarm.New(s.dir, a.stderr)
+	defer func() { err = errors.Join(err, local.Close()) }()
+
+	var starting errgroup.Group
+	if localTemporal {
+		starting.Go(func() (err error) {
+			address, err = local.TemporalAddress(ctx)
+			return err
+		})
+	}
+	err = s.openDatabase(ctx, local, needs.patience)
+	if err == nil {
+		defer s.db.Close()
+	}
+	switch err = cmp.Or(err, starting.Wait()); {
+	case err != nil:
+		return err
+	case localTemporal:
+		s.farm, err = farm.ConnectLocal(s.db, address, localfarm.Namespace)
+	case needs.temporal:
+		s.farm, err = farm.Connect(s.db, address)
+	}
+	if err != nil {
+		return err
+	}
+	if s.farm != nil {
+		defer s.farm.Close()
+		if err := s.farm.Await(ctx); err != nil && (!needs.patience || errors.Is(err, farm.ErrRefused)) {
 			return err
 		}
 	}
-	if s.db, err = open(ctx, s.url); err != nil {
-		return err
-	}
-	defer s.db.Close()
-	defer func() {
-		if s.farm != nil {
-			s.farm.Close()
-		}
-	}()
 	return do(s)
 }
 
-// connect sets s.farm, and starts the local Temporal server if it must.
-func (s *session) connect(ctx context.Context) (err error) {
-	if address := s.temporalAddress(); address != "" {
-		s.farm, err = farm.Connect(s.db, address)
-		return err
+func (s *session) openDatabase(ctx context.Context, local *localfarm.Farm, patience bool) (err error) {
+	if s.url == "" {
+		if s.url, err = local.DatabaseURL(ctx); err != nil {
+			return err
+		}
 	}
-	address, err := s.local.TemporalAddress(ctx)
-	if err == nil {
-		s.farm, err = farm.ConnectLocal(s.db, address, localfarm.Namespace)
+	for first := true; ; first = false {
+		if s.db, err = store.Open(ctx, s.url); !patience || !store.IsOutage(err) {
+			return err
+		}
+		if first {
+			s.logf("%v; trying again until it works", err)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second):
+		}
 	}
-	return err
 }
 
 // newEngine returns an engine for the given number of processors, or for all if that is 0.
 func (s *session) newEngine(processors int) *engine.Engine {
-	return engine.New(engine.Options{
-		Processors: processors, TraceDir: traceDir(s.dir),
-		ChildArgs: []string{isolatedCommand}, BeforeEach: injectFault,
-	})
+	options := engine.Options{Processors: processors, ChildArgs: []string{isolatedCommand}, BeforeEach: injectFault}
+	if s.dir != "" {
+		options.TraceDir = traceDir(s.dir)
+	}
+	return engine.New(options)
 }
 
 // find returns a campaign's revision by number, or the current one if that is 0.

@@ -28,13 +28,8 @@ is running, a later up, worker or run does the work.`,
 			if err := file.load(ctx, a, args[0]); err != nil {
 				return err
 			}
-			return a.withDatabase(ctx, func(s *session) error {
-				// The local Temporal server lives inside a worker, which finds the campaign by itself.
-				if a.temporalAddress() != "" {
-					if err := s.reachTemporal(ctx); err != nil {
-						return err
-					}
-				}
+			// The local Temporal server lives inside a worker, which finds the campaign by itself.
+			return a.withFarm(ctx, needs{temporal: a.temporalAddress() != ""}, func(s *session) error {
 				revision, err := s.submit(ctx, &file)
 				if err != nil {
 					return err
@@ -69,28 +64,19 @@ func (f *sweepFile) load(ctx context.Context, a *app, path string) (err error) {
 	if f.name != "" {
 		f.plan.Name = strings.ToValidUTF8(f.name, "?")
 	}
-	dir, err := a.dataDir()
-	if err != nil {
-		return err
-	}
+	dir, dirErr := a.dataDir() // a farm that needs it says so
 	tracing, ctx := errgroup.WithContext(ctx)
 	tracing.SetLimit(runtime.GOMAXPROCS(0))
 	for _, w := range f.workloads {
-		w.CacheIn(traceDir(dir))
+		if dirErr == nil {
+			w.CacheIn(traceDir(dir))
+		}
 		tracing.Go(func() error {
 			_, err := w.Trace(ctx, f.plan.Base)
 			return err
 		})
 	}
 	return tracing.Wait()
-}
-
-// reachTemporal connects, and fails unless the server answers.
-func (s *session) reachTemporal(ctx context.Context) error {
-	if err := s.connect(ctx); err != nil {
-		return err
-	}
-	return s.farm.Check(ctx)
 }
 
 // submit stores the file's campaign, or resumes it, and starts its workflow if Temporal is connected.

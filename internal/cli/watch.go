@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/smfarm/smfarm/internal/farm"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -24,7 +25,7 @@ itself. It exits with 1 if the campaign is cancelled, replaced or deleted.`,
 		Example: "  smfarm submit sweep.yaml && smfarm watch quickstart",
 	}
 	return a.onCampaign(cmd, func(ctx context.Context, s *session, revision store.Revision) error {
-		if err := s.follow(ctx, revision, 0); err != nil {
+		if err := s.follow(ctx, revision, nil); err != nil {
 			return err
 		}
 		return s.printConclusion(ctx, revision)
@@ -32,12 +33,12 @@ itself. It exits with 1 if the campaign is cancelled, replaced or deleted.`,
 }
 
 // follow shows a revision's progress until it is done, through any outage.
-// For the time of grace it keeps quiet about why nothing moves.
-func (s *session) follow(ctx context.Context, revision store.Revision, grace time.Duration) error {
+// If this process has a worker, own, that knows best why nothing moves.
+func (s *session) follow(ctx context.Context, revision store.Revision, own *farm.Worker) error {
 	meter := meter{out: s.stderr}
 	defer meter.finish()
 	var st status
-	for start := time.Now(); ; {
+	for {
 		switch latest, err := s.status(ctx, revision.ID); {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -46,10 +47,9 @@ func (s *session) follow(ctx context.Context, revision store.Revision, grace tim
 		case err != nil:
 			st.Waiting = err.Error()
 		default:
-			st = latest
-		}
-		if time.Since(start) < grace {
-			st.Waiting = ""
+			if st = latest; own != nil && st.State == store.Running {
+				st.Waiting = own.Problem()
+			}
 		}
 		meter.show(&st)
 		switch st.State {
@@ -62,7 +62,7 @@ func (s *session) follow(ctx context.Context, revision store.Revision, grace tim
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(200 * time.Millisecond):
+		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }

@@ -10,9 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/farm"
 	"github.com/smfarm/smfarm/simcore"
-	"github.com/smfarm/smfarm/store"
 )
 
 // workerFlags are those of the commands that work until they are stopped.
@@ -59,13 +57,7 @@ func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session
 		return fmt.Errorf("--listen: %w", err)
 	}
 	defer listener.Close()
-	err = a.withSession(ctx, a.awaitDatabase, func(s *session) error {
-		if err := s.connect(ctx); err != nil {
-			return err
-		}
-		if err := s.farm.Check(ctx); errors.Is(err, farm.ErrRefused) {
-			return err
-		}
+	err = a.withFarm(ctx, needs{temporal: true, patience: true}, func(s *session) error {
 		engine := s.newEngine(int(flags.jobs))
 		worker := s.farm.NewWorker(engine, a.logf)
 		mux, url := http.NewServeMux(), "http://"+listener.Addr().String()
@@ -87,24 +79,6 @@ func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session
 		return nil
 	}
 	return err
-}
-
-// awaitDatabase is store.Open for a worker, which may well start before its database.
-func (a *app) awaitDatabase(ctx context.Context, url string) (*store.Store, error) {
-	for first := true; ; first = false {
-		db, err := store.Open(ctx, url)
-		if !store.IsOutage(err) {
-			return db, err
-		}
-		if first {
-			a.logf("%v; trying again until it works", err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(time.Second):
-		}
-	}
 }
 
 // logf writes a line of a long-lived command's log.

@@ -62,6 +62,9 @@ func (h *health) problem(among ...part) string {
 	return ""
 }
 
+// Problem returns what keeps the worker from working, or "".
+func (w *Worker) Problem() string { return w.health.problem(databasePart, temporalPart, workPart) }
+
 // Monitor adds Prometheus metrics at /metrics and a health check at /healthz to mux.
 // The check answers 503, with the reason, while the database or Temporal is out of reach.
 func (w *Worker) Monitor(mux *http.ServeMux) {

@@ -94,6 +94,18 @@ func (f *Farm) Check(ctx context.Context) error {
 	return f.describe(err)
 }
 
+// Await is Check with a few seconds' patience, for a server that is starting or changing hands.
+func (f *Farm) Await(ctx context.Context) (err error) {
+	waiting, stop := context.WithTimeout(ctx, callTimeout)
+	defer stop()
+	every(waiting, callTimeout/20, func() {
+		if err = f.Check(ctx); err == nil || errors.Is(err, ErrRefused) {
+			stop()
+		}
+	})
+	return cmp.Or(ctx.Err(), err)
+}
+
 // Drive starts the workflow of a revision, unless it is running already.
 func (f *Farm) Drive(ctx context.Context, revision store.RevisionID) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)

@@ -57,7 +57,7 @@ func TestReaderFollowsNames(t *testing.T) {
 func TestDamageIsAnError(t *testing.T) {
 	codec := flat.New[sample](nil)
 	data := codec.Append(nil, &sample{Text: "some text", Counts: [3]int64{1 << 40}})
-	for size := range len(data) {
+	for size := range data {
 		if codec.Decode(data[:size], new(sample)) == nil {
 			t.Errorf("decoded the first %d of %d bytes", size, len(data))
 		}

@@ -94,6 +94,7 @@ CREATE TABLE design (
     pareto         boolean NOT NULL DEFAULT false,
     knee           boolean NOT NULL DEFAULT false,
     tied           boolean NOT NULL DEFAULT false,
+    estimated      boolean NOT NULL DEFAULT false,
     status         text NOT NULL DEFAULT 'pending',
     reason         text NOT NULL DEFAULT '',
     params         jsonb NOT NULL,
@@ -204,7 +205,7 @@ WHERE r.current;
 CREATE VIEW all_designs AS
 SELECT r.campaign, r.number AS revision, d.revision_id, r.current, d.number AS design, d.generation, d.params,
        d.status, d.reason, d.speedup, d.worst_speedup, d.area_mm2, d.chip_area_mm2, d.energy_j, d.chip_power_w,
-       d.pareto, d.knee, d.tied
+       d.pareto, d.knee, d.tied, d.estimated
 FROM revision r JOIN design d ON d.revision_id = r.id;
 
 CREATE VIEW designs AS SELECT * FROM all_designs WHERE current AND design > 0;
@@ -219,7 +220,7 @@ SELECT r.campaign, r.number AS revision, m.revision_id, r.current, m.design, d.p
        m.details[4] AS flop_per_byte, m.details[5] AS peak_gflops, m.details[6] AS peak_dram_gbps,
        m.details[7]::integer AS schedulers, m.details[8]::integer AS warp_slots,
        m.details[9]::integer AS alu_latency, m.details[10]::integer AS dram_latency,
-       m.details[11] = 1 AS estimate, m.timing_key
+       m.details[11] = 1 AS estimated, m.timing_key
 FROM revision r
 JOIN simulation m ON m.revision_id = r.id
 LEFT JOIN scenario s ON (s.revision_id, s.number) = (m.revision_id, m.scenario)
