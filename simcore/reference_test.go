@@ -14,7 +14,7 @@ const referenceFile = "../internal/validation/data/reference.csv"
 
 var builtins sync.Map // name to *workload.Workload, which keeps its traces
 
-func builtinTrace(t testing.TB, name string, cfg simcore.Config) *trace.Trace {
+func builtin(t testing.TB, name string) *workload.Workload {
 	t.Helper()
 	w, ok := builtins.Load(name)
 	if !ok {
@@ -24,7 +24,12 @@ func builtinTrace(t testing.TB, name string, cfg simcore.Config) *trace.Trace {
 		}
 		w, _ = builtins.LoadOrStore(name, loaded)
 	}
-	tr, err := w.(*workload.Workload).Trace(t.Context(), cfg)
+	return w.(*workload.Workload)
+}
+
+func builtinTrace(t testing.TB, name string, cfg simcore.Config) *trace.Trace {
+	t.Helper()
+	tr, err := builtin(t, name).Trace(t.Context(), cfg)
 	if err != nil {
 		t.Fatal(err)
 	}

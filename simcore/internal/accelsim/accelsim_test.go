@@ -67,10 +67,8 @@ func accesses(tp *tape.Tape) (list []access) {
 			if op.Space == tape.NoSpace {
 				continue
 			}
-			header := tape.Header(stream[0])
-			if stream = stream[1:]; header.Shared() {
-				stream = stream[1:]
-			}
+			header, size := tape.ReadHeader(stream[0])
+			stream = stream[size:]
 			a := access{Space: op.Space, Passes: int(header.Passes())}
 			for _, line := range stream[:header.Lines()] {
 				a.Sectors += bits.OnesCount8(tape.Line(line).Sectors())

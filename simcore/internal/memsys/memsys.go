@@ -187,8 +187,8 @@ func (m *System) Idle() int64 {
 // which the queue takes another access, and the position of the warp's next words.
 func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room int64, next uint32) {
 	p, stream := &m.params, m.tape.Stream
-	header := tape.Header(stream[at])
-	next = at + 1
+	header, size := tape.ReadHeader(stream[at])
+	next = at + size
 	passes, start := header.Passes(), max(now, m.bankFree)
 	var busy int64
 	if route == SharedAccess {
@@ -200,8 +200,7 @@ func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room
 	} else {
 		sharing := uint32(0)
 		if header.Shared() {
-			sharing = stream[next]
-			next++
+			sharing = stream[at+1]
 		}
 		words := stream[next : next+uint32(header.Lines())]
 		next += uint32(len(words))

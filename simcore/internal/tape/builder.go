@@ -218,7 +218,7 @@ func (b *Builder) Finish() (*Tape, error) {
 	t.Lines = len(b.coalescer.pages) * PageLines
 	t.LocalLines = b.coalescer.localLines
 	if t.Lines > maxLines || int64(max(len(t.Paths), len(t.Stream))) > math.MaxUint32 {
-		return nil, errors.New("the trace passes its format's limit of 32 GiB touched or 2^32 accesses; run a smaller grid")
+		return nil, errors.New("the trace passes its format's limit of 8 GiB touched or 2^32 accesses; run a smaller grid")
 	}
 	for _, l := range b.launches {
 		t.Launches = append(t.Launches, l.Launch)

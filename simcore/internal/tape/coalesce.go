@@ -7,7 +7,6 @@ import (
 
 const (
 	wordBytes    = 4
-	maxLines     = 1 << (32 - SectorsPerLine)
 	maxLaneBytes = 32
 	// constantBase keeps constant memory's offsets apart from device addresses.
 	constantBase = 0xC << 60
@@ -66,9 +65,15 @@ func (c *coalescer) encode(words []uint32, a access) []uint32 {
 	}
 
 	header := newHeader(passes, conflicts, len(c.touched), collisions)
-	if a.shareable && a.space != Shared && a.space != Local {
+	var flags Header
+	switch {
+	case a.shareable && a.space != Shared && a.space != Local:
 		words = append(words, uint32(header|sharedFlag), 0)
-	} else {
+	case header == newHeader(1, 0, 1, 0):
+		flags = briefFlag
+	case header == newHeader(2, 0, 1, 0):
+		flags = briefFlag | secondPass
+	default:
 		words = append(words, uint32(header))
 	}
 	for _, t := range c.touched {
@@ -76,7 +81,7 @@ func (c *coalescer) encode(words []uint32, a access) []uint32 {
 		if a.space != Local {
 			number = c.number(t.line)
 		}
-		words = append(words, number<<SectorsPerLine|t.sectors)
+		words = append(words, uint32(flags)|number%maxLines<<SectorsPerLine|t.sectors)
 	}
 	return words
 }

@@ -79,13 +79,11 @@ func (t *Tape) eachShareable(l *Launch, visit func(block int32, index *uint32, l
 			if !class.accessesMemory() {
 				continue
 			}
-			header := Header(stream[0])
-			stream = stream[1:]
+			header, size := ReadHeader(stream[0])
 			if header.Shared() {
-				visit(int32(w/l.WarpsPerBlock), &stream[0], stream[1:1+header.Lines()])
-				stream = stream[1:]
+				visit(int32(w/l.WarpsPerBlock), &stream[1], stream[size:][:header.Lines()])
 			}
-			stream = stream[header.Lines():]
+			stream = stream[int(size)+header.Lines():]
 		}
 	}
 }

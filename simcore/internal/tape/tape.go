@@ -111,52 +111,6 @@ const (
 	NoResult = Slots - 1
 )
 
-// Header is the first word of a memory access in a stream. If Shared is set an
-// index into Tape.Sharing follows, and then come Lines Line words.
-type Header uint32
-
-const sharedFlag Header = 1 << 31
-
-func newHeader(passes, conflicts, lines, collisions int) Header {
-	return Header(passes | conflicts<<8 | lines<<16 | collisions<<24)
-}
-
-// Passes is the number of trips through the banks that the access needs.
-func (h Header) Passes() int64 { return int64(h & 0xff) }
-
-// Conflicts is, for shared memory, how many of the passes are due to bank conflicts.
-func (h Header) Conflicts() int64 { return int64(h >> 8 & 0xff) }
-
-// Lines is the number of cache lines touched.
-func (h Header) Lines() int { return int(h >> 16 & 0xff) }
-
-// Collisions is, for an atomic, the most lanes on one address less one.
-func (h Header) Collisions() int64 { return int64(h >> 24 & 0x7f) }
-
-// Shared reports whether a sharing index follows.
-func (h Header) Shared() bool { return h&sharedFlag != 0 }
-
-// Line is a cache line and the sectors of it that an access touches.
-type Line uint32
-
-// Number is the line's dense number; for Local it counts from the warp's own start.
-func (l Line) Number() uint32 { return uint32(l >> SectorsPerLine) }
-
-// Sectors is a bit mask.
-func (l Line) Sectors() uint8 { return uint8(l & (1<<SectorsPerLine - 1)) }
-
-// Arrival is a barrier's word in a stream.
-type Arrival uint32
-
-// ID is the barrier's number.
-func (a Arrival) ID() int { return int(a % Barriers) }
-
-// Waits is false for a warp that arrives and goes on.
-func (a Arrival) Waits() bool { return a&Barriers != 0 }
-
-// Warps is the number of arrivals that complete the barrier, or 0 for every live warp.
-func (a Arrival) Warps() int { return int(a / (2 * Barriers)) }
-
 // Instructions returns the number of warp instructions recorded.
 func (t *Tape) Instructions() int64 {
 	var total int64

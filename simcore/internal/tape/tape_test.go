@@ -78,9 +78,9 @@ func TestCoalescingAndBanks(t *testing.T) {
 	} {
 		built := build(t, []Inst{{Class: c.class, Bytes: c.bytes}}, nil, Geometry{GridBlocks: 1, PerSM: true},
 			func(_ int, log *Log) { log.Access(0, c.space, allLanes, c.addresses) })
-		h := Header(built.Stream[0])
+		h, size := ReadHeader(built.Stream[0])
 		got := outcome{int(h.Passes()), int(h.Conflicts()), int(h.Collisions()), h.Lines(), 0}
-		for _, word := range built.Stream[1:] {
+		for _, word := range built.Stream[size:] {
 			for mask := Line(word).Sectors(); mask != 0; mask &= mask - 1 {
 				got.sectors++
 			}
