@@ -66,14 +66,10 @@ func (m *sm) beginStage(s *stage, launches []launch, now int64) {
 	for i := s.first; i < s.end; i++ {
 		g.launches = append(g.launches, progress{launchTiming: launches[i].timing})
 	}
-	memory, first := s.memory, &m.tape.Launches[s.first]
 	if m.sampler.active = false; m.sampled && len(g.launches) == 1 {
-		m.sampler.begin(m.tape, first, &g.launches[0].launchTiming, now)
+		m.sampler.begin(m.tape, &m.tape.Launches[s.first], &launches[s.first], now)
 	}
-	if m.sampler.active {
-		memory = sampledMemory(memory, &m.memory, m.tape, first)
-	}
-	m.mem.Begin(memory)
+	m.mem.Begin(s.memory)
 }
 
 // checkCycles is how many cycles pass between looks at the context.

@@ -3,7 +3,6 @@ package simcore
 import (
 	"math"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
 	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
@@ -11,7 +10,7 @@ const (
 	leastSampledWaves = 16   // shorter launches are simulated whole
 	warmUpWaves       = 3    // the measurement starts at the last of these
 	leastWaves        = 7    // before the rate counts as steady
-	waveBudget        = 16   // a launch stops, steady or not, at one wave in so many
+	waveBudget        = 11   // steady or not, at most one wave in so many is simulated
 	steadyWithin      = 0.01 // between the rates of the measurement's two halves
 	unevenBeyond      = 0.05 // mean deviation of the blocks' work at which they count as uneven
 )
@@ -21,9 +20,10 @@ const (
 // that the start and the tail are both simulated. The skipped instructions are
 // then charged at the measured rate.
 type sampler struct {
-	active bool
-	blocks int
-	leap   int // from one block that runs to the next, modulo blocks
+	active    bool
+	blocks    int
+	footprint int64 // lines, of the chip
+	leap      int   // from one block that runs to the next, modulo blocks
 
 	work, admitted, retired int64 // instructions: all, of blocks started, and of blocks finished
 	began, firstRetired     int64 // cycles
@@ -40,11 +40,13 @@ type wave struct {
 }
 
 // begin starts to sample a launch if it is long enough.
-func (s *sampler) begin(t *tape.Tape, l *tape.Launch, p *launchTiming, now int64) {
+func (s *sampler) begin(t *tape.Tape, l *tape.Launch, planned *launch, now int64) {
+	p := &planned.timing
 	if p.blocks < leastSampledWaves*p.resident {
 		return
 	}
 	*s = sampler{active: true, began: now, blocks: p.blocks, leap: 1, waves: s.waves[:0], work: ownCounts(t, l, p).Instructions}
+	s.footprint = int64(t.Lines) * int64(planned.copies)
 	var deviation int64
 	for i := range p.blocks {
 		deviation += max(t.BlockCounts(l, i*p.step).Instructions-s.work/int64(p.blocks), 0)
@@ -108,9 +110,11 @@ func (m *sm) sampleRetirement(p *progress, instructions, now int64) {
 	}
 	s.waves, s.inWave, s.sum = append(s.waves, s.sum), 0, wave{}
 	switch n := len(s.waves); {
+	case n == 1 && !m.mem.FillsWithin(warmUpWaves):
+		m.mem.WriteBackEarly(s.footprint)
 	case n == warmUpWaves:
 		s.from = m.counters(now)
-	case n >= leastWaves && (n*waveBudget*p.resident >= s.blocks-waveBudget*p.resident || s.steady()):
+	case n >= leastWaves && ((p.next+2*p.resident)*waveBudget > s.blocks || s.steady()):
 		s.to = m.counters(now)
 		p.blocks = p.next + (p.blocks-p.next)%p.resident
 	}
@@ -140,18 +144,4 @@ func (t *timing) combine(a, b *timing, f func(a, b int64) int64) {
 	each(t.warpStalls[:], a.warpStalls[:], b.warpStalls[:])
 	each(t.busy[:], a.busy[:], b.busy[:])
 	each(t.memory[:], a.memory[:], b.memory[:])
-}
-
-// sampledMemory returns the memory stage for a sampled launch. Write-backs on
-// eviction begin only once L2 is full, which a sample may never see. So it writes
-// back early the share of its stores that the whole launch would evict.
-func sampledMemory(stage memsys.Stage, p *memsys.Params, t *tape.Tape, l *tape.Launch) memsys.Stage {
-	footprint := int64(t.Lines)
-	if l.PerSM {
-		footprint *= int64(stage.ActiveSMs)
-	}
-	if !p.EagerWriteBack && footprint > p.L2Lines {
-		stage.EarlyWriteBack = (footprint - p.L2Lines) * memsys.TicksPerCycle / footprint
-	}
-	return stage
 }

@@ -92,7 +92,7 @@ func cycleError(t testing.TB, exact, sampled job) float64 {
 func TestSampledComesCloseToExact(t *testing.T) {
 	var sum, n float64
 	for _, chip := range []string{"reference", "h100"} {
-		for _, name := range []string{"saxpy", "reduce", "stencil2d", "blackscholes"} {
+		for _, name := range scalableKernels {
 			exact, sampled := hundredWaves(t, name, chip)
 			sum, n = sum+math.Abs(cycleError(t, exact, sampled)), n+1
 		}

@@ -1,7 +1,5 @@
 package memsys
 
-import "github.com/smfarm/smfarm/simcore/internal/tape"
-
 // The other SMs are taken to do as this one does. Each line that it brings into
 // L2 therefore stands for one line of every active SM, less those that share it,
 // and weighs that much against the capacity of the whole L2.
@@ -107,7 +105,6 @@ func (m *System) soil(number uint32, sectors uint8, at, sharers int64) int64 {
 	if l.inL2 {
 		l.dirty |= sectors
 		if fresh == 0 || !m.params.EagerWriteBack {
-			m.owed += sectorCount(fresh) * m.stage.EarlyWriteBack
 			return at
 		}
 	}
@@ -146,18 +143,54 @@ func (m *System) allocateL2(number uint32, weight, at int64) (bool, int64) {
 			m.l2.push(oldest)
 			continue
 		}
-		if victim.dirty != 0 && !m.params.EagerWriteBack && m.stage.EarlyWriteBack == 0 {
-			at = m.writeDRAM(at, oldest.line, sectorCount(victim.dirty), max(m.weight(1)/int64(oldest.weight), 1))
-		}
-		victim.inL2, victim.l2, victim.dirty, victim.l2Ready = false, 0, 0, 0
+		at = m.clean(oldest, at)
+		victim.inL2, victim.l2, victim.l2Ready = false, 0, 0
 	}
-	if m.owed >= tape.SectorsPerLine<<tickBits {
-		m.owed -= tape.SectorsPerLine << tickBits
-		m.paid++ // stands for the victim: one line after another, in rows that nothing reads
-		at = m.writeDRAM(at, uint32(m.tape.Lines)+m.paid, tape.SectorsPerLine, 1)
+	if m.early.share > 0 {
+		at = m.cleanNext(at)
 	}
 	m.l2.push(resident{number, uint32(weight)})
 	l.inL2 = true
 	m.enterNear(l, weight)
 	return true, at
+}
+
+// clean writes a resident line back if that is still to do, and returns when DRAM's queue has taken it.
+func (m *System) clean(r resident, at int64) int64 {
+	l := &m.lines[r.line]
+	if l.dirty != 0 && !m.params.EagerWriteBack {
+		at = m.writeDRAM(at, r.line, sectorCount(l.dirty), max(m.weight(1)/int64(r.weight), 1))
+	}
+	l.dirty = 0
+	return at
+}
+
+// FillsWithin reports whether L2 would be full with n times what it holds.
+func (m *System) FillsWithin(n int64) bool { return n*m.l2.held >= m.l2.capacity }
+
+// earlyCleaning is the state of WriteBackEarly. Shares are in ticks of a whole.
+type earlyCleaning struct {
+	share, credit int64
+	next          uint // in L2's ring
+}
+
+// WriteBackEarly has each new line of this stage cause the write-back that it
+// would if L2 were full, for the share of a footprint of so many lines that L2
+// cannot hold. It lets a short sample of a launch see the launch's write-backs.
+func (m *System) WriteBackEarly(footprint int64) {
+	if excess := footprint - m.params.L2Lines; excess > 0 && !m.params.EagerWriteBack {
+		m.early = earlyCleaning{share: excess * TicksPerCycle / footprint, next: m.l2.head}
+	}
+}
+
+func (m *System) cleanNext(at int64) int64 {
+	e := &m.early
+	if e.credit += e.share; e.credit < TicksPerCycle {
+		return at
+	}
+	e.credit -= TicksPerCycle
+	if e.next++; e.next <= m.l2.head || e.next > m.l2.tail {
+		return at // eviction has caught up
+	}
+	return m.clean(m.l2.ring[(e.next-1)&uint(len(m.l2.ring)-1)], at)
 }

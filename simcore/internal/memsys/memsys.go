@@ -51,9 +51,6 @@ type Stage struct {
 	ActiveSMs      int
 	ResidentBlocks int // of the chip
 	L1Lines        int
-	// EarlyWriteBack, if not 0, is the share of dirty sectors, in ticks of a whole,
-	// that new lines push out to DRAM without waiting for L2 to fill.
-	EarlyWriteBack int64
 }
 
 // Counters tally the SM's traffic, under the indices below.
@@ -126,9 +123,8 @@ type System struct {
 	lines []line // by dense number; each warp slot's local memory follows the global lines
 	l1    clock
 	l2    clock
-	owed  int64  // early write-backs not yet made, in ticks of a sector
-	paid  uint32 // lines written back early
-	near  int64  // weight of the lines that have entered L2's near half
+	early earlyCleaning
+	near  int64 // weight of the lines that have entered L2's near half
 
 	bankFree            int64
 	queue               [256]int64 // when each of the latest accesses leaves the banks
@@ -162,7 +158,7 @@ func (m *System) Release() { m.tape = nil }
 // Begin starts a stage. The caches stay warm.
 func (m *System) Begin(s Stage) {
 	p, sms := &m.params, int64(s.ActiveSMs)
-	m.stage, m.owed, m.paid = s, 0, 0
+	m.stage, m.early = s, earlyCleaning{}
 	m.l1.capacity = int64(s.L1Lines)
 	m.shrinkL1(0)
 	m.linkTicks = max(p.PortTicks, p.L2Ticks*sms)
