@@ -4,6 +4,7 @@ description: NVIDIA GeForce GTX 980 (Maxwell GM204, cc 5.2)
 base: v100
 
 schedulers: 4 # programming guide
+policy: lrr # estimate: a greedy policy would starve warps that these longer pipelines need
 dual_issue: true # estimate
 warp_slots: 64 # occupancy calculator
 block_slots: 32 # cuda_occupancy.h
