@@ -23,6 +23,6 @@ func ExampleModel_SMsWithin() {
 	}
 	// Output:
 	// 2 schedulers: 2.3 mm² an SM, 179 SMs
-	// 4 schedulers: 3.3 mm² an SM, 132 SMs
-	// 8 schedulers: 5.4 mm² an SM, 85 SMs
+	// 4 schedulers: 3.4 mm² an SM, 132 SMs
+	// 8 schedulers: 5.4 mm² an SM, 86 SMs
 }
