@@ -56,7 +56,7 @@ func runRound(ctx workflow.Context, in *Input, plan *schedule) error {
 		if inFlight == 0 && !scoring {
 			return failure
 		}
-		if !scoring && workflow.Now(ctx).Sub(scoredAt) > scoreInterval {
+		if !scoring && workflow.Now(ctx).Sub(scoredAt) > scoreInterval && !historyIsLong(ctx) {
 			scoring = true
 			finished.AddFuture(workflow.ExecuteActivity(ctx, activities.ScoreName, in.Revision), func(f workflow.Future) {
 				scoring, scoredAt = false, workflow.Now(ctx)

@@ -219,6 +219,26 @@ func TestAnotherModelsCampaignIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestWorkerWithoutDatabaseStopsTakingWork(t *testing.T) {
+	f := setup(t)
+	lost := campaigntest.At(t, f.URL).DB
+	healthy, cutOff := f.farm, *f.farm
+	cutOff.db, f.farm = lost, &cutOff
+	sick, _ := f.start(nil)
+	lost.Close()
+	f.await("the worker notices", func() bool { return sick.Problem() != "" })
+
+	// It may take a task or two while its pollers wind down, and none after that.
+	f.farm = healthy
+	f.start(nil)
+	f.awaitDone(f.Submit(campaigntest.Sweep))
+	before := sick.activities.Totals().Errors
+	f.awaitDone(f.Submit(large))
+	if errs := sick.activities.Totals().Errors - before; errs > 0 {
+		t.Errorf("it took and failed %d tasks", errs)
+	}
+}
+
 func TestMetricsAndHealth(t *testing.T) {
 	f := setup(t)
 	w, _ := f.start(nil)

@@ -50,6 +50,8 @@ func (h *health) set(ctx context.Context, p part, err error) {
 	h.problems[p] = err
 }
 
+func (h *health) isWell(p part) bool { return h.problem(p) == "" }
+
 // problem returns the first problem among the given parts, or "".
 func (h *health) problem(among ...part) string {
 	h.mu.Lock()

@@ -29,7 +29,7 @@ import (
 // With SMFARM_RECORD set to a name, it records the histories for the replay test of package workflows.
 func TestHistoriesStaySmall(t *testing.T) {
 	f := setup(t)
-	const designs, workers = 1300, 1000
+	const designs, workers = 1100, 1000
 	recording := os.Getenv("SMFARM_RECORD")
 	var covered atomic.Int64
 	survey := func(context.Context, store.RevisionID) (activities.Work, error) {

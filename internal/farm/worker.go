@@ -21,7 +21,7 @@ import (
 
 const (
 	checkInInterval = 2 * time.Second
-	driveInterval   = time.Second / 2
+	lookInterval    = time.Second / 2
 	// redriveAfter is how soon a workflow that Temporal has lost is started again.
 	redriveAfter = 3 * time.Second
 	// drainTime is how long a stopping worker lets its running simulations go on.
@@ -57,8 +57,17 @@ func (w *Worker) Run(ctx context.Context) {
 	loops.Go(func() {
 		every(ctx, checkInInterval, func() { w.health.set(ctx, temporalPart, w.farm.Check(ctx)) })
 	})
-	loops.Go(func() { every(ctx, driveInterval, func() { w.driveCampaigns(ctx) }) })
-	every(ctx, time.Second, func() { w.poll(ctx) })
+	// A worker that is cut off from one server takes no work from the other, for
+	// it would only keep that work from healthy workers.
+	whileWell := func(needed part, do func(context.Context)) {
+		every(ctx, lookInterval, func() {
+			if w.health.isWell(needed) {
+				do(ctx)
+			}
+		})
+	}
+	loops.Go(func() { whileWell(temporalPart, w.driveCampaigns) })
+	whileWell(databasePart, w.poll)
 	loops.Wait()
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -66,13 +75,13 @@ func (w *Worker) Run(ctx context.Context) {
 	_ = w.farm.db.CheckOut(ctx, w.id) // failing that, it drops out of the list by itself
 }
 
-// poll takes tasks until ctx ends or the SDK gives up, for a reason that Check reports.
-func (w *Worker) poll(ctx context.Context) {
-	ctx, giveUp := context.WithCancel(ctx)
+// poll takes tasks until life ends, the database fails, or the SDK gives up for a reason that Check reports.
+func (w *Worker) poll(life context.Context) {
+	ctx, giveUp := context.WithCancel(life)
 	defer giveUp()
 	options := worker.Options{
 		Identity:                     w.id,
-		BackgroundActivityContext:    activities.DrainWhenDone(ctx),
+		BackgroundActivityContext:    activities.DrainWhenDone(life),
 		WorkerStopTimeout:            drainTime,
 		MaxHeartbeatThrottleInterval: 2 * time.Second,
 		StickyScheduleToStartTimeout: 2 * time.Second,
@@ -102,6 +111,11 @@ func (w *Worker) poll(ctx context.Context) {
 			poller.Stop()
 		})
 	}
+	every(ctx, lookInterval, func() {
+		if !w.health.isWell(databasePart) {
+			giveUp()
+		}
+	})
 	running.Wait()
 }
 
