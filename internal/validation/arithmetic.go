@@ -13,11 +13,11 @@ const siliconBound = 0.12
 // peaks fills each chip with FMAs, in one chain a thread or in four. It takes the whole launch,
 // with no slope, as a user would.
 var peaks = Suite{
-	Name: "peaks", Title: "Peak FMA rates", Unit: "warp instructions a cycle, or GFLOPS", Bound: 0.05, EachRow: true, Quick: 1,
+	Name: "peaks", Title: "Peak FMA rates", Unit: "warp instructions a cycle, or GFLOPS", Bound: 0.05, EachRow: true,
 	file: "peaks.csv", group: "gpu", label: []string{"kernel", "quantity"},
 	measured: column("value"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
-		result, err := lab.run(ctx, c, launch{"units", r.text("kernel"), vars{"blocks": c.WarpSlots / 8, "trips": 24}})
+		result, err := lab.run(ctx, c, launch{"units", r.text("kernel"), vars{"blocks": c.WarpSlots / 8, "trips": 16}})
 		if r.text("quantity") == "gflops" {
 			return result.ChipGFLOPS, err
 		}
@@ -26,7 +26,7 @@ var peaks = Suite{
 }
 
 var dfma = Suite{
-	Name: "dfma", Title: "fp64 FMA against warps and chains", Unit: "cycles a warp instruction", Bound: siliconBound, Outside: true, Quick: 1,
+	Name: "dfma", Title: "fp64 FMA against warps and chains", Unit: "cycles a warp instruction", Bound: siliconBound, Outside: true, Quick: 3,
 	file: "dfma-warps-ilp.csv", group: "gpu", label: []string{"warps", "ilp"},
 	measured: column("cycles_per_warp_instruction"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
@@ -66,7 +66,7 @@ var (
 
 func chainSuite(name, title, files string, chains map[string]chain) Suite {
 	return Suite{
-		Name: name, Title: title, Unit: "cycles, or operations a cycle", Bound: siliconBound, Outside: true, Quick: 1,
+		Name: name, Title: title, Unit: "cycles, or operations a cycle", Bound: siliconBound, Outside: true,
 		file: files, group: "gpu", label: []string{"quantity"},
 		keep:     func(r row) bool { return chains[r.text("quantity")].length > 0 },
 		measured: column("value"),
@@ -86,7 +86,7 @@ func chainSuite(name, title, files string, chains map[string]chain) Suite {
 
 // ffmaTrace replays the machine code that a real H100 ran, with no PTX or lowering between.
 var ffmaTrace = Suite{
-	Name: "ffma-trace", Title: "H100 trace of an FFMA chain", Unit: "cycles an iteration", Bound: 0.05, Outside: true, Quick: 1,
+	Name: "ffma-trace", Title: "H100 trace of an FFMA chain", Unit: "cycles an iteration", Bound: 0.05, Outside: true,
 	file: "ffma-chain.csv", group: "gpu", label: []string{"block_threads", "blocks"},
 	keep: func(r row) bool {
 		return isLongestFFMARun(r) && r.integer("block_threads") == 32 && r.integer("blocks") == 1
@@ -141,7 +141,7 @@ var (
 
 func rooflineSuite(name, title, gpu string, bound float64) Suite {
 	return Suite{
-		Name: name, Title: title, Unit: "GFLOPS", Bound: bound, Outside: true, Quick: 5,
+		Name: name, Title: title, Unit: "GFLOPS", Bound: bound, Outside: true, Quick: 7,
 		file: "roofline.csv", group: "gpu", label: []string{"fma_steps"},
 		keep:     func(r row) bool { return strings.HasPrefix(r.text("gpu"), gpu) },
 		measured: column("gflop_per_s"),

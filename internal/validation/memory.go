@@ -9,19 +9,19 @@ import (
 
 const (
 	lineBytes = 128
-	// beyondL2 times L2's size is the largest footprint that is run. The measurements are flat from
+	// beyondL2 times L2's size is the largest footprint that is run. The measurements are nearly flat from
 	// there to their end at several GiB, and larger rows are compared with this one.
-	beyondL2 = 2
+	beyondL2 = 1.5
 )
 
 func footprintBytes(c *simcore.Config, r row) float64 {
-	return 1024 * min(r.number("footprint_kib"), float64(beyondL2*c.L2KB))
+	return 1024 * min(r.number("footprint_kib"), beyondL2*float64(c.L2KB))
 }
 
 var streamBytes = map[string]float64{"init": 8, "read": 8, "scale": 16, "triad": 32, "stencil3": 16, "stencil5": 16}
 
 var stream = Suite{
-	Name: "stream", Title: "DRAM bandwidth against occupancy", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 7,
+	Name: "stream", Title: "DRAM bandwidth against occupancy", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 13,
 	file: "stream.csv", group: "gpu", label: []string{"kernel", "block_threads", "blocks_per_sm"},
 	measured: column("bytes_per_cycle_per_sm"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
@@ -34,7 +34,7 @@ var stream = Suite{
 }
 
 var latency = Suite{
-	Name: "latency", Title: "Load latency against footprint", Unit: "cycles", Bound: siliconBound, Outside: true, Quick: 23,
+	Name: "latency", Title: "Load latency against footprint", Unit: "cycles", Bound: siliconBound, Outside: true, Quick: 47, Dense: 3,
 	file: "latency.csv", group: "gpu", label: []string{"footprint_kib"},
 	measured: column("cycles"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
@@ -63,7 +63,7 @@ func scatteringStep(n int) int {
 }
 
 var strides = Suite{
-	Name: "strides", Title: "L1 throughput against stride", Unit: "cycles a warp load", Bound: siliconBound, Outside: true, Quick: 3,
+	Name: "strides", Title: "L1 throughput against stride", Unit: "cycles a warp load", Bound: siliconBound, Outside: true, Quick: 7,
 	file: "l1-strides.csv", group: "gpu", label: []string{"element_bytes", "stride_elements"},
 	measured: column("cycles_per_warp_load"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
@@ -75,12 +75,12 @@ var strides = Suite{
 }
 
 var cacheBandwidth = Suite{
-	Name: "cache-bandwidth", Title: "Cache bandwidth against footprint", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 11,
+	Name: "cache-bandwidth", Title: "Cache bandwidth against footprint", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 13,
 	file: "cache-bandwidth.csv", group: "gpu", label: []string{"footprint_kib"},
 	measured: column("bytes_per_cycle_per_sm"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
-		// Every block reads the whole buffer, so a few SMs with their share of L2's bandwidth stand for all.
-		const sms, sample = 4, 256
+		// Every block reads the whole buffer, so two SMs with their share of L2's bandwidth stand for all.
+		const sms, sample = 2, 128
 		c.L2BytesPerCycle *= sms / float64(c.SMCount)
 		c.SMCount = sms
 		threads := 256
@@ -90,13 +90,16 @@ var cacheBandwidth = Suite{
 		stepBytes := 8 * float64(threads)
 		lap := max(int(math.Round(footprintBytes(&c, r)/stepBytes)), 1)
 		l := launch{"cache", "laps" + r.text("element_bytes"), vars{"blocks": sms, "threads": threads, "lap": lap}}
-		step, err := lab.slope(ctx, c, l, "steps", lap+sample, lap+3*sample)
+		if lap < 32 {
+			l.Kernel = "short_" + l.Kernel
+		}
+		step, err := lab.slope(ctx, c, l, "steps", lap+sample, lap+4*sample)
 		return stepBytes / step, err
 	},
 }
 
 var l2Bandwidth = Suite{
-	Name: "l2-bandwidth", Title: "L2 and DRAM bandwidth at full occupancy", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 37,
+	Name: "l2-bandwidth", Title: "L2 and DRAM bandwidth at full occupancy", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 43, Dense: 2,
 	file: "l2-bandwidth.csv", group: "gpu", label: []string{"footprint_kib"},
 	measured: column("bytes_per_cycle_per_sm"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {

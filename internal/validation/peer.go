@@ -10,14 +10,14 @@ import (
 const baseline = "baseline"
 
 var peerCycles = Suite{
-	Name: "peer-cycles", Title: "GPGPU-Sim: cycles", Unit: "cycles", Bound: 0.08, Quick: 1,
+	Name: "peer-cycles", Title: "GPGPU-Sim: cycles", Unit: "cycles", Bound: 0.08,
 	file: "reference.csv", group: "kernel", label: []string{"point"},
 	measured: column("cycles"),
 	simulate: simulateDesignPoint,
 }
 
 var peerSpeedup = Suite{
-	Name: "peer-speedup", Title: "GPGPU-Sim: speed-up over the baseline", Unit: "speed-up", Bound: 0.07, Quick: 1,
+	Name: "peer-speedup", Title: "GPGPU-Sim: speed-up over the baseline", Unit: "speed-up", Bound: 0.07,
 	file: "reference.csv", group: "kernel", label: []string{"point"},
 	keep: func(r row) bool { return r.text("point") != baseline },
 	measured: func(r row, all []row) float64 {

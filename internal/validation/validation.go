@@ -30,8 +30,8 @@ type Suite struct {
 	EachRow bool
 	// Outside is set if the table is in the folder of outside data rather than in this package.
 	Outside bool
-	// Quick is the share of the rows, one in so many, that the tests run.
-	Quick int
+	// The tests run one row in Quick, and the report one in Dense. Both are 0 for every row.
+	Quick, Dense int
 
 	file     string
 	keep     func(row) bool // nil for all rows
@@ -110,7 +110,7 @@ func (lab *Lab) Run(ctx context.Context, s Suite, every int) (Points, error) {
 		return nil, fmt.Errorf("%s: %w", s.file, err)
 	}
 	var points Points
-	kept := 0
+	kept, every := 0, max(every, 1)
 	for _, r := range rows {
 		if s.keep != nil && !s.keep(r) {
 			continue

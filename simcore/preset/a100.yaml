@@ -12,7 +12,7 @@ shared_kb: 164 # MT4G
 shared_unit: 128 # cuda_occupancy.h
 shared_reserved_bytes: 1024 # MT4G
 barriers_per_block_slot: 16 # estimate: never the limit
-block_launch_cycles: 290 # gpu-benches stream: a one-warp block that only stores takes 368 cycles in all
+block_launch_cycles: 318 # gpu-benches stream: a one-warp block that only stores takes 368 cycles in all
 warp_launch_cycles: 4 # gpu-benches stream: the rise of that time with the block's warps
 
 simd_width: 16 # programming guide: 64 lanes
@@ -37,7 +37,7 @@ l2_latency: 206 # gpu-benches latency
 l2_far_latency: 413 # gpu-benches latency
 l2_bytes_per_cycle: 3860 # gpu-benches L2 bandwidth
 dram_gbps: 2039 # estimate: the 80 GB board's rating, from memory
-dram_efficiency: 0.9 # gpu-benches L2 bandwidth, far beyond L2
+dram_efficiency: 0.92 # gpu-benches L2 bandwidth, far beyond L2
 dram_latency: 551 # gpu-benches latency
 
 classes:

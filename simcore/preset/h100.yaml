@@ -24,7 +24,7 @@ max_block_shared_kb: 0 # cuda_occupancy.h: all but the reserved bytes
 shared_unit: 128 # cuda_occupancy.h
 shared_reserved_bytes: 1024 # MT4G
 barriers_per_block_slot: 2 # estimate
-block_launch_cycles: 350 # gpu-benches stream (GH200): a one-warp block that only stores takes 438 cycles in all
+block_launch_cycles: 385 # gpu-benches stream (GH200): a one-warp block that only stores takes 438 cycles in all
 warp_launch_cycles: 6 # gpu-benches stream (GH200): the rise of that time with the block's warps
 block_retire_cycles: 4 # estimate
 retire_waits_for_stores: false # gpu-benches stream: such a block takes less than a trip to DRAM
@@ -86,9 +86,9 @@ l2_bytes_per_cycle: 4800 # gpu-benches L2 bandwidth (GH200 and H100 PCIe)
 atomic_cycles: 1 # estimate
 eager_write_back: true # estimate
 dram_gbps: 3352 # board data
-dram_efficiency: 0.96 # gpu-benches L2 bandwidth (GH200 and H100 PCIe), far beyond L2
+dram_efficiency: 0.97 # gpu-benches L2 bandwidth (GH200 and H100 PCIe), far beyond L2
 dram_latency: 680 # gpu-benches latency (GH200)
-dram_channels: 8 # estimate
+dram_channels: 8 # estimate, chosen so that latency rises with load as in gpu-benches stream
 dram_row_cycles: 0 # estimate: dram_latency is measured with random rows
 dram_row_interval: 0 # estimate: likewise
 dram_queue: 131072 # estimate

@@ -10,7 +10,7 @@ register_file: 65536 # occupancy calculator
 shared_kb: 96 # MT4G
 shared_unit: 256 # cuda_occupancy.h
 shared_reserved_bytes: 0 # MT4G
-block_launch_cycles: 285 # gpu-benches stream: a one-warp block that only stores takes 362 cycles in all
+block_launch_cycles: 308 # gpu-benches stream: a one-warp block that only stores takes 362 cycles in all
 warp_launch_cycles: 4 # gpu-benches stream: the rise of that time with the block's warps
 
 simd_width: 16 # programming guide: 64 lanes

@@ -29,10 +29,24 @@ template <typename T, int threads> __device__ void laps(T *out, const T *in, int
   if (sum == -1) *out = sum;
 }
 
-extern "C" __global__ void laps4(float *out, const float *in, int lap, int total) {
-  laps<float, 512>(out, in, lap, total);
+// A buffer of fewer than 32 steps would show the loops above and not the cache. Here a lap is
+// always 32 steps, which overlap.
+template <typename T, int threads> __device__ void short_laps(T *out, const T *in, int lap, int total) {
+  const int line = 128 / sizeof(T), stride = (lap - 1) * threads / 31 / line * line;
+  T sum = 0;
+#pragma unroll 1
+  for (; total > 0; total -= 32) {
+    const T *p = in + threadIdx.x + total / (1 << 30) * line;  // adds 0, and keeps the loads in the loop
+#pragma unroll
+    for (int u = 0; u < 32; u++) sum = step(p + u * stride, p + lap * threads + u * stride, sum);
+  }
+  if (sum == -1) *out = sum;
 }
 
-extern "C" __global__ void laps8(double *out, const double *in, int lap, int total) {
-  laps<double, 256>(out, in, lap, total);
-}
+#define LAPS(name, bytes, T, threads)                                                   \
+  extern "C" __global__ void name##bytes(T *out, const T *in, int lap, int total) { \
+    name<T, threads>(out, in, lap, total);                                              \
+  }
+
+LAPS(laps, 4, float, 512) LAPS(short_laps, 4, float, 512)
+LAPS(laps, 8, double, 256) LAPS(short_laps, 8, double, 256)

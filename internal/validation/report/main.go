@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -24,9 +25,9 @@ type outcome struct {
 }
 
 func main() {
-	every := flag.Int("every", 1, "with named suites, run one in so many of their rows")
+	every := flag.Int("every", 0, "run one in so many rows of each suite, in place of its own choice")
 	flag.Parse()
-	if err := run(context.Background(), flag.Args(), max(*every, 1)); err != nil {
+	if err := run(context.Background(), flag.Args(), *every); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -51,7 +52,7 @@ func run(ctx context.Context, names []string, every int) (err error) {
 	var outcomes []outcome
 	var failures []error
 	for _, suite := range validation.Suites() {
-		points, err := measure(ctx, lab, suite, 1)
+		points, err := measure(ctx, lab, suite, every)
 		if err != nil {
 			return err
 		}
@@ -62,7 +63,7 @@ func run(ctx context.Context, names []string, every int) (err error) {
 
 func measure(ctx context.Context, lab *validation.Lab, suite validation.Suite, every int) (validation.Points, error) {
 	start := time.Now()
-	points, err := lab.Run(ctx, suite, every)
+	points, err := lab.Run(ctx, suite, cmp.Or(every, suite.Dense))
 	if err == nil {
 		fmt.Fprintf(os.Stderr, "%s: mean error %.1f%% over %d rows, in %.1f s\n",
 			suite.Name, 100*points.MeanError(), len(points), time.Since(start).Seconds())

@@ -158,6 +158,10 @@ func (m *System) Release() { m.tape = nil }
 // Begin starts a stage. The caches stay warm.
 func (m *System) Begin(s Stage) {
 	p, sms := &m.params, int64(s.ActiveSMs)
+	if s.ActiveSMs < m.stage.ActiveSMs {
+		// The lines that the now idle SMs brought into L2 no longer compete with this one's.
+		m.l2.lighten(uint32(sms * weightUnit))
+	}
 	m.stage, m.early = s, earlyCleaning{}
 	m.l1.capacity = int64(s.L1Lines)
 	m.shrinkL1(0)

@@ -47,6 +47,15 @@ func (c *clock) pop() resident {
 	return r
 }
 
+// lighten limits the weight of every line.
+func (c *clock) lighten(most uint32) {
+	for range c.len() {
+		r := c.pop()
+		r.weight = min(r.weight, most)
+		c.push(r)
+	}
+}
+
 func (c *clock) grow() {
 	ring := make([]resident, max(2*len(c.ring), 64))
 	for i := c.head; i != c.tail; i++ {
