@@ -73,14 +73,15 @@ func TestCheckRefusesWhatPassesTheBound(t *testing.T) {
 func TestArithmeticFollowsLittlesLaw(t *testing.T) {
 	lab := newLab(t)
 	c := chip(t, "h100")
+	c.Policy = simcore.LooseRoundRobin // a greedy scheduler leaves its youngest warps to finish alone
 	for _, warps := range []int{4, 8, 16, 32, 64} {
 		for _, c.ALULatency = range []int{4, 8, 16, 32} {
-			result, err := lab.run(t.Context(), c, launch{"units", "fp32_chain", vars{"warps": 4, "blocks": warps / 4, "trips": 32}})
+			trip, err := lab.slope(t.Context(), c, launch{"units", "fp32_chain", vars{"warps": 4, "blocks": warps / 4}}, "trips", 2, 6)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if want := min(float64(warps)/float64(c.ALULatency), 4); !within(result.IPC, want, 0.05) {
-				t.Errorf("%d warps at a latency of %d: %.3f instructions a cycle, want %.3f", warps, c.ALULatency, result.IPC, want)
+			if got, want := float64(256*warps)/trip, min(float64(warps)/float64(c.ALULatency), 4); !within(got, want, 0.05) {
+				t.Errorf("%d warps at a latency of %d: %.3f instructions a cycle, want %.3f", warps, c.ALULatency, got, want)
 			}
 		}
 	}
