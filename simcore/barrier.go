@@ -56,7 +56,10 @@ func (m *sm) complete(b *block, id int, now int64) {
 		w.barrier = 0
 		s.waits -= oneWaiting[WarpBarrier]
 		m.grid.parked--
-		m.charge(w, WarpBarrier, now-w.parkedAt)
+		m.ledger.warpStalls[WarpBarrier] += now - w.parkedAt
+		if m.observer != nil {
+			m.observer.warps[slot].stalls[WarpBarrier] += now - w.parkedAt
+		}
 		m.advance(s, w, now, at(now+1, WarpBarrier))
 	}
 }

@@ -3,7 +3,6 @@ package simcore
 import (
 	"context"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/tape"
@@ -30,7 +29,7 @@ type grid struct {
 	turn     int        // the launch that is offered the next place
 	free     resources
 
-	freeWarps, freeBlocks slotSet
+	freeWarps, freeBlocks set
 	resident              int // blocks
 	running, parked       int // warps
 	age                   int64
@@ -43,25 +42,10 @@ type progress struct {
 	next, held int
 }
 
-// slotSet is a set of free slots.
-type slotSet [maxWords]uint64
-
-func (s *slotSet) add(slot uint8) { s[slot/64] |= 1 << (slot % 64) }
-
-func (s *slotSet) takeLowest() uint8 {
-	word := 0
-	for s[word] == 0 {
-		word++
-	}
-	bit := bits.TrailingZeros64(s[word])
-	s[word] &= s[word] - 1
-	return uint8(word*64 + bit)
-}
-
 // beginStage makes the stage's launches wait for admission in cycle now.
 func (m *sm) beginStage(s *stage, launches []launch, now int64) {
 	g := &m.grid
-	all := slotSet{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
+	all := set{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
 	*g = grid{first: s.first, launches: g.launches[:0], free: s.capacity, freeWarps: all, freeBlocks: all}
 	for i := s.first; i < s.end; i++ {
 		g.launches = append(g.launches, progress{launchTiming: launches[i].timing})
@@ -160,7 +144,7 @@ func (m *sm) start(launch, index int, now int64) {
 
 		s := m.sched[w.scheduler]
 		m.settle(s, now)
-		if m.simple && !m.roundRobin {
+		if !m.roundRobin && m.fetchGroup == 0 {
 			s.enroll(w)
 		}
 		m.advance(s, w, now-1, at(launched, WarpMisc))
@@ -181,7 +165,7 @@ func (m *sm) exit(s *scheduler, w *warp, now int64) {
 	m.ledger.resident += end - w.since
 	g.storesDone = max(g.storesDone, w.storesDone)
 	g.running--
-	s.live &^= w.bit
+	s.live[w.word] &^= w.bit
 	if s.lastBit == w.bit && s.last/64 == w.word {
 		s.lastBit = 0
 	}

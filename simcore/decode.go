@@ -49,6 +49,7 @@ const (
 // Warps stand in a line for the unit of their next instruction, numbered as the
 // unit is. The load/store unit has a second line, which warp stalls tell apart.
 const (
+	freeLine  = uint8(NoUnit)
 	mioLine   = uint8(LSUUnit)
 	lgLine    = uint8(unitCount)
 	lineCount = 16

@@ -152,11 +152,3 @@ func (m *sm) wake(s *scheduler, w *warp) {
 	due.waits += oneWaiting[reason]
 	m.wheel.visitAt(cycle, s.bit)
 }
-
-// charge accounts for cycles of a warp outside the common path.
-func (m *sm) charge(w *warp, reason WarpStall, cycles int64) {
-	m.ledger.warpStalls[reason] += cycles
-	if m.observer != nil {
-		m.observer.warps[w.slot].stalls[reason] += cycles
-	}
-}

@@ -53,6 +53,13 @@ type observed struct {
 	stalls WarpStalls
 }
 
+// passOver moves cycles of a ready warp from its pipeline to another reason.
+func (o *observer) passOver(w *warp, reason WarpStall, cycles int64) {
+	stalls := &o.warps[w.slot].stalls
+	stalls[reason] += cycles
+	stalls[w.next.throttle] -= cycles
+}
+
 // issuing reports the warp that a scheduler has chosen.
 func (o *observer) issuing(m *sm, w *warp, now int64) {
 	t := &o.warps[w.slot]

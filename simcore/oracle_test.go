@@ -374,6 +374,9 @@ func (o *oracle) unitIsFree(s *plainScheduler, w *plainWarp) bool {
 	}
 }
 
+// collectorRanks orders the units' claims to a collector that has just come free.
+var collectorRanks = [unitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
+
 func (o *oracle) schedule(s *plainScheduler) {
 	s.issued = false
 	var ready, eligible []*plainWarp

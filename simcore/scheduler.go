@@ -2,8 +2,6 @@ package simcore
 
 import "math/bits"
 
-const maxWords = maxWarps / 64
-
 // scheduler is one warp scheduler. Its warp at position p has slot
 // p*schedulers+index, and bit p%64 in word p/64 of each mask.
 type scheduler struct {
@@ -17,15 +15,15 @@ type scheduler struct {
 	switching  bool  // it has paid for a switch to warp last
 	dispatchAt int64 // end of the issue interval or the warp switch
 
-	ready      [maxWords]uint64 // warps whose next instruction is ready
+	ready      set // warps whose next instruction is ready
 	tracks     [maxWords]*track
 	pipes      [unitCount]*pipeline
 	collectors [maxCollectors]int64 // when each is free, earliest first
 	lines      [byteRange]uint64    // by word, warps by the line of their next instruction
 	warps      [maxWarps]*warp      // by position
 
-	live  uint64     // running warps of the first word
-	older [64]uint64 // by position in the first word, the warps that are older
+	live  set              // kept, like older, for the policies that go by age
+	older [maxWarps]uint64 // by position, the older warps of the same word
 }
 
 func (m *sm) resetScheduler(index int) {
@@ -123,7 +121,7 @@ func (m *sm) visit(s *scheduler, now int64) {
 	case s.collectors[0] < now:
 	case s.collectors[0] > now:
 		eligible &= s.lines[NoUnit]
-	// A collector that has just come free goes by collectorRanks.
+	// A collector that has just come free goes by collectorOrder.
 	case ready&s.lines[FP32Unit] != 0:
 		eligible &= s.lines[NoUnit] | s.lines[FP32Unit]
 	case ready&s.lines[SFUUnit] != 0:
@@ -139,19 +137,16 @@ func (m *sm) visit(s *scheduler, now int64) {
 		return
 	}
 
-	var position uint
+	var position uint8
 	if m.roundRobin {
-		after := uint(s.last) + 1
-		position = (uint(bits.TrailingZeros64(bits.RotateLeft64(eligible, -int(after)))) + after) % 64
+		after := s.last + 1
+		position = (uint8(bits.TrailingZeros64(bits.RotateLeft64(eligible, -int(after)))) + after) % 64
 	} else {
-		for candidates := prefer(eligible, eligible&s.lastBit&m.greedy); candidates != 0; {
-			position = uint(bits.TrailingZeros64(candidates)) % 64
-			candidates &= s.older[position]
-		}
+		position = s.oldest(0, prefer(eligible, eligible&s.lastBit&m.greedy))
 	}
-	w := s.warps[position%64]
+	w := s.warps[position]
 	bit := w.bit
-	s.last, s.lastBit, s.since, s.ready[0], s.held = uint8(position), bit, now+1, ready&^bit, 0
+	s.last, s.lastBit, s.since, s.ready[0], s.held = position, bit, now+1, ready&^bit, 0
 	m.ledger.stalls[Issued]++
 	if ready == bit {
 		m.issue(s, w, now)
@@ -171,9 +166,6 @@ func (m *sm) visit(s *scheduler, now int64) {
 		m.wheel.visitAt(now+1, s.bit)
 	}
 }
-
-// collectorRanks orders the units' claims to a collector that has just come free.
-var collectorRanks = [unitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
 
 // prefer returns the preferred warps, or the others if there are none.
 func prefer(others, preferred uint64) uint64 { return preferred | others&(some(preferred)-1) }
@@ -214,11 +206,20 @@ func (m *sm) visitWhenFree(s *scheduler, word uint, now int64) {
 	m.wheel.visitAt(min(earliest, now+reach), s.bit)
 }
 
-// enroll records a new warp as the scheduler's youngest.
-func (s *scheduler) enroll(w *warp) {
-	for others := s.live; others != 0; others &= others - 1 {
-		s.older[bits.TrailingZeros64(others)%64] &^= w.bit
+// oldest returns the position of the oldest of some warps in the word that starts at base.
+func (s *scheduler) oldest(base uint8, warps uint64) (position uint8) {
+	for ; warps != 0; warps &= s.older[position] {
+		position = base + uint8(bits.TrailingZeros64(warps))
 	}
-	s.older[bits.TrailingZeros64(w.bit)%64] = s.live
-	s.live |= w.bit
+	return position
+}
+
+// enroll records a new warp as the youngest in its word.
+func (s *scheduler) enroll(w *warp) {
+	base, live := w.word*64, &s.live[w.word]
+	for others := *live; others != 0; others &= others - 1 {
+		s.older[base+uint8(bits.TrailingZeros64(others))] &^= w.bit
+	}
+	s.older[base+uint8(bits.TrailingZeros64(w.bit))] = *live
+	*live |= w.bit
 }

@@ -2,22 +2,16 @@ package simcore
 
 import "math/bits"
 
-// This file serves the machines that are not simple, a warp at a time: those
-// with more than 64 warps to a scheduler, an issue interval, a cost for switching
-// warps or the two-level policy, and any machine that is being observed.
+// This file serves the machines that are not simple: those with more than 64
+// warps to a scheduler, an issue interval, a cost for switching warps or the
+// two-level policy, and any machine that is being observed.
 
-// readyWarps yields the scheduler's ready warps with their positions.
-func (m *sm) readyWarps(s *scheduler) func(yield func(int, *warp) bool) {
-	return func(yield func(int, *warp) bool) {
-		for word, mask := range s.ready[:m.words] {
-			for ; mask != 0; mask &= mask - 1 {
-				position := word*64 + bits.TrailingZeros64(mask)
-				if !yield(position, s.warps[position]) {
-					return
-				}
-			}
-		}
+// inLines returns the ready warps that stand in one of two lines.
+func (m *sm) inLines(s *scheduler, a, b uint8) (warps set) {
+	for word := range uint8(m.words) {
+		warps[word%maxWords] = s.ready[word%maxWords] & (s.lines[word*lineCount+a] | s.lines[word*lineCount+b])
 	}
+	return warps
 }
 
 // settle accounts for the scheduler's cycles before now. It must be called
@@ -28,116 +22,135 @@ func (m *sm) settle(s *scheduler, now int64) {
 		return
 	}
 	reason := s.waits.reason()
-	for _, w := range m.readyWarps(s) {
-		switch {
-		case s.since < s.dispatchAt:
-			reason = StallDispatch
-			m.passOver(w, WarpDispatchStall, gap)
-		case w.next.unit == LSUUnit:
+	switch {
+	case s.ready.empty():
+	case s.since < s.dispatchAt:
+		reason = StallDispatch
+		m.passOver(s, &s.ready, WarpDispatchStall, gap)
+	default:
+		reason = StallMathPipe
+		if accesses := m.inLines(s, mioLine, lgLine); !accesses.empty() {
 			reason = StallMemoryPipe
-		default:
-			reason = min(reason, StallMathPipe)
 		}
 	}
 	m.ledger.stalls[reason] += gap
 	s.since = now
 }
 
-// passOver charges cycles of a ready warp to reason rather than to its pipeline.
-func (m *sm) passOver(w *warp, reason WarpStall, cycles int64) {
-	m.charge(w, reason, cycles)
-	m.charge(w, w.next.throttle, -cycles)
+// passOver charges cycles of ready warps to reason rather than to their pipelines.
+func (m *sm) passOver(s *scheduler, passed *set, reason WarpStall, cycles int64) {
+	for word, warps := range passed[:m.words] {
+		all := int64(bits.OnesCount64(warps))
+		mio := int64(bits.OnesCount64(warps & s.lines[uint8(word)*lineCount+mioLine]))
+		lg := int64(bits.OnesCount64(warps & s.lines[uint8(word)*lineCount+lgLine]))
+		stalls := &m.ledger.warpStalls
+		stalls[reason] += all * cycles
+		stalls[WarpMIOThrottle] -= mio * cycles
+		stalls[WarpLGThrottle] -= lg * cycles
+		stalls[WarpMathPipeThrottle] -= (all - mio - lg) * cycles
+		for ; m.observer != nil && warps != 0; warps &= warps - 1 {
+			m.observer.passOver(s.warps[word*64+bits.TrailingZeros64(warps)], reason, cycles)
+		}
+	}
 }
 
 func (m *sm) visitGeneral(s *scheduler, now int64) {
 	m.settle(s, now)
-	var anyReady uint64
 	for word := range m.words {
 		s.ready[word] |= s.takeWakers(word, now)
-		anyReady |= s.ready[word]
 	}
-	if anyReady == 0 {
+	if s.ready.empty() {
 		return
 	}
 	if now < s.dispatchAt {
 		m.wheel.visitAt(min(s.dispatchAt, now+reach), s.bit)
 		return
 	}
-
-	leastRank := m.leastRank(s, now)
-	position, chosen := m.choose(s, leastRank, now)
-	if chosen == nil {
-		if s.switching {
-			m.wheel.visitAt(now+1, s.bit)
-		} else {
-			for word := range uint(m.words) {
-				m.visitWhenFree(s, word, now)
-			}
+	eligible := m.eligible(s, now)
+	if s.switching && !eligible.has(s.last) { // it waits for the warp that it has paid for
+		m.wheel.visitAt(min(m.freeAt(s, s.warps[s.last].next.unit), now+reach), s.bit)
+		return
+	}
+	if eligible.empty() {
+		for word := range uint(m.words) {
+			m.visitWhenFree(s, word, now)
 		}
 		return
 	}
-	stays := position == int(s.last) && s.lastBit != 0
-	s.last, s.lastBit = uint8(position), chosen.bit
+
+	position := m.choose(s, &eligible)
+	w, stays := s.warps[position], position == s.last && s.lastBit != 0
+	s.last, s.lastBit = position, w.bit
 	if s.switching = m.switchCycles > 0 && !stays; s.switching {
 		s.dispatchAt = now + m.switchCycles
 		m.wheel.visitAt(min(s.dispatchAt, now+reach), s.bit)
 		return
 	}
-
 	m.ledger.stalls[Issued]++
-	s.ready[chosen.word] &^= chosen.bit
 	s.since, s.dispatchAt = now+1, now+m.issueInterval
-	for _, w := range m.readyWarps(s) {
+	s.ready.remove(position)
+	eligible.remove(position)
+	if !s.ready.empty() {
 		m.wheel.visitAt(s.dispatchAt, s.bit)
-		if m.eligible(s, w, leastRank, now) {
-			m.passOver(w, WarpNotSelected, 1)
-		}
+		m.passOver(s, &eligible, WarpNotSelected, 1)
 	}
 	if m.observer != nil {
-		m.observer.issuing(m, chosen, now)
+		m.observer.issuing(m, w, now)
 	}
-	m.issue(s, chosen, now)
+	m.issue(s, w, now)
 }
 
-// leastRank returns the rank that a warp needs to get a collector in this cycle.
-func (m *sm) leastRank(s *scheduler, now int64) (rank uint8) {
-	if m.collectors > 0 && s.collectors[0] == now && !s.switching {
-		for _, w := range m.readyWarps(s) {
-			rank = max(rank, collectorRanks[w.next.unit])
-		}
-	}
-	return rank
+// collectorOrder lists the lines that have first claim to a collector that has just come free.
+var collectorOrder = [...][2]uint8{
+	{uint8(FP32Unit), uint8(FP32Unit)}, {uint8(SFUUnit), uint8(SFUUnit)}, {mioLine, lgLine}, {uint8(FP64Unit), uint8(FP64Unit)},
 }
 
-func (m *sm) eligible(s *scheduler, w *warp, leastRank uint8, now int64) bool {
-	unit := w.next.unit
-	return unit == NoUnit || m.freeAt(s, unit) <= now && collectorRanks[unit] >= leastRank
-}
-
-// choose returns the eligible warp that the policy ranks first. After paying for
-// a switch, the scheduler waits for the warp that it switched to.
-func (m *sm) choose(s *scheduler, leastRank uint8, now int64) (position int, chosen *warp) {
-	best, last := int64(never), int(s.last)
-	for p, w := range m.readyWarps(s) {
-		if !m.eligible(s, w, leastRank, now) || s.switching && p != last {
-			continue
-		}
-		turn := int64(uint8(p - last - 1))
-		rank := w.age
-		switch m.policy {
-		case LooseRoundRobin:
-			rank = turn
-		case TwoLevel:
-			rank = int64(uint8(p/m.fetchGroup-last/m.fetchGroup))*maxWarps + turn
-		case GreedyThenOldest:
-			if p == last && s.lastBit != 0 {
-				rank = -1
+// eligible returns the ready warps that can issue in cycle now.
+func (m *sm) eligible(s *scheduler, now int64) set {
+	eligible := s.ready
+	switch {
+	case m.collectors == 0:
+		for word := range uint8(m.words) {
+			for line := uint8(FP32Unit); line <= lgLine; line++ {
+				busy := uint64((now - s.pipes[min(Unit(line), LSUUnit)%unitCount].free) >> 63)
+				eligible[word%maxWords] &^= s.lines[word*lineCount+line] & busy
 			}
-		case OldestFirst:
 		}
-		if rank < best {
-			best, position, chosen = rank, p, w
+	case s.collectors[0] > now:
+		eligible = m.inLines(s, freeLine, freeLine)
+	case s.collectors[0] == now && !s.switching:
+		for _, lines := range collectorOrder {
+			if first := m.inLines(s, lines[0], lines[1]); !first.empty() {
+				for word, warps := range m.inLines(s, freeLine, freeLine) {
+					first[word] |= warps
+				}
+				return first
+			}
 		}
 	}
-	return position, chosen
+	return eligible
+}
+
+// choose returns the position of the eligible warp that the policy ranks first.
+func (m *sm) choose(s *scheduler, eligible *set) uint8 {
+	switch {
+	case s.switching, m.greedy&s.lastBit != 0 && eligible.has(s.last):
+		return s.last
+	case m.roundRobin:
+		return eligible.from(s.last + 1)
+	case m.fetchGroup > 0:
+		size := uint8(m.fetchGroup)
+		if next := eligible.from(s.last + 1); next > s.last && next/size == s.last/size {
+			return next
+		}
+		return eligible.from(s.last - s.last%size)
+	}
+	var oldest uint8
+	age := int64(never)
+	for word, warps := range eligible[:m.words] {
+		if position := s.oldest(uint8(word*64), warps); warps != 0 && s.warps[position].age < age {
+			oldest, age = position, s.warps[position].age
+		}
+	}
+	return oldest
 }

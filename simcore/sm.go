@@ -47,7 +47,7 @@ type sm struct {
 	sched   [maxSchedulers]*scheduler
 	wheel   wheel
 	sampler sampler
-	warps   [maxWarps]warp
+	warps   *[maxWarps]warp
 	blocks  [maxWarps]block
 }
 
@@ -114,27 +114,27 @@ func at(cycle int64, reason WarpStall) moment { return moment(cycle<<reasonBits)
 func (m moment) cycle() int64      { return int64(m >> reasonBits) }
 func (m moment) reason() WarpStall { return WarpStall(m & reasonMask) }
 
-// warp is a warp slot. Slot i belongs to scheduler i mod schedulers.
+// warp is a warp slot. Slot i belongs to scheduler i mod schedulers. What most
+// instructions touch lies in its first two cache lines.
 type warp struct {
-	track *track
-	bit   uint64 // in its word of the scheduler's masks
-	next  action // its next instruction
-	ready moment // when that is ready
-	path  uint32 // position in the tape's paths of the instruction after it
-	lines uint8  // where its word's lines start in the scheduler's
-	word  uint8
+	track  *track
+	bit    uint64 // in its word of the scheduler's masks
+	next   action // its next instruction
+	ready  moment // when that is ready
+	path   uint32 // position in the tape's paths of the instruction after it
+	stream uint32
+	lines  uint8 // where its word's lines start in the scheduler's
 
-	slot, scheduler uint8
-	block           uint8
-	barrier         uint8 // the one it waits at plus one, or 0
-	stream          uint32
+	word, slot, scheduler, block uint8
+	barrier                      uint8 // the one it waits at plus one, or 0
 
+	score [byteRange]moment // by scoreboard slot, when the result is ready
+
+	storesDone, copiesDone int64
 	age                    int64 // lower is older
 	since                  int64 // when it became resident
 	parkedAt               int64
-	storesDone, copiesDone int64
-
-	score [byteRange]moment // by scoreboard slot, when the result is ready
+	_                      [32]byte // to a whole number of cache lines
 }
 
 // current returns the tape's form of the warp's next instruction.
@@ -188,6 +188,9 @@ func (m *sm) reset(design *machine, t *tape.Tape) {
 	m.simple = m.words == 1 && m.issueInterval == 1 && m.switchCycles == 0 && m.policy != TwoLevel && m.observer == nil
 	if m.roundRobin, m.greedy = m.policy == LooseRoundRobin, 0; m.policy == GreedyThenOldest {
 		m.greedy = ^uint64(0)
+	}
+	if m.warps == nil {
+		m.warps = new([maxWarps]warp)
 	}
 	m.members = [unitCount][maxPool]int64{}
 	clear(m.pipes[:m.schedulers])

@@ -22,7 +22,7 @@ type result struct {
 	slot   uint8
 }
 
-const usableSlots = (1<<NoResult - 1) &^ 1
+const usableSlots = 1<<Slots - 2<<NoResult
 
 // reset starts a path. Serials never repeat, so old owners need no clearing.
 func (s *scoreboard) reset() {

@@ -108,7 +108,7 @@ type Op struct {
 // Scoreboard slots. Nothing is posted to slot 0, and nobody waits for NoResult.
 const (
 	Slots    = 64
-	NoResult = Slots - 1
+	NoResult = 1
 )
 
 // Instructions returns the number of warp instructions recorded.
