@@ -27,7 +27,7 @@ func TestSearchCurve(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
 		t.Run(name, func(t *testing.T) {
 			table := exhaust(t, path, filepath.Join(dir, name+".json"))
-			for _, percent := range []int64{1, 2, 5, 10} {
+			for _, percent := range []int64{1, 2, 3, 5} {
 				budget := table.Plan.Total * percent / 100
 				adaptive, random := table.medianMiss(sweep.Adaptive, budget), table.medianMiss(sweep.Random, budget)
 				fmt.Printf("| %s | %d | %d%% | %.3f%% | %.2f%% |\n", name, table.Plan.Total, percent, 100*adaptive, 100*random)

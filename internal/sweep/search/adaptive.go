@@ -33,12 +33,14 @@ type Adaptive struct {
 	Judge func(design int64) Judge
 }
 
-var (
-	generations   = int64(14)
-	minGeneration = int64(8)
-	maxGeneration = int64(512)
-	firstShare    = int64(2) // the first, random generation is this many times as large
-	modelPoints   = 480      // observations that a surrogate is conditioned on
+const (
+	// More generations learn more from a budget; larger ones keep more workers busy.
+	generations   = 14
+	minGeneration = 8
+	maxGeneration = 512
+	firstShare    = 2   // the first, random generation is this many times as large
+	modelPoints   = 480 // observations that a surrogate is conditioned on
+	minLeaders    = 32
 )
 
 // MaxMisses is how many indices in a row a sampler tries before it takes the
@@ -64,7 +66,7 @@ func (a Adaptive) Next(seen []Observation) []int64 {
 		g.taken[o.Design] = true
 	}
 	var picked []int64
-	if g.learn(seen) {
+	if g.learn(g.rank(seen)) {
 		picked = g.choose(g.shortlist(shortlistSize+int(size)), int(size))
 	}
 	picked = g.fill(picked, int(size), func(design int64) bool { return a.Contains(design) && a.Judge(design) != nil })
@@ -103,8 +105,9 @@ func (g *generation) fill(picked []int64, size int, accept func(int64) bool) []i
 	return picked
 }
 
-// learn fits the surrogates, and reports whether there is anything to fit.
-func (g *generation) learn(seen []Observation) bool {
+// rank finds the front of the observations, and returns them by their nearness
+// to it as far as that matters, and the rest at random.
+func (g *generation) rank(seen []Observation) []Observation {
 	objectives := make([][]float64, len(seen))
 	var ranked [][]float64
 	for i, o := range seen {
@@ -122,23 +125,24 @@ func (g *generation) learn(seen []Observation) bool {
 	if len(ranked) > 0 {
 		g.best, g.worst = pareto.Bounds(ranked)
 	}
-
-	// A long search keeps the designs near the front and a sample of the rest.
-	near := pareto.Nearest(objectives, modelPoints*2/3)
-	for _, i := range near[:min(len(near), max(len(g.front), 32))] {
-		g.leaders = append(g.leaders, seen[i].Design)
+	var ordered []Observation
+	used := make([]bool, len(seen))
+	for _, i := range append(pareto.Nearest(objectives, modelPoints*2/3), g.rng.Perm(len(seen))...) {
+		if !used[i] {
+			used[i], ordered = true, append(ordered, seen[i])
+		}
 	}
+	return ordered
+}
+
+// learn fits the surrogates to the first of the ranked observations, and
+// reports whether there is anything to fit.
+func (g *generation) learn(ranked []Observation) bool {
 	var all, ran []int64
 	var runs []float64
 	var columns [][]float64
-	used := make([]bool, len(seen))
-	for _, i := range append(near, g.rng.Perm(len(seen))...) {
-		if used[i] || len(all) == modelPoints {
-			continue
-		}
-		o := seen[i]
-		used[i], all = true, append(all, o.Design)
-		if o.Measured == nil {
+	for _, o := range ranked[:min(len(ranked), modelPoints)] {
+		if all = append(all, o.Design); o.Measured == nil {
 			runs = append(runs, -1)
 			continue
 		}
@@ -160,8 +164,6 @@ func (g *generation) learn(seen []Observation) bool {
 	if len(ran) < len(all) {
 		g.runs = newSurrogate(e, all, runs)
 	}
-	if len(g.leaders) == 0 {
-		g.leaders = ran
-	}
+	g.leaders = ran[:min(len(ran), max(len(g.front), minLeaders))]
 	return true
 }

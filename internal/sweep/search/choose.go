@@ -10,10 +10,13 @@ import (
 	"github.com/smfarm/smfarm/internal/pareto"
 )
 
-var (
+const (
 	worlds     = 96   // joint samples of the surrogates
 	probeCount = 1024 // lines along which hypervolume is measured
 	overhang   = 0.1  // how far past the worst seen an objective still counts, of its range
+	// Users look first at the front of the first two objectives alone, so this
+	// share of the probes puts no bound on each further one.
+	unbounded = 0.8
 )
 
 // outcome is what a candidate achieves in one world.
@@ -97,12 +100,10 @@ func (g *generation) newVolume(outcomes [][]outcome) *volume {
 		for d := range probe {
 			share := g.rng.Float64()
 			if d == 1 {
-				share = (float64(k) + share) / float64(probeCount)
+				share = (float64(k) + share) / probeCount
 			}
 			probe[d] = best[d] + share*(1+overhang)*(worst[d]-best[d])
-			// Half the probes lift each further bound, since users also look at
-			// the front of the first two objectives alone.
-			if d > 1 && g.rng.IntN(2) == 0 {
+			if d > 1 && g.rng.Float64() < unbounded {
 				probe[d] = math.Inf(1)
 			}
 		}

@@ -17,7 +17,7 @@ type candidate struct {
 	rival  int // the point of the front that sets the margin
 }
 
-var (
+const (
 	shortlistSize = 300
 	breedRounds   = 5
 	broodSize     = 700

@@ -12,7 +12,7 @@ import (
 )
 
 // A surrogate predicts one quantity of a design, with its uncertainty. It is a
-// Gaussian process with a Matérn 5/2 kernel over a learnt [embedding]. Its noise
+// Gaussian process with a Matérn 3/2 kernel over a learnt [embedding]. Its noise
 // term stands for the scatter of cycle counts between near-identical designs.
 type surrogate struct {
 	*embedding
@@ -25,7 +25,7 @@ type surrogate struct {
 	weights mat.VecDense
 }
 
-var (
+const (
 	fitPoints = 160 // the fit is cubic in them
 	fitSteps  = 30
 	fitRate   = 0.2
@@ -37,7 +37,6 @@ var (
 	segmentVariance = 0.5
 	noiseMean       = -6.0
 	noiseVariance   = 4.0
-	rough           = false
 )
 
 // newSurrogate learns the values of the designs. The shape of the kernel comes
@@ -45,7 +44,7 @@ var (
 func newSurrogate(e *embedding, designs []int64, values []float64) *surrogate {
 	s := &surrogate{embedding: e}
 	s.offset, s.scale = stat.PopMeanStdDev(values, nil)
-	if !(s.scale > 1e-9) {
+	if math.IsNaN(s.scale) || s.scale < 1e-9 { // the values are all the same
 		s.scale = 1e-9
 	}
 	var extents, fitExtents [][]float64
@@ -68,14 +67,9 @@ func (s *surrogate) kernel(a, b []float64) (k, slope float64) {
 	for d, x := range a {
 		squared += (x - b[d]) * (x - b[d])
 	}
-	if rough {
-		r := math.Sqrt(3 * squared)
-		decay := s.signal * math.Exp(-r)
-		return (1 + r) * decay, -1.5 * decay
-	}
-	r := math.Sqrt(5 * squared)
+	r := math.Sqrt(3 * squared)
 	decay := s.signal * math.Exp(-r)
-	return (1 + r + r*r/3) * decay, -5.0 / 6 * (1 + r) * decay
+	return (1 + r) * decay, -1.5 * decay
 }
 
 // covariance returns the prior covariance of places, without noise.

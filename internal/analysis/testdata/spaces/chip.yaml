@@ -1,11 +1,11 @@
-# The whole chip: SM count, clock and bandwidth against the SM's own size.
+# Residency and the chip around the SM. The smallest designs cannot hold a block.
 preset: v100
-workloads: [saxpy, mandelbrot]
+workloads: [histogram]
 space:
-  sm_count: [20, 40, 60, 80, 120, 160]
-  clock_mhz: [1000, 1400, 1800]
+  warp_slots: [4, 8, 16, 24, 32, 48, 64]
+  block_slots: [1, 2, 4, 8]
+  register_file: [8192, 16384, 32768, 65536]
+  schedulers: [1, 2, 4]
+  sm_count: [40, 80, 120, 160]
   dram_gbps: [450, 900, 1800, 3600]
-  schedulers: [1, 2, 4, 8]
-  warp_slots: [8, 16, 24, 32, 48, 64]
-  simd_width: [8, 16, 32]
 objectives: {maximize: speedup, minimize: chip_area_mm2}
