@@ -19,7 +19,7 @@ const (
 	inspectedRows = 100_000
 	// trialTime is about how long a forecast simulates to measure the speed.
 	trialTime = time.Second
-	// rowSeconds is the processor time to store and score a row; docs/operations.md measures it.
+	// rowSeconds is the processor time to store and score a row, about what BenchmarkRow measures.
 	rowSeconds = 150e-6
 )
 

@@ -50,8 +50,12 @@ func (s *session) printConclusion(ctx context.Context, revision store.Revision) 
 	slices.SortStableFunc(front, func(a, b store.Design) int {
 		return cmp.Or(cmp.Compare(b.Speedup, a.Speedup), cmp.Compare(a.ChipAreaMM2, b.ChipAreaMM2))
 	})
-	s.printf("Best designs: the Pareto front holds %s of %s. Speed-up is over %s.\n\n",
-		count(len(front)), count(progress.Designs), printable(c.Plan.Preset))
+	thinned := ""
+	if len(front) > shownFront {
+		thinned = ", thinned here"
+	}
+	s.printf("Best designs: the Pareto front holds %s of %s%s. Speed-up is over %s.\n\n",
+		count(len(front)), count(progress.Designs), thinned, printable(c.Plan.Preset))
 	t := view.newTable(s.stdout)
 	for i := range front {
 		// A long front is thinned evenly, keeping its ends and its knee.

@@ -31,7 +31,6 @@ type Options struct {
 type Engine struct {
 	options   Options
 	slots     chan struct{}
-	memo      simcore.Memo
 	workloads shelf
 }
 
@@ -43,7 +42,7 @@ func New(options Options) *Engine {
 	return &Engine{
 		options:   options,
 		slots:     make(chan struct{}, options.Processors),
-		workloads: shelf{byHash: make(map[string]shelved)},
+		workloads: shelf{byHash: make(map[string]*shelved)},
 	}
 }
 
@@ -63,7 +62,7 @@ func Never(int) bool { return false }
 
 // Run is the Runner that works in this process, through the memo.
 func (e *Engine) Run(ctx context.Context, w *workload.Workload, points []sweep.Point, enough func(int) bool) ([]simcore.Result, error) {
-	results := make([]simcore.Result, len(points))
+	results, memo := make([]simcore.Result, len(points)), &e.workloads.use(w.Hash(), w).memo
 	if len(points) > 0 {
 		// Most points share one trace. While it is built, the processors are better left to others.
 		simulate(ctx, w, &points[0], func(*trace.Trace) (simcore.Result, error) { return simcore.Result{}, nil })
@@ -76,14 +75,14 @@ func (e *Engine) Run(ctx context.Context, w *workload.Workload, points []sweep.P
 			if !groups.leads(i, IdentifyTiming(&points[i].Config, tr)) {
 				return simcore.Result{}, nil
 			}
-			return e.replay(ctx, &points[i].Config, tr)
+			return e.replay(ctx, memo, &points[i].Config, tr)
 		})
 	})
 	for _, f := range groups.followers {
 		// This takes microseconds, unless the leader failed and left the memo nothing.
 		if i := f.point; results[f.leader].Status != simcore.Failed || !enough(i) {
 			results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
-				return e.replay(ctx, &points[i].Config, tr)
+				return e.replay(ctx, memo, &points[i].Config, tr)
 			})
 		}
 	}
@@ -150,11 +149,11 @@ func (e *Engine) spread(ctx context.Context, n int, enough func(int) bool, do fu
 	lanes.Wait()
 }
 
-func (e *Engine) replay(ctx context.Context, config *simcore.Config, tr *trace.Trace) (simcore.Result, error) {
+func (e *Engine) replay(ctx context.Context, memo *simcore.Memo, config *simcore.Config, tr *trace.Trace) (simcore.Result, error) {
 	if e.options.BeforeEach != nil {
 		e.options.BeforeEach(config)
 	}
-	return e.memo.Run(ctx, *config, tr)
+	return memo.Run(ctx, *config, tr)
 }
 
 // simulate hands a point's trace to replay, and turns whatever goes wrong into a result.

@@ -183,12 +183,13 @@ func (e *Engine) Serve(in io.Reader, out io.Writer) error {
 	if err := replies.Encode(reply{}); err != nil {
 		return err
 	}
+	var memo simcore.Memo
 	for p := range points {
 		result := simulate(ctx, w, &p, func(tr *trace.Trace) (simcore.Result, error) {
 			if err := replies.Encode(reply{}); err != nil {
 				return simcore.Result{}, err
 			}
-			return e.replay(ctx, &p.Config, tr)
+			return e.replay(ctx, &memo, &p.Config, tr)
 		})
 		if err := replies.Encode(reply{&result}); err != nil {
 			return err
