@@ -34,7 +34,7 @@ var stream = Suite{
 }
 
 var latency = Suite{
-	Name: "latency", Title: "Load latency against footprint", Unit: "cycles", Bound: siliconBound, Outside: true, Quick: 47, Dense: 3,
+	Name: "latency", Title: "Load latency against footprint", Unit: "cycles", Bound: siliconBound, Outside: true, Quick: 47, Dense: 7,
 	file: "latency.csv", group: "gpu", label: []string{"footprint_kib"},
 	measured: column("cycles"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
@@ -75,7 +75,7 @@ var strides = Suite{
 }
 
 var cacheBandwidth = Suite{
-	Name: "cache-bandwidth", Title: "Cache bandwidth against footprint", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 13,
+	Name: "cache-bandwidth", Title: "Cache bandwidth against footprint", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 13, Dense: 2,
 	file: "cache-bandwidth.csv", group: "gpu", label: []string{"footprint_kib"},
 	measured: column("bytes_per_cycle_per_sm"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
@@ -99,7 +99,7 @@ var cacheBandwidth = Suite{
 }
 
 var l2Bandwidth = Suite{
-	Name: "l2-bandwidth", Title: "L2 and DRAM bandwidth at full occupancy", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 43, Dense: 2,
+	Name: "l2-bandwidth", Title: "L2 and DRAM bandwidth at full occupancy", Unit: "bytes a cycle in one SM", Bound: siliconBound, Outside: true, Quick: 43, Dense: 5,
 	file: "l2-bandwidth.csv", group: "gpu", label: []string{"footprint_kib"},
 	measured: column("bytes_per_cycle_per_sm"),
 	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {

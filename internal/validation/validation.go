@@ -33,7 +33,7 @@ type Suite struct {
 	// The tests run one row in Quick, and the report one in Dense. Both are 0 for every row.
 	Quick, Dense int
 
-	file     string
+	file     string         // or several, with spaces between
 	keep     func(row) bool // nil for all rows
 	group    string         // the column that names the chip or kernel
 	label    []string       // the columns that tell a group's rows apart
@@ -136,7 +136,7 @@ func (lab *Lab) Run(ctx context.Context, s Suite, every int) (Points, error) {
 
 func (lab *Lab) table(s Suite) ([]row, error) {
 	var rows []row
-	for _, file := range strings.Fields(s.file) {
+	for file := range strings.FieldsSeq(s.file) {
 		text, err := data.ReadFile("data/" + file)
 		if s.Outside {
 			text, err = os.ReadFile(filepath.Join(lab.shared, "silicon", file))

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
@@ -108,15 +109,12 @@ func (u *fuser) foldModifiers(in *inst, ops ...string) {
 	}
 }
 
+var fusedNames = map[syntax.Type]string{syntax.F32: "FFMA", syntax.F64: "DFMA"}
+
 // contract makes one FMA of a multiply and an add, unless either asks for its own rounding.
 func (u *fuser) contract(in *inst) {
 	free := func(in *inst) bool { return !in.Has("rn") && !in.Has("rz") && !in.Has("rm") && !in.Has("rp") }
-	machine := "HFMA2"
-	if in.typ == syntax.F32 {
-		machine = "FFMA"
-	} else if in.typ == syntax.F64 {
-		machine = "DFMA"
-	}
+	machine := cmp.Or(fusedNames[in.typ], "HFMA2")
 	if in.is("add", "sub") && free(in) {
 		u.absorb(in, machine, func(p *inst) bool { return p.is("mul") && p.typ == in.typ && free(p) })
 	}

@@ -85,11 +85,12 @@ func TestRules(t *testing.T) {
 }
 
 func TestHoistingStopsAtTheRegisterBudget(t *testing.T) {
-	body := "ld.param.u64 rd0, [data]; mov.u32 r0, %tid.x; mul.wide.u32 rd1, r0, 4; add.s64 rd2, rd0, rd1; mov.f32 f0, 0.0;\n"
+	var body strings.Builder
+	body.WriteString("ld.param.u64 rd0, [data]; mov.u32 r0, %tid.x; mul.wide.u32 rd1, r0, 4; add.s64 rd2, rd0, rd1; mov.f32 f0, 0.0;\n")
 	for i := 1; i <= 100; i++ {
-		body += fmt.Sprintf("ld.global.f32 f%d, [rd2+%d]; add.f32 f%d, f%d, f%[1]d;\n", 500+i, 128*i, i, i-1)
+		fmt.Fprintf(&body, "ld.global.f32 f%d, [rd2+%d]; add.f32 f%d, f%d, f%[1]d;\n", 500+i, 128*i, i, i-1)
 	}
-	e := load(t, body+"st.global.f32 [rd2], f100; ret;")
+	e := load(t, body.String()+"st.global.f32 [rd2], f100; ret;")
 	code := Kernel(e.Functions, e.Code()).Code
 	hoisted := 0
 	for _, in := range code[:slices.IndexFunc(code, func(in tape.Inst) bool { return in.Class == tape.FP32 })] {
@@ -137,7 +138,8 @@ func checkLowering(t *testing.T, e *ptx.Entry) {
 			w.flops += int(in.Flops)
 			if in.Class == tape.Store || in.Class == tape.Atomic {
 				w.stores++
-			} else if in.Class == tape.Barrier {
+			}
+			if in.Class == tape.Barrier {
 				w.barriers++
 			}
 		}

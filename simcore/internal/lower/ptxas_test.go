@@ -126,8 +126,9 @@ func TestBuiltInKernelsComeCloseToPtxas(t *testing.T) {
 	if err != nil || len(files) < 12 {
 		t.Fatalf("found the kernels %v: %v", files, err)
 	}
-	table := "| kernel | PTX | lowered | SASS | floating point | special | memory | control | integer, moves | registers |\n" +
-		"| --- |" + strings.Repeat(" ---: |", 9) + "\n"
+	var table strings.Builder
+	table.WriteString("| kernel | PTX | lowered | SASS | floating point | special | memory | control | integer, moves | registers |\n" +
+		"| --- |" + strings.Repeat(" ---: |", 9) + "\n")
 	var sums struct{ kernels, sourceCount, count, sourceMix, mix, registers float64 }
 	relative := func(got, want int) float64 { return math.Abs(float64(got)/float64(want) - 1) }
 	for _, file := range files {
@@ -142,11 +143,11 @@ func TestBuiltInKernelsComeCloseToPtxas(t *testing.T) {
 		for _, e := range module.Entries {
 			source, got, want := mixOf(e.Code()), mixOf(Kernel(e.Functions, e.Code()).Code), a.mix(string(text), e.Name)
 			estimate, registers := Registers(e.Functions, e.Code()), a.registers(string(text), e.Name)
-			table += fmt.Sprintf("| `%s` | %d | %d | %d |", e.Name, source.total(), got.total(), want.total())
+			fmt.Fprintf(&table, "| `%s` | %d | %d | %d |", e.Name, source.total(), got.total(), want.total())
 			for kind := range got {
-				table += fmt.Sprintf(" %d / %d |", got[kind], want[kind])
+				fmt.Fprintf(&table, " %d / %d |", got[kind], want[kind])
 			}
-			table += fmt.Sprintf(" %d / %d |\n", estimate, registers)
+			fmt.Fprintf(&table, " %d / %d |\n", estimate, registers)
 			sums.kernels++
 			sums.sourceCount += relative(source.total(), want.total())
 			sums.count += relative(got.total(), want.total())
@@ -156,15 +157,15 @@ func TestBuiltInKernelsComeCloseToPtxas(t *testing.T) {
 		}
 	}
 	mean := func(sum float64) float64 { return 100 * sum / sums.kernels }
-	table += fmt.Sprintf("\n| mean error against ptxas | PTX as written | lowered |\n| --- | ---: | ---: |\n"+
+	fmt.Fprintf(&table, "\n| mean error against ptxas | PTX as written | lowered |\n| --- | ---: | ---: |\n"+
 		"| instruction count | %.0f%% | %.0f%% |\n| mix | %.0f%% | %.0f%% |\n| registers | | %.0f%% |\n",
 		mean(sums.sourceCount), mean(sums.count), mean(sums.sourceMix), mean(sums.mix), mean(sums.registers))
-	t.Log("\n" + table)
+	t.Log("\n" + table.String())
 	if mean(sums.count) > 12 || mean(sums.mix) > 15 || mean(sums.registers) > 20 {
 		t.Error("the errors pass 12% in count, 15% in mix or 20% in registers")
 	}
 	if os.Getenv("SMFARM_UPDATE") != "" {
-		rewriteTable(t, "../../../docs/lowering.md", table)
+		rewriteTable(t, "../../../docs/lowering.md", table.String())
 	}
 }
 
