@@ -51,7 +51,8 @@ func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 		*result, pipe.free = at(max(done, start+1), result.reason()), max(pipe.free, room)
 		if o.kind == storing {
 			w.storesDone = max(w.storesDone, done)
-		} else if o.kind == copying {
+		}
+		if o.kind == copying {
 			w.copiesDone = max(w.copiesDone, done)
 		}
 	case committing:

@@ -240,7 +240,7 @@ func (o *oracle) next(w *plainWarp) *tape.Op { return &o.t.Ops[w.path[0]] }
 // await fetches the warp's next instruction after one that issued in cycle now.
 func (o *oracle) await(w *plainWarp, now int64, also ...wait) {
 	op := o.next(w)
-	w.others = append(also, wait{now + 1, WarpWait})
+	w.others = append([]wait{{now + 1, WarpWait}}, also...)
 	if op.Jump {
 		w.others = append(w.others, wait{now + int64(o.c.BranchCycles), WarpBranchResolving})
 	}

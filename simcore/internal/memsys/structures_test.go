@@ -3,6 +3,7 @@ package memsys
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/smfarm/smfarm/simcore/internal/tape"
@@ -13,7 +14,7 @@ func TestWindowEqualsAList(t *testing.T) {
 	var w window
 	for size := tape.SectorsPerLine; size < 70; size++ {
 		w.reset(size)
-		leaves := make([]int64, size) // it starts full of entries that have left
+		leaves := slices.Repeat([]int64{0}, size) // it starts full of entries that have left
 		for range 500 {
 			n := 1 + r.IntN(tape.SectorsPerLine)
 			want := leaves[len(leaves)-size+n-1]

@@ -117,8 +117,8 @@ func (c *coalescer) touchLocal(a access, size uint64) int {
 
 func (c *coalescer) touch(address uint64) {
 	line, sector := address/LineBytes, uint32(1)<<(address%LineBytes/SectorBytes)
-	for i := len(c.touched) - 1; i >= 0; i-- {
-		if c.touched[i].line == line {
+	for i, t := range slices.Backward(c.touched) {
+		if t.line == line {
 			c.touched[i].sectors |= sector
 			return
 		}

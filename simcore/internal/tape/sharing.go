@@ -144,7 +144,7 @@ func (s *reuseStack) move(position int32) (distance, next int32) {
 	for i := next - 1; i > next&(next-1); i &= i - 1 {
 		covered += tree[i]
 	}
-	*s = append(tree, covered)
+	*s = append(*s, covered)
 	return distance, next
 }
 
