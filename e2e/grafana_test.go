@@ -39,7 +39,7 @@ type viewer struct {
 	testing.TB
 	conn    *pgx.Conn
 	boards  []board
-	slowest time.Duration
+	seconds map[string]float64 // the longest that each panel or variable took
 }
 
 // newViewer connects with the data source that was pushed to grafana.
@@ -51,7 +51,7 @@ func newViewer(u *user, grafana *fakegrafana.Server) *viewer {
 	}
 	conn, err := pgx.Connect(u.Context(), address.String())
 	must(u, err)
-	v := &viewer{TB: u, conn: conn}
+	v := &viewer{TB: u, conn: conn, seconds: map[string]float64{}}
 	paths, _ := u.run("dashboards", "export", u.TempDir())
 	for path := range strings.Lines(paths) {
 		text, err := os.ReadFile(strings.TrimSpace(path))
@@ -66,7 +66,7 @@ func newViewer(u *user, grafana *fakegrafana.Server) *viewer {
 var sqlString = regexp.MustCompile(`\$\{(\w+):sqlstring\}`)
 
 // query expands variables as Grafana's documentation says: in single quotes, with inner ones doubled.
-func (v *viewer) query(sql string, vars map[string]string) (columns []string, rows []row) {
+func (v *viewer) query(name, sql string, vars map[string]string) (columns []string, rows []row) {
 	v.Helper()
 	if strings.Contains(sqlString.ReplaceAllString(sql, ""), "$") {
 		v.Fatalf("a variable or macro is not quoted in:\n%s", sql)
@@ -79,9 +79,7 @@ func (v *viewer) query(sql string, vars map[string]string) (columns []string, ro
 	if err != nil || len(results) != 1 || len(results[0].Rows) > mostRows {
 		v.Fatalf("%v, or too many rows, from:\n%s", err, sql)
 	}
-	if took := time.Since(began); took > v.slowest {
-		v.slowest = took
-	}
+	v.seconds[name] = max(v.seconds[name], time.Since(began).Seconds())
 	for _, field := range results[0].FieldDescriptions {
 		columns = append(columns, field.Name)
 	}
@@ -104,13 +102,13 @@ func (v *viewer) open(chosen map[string]string) map[string][]row {
 		for _, variable := range b.Templating.List {
 			if variable.Type == "custom" {
 				vars[variable.Name], _, _ = strings.Cut(variable.Query, ",")
-			} else if columns, rows := v.query(variable.Query, vars); len(rows) > 0 {
+			} else if columns, rows := v.query(variable.Name, variable.Query, vars); len(rows) > 0 {
 				vars[variable.Name] = rows[0][columns[0]]
 			}
 			maps.Copy(vars, chosen)
 		}
 		for _, panel := range b.Panels {
-			columns, rows := v.query(panel.Targets[0].RawSQL, vars)
+			columns, rows := v.query(panel.Title, panel.Targets[0].RawSQL, vars)
 			for _, wanted := range panel.Transformations[0].Options.Include.Names {
 				if len(rows) > 0 && !slices.Contains(columns, wanted) {
 					v.Errorf("%q expects the column %s, and gets %v", panel.Title, wanted, columns)

@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,11 +57,12 @@ func (u *user) seconds(args ...string) float64 {
 
 // BenchmarkMillion runs a million designs, no two of which share a timing, on a tiny kernel. The
 // worker, Temporal (here, in the benchmark) and Postgres are separate processes, so that each has
-// a cost of its own.
+// a cost of its own. SMFARM_BENCH_DIR names a new data directory that is kept, for BenchmarkPanels.
 func BenchmarkMillion(b *testing.B) {
 	const rows = 1_000_000
 	for b.Loop() {
 		u := newUser(b)
+		u.dataDir = cmp.Or(os.Getenv("SMFARM_BENCH_DIR"), u.dataDir)
 		u.write("tiny.yaml", "name: tiny\nsynthetic: {instructions: 8, intensity: 0.5}\ngrid: 2\nblock: 64\nlaunch: per_sm\n")
 		u.write("million.yaml", `
 name: million
@@ -105,15 +108,26 @@ space:
 		b.ReportMetric(cpuSeconds(b, workerPID)*1e6/rows, "worker-µs/row")
 		b.ReportMetric(treeSeconds(b, postmaster)*1e6/rows, "postgres-µs/row")
 		b.ReportMetric(float64(longestHistory(b, temporal)), "events")
-		b.ReportMetric(u.seconds("status", "million"), "status-s")
-
-		grafana := fakegrafana.Start(b)
-		u.with("GRAFANA_TOKEN="+fakegrafana.Token).run("dashboards", "push", "--grafana", grafana.URL)
-		v := newViewer(u, grafana)
-		v.open(nil)
-		v.open(map[string]string{"metric": "ipc", "x": "dram_latency", "y": "alu_latency"})
-		b.ReportMetric(v.slowest.Seconds(), "slowest-panel-s")
 	}
+}
+
+// BenchmarkPanels times status and every query of the dashboards on what BenchmarkMillion left.
+func BenchmarkPanels(b *testing.B) {
+	u, grafana := newUser(b), fakegrafana.Start(b)
+	if u.dataDir = os.Getenv("SMFARM_BENCH_DIR"); u.dataDir == "" {
+		b.Skip("needs the SMFARM_BENCH_DIR of BenchmarkMillion")
+	}
+	b.ReportMetric(u.seconds("status", "million"), "status-alone-s")
+	u.with("GRAFANA_TOKEN="+fakegrafana.Token).start("up", "--grafana", grafana.URL).await("is ready")
+	b.ReportMetric(u.seconds("status", "million"), "status-s")
+	v := newViewer(u, grafana)
+	v.open(nil)
+	v.open(map[string]string{"metric": "ipc", "x": "dram_latency", "y": "alu_latency"})
+	slowest := slices.SortedFunc(maps.Keys(v.seconds), func(a, b string) int { return cmp.Compare(v.seconds[b], v.seconds[a]) })
+	for _, title := range slowest[:8] {
+		b.Logf("%.2f s  %s", v.seconds[title], title)
+	}
+	b.ReportMetric(v.seconds[slowest[0]], "slowest-panel-s")
 }
 
 func longestHistory(b *testing.B, address string) (events int64) {

@@ -1,0 +1,10 @@
+name: pooled lanes
+preset: h100
+set: {simd_width: 16, int_pipeline: shared}
+workloads: [nbody, mandelbrot, sgemm_tiled]
+designs:
+  - {name: partitioned, set: {fp32_pool: 0}}
+  - {name: pooled, set: {fp32_pool: 4}}
+space:
+  warp_slots: [8, 16, 32, 64]
+objectives: {maximize: [speedup], minimize: [area_mm2]}
