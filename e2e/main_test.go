@@ -25,6 +25,11 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(binDir)
+	// With its profile the program would share no compiled package with the tests, and take minutes to build.
+	if err := os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -pgo=off"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 	m.Run()
 }
 

@@ -1,3 +1,6 @@
+# SIMD width and warp size under divergence, with 128 fp32 lanes in every design.
+# Narrow warps waste fewer lanes on mandelbrot's ragged edge, but need more schedulers
+# to issue them, which cost area and energy.
 name: divergence
 preset: h100
 workloads: [mandelbrot]

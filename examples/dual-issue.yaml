@@ -1,3 +1,6 @@
+# From compute capability 2.0 to 2.1, one change at a time. A third pipeline and dual
+# issue each gain nothing alone. Together they give 3/2, and only to code that has
+# independent instructions.
 name: dual issue
 preset: cc20
 workloads: [kernels/fma.yaml]

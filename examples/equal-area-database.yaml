@@ -1,3 +1,6 @@
+# The best SM for a database scan, in 800 mm2 of chip. The area goes to DRAM bandwidth
+# and to the warp slots that keep it busy; tensor units and L1 are given up.
+# Compare with equal-area-inference.yaml, which searches the same space.
 name: equal area, database
 preset: h100
 workloads: [db_scan]

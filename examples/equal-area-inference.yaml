@@ -1,3 +1,6 @@
+# The best SM for inference, in 800 mm2 of chip. It keeps its tensor units and L1, and
+# gives up schedulers for more SMs.
+# Compare with equal-area-database.yaml, which searches the same space.
 name: equal area, inference
 preset: h100
 workloads: [attention, gemm_tensor]

@@ -1,3 +1,6 @@
+# How many warps hide a given latency? Each thread runs one dependent chain, so by
+# Little's law four schedulers need 4 x alu_latency warps. The front lists, for each
+# latency, the fewest warp slots that keep the SM nearly full.
 name: latency hiding
 preset: h100
 workloads: [kernels/fma.yaml]

@@ -1,3 +1,6 @@
+# Pooled against partitioned lanes: the same four 16-lane pipelines, shared by all
+# schedulers or owned by one each. Pooling gains a few percent where warps are few,
+# and pays for a crossbar in area and energy.
 name: pooled lanes
 preset: h100
 set: {simd_width: 16, int_pipeline: shared}

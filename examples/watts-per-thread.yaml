@@ -1,3 +1,6 @@
+# Why does an H100's thread cost centiwatts, and an EPYC 9965's about 1.3 W (500 W for
+# 384 threads)? Each design takes one more step from the GPU toward the CPU's shape. A
+# CPU's thread corresponds to a warp, so the last objective is watts per warp slot.
 name: watts per thread
 preset: h100
 workloads: [kernels/fma.yaml]

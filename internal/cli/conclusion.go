@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/campaign"
+	"github.com/smfarm/smfarm/internal/sweep"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -88,6 +89,22 @@ func (s *session) explainEmptyFront(ctx context.Context, revision store.Revision
 	return err
 }
 
+// ownObjectives words the objectives if speed, area and energy do not tell the whole story.
+func ownObjectives(objectives []sweep.Objective) string {
+	aims, usual := make([]string, len(objectives)), true
+	for i, o := range objectives {
+		aims[i] = "low " + o.Expr.String()
+		if o.Maximize {
+			aims[i] = "high " + o.Expr.String()
+		}
+		usual = usual && slices.Contains([]string{"high speedup", "low area_mm2", "low chip_area_mm2", "low energy_j"}, aims[i])
+	}
+	if usual {
+		return ""
+	}
+	return "it comes closest to " + printable(strings.Join(aims, " with ")) + "; "
+}
+
 // explainKnee names the knee and sets it against the fastest design, or against the preset if it is the fastest.
 func (s *session) explainKnee(ctx context.Context, c *campaign.Campaign, knee, fastest *store.Design) error {
 	rival, rivalName := *fastest, "the fastest design"
@@ -127,8 +144,8 @@ func (s *session) explainKnee(ctx context.Context, c *campaign.Campaign, knee, f
 		}
 	}
 	s.printf("Knee: design %d, %s\n", knee.Number, printable(strings.Join(settings, " ")))
-	why := fmt.Sprintf("Why it wins: it has %.0f%% of the speed of %s on %.0f%% of its area and %.0f%% of its energy",
-		100*knee.Speedup/rival.Speedup, rivalName, 100*knee.ChipAreaMM2/rival.ChipAreaMM2, 100*knee.EnergyJ/rival.EnergyJ)
+	why := fmt.Sprintf("Why it wins: %sit has %.0f%% of the speed of %s on %.0f%% of its area and %.0f%% of its energy",
+		ownObjectives(c.Plan.Objectives), 100*knee.Speedup/rival.Speedup, rivalName, 100*knee.ChipAreaMM2/rival.ChipAreaMM2, 100*knee.EnergyJ/rival.EnergyJ)
 	if theirs[saved]-ours[saved] >= 0.01 {
 		why += fmt.Sprintf(", and its schedulers lose %.0f%% of their cycles to %s stalls, against %.0f%%", 100*ours[saved], saved, 100*theirs[saved])
 	}
