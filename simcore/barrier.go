@@ -60,7 +60,7 @@ func (m *sm) complete(b *block, id int, now int64) {
 		if m.observer != nil {
 			m.observer.warps[slot].stalls[WarpBarrier] += now - w.parkedAt
 		}
-		m.advance(s, w, now, at(now+1, WarpBarrier))
+		m.advance(s, w, now, at(now+m.barrierCycles, WarpBarrier))
 	}
 }
 

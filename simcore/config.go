@@ -15,6 +15,7 @@ type Config struct {
 	IssueInterval     int
 	DualIssue         bool
 	WarpSwitchCycles  int
+	BarrierCycles     int
 	OperandCollectors int
 	WarpSize          int
 	Lowering          bool

@@ -16,6 +16,7 @@ type machine struct {
 	fetchGroup    int
 	issueInterval int64
 	switchCycles  int64
+	barrierCycles int64
 	dualIssue     bool
 	collectors    int
 
@@ -70,6 +71,9 @@ func (m *machine) resolve(c *Config, t *tape.Tape) (infeasible string) {
 	}
 	if c.Policy == TwoLevel {
 		m.fetchGroup = c.FetchGroup
+	}
+	if used.classes[tape.Barrier] {
+		m.barrierCycles = int64(c.BarrierCycles)
 	}
 	if used.jumps {
 		m.branchCycles = int64(c.BranchCycles)

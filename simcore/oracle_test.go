@@ -569,7 +569,7 @@ func (o *oracle) releaseBarriers(b *plainBlock) {
 		for _, w := range b.warps {
 			if waits(w) {
 				w.barrier = -1
-				o.goOn(w, wait{o.now + 1, WarpBarrier})
+				o.goOn(w, wait{o.now + int64(o.c.BarrierCycles), WarpBarrier})
 			}
 		}
 	}

@@ -29,6 +29,8 @@ var parameters = slices.Concat(
 			"Whether a warp issues two instructions at once if they are independent and find two pipelines free."),
 		integer("warp_switch_cycles", "cycles", 0, 100000, func(c *Config) *int { return &c.WarpSwitchCycles },
 			"Cycles lost when a scheduler changes warp. It is 0 on every GPU."),
+		integer("barrier_cycles", "cycles", 1, 1000, func(c *Config) *int { return &c.BarrierCycles },
+			"Cycles from the last warp's arrival at a barrier until its warps can issue again."),
 		integer("operand_collectors", "", 0, maxCollectors, func(c *Config) *int { return &c.OperandCollectors },
 			"Places of each scheduler in which an issued instruction waits for a busy pipeline. With 0, a warp issues only to a free pipeline."),
 		integer("warp_size", "threads", 8, 64, func(c *Config) *int { return &c.WarpSize },

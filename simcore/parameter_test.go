@@ -60,6 +60,7 @@ func witnesses() map[string]witness {
 		"issue_interval":     {value: "2", probe: saturating(tape.FP32)},
 		"dual_issue":         {value: "true", probe: twoKinds, settings: "int_pipeline=separate"},
 		"warp_switch_cycles": {value: "10", probe: mixed},
+		"barrier_cycles":     {value: "200", probe: barriers},
 		"operand_collectors": {value: "2", probe: mixed},
 		"warp_size":          {value: "16", probe: saturating(tape.FP32)},
 		"lowering":           {value: "false", builtin: "mandelbrot"},

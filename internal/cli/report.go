@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -35,19 +36,19 @@ that is still running is shown as it stands.`,
 		case "":
 			path = reportName(revision.Campaign)
 		}
-		return s.writeReport(ctx, revision.Campaign, path)
+		return s.writeReport(ctx, revision.Campaign, path, 0o666)
 	})
 }
 
 // keepReport puts a finished campaign's report in the data directory. The campaign
 // has succeeded even if that fails.
 func (s *session) keepReport(ctx context.Context, campaign string) {
-	if err := s.writeReport(ctx, campaign, filepath.Join(s.dir, "reports", reportName(campaign))); err != nil {
+	if err := s.writeReport(ctx, campaign, filepath.Join(s.dir, "reports", reportName(campaign)), 0o600); err != nil {
 		s.warnf("no report was written: %v", err)
 	}
 }
 
-func (s *session) writeReport(ctx context.Context, campaign, path string) error {
+func (s *session) writeReport(ctx context.Context, campaign, path string, mode fs.FileMode) error {
 	var page bytes.Buffer // so that a failure leaves an earlier report whole
 	if err := report.Write(ctx, &page, s.db, campaign); err != nil {
 		return err
@@ -55,7 +56,7 @@ func (s *session) writeReport(ctx context.Context, campaign, path string) error 
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return input.Pos{}.Wrap(err)
 	}
-	if err := os.WriteFile(path, page.Bytes(), 0o666); err != nil {
+	if err := os.WriteFile(path, page.Bytes(), mode); err != nil {
 		return err
 	}
 	s.printf("Report: %s\n", printable(path))

@@ -120,7 +120,7 @@ func (d *design) addControl(b *Breakdown) {
 	b.add(WarpState, float64(d.WarpSlots), a.WarpSlot, haste(control, 1+d.WarpSwitchCycles), d.logic)
 	b.add(WarpState, float64(d.WarpSlots*d.WarpSize), a.ThreadSlot, haste(control, 1+d.WarpLaunchCycles), d.logic)
 	b.add(WarpState, float64(d.BlockSlots), a.BlockSlot, haste(control, d.BlockLaunchCycles+d.BlockRetireCycles), d.logic)
-	b.add(WarpState, float64(d.BlockSlots*d.BarriersPerBlockSlot), a.Barrier, d.logic)
+	b.add(WarpState, float64(d.BlockSlots*d.BarriersPerBlockSlot), a.Barrier, haste(control, d.BarrierCycles), d.logic)
 
 	b.add(Fetch, float64(d.ICacheKB*bitsPerKB), a.SRAMBit, d.sram)
 	b.add(Fetch, float64(d.FetchBufferLines), a.AccessEntry, d.logic)

@@ -31,7 +31,7 @@ var busy = simcore.Result{Status: simcore.OK, Seconds: 1, ActiveSMs: 1, Events: 
 
 func TestNothingAnArchitectChoosesIsFree(t *testing.T) {
 	// Parameters whose better value is the lower one. For the rest it is the higher.
-	lower := strings.Fields(`issue_interval warp_switch_cycles block_launch_cycles warp_launch_cycles block_retire_cycles
+	lower := strings.Fields(`issue_interval warp_switch_cycles barrier_cycles block_launch_cycles warp_launch_cycles block_retire_cycles
 		alu_latency fp64_latency sfu_latency tensor_latency branch_cycles shared_latency shared_atomic_cycles bank_cycles
 		l1_latency l1_bank_bytes constant_latency texture_latency l2_latency l2_far_latency atomic_cycles`)
 	// Conditions, rules of allocation and switches of the simulation; docs/cost.md lists them.

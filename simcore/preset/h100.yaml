@@ -7,6 +7,7 @@ fetch_group: 8 # estimate
 issue_interval: 1 # programming guide
 dual_issue: false # programming guide
 warp_switch_cycles: 0 # programming guide
+barrier_cycles: 20 # estimate: about one trip to shared memory
 operand_collectors: 0 # estimate
 warp_size: 32 # programming guide
 lowering: true # estimate: ptxas's habits on sm_70 and later

@@ -8,6 +8,7 @@ fetch_group: 8                # estimate; only two_level uses it
 issue_interval: 1             # configured
 dual_issue: false             # configured
 warp_switch_cycles: 0         # configured
+barrier_cycles: 1             # measured
 operand_collectors: 2         # configured
 warp_size: 32                 # configured
 lowering: false               # GPGPU-Sim times PTX as written
