@@ -45,6 +45,11 @@ linters:
   exclusions:
     # Closing what was only read, and printing to a terminal, have no errors worth handling.
     presets: [std-error-handling]
+    rules:
+      # The SDK would have us use Grafana's v2 schema, which the HTTP API for dashboards does not take.
+      - path: ^dashboards/
+        linters: [staticcheck]
+        text: Prefer using dashboardv2
 
 formatters:
   enable: [gofmt, goimports]

@@ -112,7 +112,7 @@ func explain(what string, err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
-	advice := ""
+	var advice string
 	switch statusOf(err) {
 	case http.StatusUnauthorized:
 		advice = "The token or password is missing, wrong or expired."

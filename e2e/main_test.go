@@ -19,17 +19,16 @@ const patience = 4 * time.Minute
 var binDir string
 
 func TestMain(m *testing.M) {
-	var err error
-	if binDir, err = os.MkdirTemp("", "smfarm-e2e"); err != nil {
+	// With its profile the program would share no compiled package with the tests, and take minutes to build.
+	err := os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -pgo=off")
+	if err == nil {
+		binDir, err = os.MkdirTemp("", "smfarm-e2e")
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	defer os.RemoveAll(binDir)
-	// With its profile the program would share no compiled package with the tests, and take minutes to build.
-	if err := os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -pgo=off"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
 	m.Run()
 }
 

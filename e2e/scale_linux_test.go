@@ -28,10 +28,10 @@ func BenchmarkEfficiency(b *testing.B) {
 		"schedulers=1,2,4,8", "warp_slots=8,16,32,64", "simd_width=4,8,16,32", "alu_latency=2,4,8,16",
 		"dram_latency=400,500,600,700,800,900,1000,1100,1200",
 	}
-	sweep := "preset: h100\nworkloads: [" + strings.Join(workloads, ", ") + "]\nspace:\n"
+	sweep := fmt.Sprintf("preset: h100\nworkloads: [%s]\nspace: {%s]}\n",
+		strings.Join(workloads, ", "), strings.ReplaceAll(strings.Join(axes, "], "), "=", ": ["))
 	sim := []string{"sim", "--preset", "h100", "--format", "csv"}
 	for _, axis := range axes {
-		sweep += "  " + strings.Replace(axis, "=", ": [", 1) + "]\n"
 		sim = append(sim, "--set", axis)
 	}
 	for b.Loop() {

@@ -97,6 +97,7 @@ type Config struct {
 	L2KB            int
 	L2Latency       int
 	L2FarLatency    int
+	L2Ways          int
 	L2BytesPerCycle float64
 	AtomicCycles    int
 	EagerWriteBack  bool

@@ -180,6 +180,21 @@ func TestSharedDataIsFetchedOnce(t *testing.T) {
 	}
 }
 
+// rereading reads 384 KiB twice. On two SMs, each piece is read once by each.
+var rereading = probe{
+	body: body(free(tape.Load)), trips: 1024, blocks: 6, chip: true, laneStride: 4,
+	address: func(block, _, n int) uint64 { return uint64(block%3*1024+n) * tape.LineBytes },
+}
+
+func TestSharedDataFadesOutOfL2(t *testing.T) {
+	for l2, want := range map[string]float64{"1024": 1, "384": 1.5, "128": 2} {
+		result := rereading.run(t, design(t, "h100", "sm_count=2", "l2_kb="+l2))
+		if got := result.Events.DRAMReadBytes / (384 << 10); math.Abs(got-want) > 0.15 {
+			t.Errorf("with %s KiB of L2, 384 KiB are fetched %.2f times, want %v", l2, got, want)
+		}
+	}
+}
+
 func TestLaunchesFindWarmCachesOrShareTheSM(t *testing.T) {
 	cfg := design(t, "reference")
 	p := probe{body: body(chain(tape.Load, 0)), trips: 100}

@@ -170,6 +170,8 @@ var parameters = slices.Concat(
 			"Bandwidth between one SM and L2, for reads and writes together."),
 		integer("l2_kb", "KiB", 0, 1<<22, func(c *Config) *int { return &c.L2KB },
 			"L2 of the chip; 0 for none."),
+		integer("l2_ways", "", 1, 1024, func(c *Config) *int { return &c.L2Ways },
+			"Associativity of L2. With fewer ways, data that blocks share starts to miss sooner as it outgrows L2, and stops hitting later."),
 		integer("l2_latency", "cycles", 1, 100000, func(c *Config) *int { return &c.L2Latency },
 			"Load to use for an L2 hit on an idle machine."),
 		integer("l2_far_latency", "cycles", 0, 100000, func(c *Config) *int { return &c.L2FarLatency },

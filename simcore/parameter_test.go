@@ -134,6 +134,7 @@ func witnesses() map[string]witness {
 		"process_nm":         {value: "12"},
 		"sm_port_bytes":      {value: "4", probe: stream},
 		"l2_kb":              {value: "128", probe: footprint(200), settings: "l1_kb=0"},
+		"l2_ways":            {value: "2", probe: rereading, settings: "sm_count=2 l2_kb=600 dram_gbps=20"},
 		"l2_latency":         {value: "100", probe: footprint(4), settings: "l1_kb=0"},
 		"l2_far_latency":     {value: "0", probe: footprint(2000), settings: "l1_kb=0"},
 		"l2_bytes_per_cycle": {value: "500", probe: stream},

@@ -42,12 +42,12 @@ func TestDecodeReadsEverySpellingAlike(t *testing.T) {
 }
 
 func TestDecodeNamesEachMistake(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
+	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x]\n")
 	for i := range 12 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
 	}
 	for text, wants := range map[string][]string{
-		"nmae: x\ngrdi: 1":        {`f.yaml:1: unknown key "nmae"; did you mean "name"?`, `f.yaml:2: unknown key "grdi"; did you mean "grid"?`},
+		"naem: x\ngrdi: 1":        {`f.yaml:1: unknown key "naem"; did you mean "name"?`, `f.yaml:2: unknown key "grdi"; did you mean "grid"?`},
 		"name: a\nname: b":        {"f.yaml:2: duplicate key", "line 1"},
 		"\ncount: 1e12":           {"f.yaml:2:", "out of range"},
 		"grid:\n- 1\n- 1.5\n- -1": {"f.yaml:3: grid:", "whole number", "f.yaml:4:", "negative"},
@@ -56,7 +56,7 @@ func TestDecodeNamesEachMistake(t *testing.T) {
 		"weight:\n\ta: 1":         {"f.yaml:2: invalid YAML", "tabs"},
 		"name: a\n---\nname: b":   {"f.yaml:3: a second"},
 		"grid: &g [*g]":           {"contains itself"},
-		bomb:                      {"limit"},
+		string(bomb):              {"limit"},
 	} {
 		err := DecodeYAML("f.yaml", []byte(text), new(document))
 		for _, want := range wants {

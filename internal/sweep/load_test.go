@@ -71,7 +71,7 @@ func TestMistakesAreNamedWithTheirLines(t *testing.T) {
 		{"designs:\n- {name: a}\n- {name: a}", `:3: two designs`},
 		{giant, `:1: 10000000000 simulations pass the limit of 1000000000.*max_simulations`},
 		{giant + "  l1_latency: {from: 1, to: 10000}\n  dram_gbps: {from: 1, to: 100000}\nsearch: {strategy: random, budget: 1}", `:1: .*designs pass the limit`},
-		{"nmae: a\nspace: {schedulers: 0}", `(?s):1: unknown key.*:2: schedulers`},
+		{"naem: a\nspace: {schedulers: 0}", `(?s):1: unknown key.*:2: schedulers`},
 	} {
 		if !strings.Contains(c.text, "workloads") {
 			c.text += "\nworkloads: saxpy"

@@ -84,7 +84,7 @@ func (p *Plan) Judge(d *Design, m *Metrics) ([]float64, error) {
 	}
 	for _, c := range p.Constraints {
 		if !holds(c, lookup) {
-			return nil, brokenConstraint{c}
+			return nil, constraintError{c}
 		}
 	}
 	objectives := make([]float64, len(p.Objectives))
@@ -100,9 +100,9 @@ func (p *Plan) Judge(d *Design, m *Metrics) ([]float64, error) {
 	return objectives, nil
 }
 
-type brokenConstraint struct{ expr *input.Expr }
+type constraintError struct{ expr *input.Expr }
 
-func (b brokenConstraint) Error() string { return fmt.Sprintf("breaks the constraint %s", b.expr) }
+func (b constraintError) Error() string { return fmt.Sprintf("breaks the constraint %s", b.expr) }
 
 // holds reports whether e is true. What cannot be computed is not.
 func holds(e *input.Expr, lookup input.Lookup) bool {

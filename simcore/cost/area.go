@@ -168,6 +168,7 @@ func (d *design) addMemorySystem(b *Breakdown) {
 	b.add(Network, d.SMPortBytes, coefficient(d.SMCount), a.SMPortByte, d.logic)
 	b.add(L2, float64(d.L2KB), bitsPerKB, a.L2Bit, d.l2Haste(), d.sram)
 	b.add(L2, d.L2BytesPerCycle, a.L2BytePerCycle, haste(d.Doubling.Control, d.L2Latency+d.AtomicCycles), d.logic)
+	b.add(L2, d.L2BytesPerCycle/lineBytes, coefficient(d.L2Ways), a.QueueEntry, d.sram) // a comparator for each way of each look-up
 	b.add(DRAM, d.DRAMGBps, a.DRAMGBps, d.node.DRAMArea, mm2PerUM2)
 	b.add(DRAM, float64(d.DRAMQueue), a.QueueEntry, d.sram)
 }

@@ -81,6 +81,7 @@ base_clock_mhz: 1980 # MT4G
 process_nm: 4 # NVIDIA's Hopper whitepaper
 sm_port_bytes: 64 # estimate
 l2_kb: 51200 # MT4G
+l2_ways: 16 # estimate
 l2_latency: 280 # gpu-benches latency (GH200)
 l2_far_latency: 490 # gpu-benches latency (GH200), from 32 to 50 MiB
 l2_bytes_per_cycle: 4800 # gpu-benches L2 bandwidth (GH200 and H100 PCIe)

@@ -84,6 +84,7 @@ sm_port_bytes: 32             # configured
 l2_kb: 192                    # configured
 l2_latency: 193               # measured
 l2_far_latency: 0             # configured
+l2_ways: 24                   # configured
 l2_bytes_per_cycle: 64        # configured: two slices
 atomic_cycles: 1              # measured: 203 cycles with all lanes on one address, against 175
 eager_write_back: false       # configured

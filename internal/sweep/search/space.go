@@ -5,6 +5,7 @@ package search
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 )
 
 // Axis is one dimension of a space.
@@ -31,8 +32,8 @@ func (s Space) Size() int64 {
 
 func (s Space) levels(design int64) []int {
 	levels := make([]int, len(s))
-	for a := len(s) - 1; a >= 0; a-- {
-		n := int64(len(s[a].Position))
+	for a, axis := range slices.Backward(s) {
+		n := int64(len(axis.Position))
 		levels[a], design = int(design%n), design/n
 	}
 	return levels

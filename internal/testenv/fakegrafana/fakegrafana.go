@@ -12,8 +12,10 @@ import (
 
 // The credentials that the server accepts.
 const (
-	Token, ViewerToken = "glsa_admin", "glsa_viewer"
-	User, Password     = "admin", "p@ss word"
+	Token       = "glsa_admin"
+	ViewerToken = "glsa_viewer"
+	User        = "admin"
+	Password    = "p@ss word"
 )
 
 // A DataSource is what a client stored under one uid.

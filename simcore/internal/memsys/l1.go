@@ -58,7 +58,7 @@ func (m *System) atomic(r *request, words []uint32, turns int64) (done int64) {
 		r.at = max(r.at, m.misses.room(n))
 		arrives := m.read(r, number, sectors, turns)
 		turns = 0
-		m.soil(number, sectors, r.at, m.sharersOf(r).count)
+		m.soil(number, sectors, r.at, m.sharersOf(r, number).count)
 		m.misses.take(n, arrives)
 		m.lines[number].l1 &^= sectors
 		done = max(done, arrives)

@@ -14,12 +14,12 @@ type sharers struct {
 	distance      int64
 }
 
-func (m *System) sharersOf(r *request) sharers {
+func (m *System) sharersOf(r *request, number uint32) sharers {
 	sms := int64(m.stage.ActiveSMs)
 	if r.sharing == 0 || sms == 1 {
 		return sharers{count: 1}
 	}
-	s, capacity := &m.tape.Sharing[r.sharing], m.params.L2Lines
+	s, capacity := &m.tape.Sharing[r.sharing], m.survival.of(number)
 	result := sharers{count: 1}
 	switch {
 	case s.Blocks < 2 || capacity == 0:
@@ -54,7 +54,7 @@ func (m *System) link(r *request, sectors, extra int64) int64 {
 func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int64 {
 	p, l := &m.params, &m.lines[number]
 	at := m.link(r, sectorCount(sectors), extra)
-	others := m.sharersOf(r)
+	others := m.sharersOf(r, number)
 	weight := m.weight(others.count)
 	arrives := at + p.L2Latency
 	if l.inL2 && p.L2FarLatency > 0 && m.near-l.nearSince > m.l2.capacity/2 {
@@ -90,7 +90,7 @@ func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int
 // write stores sectors in L2 without fetching, and returns when that is acknowledged.
 func (m *System) write(r *request, number uint32, sectors uint8) int64 {
 	at := m.link(r, sectorCount(sectors), 0)
-	count := m.sharersOf(r).count
+	count := m.sharersOf(r, number).count
 	resident, at := m.allocateL2(number, m.weight(count), at)
 	if resident {
 		m.lines[number].l2 |= sectors

@@ -35,6 +35,7 @@ type Params struct {
 	StoreQueue     int
 
 	L2Lines                 int64
+	L2Ways                  int // 0 if the trace has no data that blocks share
 	L2Latency, L2FarLatency int64
 	AtomicCycles            int64
 	EagerWriteBack          bool
@@ -120,11 +121,12 @@ type System struct {
 	stage    Stage
 	tape     *tape.Tape
 
-	lines []line // by dense number; each warp slot's local memory follows the global lines
-	l1    clock
-	l2    clock
-	early earlyCleaning
-	near  int64 // weight of the lines that have entered L2's near half
+	lines    []line // by dense number; each warp slot's local memory follows the global lines
+	l1       clock
+	l2       clock
+	early    earlyCleaning
+	survival survival
+	near     int64 // weight of the lines that have entered L2's near half
 
 	bankFree            int64
 	queue               [256]int64 // when each of the latest accesses leaves the banks
@@ -148,6 +150,9 @@ func (m *System) Reset(p *Params, t *tape.Tape, warpSlots int) {
 	}
 	m.Counters, m.params, m.tape = Counters{}, *p, t
 	m.l2.capacity = p.L2Lines * weightUnit
+	if p.L2Ways > 0 {
+		m.survival = newSurvival(p.L2Lines, p.L2Ways)
+	}
 	m.near, m.bankFree, m.linkFree = 0, 0, 0
 	m.dram.channels, m.dram.banks = [MaxChannels]channel{}, [banks]bank{}
 }

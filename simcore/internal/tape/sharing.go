@@ -118,11 +118,11 @@ func (u *lineUse) sharing(block, stride int32) Sharing {
 	return s
 }
 
-// coarse keeps the five leading bits of n.
+// coarse rounds n to its five leading bits.
 func coarse(n int64) int32 {
 	n = min(n, 1<<30)
 	dropped := max(bits.Len64(uint64(n))-5, 0)
-	return int32(n >> dropped << dropped)
+	return int32((n + 1<<dropped/2) >> dropped << dropped)
 }
 
 // reuseStack is a Fenwick tree over visits in time order, counted from 1, with

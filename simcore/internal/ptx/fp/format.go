@@ -201,7 +201,7 @@ func (f *Format) round(magnitude float64, mode Mode, negative bool) uint64 {
 
 // Bits32 returns the bits of x, with one NaN for all.
 func Bits32(x float32) uint64 {
-	if x != x { //nolint:gocritic // the test for NaN, without a conversion
+	if x != x { // the test for NaN, without a conversion
 		return NaN32
 	}
 	return uint64(math.Float32bits(x))
