@@ -51,7 +51,7 @@ func (m *sm) complete(b *block, id int, now int64) {
 		if int(w.barrier) != id+1 {
 			continue
 		}
-		s := m.sched[w.scheduler]
+		s := &m.sched[w.scheduler]
 		m.settle(s, now)
 		w.barrier = 0
 		s.waits -= oneWaiting[WarpBarrier]

@@ -70,7 +70,7 @@ func (m *sm) ring(ctx context.Context, now int64) (done bool, err error) {
 			m.retire(a.slot, now)
 		} else {
 			sleeper := &m.warps[a.slot]
-			m.wake(m.sched[sleeper.scheduler], sleeper)
+			m.wake(&m.sched[sleeper.scheduler], sleeper)
 		}
 	}
 	m.admit(now)
@@ -142,7 +142,7 @@ func (m *sm) start(launch, index int, now int64) {
 			m.observer.warps[w.slot] = observed{since: now}
 		}
 
-		s := m.sched[w.scheduler]
+		s := &m.sched[w.scheduler]
 		m.settle(s, now)
 		if !m.roundRobin && m.fetchGroup == 0 {
 			s.enroll(w)

@@ -27,13 +27,10 @@ type scheduler struct {
 }
 
 func (m *sm) resetScheduler(index int) {
-	if m.sched[index] == nil {
-		m.sched[index] = new(scheduler)
-	}
-	s := m.sched[index]
+	s := &m.sched[index]
 	*s = scheduler{bit: 1 << index, last: maxWarps - 1}
 	for word := range m.words {
-		s.tracks[word] = m.wheel.track(index*m.words + word)
+		s.tracks[word] = &m.wheel.tracks[index*m.words+word]
 	}
 	for u, pool := range m.pools {
 		if s.pipes[u] = &m.pipes[index][u]; pool > 0 {
@@ -68,7 +65,7 @@ const (
 
 // oneWaiting holds the count of one warp for each wait, and stallAtBit the reason
 // that each bit belongs to.
-var oneWaiting, stallAtBit = func() (one [1 << reasonBits]waitCounts, reasons [64]Stall) {
+var oneWaiting, stallAtBit = func() (one [1 << reasonBits]waitCounts, reasons [65]Stall) {
 	for wait, reason := range waitStalls {
 		one[wait] = 1 << (firstCountBit + countBits*(reason-StallMemory))
 	}
@@ -80,7 +77,7 @@ var oneWaiting, stallAtBit = func() (one [1 << reasonBits]waitCounts, reasons [6
 }()
 
 // reason returns the most pressing reason that has a count.
-func (c waitCounts) reason() Stall { return stallAtBit[bits.TrailingZeros64(uint64(c)|1<<63)%64] }
+func (c waitCounts) reason() Stall { return stallAtBit[bits.TrailingZeros64(uint64(c))] }
 
 // heldBy returns the reasons of ready warps that cannot issue.
 func heldBy(ready, accesses uint64) waitCounts {

@@ -44,11 +44,11 @@ type sm struct {
 	pipes [maxSchedulers][unitCount]pipeline
 	// members holds when each pipeline of a pool of several is free, earliest first.
 	members [unitCount][maxPool]int64
-	sched   [maxSchedulers]*scheduler
-	wheel   wheel
+	sched   [maxSchedulers]scheduler
 	sampler sampler
 	warps   *[maxWarps]warp
 	blocks  [maxWarps]block
+	wheel   wheel
 }
 
 type pipeline struct {
@@ -74,7 +74,7 @@ type ledger struct {
 func (m *sm) counters(now int64) timing {
 	t := timing{memory: m.mem.Counters}
 	for i := range m.schedulers {
-		m.settle(m.sched[i], now)
+		m.settle(&m.sched[i], now)
 		for u := range t.busy {
 			t.busy[u] += m.pipes[i][u].busy
 		}
@@ -154,31 +154,47 @@ func (m *sm) run(ctx context.Context, now int64) (int64, error) {
 // runToAlarm makes the visits from cycle now up to the earliest alarm, which they may bring forward.
 func (m *sm) runToAlarm(now int64) {
 	w := &m.wheel
-	for base, idle := now&^63, 0; base < w.alarm && idle < len(w.occupied); base, idle = base+64, idle+1 {
-		occupied := &w.occupied[uint(base)%horizon/64]
-		for *occupied != 0 {
-			if now = base + int64(bits.TrailingZeros64(*occupied)); now >= w.alarm {
-				return
-			}
-			*occupied &= *occupied - 1
-			first, due := firstScheduler(now, m.schedulers), &w.due[uint(now)%horizon]
-			turns := uint(bits.RotateLeft16(*due, -first))
-			for *due, idle = 0, 0; turns != 0; turns &= turns - 1 {
-				s := m.sched[uint(bits.TrailingZeros(turns)+first)%maxSchedulers]
-				if m.simple {
-					m.visit(s, now)
-				} else {
-					m.visitGeneral(s, now)
-				}
+	for base, idle := now&^63, 0; base < w.alarm && idle < len(w.occupied); base += 64 {
+		if w.occupied[uint(base)%horizon/64] == 0 {
+			idle++
+			continue
+		}
+		if idle = 0; m.simple && useAssembly {
+			runWordInAssembly(m, base)
+		} else {
+			m.runWord(base)
+		}
+	}
+}
+
+// runWord makes the visits of the 64 cycles from base on, as far as they lie before the alarm.
+func (m *sm) runWord(base int64) {
+	occupied := &m.wheel.occupied[uint(base)%horizon/64]
+	for *occupied != 0 {
+		now := base + int64(bits.TrailingZeros64(*occupied))
+		if now >= m.wheel.alarm {
+			return
+		}
+		*occupied &= *occupied - 1
+		first, due := firstScheduler(now, m.schedulers), &m.wheel.due[uint(now)%horizon]
+		turns := uint(bits.RotateLeft16(*due, -first))
+		for *due = 0; turns != 0; turns &= turns - 1 {
+			s := &m.sched[uint(bits.TrailingZeros(turns)+first)%maxSchedulers]
+			if m.simple {
+				m.visit(s, now)
+			} else {
+				m.visitGeneral(s, now)
 			}
 		}
 	}
 }
 
+const goldenRatio = 0x9e3779b97f4a7c15 // times 2^64
+
 // firstScheduler returns the scheduler that goes first in a cycle. It is spread
 // evenly over any regular series of cycles, so that none starves the others of a pool.
 func firstScheduler(cycle int64, schedulers int) int {
-	return int(uint64(cycle) * 0x9e3779b97f4a7c15 >> 32 * uint64(schedulers) >> 32)
+	return int(uint64(cycle) * goldenRatio >> 32 * uint64(schedulers) >> 32)
 }
 
 // reset readies the SM for a run.

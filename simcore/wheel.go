@@ -14,26 +14,21 @@ const (
 type wheel struct {
 	alarm  int64 // the earliest of alarms, or of the next look at the context
 	alarms []alarm
-	// tracks has one for each word of each scheduler's masks, made when first needed.
-	tracks [maxSchedulers]*track
 
 	occupied [horizon / 64]uint64 // a bit for each cycle with a visit
 	due      [horizon]uint16      // a bit for each scheduler to visit
+	tracks   [maxSchedulers]track // one for each word of each scheduler's masks
 }
 
-// track holds, by cycle, the warps that wake.
-type track [horizon]wakers
+// track holds, by cycle, the warps that wake. The spare end keeps the tracks'
+// entries for one cycle out of each other's sets in the host's cache.
+type track [trackLength]wakers
+
+const trackLength = horizon + 36
 
 type wakers struct {
 	warps uint64
 	waits waitCounts // what they were waiting for
-}
-
-func (w *wheel) track(index int) *track {
-	if w.tracks[index] == nil {
-		w.tracks[index] = new(track)
-	}
-	return w.tracks[index]
 }
 
 // discard empties the wheel after a run that was cut short. A finished one leaves it empty.

@@ -1,0 +1,34 @@
+//go:build !purego
+
+package simcore
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// The assembly takes these sizes for granted.
+var (
+	_ [16]byte = [unsafe.Sizeof(wakers{})]byte{}
+	_ [16]byte = [unsafe.Sizeof(action{})]byte{}
+	_ [32]byte = [unsafe.Sizeof(op{})]byte{}
+	_ [8]byte  = [1 << reasonBits]byte{}
+)
+
+var useAssembly = cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+
+// runWordInAssembly is runWord for a simple machine, with visit and issue folded in.
+// The Go is the definition, and the oracle's tests hold the two equal. A new
+// mechanism needs no assembly if it makes its ops need finishing, or its machines not simple.
+func runWordInAssembly(m *sm, base int64)
+
+// Assembly cannot call methods, so it calls these.
+
+//nolint:unused // loop_amd64.s calls it
+func finishIssue(m *sm, s *scheduler, w *warp, start, now int64) bool {
+	return m.finish(s, w, start, now)
+}
+
+//nolint:unused // loop_amd64.s calls it
+func advanceWarp(m *sm, s *scheduler, w *warp, now int64) { m.advance(s, w, now, 0) }

@@ -1,0 +1,407 @@
+//go:build !purego
+
+// The comments name the Go that each part stands for. The gain comes from keeping
+// state in registers, and from doing loads before the stores whose addresses come
+// late, behind which some processors would make them wait.
+
+#include "funcdata.h"
+#include "go_asm.h"
+
+#define M R14     // *sm
+#define S R13     // *scheduler
+#define W R12     // *warp
+#define NOW R11
+#define TURNS R10 // the schedulers still to visit in this cycle
+#define READY R9
+#define BIT R8    // W's
+#define FIRST R15 // the scheduler that goes first in this cycle
+
+#define MACHINE(offset) (sm_machine+offset)(M)
+#define LEDGER(offset) (sm_ledger+offset)(M)
+#define WHEEL(offset) (sm_wheel+offset)(M)
+#define ACTION(offset) (warp_next+offset)(W)
+#define LINE(line) (scheduler_lines+8*line)(S)
+#define PIPE(unit) (scheduler_pipes+8*unit)(S)
+
+// MAX(x, r) is r = max(r, x), and MIN likewise.
+#define MAX(x, r) CMPQ r, x; CMOVQLT x, r
+#define MIN(x, r) CMPQ r, x; CMOVQGT x, r
+
+// VISIT_AT_SLOT has S visited at place AX of the wheel. It overwrites CX and DX.
+#define VISIT_AT_SLOT \
+	MOVWLZX scheduler_bit(S), CX; \
+	ORW     CX, WHEEL(wheel_due)(AX*2); \
+	XORL    CX, CX; \
+	BTSQ    AX, CX; \
+	MOVL    AX, DX; \
+	SHRL    $6, DX; \
+	ORQ     CX, WHEEL(wheel_occupied)(DX*8)
+
+// STRIKE_IF_BUSY removes some warps from the eligible ones in BX if their unit is busy.
+#define STRIKE_IF_BUSY(unit, warps) \
+	MOVQ    PIPE(unit), AX; \
+	MOVQ    NOW, CX; \
+	SUBQ    pipeline_free(AX), CX; \
+	SARQ    $63, CX; \
+	ANDQ    warps, CX; \
+	ANDNQ   BX, CX, BX
+
+// SOONER_IF_WANTED lowers AX to when a unit is free, if some of its warps are ready.
+#define SOONER_IF_WANTED(unit, warps) \
+	MOVQ    PIPE(unit), CX; \
+	MOVQ    pipeline_free(CX), CX; \
+	TESTQ   READY, warps; \
+	CMOVQEQ AX, CX; \
+	MIN(CX, AX)
+
+// CHARGE_STALL charges the scheduler's cycles since its last visit to the reason in SI.
+#define CHARGE_STALL \
+	MOVQ    NOW, AX; \
+	SUBQ    scheduler_since(S), AX; \
+	ADDQ    AX, LEDGER(ledger_stalls)(SI*8)
+
+// CLAIM gives a collector that has just come free to some warps, if any of them is ready.
+#define CLAIM(warps) \
+	MOVQ    warps, BX; \
+	TESTQ   READY, BX; \
+	JNE     claimed
+
+// WAIT_FOR raises the moment in AX to when an operand of the op in SI is ready.
+#define WAIT_FOR(operand) \
+	MOVBLZX (op_wait+operand)(SI), CX; \
+	MOVQ    warp_score(W)(CX*8), CX; \
+	MAX(CX, AX)
+
+// A call into Go keeps no register. The pointers need no stack map, since m keeps them alive.
+#define SAVE \
+	MOVQ    M, 0(SP); \
+	MOVQ    S, 8(SP); \
+	MOVQ    W, 16(SP); \
+	MOVQ    S, s-8(SP); \
+	MOVQ    W, w-16(SP); \
+	MOVQ    NOW, now-24(SP); \
+	MOVQ    TURNS, turns-32(SP); \
+	MOVQ    FIRST, first-40(SP)
+
+#define RESTORE \
+	MOVQ    m+0(FP), M; \
+	MOVQ    s-8(SP), S; \
+	MOVQ    w-16(SP), W; \
+	MOVQ    now-24(SP), NOW; \
+	MOVQ    turns-32(SP), TURNS; \
+	MOVQ    first-40(SP), FIRST; \
+	MOVQ    warp_bit(W), BIT; \
+	MOVQ    scheduler_ready(S), READY
+
+// func runWordInAssembly(m *sm, base int64)
+TEXT ·runWordInAssembly(SB), 0, $88-16
+	NO_LOCAL_POINTERS
+	MOVQ m+0(FP), M
+	MOVQ base+8(FP), NOW
+
+cycle:
+	// runWord
+	ANDQ    $-64, NOW
+	MOVL    NOW, DX
+	ANDL    $(const_horizon-1), DX
+	SHRL    $6, DX
+	MOVQ    WHEEL(wheel_occupied)(DX*8), AX
+	TZCNTQ  AX, CX
+	JCS     done
+	ADDQ    CX, NOW
+	CMPQ    NOW, WHEEL(wheel_alarm)
+	JGE     done
+	BLSRQ   AX, AX
+	MOVQ    AX, WHEEL(wheel_occupied)(DX*8)
+	MOVQ    $const_goldenRatio, FIRST        // firstScheduler
+	IMULQ   NOW, FIRST
+	SHRQ    $32, FIRST
+	IMULQ   MACHINE(machine_schedulers), FIRST
+	SHRQ    $32, FIRST
+	MOVL    NOW, AX
+	ANDL    $(const_horizon-1), AX
+	MOVWLZX WHEEL(wheel_due)(AX*2), TURNS
+	XORL    DX, DX
+	MOVW    DX, WHEEL(wheel_due)(AX*2)
+	IMUL3L  $0x10001, TURNS, TURNS           // two copies, so that a shift rotates
+	SHRXL   FIRST, TURNS, TURNS
+	MOVWLZX TURNS, TURNS
+
+visit:
+	TZCNTL TURNS, AX
+	ADDL   FIRST, AX
+	ANDL   $(const_maxSchedulers-1), AX
+	IMUL3Q $scheduler__size, AX, S
+	LEAQ   sm_sched(M)(S*1), S
+	IMUL3Q $const_trackLength, AX, AX
+	MOVL   NOW, CX
+	ANDL   $(const_horizon-1), CX
+	ADDL   CX, AX
+	SHLL   $4, AX
+
+	// takeWakers. SI keeps the waits of the cycles before.
+	MOVQ   scheduler_ready(S), READY
+	ORQ    WHEEL(wheel_tracks+wakers_warps)(AX*1), READY
+	MOVQ   scheduler_waits(S), CX
+	MOVQ   scheduler_held(S), SI
+	ORQ    CX, SI
+	SUBQ   WHEEL(wheel_tracks+wakers_waits)(AX*1), CX
+	MOVQ   CX, scheduler_waits(S)
+	XORPS  X0, X0
+	MOVUPS X0, WHEEL(wheel_tracks)(AX*1)
+	TZCNTQ SI, SI
+	LEAQ   ·stallAtBit(SB), CX
+	MOVBLZX (CX)(SI*1), SI
+
+	// BX gets the eligible warps, and DI those whose next instruction is an access.
+	MOVQ READY, BX
+	MOVQ LINE(const_mioLine), DI
+	ORQ  LINE(const_lgLine), DI
+	CMPQ MACHINE(machine_collectors), $0
+	JNE  collectors
+	STRIKE_IF_BUSY(const_LSUUnit, DI)
+	STRIKE_IF_BUSY(const_FP32Unit, LINE(const_FP32Unit))
+	STRIKE_IF_BUSY(const_IntUnit, LINE(const_IntUnit))
+	STRIKE_IF_BUSY(const_SFUUnit, LINE(const_SFUUnit))
+	STRIKE_IF_BUSY(const_BranchUnit, LINE(const_BranchUnit))
+	CMPB sm_rareUnits(M), $0
+	JEQ  choose
+	STRIKE_IF_BUSY(const_FP64Unit, LINE(const_FP64Unit))
+	STRIKE_IF_BUSY(const_TensorUnit, LINE(const_TensorUnit))
+	JMP  choose
+
+collectors:
+	CMPQ NOW, scheduler_collectors(S)
+	JGT  choose
+	MOVL $0, BX
+	JLT  claimed
+	CLAIM(LINE(const_FP32Unit))
+	CLAIM(LINE(const_SFUUnit))
+	CLAIM(DI)
+	CLAIM(LINE(const_FP64Unit))
+	MOVQ READY, BX
+
+claimed:
+	ORQ  LINE(const_NoUnit), BX
+	ANDQ READY, BX
+
+choose:
+	TESTQ   BX, BX
+	JEQ     noneEligible
+	CMPB    sm_roundRobin(M), $0
+	JEQ     byAge
+	MOVBLZX scheduler_last(S), CX
+	MOVQ    $-2, AX
+	SHLXQ   CX, AX, AX
+	ANDQ    BX, AX
+	CMOVQEQ BX, AX
+	TZCNTQ  AX, CX
+
+chosen:
+	MOVQ    scheduler_warps(S)(CX*8), W
+	CHARGE_STALL
+	XORL    BIT, BIT
+	BTSQ    CX, BIT
+	XORQ    BIT, READY
+	LEAQ    1(NOW), AX
+	MOVB    CX, scheduler_last(S)
+	MOVQ    BIT, scheduler_lastBit(S)
+	MOVQ    AX, scheduler_since(S)
+	MOVQ    READY, scheduler_ready(S)
+	MOVQ    $0, scheduler_held(S)
+	ADDQ    $1, LEDGER(ledger_stalls+8*const_Issued)
+	XORQ    BIT, BX
+	POPCNTQ BX, AX
+	ADDQ    AX, LEDGER(ledger_passed)
+	ANDQ    DI, BX
+	JEQ     issue
+	MOVQ    LINE(const_mioLine), AX
+	ANDQ    BX, AX
+	XORQ    AX, BX
+	POPCNTQ AX, AX
+	POPCNTQ BX, BX
+	ADDQ    AX, LEDGER(ledger_passedMIO)
+	ADDQ    BX, LEDGER(ledger_passedLG)
+
+issue:
+	// SI is the pipeline, and DI the next op.
+	MOVL    warp_path(W), DI
+	MOVQ    sm_paths(M), AX
+	MOVL    (AX)(DI*4), DI
+	MOVBLZX ACTION(action_unit), SI
+	MOVQ    scheduler_pipes(S)(SI*8), SI
+	MOVBLZX ACTION(action_line), DX
+	MOVBLZX ACTION(action_throttle), AX
+	MOVQ    warp_ready(W), CX
+	SARQ    $const_reasonBits, CX
+	SUBQ    NOW, CX
+	SUBQ    CX, LEDGER(ledger_warpStalls)(AX*8)
+	XORQ    BIT, scheduler_lines(S)(DX*8)
+
+	// BX is the start in the pipeline.
+	MOVQ    NOW, BX
+	CMPB    ACTION(action_collected), $0
+	JEQ     reserve
+	MOVQ    pipeline_started(SI), AX
+	MAX(NOW, AX)
+	INCQ    AX
+	MOVQ    (scheduler_collectors+8)(S), CX
+	MOVQ    AX, DX
+	MIN(CX, AX)
+	CMOVQLT CX, DX
+	MOVQ    AX, scheduler_collectors(S)
+	MOVQ    DX, (scheduler_collectors+8)(S)
+	MOVQ    pipeline_free(SI), BX
+	MAX(NOW, BX)
+	MOVQ    BX, pipeline_started(SI)
+
+reserve:
+	MOVLQSX ACTION(action_interval), AX
+	ADDQ    AX, pipeline_busy(SI)
+	ADDQ    BX, AX
+	MOVQ    AX, pipeline_free(SI)
+	MOVBLZX ACTION(action_post), CX
+	MOVLQSX ACTION(action_result), AX
+	LEAQ    (AX)(BX*8), AX
+	MOVQ    AX, warp_score(W)(CX*8)
+	CMPB    ACTION(action_more), $0
+	JNE     finish
+
+next:
+	// SI is the next op, AX the moment when it is ready, and BX that counted from now.
+	MOVQ    DI, SI
+	SHLQ    $5, SI
+	ADDQ    sm_ops(M), SI
+	MOVBLZX (op_action+action_line)(SI), DI
+	LEAQ    (NOW*8), DX
+	MOVLQSX op_floor(SI), AX
+	ADDQ    DX, AX
+	WAIT_FOR(0)
+	WAIT_FOR(1)
+	WAIT_FOR(2)
+	MOVQ    op_fetched(SI), CX
+	CMPQ    AX, (CX)
+	JLT     advance
+	MOVQ    AX, BX
+	SUBQ    DX, BX
+	CMPQ    BX, $(const_reach<<const_reasonBits)
+	JGT     advance
+	MOVQ    AX, warp_ready(W)
+
+	// await
+	ORQ     BIT, scheduler_lines(S)(DI*8)
+	MOVUPS  op_action(SI), X0
+	MOVUPS  X0, warp_next(W)
+	ADDL    $1, warp_path(W)
+	MOVQ    scheduler_tracks(S), SI
+	MOVL    AX, CX
+	ANDL    $const_reasonMask, CX
+	SHRQ    $const_reasonBits, BX
+	DECQ    BX
+	LEAQ    ·oneWaiting(SB), DX
+	MOVQ    (DX)(CX*8), DX
+	ADDQ    BX, LEDGER(ledger_warpStalls)(CX*8)
+	ADDQ    DX, scheduler_waits(S)
+
+	// wake
+	SHRQ $const_reasonBits, AX
+	ANDL $(const_horizon-1), AX
+	MOVL AX, CX
+	SHLL $4, CX
+	ADDQ SI, CX
+	ORQ  BIT, wakers_warps(CX)
+	ADDQ DX, wakers_waits(CX)
+	VISIT_AT_SLOT
+
+issued:
+	// The end of visit: the warps that are still ready get another.
+	TESTQ READY, READY
+	JEQ   visited
+	LEAQ  1(NOW), AX
+	CMPQ  AX, scheduler_collectors(S)
+	JGE   revisit
+	TESTQ READY, LINE(const_NoUnit)
+	JNE   revisit
+	MOVQ  LINE(const_mioLine), DI
+	ORQ   LINE(const_lgLine), DI
+
+heldUp:
+	// heldBy, and visitWhenFree
+	TESTQ   READY, DI
+	MOVL    $(1<<const_mathPipeBit), CX
+	MOVL    $(1<<const_mathPipeBit|1<<const_memoryPipeBit), DX
+	CMOVLNE DX, CX
+	MOVQ    CX, scheduler_held(S)
+	LEAQ    const_reach(NOW), AX
+	CMPQ    MACHINE(machine_collectors), $0
+	JEQ     firstPipeline
+	MOVQ    scheduler_collectors(S), CX
+	MIN(CX, AX)
+
+revisit:
+	ANDL $(const_horizon-1), AX
+	VISIT_AT_SLOT
+
+visited:
+	BLSRL TURNS, TURNS
+	JNE   visit
+	JMP   cycle
+
+done:
+	RET
+
+noneEligible:
+	CHARGE_STALL
+	MOVQ  READY, scheduler_ready(S)
+	MOVQ  NOW, scheduler_since(S)
+	TESTQ READY, READY
+	JNE   heldUp
+	MOVQ  $0, scheduler_held(S)
+	JMP   visited
+
+firstPipeline:
+	SOONER_IF_WANTED(const_LSUUnit, DI)
+	ANDNQ READY, DI, CX
+	JEQ   revisit
+	SOONER_IF_WANTED(const_FP32Unit, LINE(const_FP32Unit))
+	SOONER_IF_WANTED(const_IntUnit, LINE(const_IntUnit))
+	SOONER_IF_WANTED(const_SFUUnit, LINE(const_SFUUnit))
+	SOONER_IF_WANTED(const_BranchUnit, LINE(const_BranchUnit))
+	CMPB  sm_rareUnits(M), $0
+	JEQ   revisit
+	SOONER_IF_WANTED(const_FP64Unit, LINE(const_FP64Unit))
+	SOONER_IF_WANTED(const_TensorUnit, LINE(const_TensorUnit))
+	JMP   revisit
+
+byAge:
+	// prefer, and oldest
+	MOVQ    scheduler_lastBit(S), AX
+	ANDQ    sm_greedy(M), AX
+	ANDQ    BX, AX
+	CMOVQEQ BX, AX
+
+older:
+	TZCNTQ AX, CX
+	ANDQ   scheduler_older(S)(CX*8), AX
+	JNE    older
+	JMP    chosen
+
+finish:
+	SAVE
+	MOVQ BX, 24(SP)
+	MOVQ NOW, 32(SP)
+	CALL ·finishIssue(SB)
+	RESTORE
+	CMPB 40(SP), $0
+	JEQ  issued
+	MOVL warp_path(W), DI
+	MOVQ sm_paths(M), AX
+	MOVL (AX)(DI*4), DI
+	JMP  next
+
+advance:
+	SAVE
+	MOVQ NOW, 24(SP)
+	CALL ·advanceWarp(SB)
+	RESTORE
+	JMP  issued
