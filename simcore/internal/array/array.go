@@ -134,18 +134,27 @@ func (a Array) Len() int { return len(a.Data) / a.Type.Size() }
 
 // At returns the value of element i.
 func (a Array) At(i int) float64 {
-	var word [8]byte
 	size := a.Type.Size()
+	if size == 4 { // the commonest, without a call to copy
+		return a.Type.value(uint64(binary.LittleEndian.Uint32(a.Data[i*4:])))
+	}
+	var word [8]byte
 	copy(word[:], a.Data[i*size:(i+1)*size])
 	return a.Type.value(binary.LittleEndian.Uint64(word[:]))
 }
 
 // Set stores the low bits in element i.
 func (a Array) Set(i int, bits uint64) {
-	var word [8]byte
-	size := a.Type.Size()
-	binary.LittleEndian.PutUint64(word[:], bits)
-	copy(a.Data[i*size:(i+1)*size], word[:])
+	switch size := a.Type.Size(); size {
+	case 1:
+		a.Data[i] = byte(bits)
+	case 2:
+		binary.LittleEndian.PutUint16(a.Data[i*size:], uint16(bits))
+	case 4:
+		binary.LittleEndian.PutUint32(a.Data[i*size:], uint32(bits))
+	default:
+		binary.LittleEndian.PutUint64(a.Data[i*size:], bits)
+	}
 }
 
 // Fill stores the same bits in every element.

@@ -1,6 +1,7 @@
 package tape
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -151,16 +152,22 @@ func (b *Builder) addWarp(k *Kernel, log *Log, counts *Counts) Warp {
 		}
 		key = binary.LittleEndian.AppendUint32(key, word)
 	}
-	b.key = key
+	// Most warps go the way of the one before, which spares hashing their path.
+	if b.key = key; k.latestKey == nil || !bytes.Equal(key, k.latestKey) {
+		k.latestKey, k.latestPath = append(k.latestKey[:0], key...), b.internPath(k, key, steps)
+	}
+	warp.Path = k.latestPath
+	return warp
+}
 
+func (b *Builder) internPath(k *Kernel, key []byte, steps []step) uint32 {
 	sum := sha256.Sum256(key)
 	path, ok := k.paths[sum]
 	if !ok {
 		path = b.addPath(k, steps)
 		k.paths[sum] = path
 	}
-	warp.Path = path
-	return warp
+	return path
 }
 
 func (b *Builder) addPath(k *Kernel, steps []step) uint32 {

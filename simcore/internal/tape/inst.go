@@ -108,24 +108,17 @@ const (
 	Groups
 )
 
-func (c Class) group() Group {
-	switch c {
-	case Move, Logic, IntAdd, IntMul, IntMad, IntMinMax, Special, Convert:
-		return GroupInt
-	case FP32, FMA, FP32MinMax, FP16:
-		return GroupFP32
-	case FP64, FP64Div:
-		return GroupFP64
-	case SFU, FP32Div, IntDiv:
-		return GroupSFU
-	case Tensor:
-		return GroupTensor
-	case Load, Store, Atomic, AsyncCopy, Shuffle, Param:
-		return GroupMemory
-	default:
-		return GroupControl
-	}
+// groups is a table, as a switch would be mispredicted at nearly every instruction.
+var groups = [256]Group{
+	Move: GroupInt, Logic: GroupInt, IntAdd: GroupInt, IntMul: GroupInt, IntMad: GroupInt, IntMinMax: GroupInt, Special: GroupInt, Convert: GroupInt,
+	FP32: GroupFP32, FMA: GroupFP32, FP32MinMax: GroupFP32, FP16: GroupFP32,
+	FP64: GroupFP64, FP64Div: GroupFP64,
+	SFU: GroupSFU, FP32Div: GroupSFU, IntDiv: GroupSFU,
+	Tensor: GroupTensor,
+	Load:   GroupMemory, Store: GroupMemory, Atomic: GroupMemory, AsyncCopy: GroupMemory, Shuffle: GroupMemory, Param: GroupMemory,
 }
+
+func (c Class) group() Group { return groups[c] }
 
 // Counts totals the work of some warps. No design changes it.
 type Counts struct {

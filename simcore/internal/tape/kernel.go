@@ -25,6 +25,9 @@ type Kernel struct {
 	index   []uint32
 	paths   map[pathKey]uint32
 
+	latestKey  []byte // the steps of the warp that was added last
+	latestPath uint32
+
 	// Set if the kernel is lowered.
 	from    []int
 	regions []*region // by source instruction

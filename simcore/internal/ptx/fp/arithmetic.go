@@ -89,7 +89,9 @@ func FMA32(a, b, c float32) uint64 {
 // RoundsSafely reports whether rounding x, itself a rounded result, to float32 is sure to equal
 // rounding the exact result: it is not NaN, subnormal in float32, or halfway between two values.
 func RoundsSafely(x float64) bool {
-	return math.Float64bits(x)&(1<<29-1) != 1<<28 && (math.Abs(x) >= 0x1p-126 || x == 0)
+	const leastNormal, infinity = (1023 - 126) << 53, 2047 << 53 // as bits without the sign
+	code := math.Float64bits(x) << 1
+	return code&(1<<30-1) != 1<<29 && (code-leastNormal <= infinity-leastNormal || code == 0)
 }
 
 // oddSum returns a + b, with its last bit set if it is inexact.
