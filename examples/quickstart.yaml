@@ -8,5 +8,5 @@ space:
   schedulers: [1, 2, 4, 8]
   warp_slots: [8, 16, 32, 64]
   simd_width: {from: 4, to: 32, factor: 2}
-  alu_latency: [2, 4, 8, 16]
+  alu_latency: [4, 8, 16, 32]
   dram_latency: [400, 700, 1200]

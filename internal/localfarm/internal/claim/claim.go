@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -160,8 +159,17 @@ func Sleep(ctx context.Context, d time.Duration) error {
 
 // IsFree reports whether a server could listen on a loopback port.
 func IsFree(port int) bool {
-	listener, err := net.Listen("tcp", Address(port))
-	return err == nil && listener.Close() == nil
+	// A child forked meanwhile would hold the socket, and so the port, until it had started its
+	// program. Package net cannot be used under this lock, since on macOS it takes it too.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return false
+	}
+	defer syscall.Close(socket)
+	return syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1) == nil &&
+		syscall.Bind(socket, &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}) == nil
 }
 
 func tryLock(path string) (*os.File, error) {
