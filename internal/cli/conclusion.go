@@ -143,7 +143,7 @@ func (s *session) explainKnee(ctx context.Context, c *campaign.Campaign, knee, f
 			settings = append(settings, column+"="+values[i].String())
 		}
 	}
-	s.printf("Knee: design %d, %s\n", knee.Number, printable(strings.Join(settings, " ")))
+	s.printf("Knee: design %d, %s\n", knee.Number, printable(cmp.Or(strings.Join(settings, " "), "the only one")))
 	why := fmt.Sprintf("Why it wins: %sit has %.0f%% of the speed of %s on %.0f%% of its area and %.0f%% of its energy",
 		ownObjectives(c.Plan.Objectives), 100*knee.Speedup/rival.Speedup, rivalName, 100*knee.ChipAreaMM2/rival.ChipAreaMM2, 100*knee.EnergyJ/rival.EnergyJ)
 	if theirs[saved]-ours[saved] >= 0.01 {
