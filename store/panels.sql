@@ -26,9 +26,14 @@ CASE d.design WHEN 0 THEN 'baseline' ELSE coalesce((
 {{- end}}
 
 -- Keeps all designs of a campaign that has at most this many, and otherwise about
--- this many. They are picked by a hash, because a stride would beat against the grid.
+-- this many: one from each stride, picked by a hash so as not to beat against the grid.
+-- Naming them lets Postgres use the index rather than read the campaign whole.
 {{define "_sample" -}}
-hashint8(design) % (SELECT 1 + (designs - 1) / {{.}} FROM campaigns WHERE {{template "_campaign"}}) = 0
+design = ANY (ARRAY(
+    SELECT 1 + i * stride + abs(hashint8(i) % stride)
+    FROM (SELECT designs, 1 + (designs - 1) / {{.}} AS stride FROM campaigns WHERE {{template "_campaign"}}) campaign,
+         generate_series(0, (designs - 1) / stride) i
+))
 {{- end}}
 
 -- The chosen metric of each design: a score, or a result of the chosen workload.
@@ -176,9 +181,10 @@ ORDER BY knee DESC, speedup DESC, design
 
 -- An axis of more than 32 values is cut into 32 ranges, each named by its lowest value.
 {{define "heat_map" -}}
-WITH cells AS (
+WITH measured AS MATERIALIZED ({{template "_measured"}}),
+cells AS (
     SELECT params -> ${x:sqlstring} AS x, params -> ${y:sqlstring} AS y, sum(value) AS total, count(value) AS designs
-    FROM ({{template "_measured"}}) measured
+    FROM measured
     GROUP BY 1, 2
 ), ranked AS (
     SELECT *, dense_rank() OVER (ORDER BY x) - 1 AS i, dense_rank() OVER (ORDER BY y) - 1 AS j FROM cells WHERE designs > 0

@@ -79,6 +79,7 @@ func (w *Worker) Run(ctx context.Context) {
 func (w *Worker) poll(life context.Context) {
 	ctx, giveUp := context.WithCancel(life)
 	defer giveUp()
+	worker.SetBinaryChecksum("model-" + simcore.ModelVersion) // or the SDK would hash the whole program
 	options := worker.Options{
 		Identity:                     w.id,
 		BackgroundActivityContext:    activities.DrainWhenDone(life),
