@@ -47,7 +47,9 @@ func (t *Type) UnmarshalText(text []byte) error {
 }
 
 // Size returns an element's size in bytes.
-func (t Type) Size() int { return [...]int{1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8}[t-I8] }
+func (t Type) Size() int { return sizes[t-I8] }
+
+var sizes = [...]int{1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8}
 
 // IsFloat reports whether t is a floating-point type.
 func (t Type) IsFloat() bool { return t >= F16 }
@@ -186,12 +188,16 @@ func (a Array) Random(seed uint64, least, span float64) {
 		z := (seed ^ seed>>30) * 0xbf58476d1ce4e5b9
 		z = (z ^ z>>27) * 0x94d049bb133111eb
 		z ^= z >> 31
-		if a.Type.IsFloat() {
-			z = a.Type.Round(least + float64(span*(float64(z>>40)/(1<<24))))
-		} else if span >= 1 && span < 1<<64 {
-			z = uint64(int64(least)) + z%uint64(span)
+		switch x := least + float64(span*(float64(int64(z>>40))/(1<<24))); {
+		case a.Type == F32: // the commonest, without the calls
+			binary.LittleEndian.PutUint32(a.Data[4*i:], math.Float32bits(float32(x)))
+		case a.Type.IsFloat():
+			a.Set(i, a.Type.Round(x))
+		case span >= 1 && span < 1<<64:
+			a.Set(i, uint64(int64(least))+z%uint64(span))
+		default:
+			a.Set(i, z)
 		}
-		a.Set(i, z)
 	}
 }
 

@@ -31,9 +31,9 @@ func (d *decoder) atomic() {
 	d.does(tape.Atomic, func(w *warp, active uint64) {
 		f := w.frame
 		w.reach(a, active, func(data []byte, reached uint64) {
+			var old [8]uint64 // as long as a vector can be
 			for lane := range each(reached) {
 				cell := data[w.offsets[lane]:]
-				var old [8]uint64 // as long as a vector can be
 				matches := true
 				for i := range uint64(n) {
 					old[i] = loadBytes(cell[i*size:], size)

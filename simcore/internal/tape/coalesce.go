@@ -27,7 +27,7 @@ type coalescer struct {
 	recent     [256]recentPage
 	localLines int
 	touched    []touchedLine
-	cells      []uint64
+	seen       tally
 	patterns   [1 << patternBits]pattern
 }
 
@@ -157,20 +157,15 @@ func (c *coalescer) bankPasses(a access, size, width, banks uint64) (passes, con
 			lanes &= (1<<part - 1) << first
 		}
 		var depth [MaxWarpSize]uint8
-		var head [MaxWarpSize]uint64 // the latest cell of each bank
 		deepest := uint8(0)
-		c.cells = c.cells[:0]
+		c.seen.clear()
 		for ; lanes != 0; lanes &= lanes - 1 {
 			// Aligned lanes conflict in all of their banks or in none: the first tells.
 			cell := a.addresses[bits.TrailingZeros64(lanes)] >> shift
-			bank := cell & (banks - 1) % MaxWarpSize
-			if depth[bank] > 0 && (head[bank] == cell || slices.Contains(c.cells, cell)) {
-				continue
+			if bank := cell & (banks - 1) % MaxWarpSize; c.seen.add(cell) == 1 {
+				depth[bank]++
+				deepest = max(deepest, depth[bank])
 			}
-			head[bank] = cell
-			c.cells = append(c.cells, cell)
-			depth[bank]++
-			deepest = max(deepest, depth[bank])
 		}
 		passes += int(deepest)
 		conflicts += max(int(deepest)-1, 0)
@@ -217,19 +212,31 @@ func lanesPairUp(a access) bool {
 
 // repeats returns the number of distinct addresses and the most lanes on one.
 func (c *coalescer) repeats(a access) (distinct, most int) {
-	c.cells = c.cells[:0]
+	c.seen.clear()
 	for m := a.active; m != 0; m &= m - 1 {
-		c.cells = append(c.cells, a.addresses[bits.TrailingZeros64(m)])
-	}
-	slices.Sort(c.cells)
-	run := 0
-	for i, address := range c.cells {
-		if i == 0 || address != c.cells[i-1] {
+		n := c.seen.add(a.addresses[bits.TrailingZeros64(m)])
+		if most = max(most, n); n == 1 {
 			distinct++
-			run = 0
 		}
-		run++
-		most = max(most, run)
 	}
 	return distinct, most
+}
+
+// tally counts the values of one warp's lanes, in a hash table that they cannot fill.
+type tally struct {
+	counts [256]uint8
+	values [256]uint64
+}
+
+func (t *tally) clear() { t.counts = [256]uint8{} }
+
+// add returns how often the value has been added, this time included.
+func (t *tally) add(value uint64) int {
+	i := uint8(value * 0x9e3779b97f4a7c15 >> 56)
+	for t.counts[i] != 0 && t.values[i] != value {
+		i++
+	}
+	t.values[i] = value
+	t.counts[i]++
+	return int(t.counts[i])
 }
