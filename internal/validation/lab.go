@@ -79,12 +79,16 @@ func (lab *Lab) run(ctx context.Context, c simcore.Config, l launch) (simcore.Re
 		if err := os.WriteFile(path, []byte(manifest), 0o600); err != nil {
 			return nil, err
 		}
-		w, err := workload.Load(path, "")
-		if err != nil {
-			return nil, err
-		}
-		return w.With(workload.Software{Variant: "point"})
+		return loadVariant(path, "point")
 	})
+}
+
+func loadVariant(path, variant string) (*workload.Workload, error) {
+	w, err := workload.Load(path, "")
+	if err != nil {
+		return nil, err
+	}
+	return w.With(workload.Software{Variant: variant})
 }
 
 // runNamed runs a built-in workload or a trace.

@@ -2,44 +2,67 @@ package validation
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 const baseline = "baseline"
 
-var peerCycles = Suite{
-	Name: "peer-cycles", Title: "GPGPU-Sim: cycles", Unit: "cycles", Bound: 0.08,
-	file: "reference.csv", group: "kernel", label: []string{"point"},
-	measured: column("cycles"),
-	simulate: simulateDesignPoint,
+// A peerSet is some kernels that GPGPU-Sim ran at several design points.
+type peerSet struct {
+	name, title, file string
+	run               func(*Lab, context.Context, simcore.Config, string) (simcore.Result, error)
 }
 
-var peerSpeedup = Suite{
-	Name: "peer-speedup", Title: "GPGPU-Sim: speed-up over the baseline", Unit: "speed-up", Bound: 0.07,
-	file: "reference.csv", group: "kernel", label: []string{"point"},
-	keep: func(r row) bool { return r.text("point") != baseline },
-	measured: func(r row, all []row) float64 {
-		base := slices.IndexFunc(all, func(b row) bool { return b.text("kernel") == r.text("kernel") && b.text("point") == baseline })
-		return all[base].number("cycles") / r.number("cycles")
-	},
-	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
-		base, err := lab.runNamed(ctx, c, r.text("kernel"))
-		if err != nil {
-			return 0, err
-		}
-		cycles, err := simulateDesignPoint(ctx, lab, c, r)
-		return float64(base.Cycles) / cycles, err
-	},
+var (
+	builtIn = peerSet{"peer", "GPGPU-Sim", "reference.csv", (*Lab).runNamed}
+	unseen  = peerSet{"unseen", "GPGPU-Sim, other kernels", "unseen.csv", (*Lab).runUnseen}
+)
+
+func (s peerSet) cycles(bound float64) Suite {
+	return Suite{
+		Name: s.name + "-cycles", Title: s.title + ": cycles", Unit: "cycles", Bound: bound,
+		file: s.file, group: "kernel", label: []string{"point"},
+		measured: column("cycles"),
+		simulate: s.simulatePoint,
+	}
 }
 
-func simulateDesignPoint(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
+func (s peerSet) speedup(bound float64) Suite {
+	return Suite{
+		Name: s.name + "-speedup", Title: s.title + ": speed-up over the baseline", Unit: "speed-up", Bound: bound,
+		file: s.file, group: "kernel", label: []string{"point"},
+		keep: func(r row) bool { return r.text("point") != baseline },
+		measured: func(r row, all []row) float64 {
+			base := slices.IndexFunc(all, func(b row) bool { return b.text("kernel") == r.text("kernel") && b.text("point") == baseline })
+			return all[base].number("cycles") / r.number("cycles")
+		},
+		simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
+			base, err := s.run(lab, ctx, c, r.text("kernel"))
+			if err != nil {
+				return 0, err
+			}
+			cycles, err := s.simulatePoint(ctx, lab, c, r)
+			return float64(base.Cycles) / cycles, err
+		},
+	}
+}
+
+func (s peerSet) simulatePoint(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
 	for _, name := range []string{"schedulers", "warp_slots", "simd_width", "alu_latency", "dram_latency", "policy"} {
 		if err := c.Set(name, r.text(name)); err != nil {
 			return 0, err
 		}
 	}
-	result, err := lab.runNamed(ctx, c, r.text("kernel"))
+	result, err := s.run(lab, ctx, c, r.text("kernel"))
 	return float64(result.Cycles), err
+}
+
+func (lab *Lab) runUnseen(ctx context.Context, c simcore.Config, kernel string) (simcore.Result, error) {
+	return lab.simulate(ctx, c, "unseen "+kernel, func() (*workload.Workload, error) {
+		return loadVariant(filepath.Join(lab.dir, "unseen.yaml"), kernel)
+	})
 }
