@@ -15,14 +15,14 @@ import (
 )
 
 // strictly decodes a dashboard as the foundation SDK does, refusing what it does not know.
-func strictly(text []byte) (dashboard.Dashboard, error) {
+func strictly(text []byte) error {
 	var board dashboard.Dashboard
 	err := board.UnmarshalJSONStrict(text)
 	// Valid input yields an empty list of errors, not nil.
 	if list, ok := errors.AsType[cog.BuildErrors](err); err != nil && (!ok || len(list) > 0) {
-		return board, err
+		return err
 	}
-	return board, board.Validate()
+	return board.Validate()
 }
 
 func exported(t *testing.T) (texts []string) {
@@ -43,11 +43,11 @@ func exported(t *testing.T) (texts []string) {
 
 func TestExportPassesStrictValidation(t *testing.T) {
 	for _, text := range exported(t) {
-		if _, err := strictly([]byte(text)); err != nil {
+		if err := strictly([]byte(text)); err != nil {
 			t.Error(err)
 		}
 		for _, key := range []string{`"gridPos"`, `"showHeader"`} {
-			if _, err := strictly([]byte(strings.Replace(text, key, `"misspelt"`, 1))); err == nil {
+			if err := strictly([]byte(strings.Replace(text, key, `"misspelt"`, 1))); err == nil {
 				t.Errorf("the validation accepts a misspelt %s", key)
 			}
 		}
