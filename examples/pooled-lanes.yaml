@@ -1,5 +1,5 @@
 # Pooled against partitioned lanes: the same four 16-lane pipelines, shared by all
-# schedulers or owned by one each. Pooling gains a few percent where warps are few,
+# schedulers or owned by one each. Pooling gains a few percent,
 # and pays for a crossbar in area and energy.
 name: pooled lanes
 preset: h100
