@@ -19,7 +19,7 @@ var (
 var useAssembly = cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 // runWordInAssembly is runWord for a simple machine, with visit and issue folded in.
-// The Go is the definition, and the oracle's tests hold the two equal. A new
+// The Go is the definition, and a property test holds the two equal. A new
 // mechanism needs no assembly if it makes its ops need finishing, or its machines not simple.
 func runWordInAssembly(m *sm, base int64)
 
