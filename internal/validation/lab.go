@@ -152,8 +152,8 @@ var boards = map[string]board{
 	"h800-pcie":      {preset: "h100", sms: 114, clockMHz: 1755, dramGBps: 2039},
 }
 
-// design returns the configuration of a measured board, or of a preset.
-func design(name string) (simcore.Config, error) {
+// Design returns the configuration of a measured board, or of a preset.
+func Design(name string) (simcore.Config, error) {
 	b, ok := boards[name]
 	if !ok {
 		b.preset = name

@@ -119,7 +119,7 @@ func (lab *Lab) Run(ctx context.Context, s Suite, every int) (Points, error) {
 			continue
 		}
 		p := Point{Group: r.text(s.group), Label: r.describe(s.label), Measured: s.measured(r, rows)}
-		config, err := design(cmp.Or(r.text("gpu"), "reference"))
+		config, err := Design(cmp.Or(r.text("gpu"), "reference"))
 		if err == nil {
 			p.Simulated, err = s.simulate(ctx, lab, config, r)
 		}

@@ -19,7 +19,7 @@ func newLab(t *testing.T) *Lab {
 
 func chip(t *testing.T, name string) simcore.Config {
 	t.Helper()
-	c, err := design(name)
+	c, err := Design(name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,22 +49,22 @@ func TestPowerFollowsMeasuredRooflines(t *testing.T) {
 		return n
 	}
 	watts := rooflineWatts(t)
-	for _, board := range []struct {
-		gpu, preset string
-		dramGBps    float64
-	}{{"a100-sxm4-40gb", "a100", 1555}, {"gh200", "h100", 4023}} {
-		cfg := chip(t, board.preset)
-		cfg.DRAMGBps = board.dramGBps
+	const a100 = "a100-sxm4-40gb"
+	for _, gpu := range []string{a100, "gh200"} {
+		cfg, err := validation.Design(gpu)
+		if err != nil {
+			t.Fatal(err)
+		}
 		var total, worst, n float64
 		for i, row := range rows {
-			if row[0] == board.gpu && (i%4 == 1 || testing.Verbose()) {
+			if row[0] == gpu && (i%4 == 1 || testing.Verbose()) {
 				miss := math.Abs(watts(cfg, column(row, "fma_steps"))/float64(column(row, "board_watts")) - 1)
 				total, worst, n = total+miss, max(worst, miss), n+1
 			}
 		}
-		t.Logf("%s: mean error %.1f%%, worst %.1f%%, over %v runs", board.gpu, 100*total/n, 100*worst, n)
-		if n == 0 || total/n > 0.2 && board.preset == "a100" {
-			t.Errorf("%s: the mean error passes 20%%", board.gpu)
+		t.Logf("%s: mean error %.1f%%, worst %.1f%%, over %v runs", gpu, 100*total/n, 100*worst, n)
+		if n == 0 || total/n > 0.2 && gpu == a100 {
+			t.Errorf("%s: the mean error passes 20%%", gpu)
 		}
 	}
 }
