@@ -19,7 +19,6 @@ linters:
     - misspell
     - modernize
     - nilerr
-    - nolintlint
     - revive
     - thelper
     - unconvert
@@ -35,20 +34,20 @@ linters:
           deny:
             - pkg: go.temporal.io/server
               desc: only internal/localfarm may import it, so that the slim build can leave it out
-    nolintlint:
-      require-explanation: true
-      require-specific: true
     thelper:
       test: {begin: false}
       benchmark: {begin: false}
       tb: {begin: false, name: false}
+    usetesting:
+      os-mkdir-temp: false # Postgres runs as another user, who cannot enter t.TempDir
+  # The cache keeps a finding under the path of the checkout that was linted first. In any other, a rule
+  # by path misses it, and so may a nolint comment. So findings are fixed, or excluded by their text.
   exclusions:
     # Closing what was only read, and printing to a terminal, have no errors worth handling.
     presets: [std-error-handling]
     rules:
       # The SDK would have us use Grafana's v2 schema, which the HTTP API for dashboards does not take.
-      - path: ^dashboards/
-        linters: [staticcheck]
+      - linters: [staticcheck]
         text: Prefer using dashboardv2
 
 formatters:

@@ -142,7 +142,7 @@ type disk struct {
 }
 
 func mountDisk(t testing.TB) disk {
-	path, err := os.MkdirTemp("", "smfarm-disk") //nolint:usetesting // Postgres's user cannot enter t.TempDir
+	path, err := os.MkdirTemp("", "smfarm-disk") // Postgres's user cannot enter t.TempDir
 	must(t, err)
 	t.Cleanup(func() { os.Remove(path) })
 	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=512m,mode=1777", "tmpfs", path).CombinedOutput(); err != nil {

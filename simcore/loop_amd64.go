@@ -24,11 +24,10 @@ var useAssembly = cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 func runWordInAssembly(m *sm, base int64)
 
 // Assembly cannot call methods, so it calls these.
+var _, _ = finishIssue, advanceWarp
 
-//nolint:unused // loop_amd64.s calls it
 func finishIssue(m *sm, s *scheduler, w *warp, start, now int64) bool {
 	return m.finish(s, w, start, now)
 }
 
-//nolint:unused // loop_amd64.s calls it
 func advanceWarp(m *sm, s *scheduler, w *warp, now int64) { m.advance(s, w, now, 0) }

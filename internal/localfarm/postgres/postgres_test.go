@@ -180,7 +180,7 @@ func TestOneDataDirectory(t *testing.T) {
 
 func TestOrdinaryUser(t *testing.T) {
 	t.Parallel()
-	home, err := os.MkdirTemp("", "smfarm") //nolint:usetesting // another user cannot enter t.TempDir
+	home, err := os.MkdirTemp("", "smfarm") // another user cannot enter t.TempDir
 	must(t, err)
 	t.Cleanup(func() { os.RemoveAll(home) })
 	program := filepath.Join(home, "program")

@@ -152,7 +152,7 @@ func (s *Server) start(ctx context.Context, lock *os.File) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	go cmd.Wait() //nolint:errcheck // only reaps: the lock tells when the server has ended
+	go func() { _ = cmd.Wait() }() // only reaps: the lock tells when the server has ended
 	return nil
 }
 

@@ -43,7 +43,7 @@ type machine struct {
 	module   *Module
 	warpSize int
 	routines map[*syntax.Function]*routine
-	ctx      context.Context //nolint:containedctx // of the launch under way
+	ctx      context.Context // of the launch under way
 	err      error
 	counts   Counts
 

@@ -69,7 +69,7 @@ func (c Chart) SVG() template.HTML {
 	}
 
 	data := p.DataCanvas(body)
-	return template.HTML(fmt.Sprintf( //nolint:gosec // the canvas escapes all text
+	return template.HTML(fmt.Sprintf( // the canvas escapes all text
 		`<svg xmlns="http://www.w3.org/2000/svg" class="chart" viewBox="0 0 %s %s" role="img" aria-label="%s" `+
 			`font-family="Arial, Helvetica, Liberation Sans, sans-serif" font-size="%s" fill="currentColor" data-x="%s" data-y="%s">`+"\n%s</svg>",
 		pixels(width), pixels(height), html.EscapeString(c.Title), pixels(typeface.Size),
