@@ -11,11 +11,18 @@ import (
 // op is a tape.Op with the design's timing filled in.
 type op struct {
 	action
+	gate
+}
+
+// gate is the part of an op that says when it is ready.
+type gate struct {
 	wait  [3]uint8 // scoreboard slots; slot 0 is always ready
-	floor int32    // a moment: the least wait after the instruction before
-	// fetched points to when its line of code arrives. It points to absent for an op
+	queue uint8
+	floor int32 // a moment: the least wait after the instruction before
+	// code is its line in the instruction cache. It is one that is always absent for an op
 	// that ends the path or has more waits than fit, so one test finds all rare cases.
-	fetched *moment
+	code  uint32
+	index uint32
 }
 
 // action is the part of an op that issuing it needs.
@@ -66,6 +73,7 @@ func (m *sm) decode() {
 		}
 		o.collected = m.collectors > 0 && o.unit != NoUnit
 		o.more = o.kind != plain || m.pools[o.unit] > 1 || m.collectors > 2 || m.dualIssue
+		o.queue, o.index = o.line, uint32(i)
 		m.ops[i] = o
 		m.rareUnits = m.rareUnits || o.unit == FP64Unit || o.unit == TensorUnit
 	}
@@ -73,7 +81,7 @@ func (m *sm) decode() {
 
 func (m *sm) decodeOp(t *tape.Op) op {
 	const nextCycle = 1 << reasonBits
-	o := op{floor: nextCycle, action: action{post: t.Post, throttle: WarpMathPipeThrottle, result: nextCycle}}
+	o := op{gate: gate{floor: nextCycle}, action: action{post: t.Post, throttle: WarpMathPipeThrottle, result: nextCycle}}
 	if t.Jump {
 		o.floor = int32(at(m.branchCycles, WarpBranchResolving))
 	}
@@ -82,8 +90,8 @@ func (m *sm) decodeOp(t *tape.Op) op {
 		o.wait[i] = uint8(bits.TrailingZeros64(waits))
 		waits &= waits - 1
 	}
-	if o.fetched = &m.icache.arrives[m.codeLine(t)]; waits != 0 || t.Class == tape.End {
-		o.fetched = &m.icache.missing
+	if o.code = m.codeLine(t); waits != 0 || t.Class == tape.End {
+		o.code = m.icache.missing
 	}
 
 	inst := &m.tape.Code[t.Inst]

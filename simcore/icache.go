@@ -18,18 +18,18 @@ type icache struct {
 	arrives  []moment // by line; line 0 is always there
 	resident []uint32 // a ring; 0 is an empty place
 	next     int
-	missing  moment // always absent
+	missing  uint32 // a line past the last, which is always absent
 }
 
 func (c *icache) reset(codeLines, capacity int) {
-	c.arrives = slices.Grow(c.arrives[:0], codeLines+1)[:codeLines+1]
+	c.arrives = slices.Grow(c.arrives[:0], codeLines+2)[:codeLines+2]
 	for i := range c.arrives {
 		c.arrives[i] = absent
 	}
 	c.arrives[0] = 0
 	c.resident = slices.Grow(c.resident[:0], capacity)[:capacity]
 	clear(c.resident)
-	c.next, c.missing = 0, absent
+	c.next, c.missing = 0, uint32(codeLines+1)
 }
 
 // codeLine returns the op's line of code, or 0 if fetch never misses.
@@ -48,7 +48,7 @@ func (m *sm) fetch(line uint32, now int64) moment {
 		return c.arrives[line]
 	}
 	arrives := now + m.fetchLatency
-	for l := int(line); l < min(int(line)+m.fetchLines, len(c.arrives)); l++ {
+	for l := int(line); l < min(int(line)+m.fetchLines, int(c.missing)); l++ {
 		if c.arrives[l] != absent {
 			continue
 		}

@@ -2,6 +2,8 @@ package simcore
 
 import (
 	"math/bits"
+
+	"github.com/smfarm/smfarm/simcore/internal/tape"
 )
 
 // issue issues the warp's next instruction in cycle now, and puts the warp to
@@ -10,6 +12,7 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	o := &w.next
 	m.ledger.warpStalls[o.throttle] += now - w.ready.cycle()
 	s.lines[w.lines+o.line] &^= w.bit
+	s.waits -= oneWaiting[w.ready.reason()]
 
 	pipe, start := s.pipes[o.unit%unitCount], now
 	if o.collected {
@@ -22,20 +25,20 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	}
 	interval := int64(o.interval)
 	pipe.free, pipe.busy = start+interval, pipe.busy+interval
-	w.score[o.post] = at(start, 0) + moment(o.result)
+	w.score[o.post%tape.Slots] = at(start, 0) + moment(o.result)
 	if o.more && !m.finish(s, w, start, now) {
 		return
 	}
 
 	// The rest is advance, cut down to its common case.
-	next := &m.ops[m.paths[w.path]]
-	ready := max(at(now, 0)+moment(next.floor), w.score[next.wait[0]], w.score[next.wait[1]], w.score[next.wait[2]])
-	if *next.fetched > ready || ready > at(now+reach, 0) {
+	next := &w.after
+	ready := max(at(now, 0)+moment(next.floor), w.score[next.wait[0]%tape.Slots], w.score[next.wait[1]%tape.Slots], w.score[next.wait[2]%tape.Slots])
+	if m.icache.arrives[next.code] > ready || ready > at(now+reach, 0) {
 		m.advance(s, w, now, 0)
 		return
 	}
 	w.ready = ready
-	m.await(s, w, next, now)
+	m.await(s, w, &m.ops[next.index], now)
 	m.wake(s, w)
 }
 
@@ -43,7 +46,7 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 // reports whether the warp is still to be advanced.
 func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 	o := &w.next
-	pipe, result := s.pipes[o.unit%unitCount], &w.score[o.post]
+	pipe, result := s.pipes[o.unit%unitCount], &w.score[o.post%tape.Slots]
 	switch o.kind {
 	case loading, storing, copying:
 		var done, room int64
@@ -100,6 +103,8 @@ func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 	}
 	w.next, w.ready = o.action, at(now, 0)
 	w.path++
+	w.after = m.ops[m.paths[w.path]].gate
+	s.waits += oneWaiting[0]
 	if m.observer != nil {
 		m.observer.report(m, w, now)
 	}
@@ -109,7 +114,7 @@ func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 // waitFor returns when the results in some slots are all ready.
 func (w *warp) waitFor(slots uint64) (ready moment) {
 	for ; slots != 0; slots &= slots - 1 {
-		ready = max(ready, w.score[bits.TrailingZeros64(slots)])
+		ready = max(ready, w.score[bits.TrailingZeros64(slots)%tape.Slots])
 	}
 	return ready
 }
@@ -140,6 +145,7 @@ func (m *sm) await(s *scheduler, w *warp, o *op, now int64) {
 	s.lines[w.lines+o.line] |= w.bit
 	w.next = o.action
 	w.path++
+	w.after = m.ops[m.paths[w.path]].gate
 	ready := w.ready
 	m.ledger.warpStalls[ready&reasonMask] += int64(ready>>reasonBits) - now - 1
 	s.waits += oneWaiting[ready&reasonMask]
@@ -147,9 +153,7 @@ func (m *sm) await(s *scheduler, w *warp, o *op, now int64) {
 
 // wake puts the warp into the wheel.
 func (m *sm) wake(s *scheduler, w *warp) {
-	cycle, reason := int64(w.ready>>reasonBits), w.ready&reasonMask
-	due := &w.track[uint(cycle)%horizon]
-	due.warps |= w.bit
-	due.waits += oneWaiting[reason]
+	cycle := w.ready.cycle()
+	s.tracks[w.word%maxWords][uint(cycle)%horizon] |= w.bit
 	m.wheel.visitAt(cycle, s.bit)
 }

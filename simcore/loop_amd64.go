@@ -10,7 +10,7 @@ import (
 
 // The assembly takes these sizes for granted.
 var (
-	_ [16]byte = [unsafe.Sizeof(wakers{})]byte{}
+	_ [16]byte = [unsafe.Sizeof(gate{})]byte{}
 	_ [16]byte = [unsafe.Sizeof(action{})]byte{}
 	_ [32]byte = [unsafe.Sizeof(op{})]byte{}
 	_ [8]byte  = [1 << reasonBits]byte{}

@@ -14,14 +14,14 @@
 #define TURNS R10 // the schedulers still to visit in this cycle
 #define READY R9
 #define BIT R8    // W's
-#define FIRST R15 // the scheduler that goes first in this cycle
+#define NEXT R15  // the first of those
 
 #define MACHINE(offset) (sm_machine+offset)(M)
 #define LEDGER(offset) (sm_ledger+offset)(M)
 #define WHEEL(offset) (sm_wheel+offset)(M)
 #define ACTION(offset) (warp_next+offset)(W)
-#define LINE(line) (scheduler_lines+8*line)(S)
-#define PIPE(unit) (scheduler_pipes+8*unit)(S)
+#define LINE(line) (schedulerState_lines+8*line)(S)
+#define PIPE(unit) (schedulerState_pipes+8*unit)(S)
 
 // MAX(x, r) is r = max(r, x), and MIN likewise.
 #define MAX(x, r) CMPQ r, x; CMOVQLT x, r
@@ -29,7 +29,7 @@
 
 // VISIT_AT_SLOT has S visited at place AX of the wheel. It overwrites CX and DX.
 #define VISIT_AT_SLOT \
-	MOVWLZX scheduler_bit(S), CX; \
+	MOVWLZX schedulerState_bit(S), CX; \
 	ORW     CX, WHEEL(wheel_due)(AX*2); \
 	XORL    CX, CX; \
 	BTSQ    AX, CX; \
@@ -57,7 +57,7 @@
 // CHARGE_STALL charges the scheduler's cycles since its last visit to the reason in SI.
 #define CHARGE_STALL \
 	MOVQ    NOW, AX; \
-	SUBQ    scheduler_since(S), AX; \
+	SUBQ    schedulerState_since(S), AX; \
 	ADDQ    AX, LEDGER(ledger_stalls)(SI*8)
 
 // CLAIM gives a collector that has just come free to some warps, if any of them is ready.
@@ -68,7 +68,7 @@
 
 // WAIT_FOR raises the moment in AX to when an operand of the op in SI is ready.
 #define WAIT_FOR(operand) \
-	MOVBLZX (op_wait+operand)(SI), CX; \
+	MOVBLZX (warp_after+gate_wait+operand)(W), CX; \
 	MOVQ    warp_score(W)(CX*8), CX; \
 	MAX(CX, AX)
 
@@ -81,7 +81,7 @@
 	MOVQ    W, w-16(SP); \
 	MOVQ    NOW, now-24(SP); \
 	MOVQ    TURNS, turns-32(SP); \
-	MOVQ    FIRST, first-40(SP)
+	MOVQ    NEXT, next-40(SP)
 
 #define RESTORE \
 	MOVQ    m+0(FP), M; \
@@ -89,9 +89,9 @@
 	MOVQ    w-16(SP), W; \
 	MOVQ    now-24(SP), NOW; \
 	MOVQ    turns-32(SP), TURNS; \
-	MOVQ    first-40(SP), FIRST; \
+	MOVQ    next-40(SP), NEXT; \
 	MOVQ    warp_bit(W), BIT; \
-	MOVQ    scheduler_ready(S), READY
+	MOVQ    schedulerState_ready(S), READY
 
 // func runWordInAssembly(m *sm, base int64)
 TEXT ·runWordInAssembly(SB), 0, $88-16
@@ -113,42 +113,35 @@ cycle:
 	JGE     done
 	BLSRQ   AX, AX
 	MOVQ    AX, WHEEL(wheel_occupied)(DX*8)
-	MOVQ    $const_goldenRatio, FIRST        // firstScheduler
-	IMULQ   NOW, FIRST
-	SHRQ    $32, FIRST
-	IMULQ   MACHINE(machine_schedulers), FIRST
-	SHRQ    $32, FIRST
+	MOVQ    $const_goldenRatio, CX        // firstScheduler
+	IMULQ   NOW, CX
+	SHRQ    $32, CX
+	IMULQ   MACHINE(machine_schedulers), CX
+	SHRQ    $32, CX
 	MOVL    NOW, AX
 	ANDL    $(const_horizon-1), AX
 	MOVWLZX WHEEL(wheel_due)(AX*2), TURNS
 	XORL    DX, DX
 	MOVW    DX, WHEEL(wheel_due)(AX*2)
-	IMUL3L  $0x10001, TURNS, TURNS           // two copies, so that a shift rotates
-	SHRXL   FIRST, TURNS, TURNS
-	MOVWLZX TURNS, TURNS
+	IMUL3L  $0x10001, TURNS, TURNS
+	MOVL    $0xffff, AX
+	SHLXL   CX, AX, AX
+	ANDL    AX, TURNS
+	TZCNTL  TURNS, AX
+	MOVQ    sm_turns(M)(AX*8), NEXT
+	BLSRL   TURNS, TURNS
 
 visit:
-	TZCNTL TURNS, AX
-	ADDL   FIRST, AX
-	ANDL   $(const_maxSchedulers-1), AX
-	IMUL3Q $scheduler__size, AX, S
-	LEAQ   sm_sched(M)(S*1), S
-	IMUL3Q $const_trackLength, AX, AX
+	MOVQ   NEXT, S
 	MOVL   NOW, CX
 	ANDL   $(const_horizon-1), CX
-	ADDL   CX, AX
-	SHLL   $4, AX
-
-	// takeWakers. SI keeps the waits of the cycles before.
-	MOVQ   scheduler_ready(S), READY
-	ORQ    WHEEL(wheel_tracks+wakers_warps)(AX*1), READY
-	MOVQ   scheduler_waits(S), CX
-	MOVQ   scheduler_held(S), SI
-	ORQ    CX, SI
-	SUBQ   WHEEL(wheel_tracks+wakers_waits)(AX*1), CX
-	MOVQ   CX, scheduler_waits(S)
-	XORPS  X0, X0
-	MOVUPS X0, WHEEL(wheel_tracks)(AX*1)
+	MOVQ   schedulerState_ready(S), READY
+	ORQ    scheduler_track(S)(CX*8), READY
+	TZCNTL TURNS, AX
+	MOVQ   sm_turns(M)(AX*8), NEXT
+	MOVQ   schedulerState_waits(S), SI
+	ORQ    schedulerState_held(S), SI
+	MOVQ   $0, scheduler_track(S)(CX*8)
 	TZCNTQ SI, SI
 	LEAQ   ·stallAtBit(SB), CX
 	MOVBLZX (CX)(SI*1), SI
@@ -171,7 +164,7 @@ visit:
 	JMP  choose
 
 collectors:
-	CMPQ NOW, scheduler_collectors(S)
+	CMPQ NOW, schedulerState_collectors(S)
 	JGT  choose
 	MOVL $0, BX
 	JLT  claimed
@@ -190,7 +183,7 @@ choose:
 	JEQ     noneEligible
 	CMPB    sm_roundRobin(M), $0
 	JEQ     byAge
-	MOVBLZX scheduler_last(S), CX
+	MOVBLZX schedulerState_last(S), CX
 	MOVQ    $-2, AX
 	SHLXQ   CX, AX, AX
 	ANDQ    BX, AX
@@ -198,23 +191,22 @@ choose:
 	TZCNTQ  AX, CX
 
 chosen:
-	MOVQ    scheduler_warps(S)(CX*8), W
+	MOVQ    schedulerState_warps(S)(CX*8), W
 	CHARGE_STALL
 	XORL    BIT, BIT
 	BTSQ    CX, BIT
 	XORQ    BIT, READY
 	LEAQ    1(NOW), AX
-	MOVB    CX, scheduler_last(S)
-	MOVQ    BIT, scheduler_lastBit(S)
-	MOVQ    AX, scheduler_since(S)
-	MOVQ    READY, scheduler_ready(S)
-	MOVQ    $0, scheduler_held(S)
+	MOVB    CX, schedulerState_last(S)
+	MOVQ    BIT, schedulerState_lastBit(S)
+	MOVQ    AX, schedulerState_since(S)
+	MOVQ    READY, schedulerState_ready(S)
+	MOVQ    $0, schedulerState_held(S)
 	ADDQ    $1, LEDGER(ledger_stalls+8*const_Issued)
 	XORQ    BIT, BX
 	POPCNTQ BX, AX
 	ADDQ    AX, LEDGER(ledger_passed)
 	ANDQ    DI, BX
-	JEQ     issue
 	MOVQ    LINE(const_mioLine), AX
 	ANDQ    BX, AX
 	XORQ    AX, BX
@@ -225,18 +217,20 @@ chosen:
 
 issue:
 	// SI is the pipeline, and DI the next op.
-	MOVL    warp_path(W), DI
-	MOVQ    sm_paths(M), AX
-	MOVL    (AX)(DI*4), DI
 	MOVBLZX ACTION(action_unit), SI
-	MOVQ    scheduler_pipes(S)(SI*8), SI
+	MOVQ    schedulerState_pipes(S)(SI*8), SI
 	MOVBLZX ACTION(action_line), DX
 	MOVBLZX ACTION(action_throttle), AX
 	MOVQ    warp_ready(W), CX
+	MOVL    CX, BX
+	ANDL    $const_reasonMask, BX
+	LEAQ    ·oneWaiting(SB), DI
+	MOVQ    (DI)(BX*8), BX
+	SUBQ    BX, schedulerState_waits(S)
 	SARQ    $const_reasonBits, CX
 	SUBQ    NOW, CX
 	SUBQ    CX, LEDGER(ledger_warpStalls)(AX*8)
-	XORQ    BIT, scheduler_lines(S)(DX*8)
+	XORQ    BIT, schedulerState_lines(S)(DX*8)
 
 	// BX is the start in the pipeline.
 	MOVQ    NOW, BX
@@ -245,12 +239,12 @@ issue:
 	MOVQ    pipeline_started(SI), AX
 	MAX(NOW, AX)
 	INCQ    AX
-	MOVQ    (scheduler_collectors+8)(S), CX
+	MOVQ    (schedulerState_collectors+8)(S), CX
 	MOVQ    AX, DX
 	MIN(CX, AX)
 	CMOVQLT CX, DX
-	MOVQ    AX, scheduler_collectors(S)
-	MOVQ    DX, (scheduler_collectors+8)(S)
+	MOVQ    AX, schedulerState_collectors(S)
+	MOVQ    DX, (schedulerState_collectors+8)(S)
 	MOVQ    pipeline_free(SI), BX
 	MAX(NOW, BX)
 	MOVQ    BX, pipeline_started(SI)
@@ -269,18 +263,15 @@ reserve:
 
 next:
 	// SI is the next op, AX the moment when it is ready, and BX that counted from now.
-	MOVQ    DI, SI
-	SHLQ    $5, SI
-	ADDQ    sm_ops(M), SI
-	MOVBLZX (op_action+action_line)(SI), DI
 	LEAQ    (NOW*8), DX
-	MOVLQSX op_floor(SI), AX
+	MOVLQSX (warp_after+gate_floor)(W), AX
 	ADDQ    DX, AX
 	WAIT_FOR(0)
 	WAIT_FOR(1)
 	WAIT_FOR(2)
-	MOVQ    op_fetched(SI), CX
-	CMPQ    AX, (CX)
+	MOVL    (warp_after+gate_code)(W), CX
+	MOVQ    (sm_icache+icache_arrives)(M), SI
+	CMPQ    AX, (SI)(CX*8)
 	JLT     advance
 	MOVQ    AX, BX
 	SUBQ    DX, BX
@@ -289,11 +280,21 @@ next:
 	MOVQ    AX, warp_ready(W)
 
 	// await
-	ORQ     BIT, scheduler_lines(S)(DI*8)
-	MOVUPS  op_action(SI), X0
+	MOVBLZX (warp_after+gate_queue)(W), DI
+	ORQ     BIT, schedulerState_lines(S)(DI*8)
+	MOVQ    sm_ops(M), DX
+	MOVL    (warp_after+gate_index)(W), SI
+	SHLQ    $5, SI
+	MOVUPS  op_action(DX)(SI*1), X0
+	MOVL    warp_path(W), DI
+	INCL    DI
+	MOVL    DI, warp_path(W)
+	MOVQ    sm_paths(M), SI
+	MOVL    (SI)(DI*4), SI
+	SHLQ    $5, SI
+	MOVUPS  op_gate(DX)(SI*1), X1
 	MOVUPS  X0, warp_next(W)
-	ADDL    $1, warp_path(W)
-	MOVQ    scheduler_tracks(S), SI
+	MOVUPS  X1, warp_after(W)
 	MOVL    AX, CX
 	ANDL    $const_reasonMask, CX
 	SHRQ    $const_reasonBits, BX
@@ -301,16 +302,12 @@ next:
 	LEAQ    ·oneWaiting(SB), DX
 	MOVQ    (DX)(CX*8), DX
 	ADDQ    BX, LEDGER(ledger_warpStalls)(CX*8)
-	ADDQ    DX, scheduler_waits(S)
+	ADDQ    DX, schedulerState_waits(S)
 
 	// wake
 	SHRQ $const_reasonBits, AX
 	ANDL $(const_horizon-1), AX
-	MOVL AX, CX
-	SHLL $4, CX
-	ADDQ SI, CX
-	ORQ  BIT, wakers_warps(CX)
-	ADDQ DX, wakers_waits(CX)
+	ORQ  BIT, scheduler_track(S)(AX*8)
 	VISIT_AT_SLOT
 
 issued:
@@ -318,7 +315,7 @@ issued:
 	TESTQ READY, READY
 	JEQ   visited
 	LEAQ  1(NOW), AX
-	CMPQ  AX, scheduler_collectors(S)
+	CMPQ  AX, schedulerState_collectors(S)
 	JGE   revisit
 	TESTQ READY, LINE(const_NoUnit)
 	JNE   revisit
@@ -331,11 +328,11 @@ heldUp:
 	MOVL    $(1<<const_mathPipeBit), CX
 	MOVL    $(1<<const_mathPipeBit|1<<const_memoryPipeBit), DX
 	CMOVLNE DX, CX
-	MOVQ    CX, scheduler_held(S)
+	MOVQ    CX, schedulerState_held(S)
 	LEAQ    const_reach(NOW), AX
 	CMPQ    MACHINE(machine_collectors), $0
 	JEQ     firstPipeline
-	MOVQ    scheduler_collectors(S), CX
+	MOVQ    schedulerState_collectors(S), CX
 	MIN(CX, AX)
 
 revisit:
@@ -344,7 +341,7 @@ revisit:
 
 visited:
 	BLSRL TURNS, TURNS
-	JNE   visit
+	JCC   visit
 	JMP   cycle
 
 done:
@@ -352,11 +349,11 @@ done:
 
 noneEligible:
 	CHARGE_STALL
-	MOVQ  READY, scheduler_ready(S)
-	MOVQ  NOW, scheduler_since(S)
+	MOVQ  READY, schedulerState_ready(S)
+	MOVQ  NOW, schedulerState_since(S)
 	TESTQ READY, READY
 	JNE   heldUp
-	MOVQ  $0, scheduler_held(S)
+	MOVQ  $0, schedulerState_held(S)
 	JMP   visited
 
 firstPipeline:
@@ -375,14 +372,14 @@ firstPipeline:
 
 byAge:
 	// prefer, and oldest
-	MOVQ    scheduler_lastBit(S), AX
+	MOVQ    schedulerState_lastBit(S), AX
 	ANDQ    sm_greedy(M), AX
 	ANDQ    BX, AX
 	CMOVQEQ BX, AX
 
 older:
 	TZCNTQ AX, CX
-	ANDQ   scheduler_older(S)(CX*8), AX
+	ANDQ   schedulerState_older(S)(CX*8), AX
 	JNE    older
 	JMP    chosen
 
@@ -394,9 +391,6 @@ finish:
 	RESTORE
 	CMPB 40(SP), $0
 	JEQ  issued
-	MOVL warp_path(W), DI
-	MOVQ sm_paths(M), AX
-	MOVL (AX)(DI*4), DI
 	JMP  next
 
 advance:

@@ -114,7 +114,7 @@ func (s *simulator) time(ctx context.Context, t *tape.Tape) (timing, error) {
 		m.beginStage(stage, s.plan.launches, now)
 		retired, err := m.run(ctx, now)
 		if err != nil {
-			m.wheel.discard()
+			m.discardWheel()
 			return timing{}, err
 		}
 		now = max(retired, m.grid.storesDone, m.mem.Idle())

@@ -5,6 +5,12 @@ import "math/bits"
 // scheduler is one warp scheduler. Its warp at position p has slot
 // p*schedulers+index, and bit p%64 in word p/64 of each mask.
 type scheduler struct {
+	schedulerState
+	track track // its part of the wheel, for the first word
+}
+
+// schedulerState is what a run starts afresh.
+type schedulerState struct {
 	since   int64 // its cycles before this one are accounted for
 	waits   waitCounts
 	held    waitCounts // the reasons of its ready warps, on a simple machine
@@ -28,10 +34,12 @@ type scheduler struct {
 
 func (m *sm) resetScheduler(index int) {
 	s := &m.sched[index]
-	*s = scheduler{bit: 1 << index, last: maxWarps - 1}
-	for word := range m.words {
-		s.tracks[word] = &m.wheel.tracks[index*m.words+word]
+	s.schedulerState = schedulerState{bit: 1 << index, last: maxWarps - 1}
+	s.tracks[0] = &s.track
+	for word := 1; word < m.words; word++ {
+		s.tracks[word] = &m.wheel.spare[index*(m.words-1)+word-1]
 	}
+	m.turns[index], m.turns[index+maxSchedulers] = s, s
 	for u, pool := range m.pools {
 		if s.pipes[u] = &m.pipes[index][u]; pool > 0 {
 			s.pipes[u] = &m.pipes[0][u]
@@ -95,9 +103,8 @@ func some(mask uint64) uint64 {
 // takeWakers returns the warps of a word that wake in cycle now.
 func (s *scheduler) takeWakers(word int, now int64) uint64 {
 	due := &s.tracks[word][uint(now)%horizon]
-	warps := due.warps
-	s.waits -= due.waits
-	*due = wakers{}
+	warps := *due
+	*due = 0
 	return warps
 }
 

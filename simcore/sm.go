@@ -44,11 +44,13 @@ type sm struct {
 	pipes [maxSchedulers][unitCount]pipeline
 	// members holds when each pipeline of a pool of several is free, earliest first.
 	members [unitCount][maxPool]int64
-	sched   [maxSchedulers]scheduler
+	// turns lists the schedulers twice, so that a round can start at any.
+	turns   [2*maxSchedulers + 1]*scheduler
 	sampler sampler
 	warps   *[maxWarps]warp
 	blocks  [maxWarps]block
 	wheel   wheel
+	sched   [maxSchedulers]scheduler
 }
 
 type pipeline struct {
@@ -117,9 +119,9 @@ func (m moment) reason() WarpStall { return WarpStall(m & reasonMask) }
 // warp is a warp slot. Slot i belongs to scheduler i mod schedulers. What most
 // instructions touch lies in its first two cache lines.
 type warp struct {
-	track  *track
 	bit    uint64 // in its word of the scheduler's masks
 	next   action // its next instruction
+	after  gate   // the one after that
 	ready  moment // when that is ready
 	path   uint32 // position in the tape's paths of the instruction after it
 	stream uint32
@@ -128,13 +130,13 @@ type warp struct {
 	word, slot, scheduler, block uint8
 	barrier                      uint8 // the one it waits at plus one, or 0
 
-	score [byteRange]moment // by scoreboard slot, when the result is ready
+	score [tape.Slots]moment // by scoreboard slot, when the result is ready
 
 	storesDone, copiesDone int64
 	age                    int64 // lower is older
 	since                  int64 // when it became resident
 	parkedAt               int64
-	_                      [32]byte // to a whole number of cache lines
+	_                      [88]byte // to a whole number of cache lines
 }
 
 // current returns the tape's form of the warp's next instruction.
@@ -177,9 +179,9 @@ func (m *sm) runWord(base int64) {
 		}
 		*occupied &= *occupied - 1
 		first, due := firstScheduler(now, m.schedulers), &m.wheel.due[uint(now)%horizon]
-		turns := uint(bits.RotateLeft16(*due, -first))
+		turns := uint32(*due) * 0x10001 & (0xffff << first)
 		for *due = 0; turns != 0; turns &= turns - 1 {
-			s := &m.sched[uint(bits.TrailingZeros(turns)+first)%maxSchedulers]
+			s := m.turns[bits.TrailingZeros32(turns)]
 			if m.simple {
 				m.visit(s, now)
 			} else {
@@ -217,7 +219,6 @@ func (m *sm) reset(design *machine, t *tape.Tape) {
 		w, index, position := &m.warps[i], i%m.schedulers, i/m.schedulers
 		w.slot, w.scheduler, w.barrier = uint8(i), uint8(index), 0
 		w.word, w.bit, w.lines = uint8(position/64), 1<<(position%64), uint8(position/64*lineCount)
-		w.track = m.sched[index].tracks[w.word]
 		m.sched[index].warps[position] = w
 	}
 	m.icache.reset(t.CodeLines, m.icacheLines)

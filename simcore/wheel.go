@@ -17,22 +17,18 @@ type wheel struct {
 
 	occupied [horizon / 64]uint64 // a bit for each cycle with a visit
 	due      [horizon]uint16      // a bit for each scheduler to visit
-	tracks   [maxSchedulers]track // one for each word of each scheduler's masks
+	// spare serves the further words of schedulers with more than 64 warps, of which there are few.
+	spare [maxWords - 1]track
 }
 
-// track holds, by cycle, the warps that wake. The spare end keeps the tracks'
-// entries for one cycle out of each other's sets in the host's cache.
-type track [trackLength]wakers
+// track holds, by cycle, the warps that wake.
+type track [horizon]uint64
 
-const trackLength = horizon + 36
-
-type wakers struct {
-	warps uint64
-	waits waitCounts // what they were waiting for
+// discardWheel empties the wheel after a run that was cut short. A finished one leaves it empty.
+func (m *sm) discardWheel() {
+	m.wheel = wheel{}
+	clear(m.sched[:m.schedulers])
 }
-
-// discard empties the wheel after a run that was cut short. A finished one leaves it empty.
-func (w *wheel) discard() { *w = wheel{} }
 
 // visitAt has the schedulers in a mask visited in a cycle within reach.
 func (w *wheel) visitAt(cycle int64, schedulers uint16) {
