@@ -33,9 +33,9 @@ type action struct {
 	kind      kind
 	line      uint8 // in which ready warps wait for its pipeline
 	unit      Unit
-	throttle  WarpStall // of a ready warp that its pipeline holds up
 	route     memsys.Route
 	collected bool // it goes through an operand collector
+	accesses  bool // memory
 	more      bool // its issue needs finishing
 }
 
@@ -62,17 +62,29 @@ const (
 	lineCount = 16
 )
 
+// throttle returns the stall of a ready warp that the action's pipeline holds up.
+func (a *action) throttle() WarpStall {
+	switch a.line {
+	case mioLine:
+		return WarpMIOThrottle
+	case lgLine:
+		return WarpLGThrottle
+	default:
+		return WarpMathPipeThrottle
+	}
+}
+
 // decode resolves the tape's ops for the machine.
 func (m *sm) decode() {
 	m.ops = slices.Grow(m.ops[:0], len(m.tape.Ops))[:len(m.tape.Ops)]
 	m.rareUnits = false
 	for i := range m.ops {
 		o := m.decodeOp(&m.tape.Ops[i])
-		if o.line = uint8(o.unit); o.throttle == WarpLGThrottle {
+		if o.line = uint8(o.unit); o.accesses && o.route != memsys.SharedAccess {
 			o.line = lgLine
 		}
 		o.collected = m.collectors > 0 && o.unit != NoUnit
-		o.more = o.kind != plain || m.pools[o.unit] > 1 || m.collectors > 2 || m.dualIssue
+		o.more = o.kind != plain && !o.accesses || m.pools[o.unit] > 1 || m.collectors > 2 || m.dualIssue
 		o.queue, o.index = o.line, uint32(i)
 		m.ops[i] = o
 		m.rareUnits = m.rareUnits || o.unit == FP64Unit || o.unit == TensorUnit
@@ -81,7 +93,7 @@ func (m *sm) decode() {
 
 func (m *sm) decodeOp(t *tape.Op) op {
 	const nextCycle = 1 << reasonBits
-	o := op{gate: gate{floor: nextCycle}, action: action{post: t.Post, throttle: WarpMathPipeThrottle, result: nextCycle}}
+	o := op{gate: gate{floor: nextCycle}, action: action{post: t.Post, result: nextCycle}}
 	if t.Jump {
 		o.floor = int32(at(m.branchCycles, WarpBranchResolving))
 	}
@@ -117,9 +129,6 @@ func (m *sm) decodeOp(t *tape.Op) op {
 		if timing.unit == LSUUnit || timing.unit == SFUUnit || t.Class == tape.Shuffle {
 			reason = WarpShortScoreboard
 		}
-		if timing.unit == LSUUnit {
-			o.throttle = WarpMIOThrottle
-		}
 		o.unit, o.interval, o.result = timing.unit, int32(timing.interval), int32(at(timing.latency, reason))
 	}
 	return o
@@ -128,10 +137,10 @@ func (m *sm) decodeOp(t *tape.Op) op {
 func (m *sm) decodeAccess(o *op, t *tape.Op, inst *tape.Inst) {
 	o.unit, o.interval = LSUUnit, int32(m.lsuInterval)
 	o.route = m.memory.RouteOf(t, inst.BypassL1)
-	o.kind, o.throttle, o.result = loading, WarpLGThrottle, int32(WarpLongScoreboard)
+	o.kind, o.accesses, o.result = loading, true, int32(WarpLongScoreboard)
 	switch {
 	case o.route == memsys.SharedAccess:
-		o.throttle, o.result = WarpMIOThrottle, int32(WarpShortScoreboard)
+		o.result = int32(WarpShortScoreboard)
 	case t.Class == tape.AsyncCopy:
 		o.kind = copying
 	case t.Class != tape.Load:

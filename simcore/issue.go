@@ -10,7 +10,7 @@ import (
 // sleep until it can go on.
 func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	o := &w.next
-	m.ledger.warpStalls[o.throttle] += now - w.ready.cycle()
+	m.ledger.inLine[o.line] += now - w.ready.cycle()
 	s.lines[w.lines+o.line] &^= w.bit
 	s.waits -= oneWaiting[w.ready.reason()]
 
@@ -26,6 +26,9 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	interval := int64(o.interval)
 	pipe.free, pipe.busy = start+interval, pipe.busy+interval
 	w.score[o.post%tape.Slots] = at(start, 0) + moment(o.result)
+	if o.accesses {
+		m.access(w, pipe, start)
+	}
 	if o.more && !m.finish(s, w, start, now) {
 		return
 	}
@@ -42,22 +45,26 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	m.wake(s, w)
 }
 
+// access has the memory system serve the instruction that the warp is issuing.
+func (m *sm) access(w *warp, pipe *pipeline, start int64) {
+	done, room, next := m.mem.Access(w.next.route, start, w.stream, int(w.slot))
+	o := &w.next
+	w.score[o.post%tape.Slots] = at(max(done, start+1), 0) + moment(o.result)
+	w.stream, pipe.free = next, max(pipe.free, room)
+	if o.kind == storing {
+		w.storesDone = max(w.storesDone, done)
+	}
+	if o.kind == copying {
+		w.copiesDone = max(w.copiesDone, done)
+	}
+}
+
 // finish does the part of an issue that most instructions do not need, and
 // reports whether the warp is still to be advanced.
 func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 	o := &w.next
 	pipe, result := s.pipes[o.unit%unitCount], &w.score[o.post%tape.Slots]
 	switch o.kind {
-	case loading, storing, copying:
-		var done, room int64
-		done, room, w.stream = m.mem.Access(o.route, start, w.stream, int(w.slot))
-		*result, pipe.free = at(max(done, start+1), result.reason()), max(pipe.free, room)
-		if o.kind == storing {
-			w.storesDone = max(w.storesDone, done)
-		}
-		if o.kind == copying {
-			w.copiesDone = max(w.copiesDone, done)
-		}
 	case committing:
 		*result = at(max(w.copiesDone, start+1), WarpLongScoreboard)
 	case fencing:
@@ -65,7 +72,7 @@ func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 	case arriving:
 		*result = 0
 		return !m.arrive(w, now)
-	case plain, ending:
+	case plain, loading, storing, copying, ending:
 	}
 
 	if size := m.pools[o.unit%unitCount]; size > 1 {

@@ -24,7 +24,9 @@ var useAssembly = cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 func runWordInAssembly(m *sm, base int64)
 
 // Assembly cannot call methods, so it calls these.
-var _, _ = finishIssue, advanceWarp
+var _, _, _ = accessMemory, finishIssue, advanceWarp
+
+func accessMemory(m *sm, w *warp, pipe *pipeline, start int64) { m.access(w, pipe, start) }
 
 func finishIssue(m *sm, s *scheduler, w *warp, start, now int64) bool {
 	return m.finish(s, w, start, now)

@@ -77,6 +77,9 @@
 	MOVQ    M, 0(SP); \
 	MOVQ    S, 8(SP); \
 	MOVQ    W, 16(SP); \
+	KEEP
+
+#define KEEP \
 	MOVQ    S, s-8(SP); \
 	MOVQ    W, w-16(SP); \
 	MOVQ    NOW, now-24(SP); \
@@ -94,7 +97,7 @@
 	MOVQ    schedulerState_ready(S), READY
 
 // func runWordInAssembly(m *sm, base int64)
-TEXT ·runWordInAssembly(SB), 0, $88-16
+TEXT ·runWordInAssembly(SB), 0, $96-16
 	NO_LOCAL_POINTERS
 	MOVQ m+0(FP), M
 	MOVQ base+8(FP), NOW
@@ -207,20 +210,17 @@ chosen:
 	POPCNTQ BX, AX
 	ADDQ    AX, LEDGER(ledger_passed)
 	ANDQ    DI, BX
-	MOVQ    LINE(const_mioLine), AX
-	ANDQ    BX, AX
-	XORQ    AX, BX
-	POPCNTQ AX, AX
+	POPCNTQ BX, AX
+	ADDQ    AX, LEDGER(ledger_passedAccesses)
+	ANDQ    LINE(const_mioLine), BX
 	POPCNTQ BX, BX
-	ADDQ    AX, LEDGER(ledger_passedMIO)
-	ADDQ    BX, LEDGER(ledger_passedLG)
+	ADDQ    BX, LEDGER(ledger_passedMIO)
 
 issue:
 	// SI is the pipeline, and DI the next op.
 	MOVBLZX ACTION(action_unit), SI
 	MOVQ    schedulerState_pipes(S)(SI*8), SI
 	MOVBLZX ACTION(action_line), DX
-	MOVBLZX ACTION(action_throttle), AX
 	MOVQ    warp_ready(W), CX
 	MOVL    CX, BX
 	ANDL    $const_reasonMask, BX
@@ -229,7 +229,7 @@ issue:
 	SUBQ    BX, schedulerState_waits(S)
 	SARQ    $const_reasonBits, CX
 	SUBQ    NOW, CX
-	SUBQ    CX, LEDGER(ledger_warpStalls)(AX*8)
+	SUBQ    CX, LEDGER(ledger_inLine)(DX*8)
 	XORQ    BIT, schedulerState_lines(S)(DX*8)
 
 	// BX is the start in the pipeline.
@@ -258,8 +258,8 @@ reserve:
 	MOVLQSX ACTION(action_result), AX
 	LEAQ    (AX)(BX*8), AX
 	MOVQ    AX, warp_score(W)(CX*8)
-	CMPB    ACTION(action_more), $0
-	JNE     finish
+	CMPW    ACTION(action_accesses), $0
+	JNE     access
 
 next:
 	// SI is the next op, AX the moment when it is ready, and BX that counted from now.
@@ -304,11 +304,45 @@ next:
 	ADDQ    BX, LEDGER(ledger_warpStalls)(CX*8)
 	ADDQ    DX, schedulerState_waits(S)
 
-	// wake
-	SHRQ $const_reasonBits, AX
+	SHRQ    $const_reasonBits, AX
+	LEAQ    1(NOW), SI
+	CMPQ    SI, schedulerState_collectors(S)
+	JLT     late
 	ANDL $(const_horizon-1), AX
 	ORQ  BIT, scheduler_track(S)(AX*8)
 	VISIT_AT_SLOT
+	TESTQ READY, READY
+	CMOVQNE SI, AX
+	JMP revisit
+late:
+	MOVQ    READY, CX
+	ORQ     BIT, CX
+	TESTQ   BX, BX
+	CMOVQEQ CX, READY
+	MOVQ    schedulerState_collectors(S), DX
+	LEAQ    const_reach(NOW), CX
+	MIN(CX, DX)
+	TESTQ   READY, LINE(const_NoUnit)
+	CMOVQNE SI, DX
+	TESTQ   BX, BX
+	CMOVQEQ DX, AX
+	MOVL    $(1<<const_mathPipeBit), CX
+	TESTQ   READY, READY
+	CMOVQEQ AX, DX
+	CMOVQEQ READY, CX
+	MOVQ    DX, SI
+	MOVQ  LINE(const_mioLine), DI
+	ORQ   LINE(const_lgLine), DI
+	ANDQ  READY, DI
+	NEGQ  DI
+	ADCL  $0, CX
+	MOVQ  CX, schedulerState_held(S)
+	MOVQ  READY, schedulerState_ready(S)
+	ANDL $(const_horizon-1), AX
+	ORQ  BIT, scheduler_track(S)(AX*8)
+	VISIT_AT_SLOT
+	MOVL SI, AX
+	JMP revisit
 
 issued:
 	// The end of visit: the warps that are still ready get another.
@@ -382,6 +416,21 @@ older:
 	ANDQ   schedulerState_older(S)(CX*8), AX
 	JNE    older
 	JMP    chosen
+
+access:
+	CMPB ACTION(action_accesses), $0
+	JEQ  finish
+	MOVQ M, 0(SP)
+	MOVQ W, 8(SP)
+	MOVQ SI, 16(SP)
+	MOVQ BX, 24(SP)
+	MOVQ BX, start-48(SP)
+	KEEP
+	CALL ·accessMemory(SB)
+	RESTORE
+	CMPB ACTION(action_more), $0
+	JEQ  next
+	MOVQ start-48(SP), BX
 
 finish:
 	SAVE

@@ -57,13 +57,13 @@ type observed struct {
 func (o *observer) passOver(w *warp, reason WarpStall, cycles int64) {
 	stalls := &o.warps[w.slot].stalls
 	stalls[reason] += cycles
-	stalls[w.next.throttle] -= cycles
+	stalls[w.next.throttle()] -= cycles
 }
 
 // issuing reports the warp that a scheduler has chosen.
 func (o *observer) issuing(m *sm, w *warp, now int64) {
 	t := &o.warps[w.slot]
-	t.stalls[w.next.throttle] += now - w.ready.cycle()
+	t.stalls[w.next.throttle()] += now - w.ready.cycle()
 	t.stalls[w.ready.reason()] += now - t.since - t.stalls.Total()
 	t.stalls[WarpSelected]++
 	o.report(m, w, now)

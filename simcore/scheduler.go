@@ -158,10 +158,8 @@ func (m *sm) visit(s *scheduler, now int64) {
 	}
 	passed := eligible &^ bit
 	m.ledger.passed += bits.OnesCount64(passed)
-	if passed&accesses != 0 {
-		m.ledger.passedMIO += bits.OnesCount64(passed & s.lines[mioLine])
-		m.ledger.passedLG += bits.OnesCount64(passed & s.lines[lgLine])
-	}
+	m.ledger.passedAccesses += bits.OnesCount64(passed & accesses)
+	m.ledger.passedMIO += bits.OnesCount64(passed & s.lines[mioLine])
 	m.issue(s, w, now)
 	if ready = s.ready[0]; s.collectors[0] > now+1 && ready&s.lines[NoUnit] == 0 {
 		s.held = heldBy(ready, s.lines[mioLine]|s.lines[lgLine])

@@ -66,10 +66,10 @@ const byteRange = 256
 // ledger holds the counts as the loop keeps them.
 type ledger struct {
 	resident int64
-	// Issuing charges all of a warp's time ready to its pipeline. These count the
-	// cycles in which it was not selected instead: all, and those in two of the lines.
-	passed, passedMIO, passedLG int
-	stalls, warpStalls          [byteRange]int64
+	// Issuing charges all of a warp's time ready to its line. These count the cycles in
+	// which it was not selected instead: all, those of accesses, and those in one line.
+	passed, passedAccesses, passedMIO int
+	inLine, stalls, warpStalls        [byteRange]int64
 }
 
 // counters returns the SM's counters as of cycle now.
@@ -87,9 +87,9 @@ func (m *sm) counters(now int64) timing {
 	copy(t.warpStalls[:], l.warpStalls[:])
 	t.warpStalls[WarpSelected] = t.stalls[Issued]
 	t.warpStalls[WarpNotSelected] += int64(l.passed)
-	t.warpStalls[WarpMIOThrottle] -= int64(l.passedMIO)
-	t.warpStalls[WarpLGThrottle] -= int64(l.passedLG)
-	t.warpStalls[WarpMathPipeThrottle] -= int64(l.passed - l.passedMIO - l.passedLG)
+	t.warpStalls[WarpMIOThrottle] += l.inLine[mioLine] - int64(l.passedMIO)
+	t.warpStalls[WarpLGThrottle] += l.inLine[lgLine] - int64(l.passedAccesses-l.passedMIO)
+	t.warpStalls[WarpMathPipeThrottle] += sum(l.inLine[:mioLine]) - int64(l.passed-l.passedAccesses)
 	return t
 }
 

@@ -15,11 +15,15 @@ type sharers struct {
 }
 
 func (m *System) sharersOf(r *request, number uint32) sharers {
-	sms := int64(m.stage.ActiveSMs)
-	if r.sharing == 0 || sms == 1 {
+	if r.sharing == 0 {
 		return sharers{count: 1}
 	}
-	s, capacity := &m.tape.Sharing[r.sharing], m.survival.of(number)
+	return m.lookUpSharers(r.sharing, number)
+}
+
+func (m *System) lookUpSharers(sharing, number uint32) sharers {
+	sms := int64(m.stage.ActiveSMs)
+	s, capacity := &m.tape.Sharing[sharing], m.survival.of(number)
 	result := sharers{count: 1}
 	switch {
 	case s.Blocks < 2 || capacity == 0:

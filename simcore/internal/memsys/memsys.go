@@ -120,6 +120,7 @@ type System struct {
 	params   Params
 	stage    Stage
 	tape     *tape.Tape
+	stream   []uint32 // the tape's
 
 	lines    []line // by dense number; each warp slot's local memory follows the global lines
 	l1       clock
@@ -148,8 +149,9 @@ func (m *System) Reset(p *Params, t *tape.Tape, warpSlots int) {
 	if count > len(m.lines) {
 		m.lines = make([]line, count)
 	}
-	m.Counters, m.params, m.tape = Counters{}, *p, t
+	m.Counters, m.params, m.tape, m.stream = Counters{}, *p, t, t.Stream
 	m.l2.capacity = p.L2Lines * weightUnit
+	m.l2.reserve(min(p.L2Lines, int64(count)))
 	if p.L2Ways > 0 {
 		m.survival = newSurvival(p.L2Lines, p.L2Ways)
 	}
@@ -158,7 +160,7 @@ func (m *System) Reset(p *Params, t *tape.Tape, warpSlots int) {
 }
 
 // Release drops the reference to the tape.
-func (m *System) Release() { m.tape = nil }
+func (m *System) Release() { m.tape, m.stream = nil, nil }
 
 // Begin starts a stage. The caches stay warm.
 func (m *System) Begin(s Stage) {
@@ -170,6 +172,7 @@ func (m *System) Begin(s Stage) {
 	m.stage, m.early = s, earlyCleaning{}
 	m.l1.capacity = int64(s.L1Lines)
 	m.shrinkL1(0)
+	m.l1.reserve(min(m.l1.capacity, int64(len(m.lines))))
 	m.linkTicks = max(p.PortTicks, p.L2Ticks*sms)
 	m.queue = [256]int64{}
 	m.misses.reset(p.MissRegisters)
@@ -191,45 +194,48 @@ func (m *System) Idle() int64 {
 // which a loaded value can be used or a store is acknowledged, the cycle from
 // which the queue takes another access, and the position of the warp's next words.
 func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room int64, next uint32) {
-	p, stream := &m.params, m.tape.Stream
-	header, size := tape.ReadHeader(stream[at])
-	next = at + size
-	passes, start := header.Passes(), max(now, m.bankFree)
-	var busy int64
+	p, word := &m.params, m.stream[at]
 	if route == SharedAccess {
+		header := tape.Header(word)
 		m.Counters[SharedAccesses]++
-		m.Counters[SharedPasses] += passes
+		m.Counters[SharedPasses] += header.Passes()
 		m.Counters[SharedConflicts] += header.Conflicts()
-		busy = passes*p.BankCycles + header.Collisions()*p.SharedAtomicCycles
-		done = start + busy - p.BankCycles + p.SharedLatency
+		room = m.holdBanks(max(now, m.bankFree), header.Passes()*p.BankCycles+header.Collisions()*p.SharedAtomicCycles)
+		return m.bankFree - p.BankCycles + p.SharedLatency, room, at + 1
+	}
+
+	header, size := tape.ReadHeader(word)
+	r := request{at: max(now, m.bankFree)}
+	if header.Shared() && m.stage.ActiveSMs > 1 {
+		r.sharing = m.stream[at+1]
+	}
+	at += size
+	next = at + uint32(header.Lines())
+	passes, latency := header.Passes(), p.L1Latency
+	if route == Load {
+		done = m.load(&r, m.stream[at:next])
 	} else {
-		sharing := uint32(0)
-		if header.Shared() {
-			sharing = stream[at+1]
-		}
-		words := stream[next : next+uint32(header.Lines())]
-		next += uint32(len(words))
 		if route == LoadTexture {
 			passes = max(passes, p.TexturePasses)
 		}
-		m.Counters[L1Accesses]++
-		m.Counters[L1Passes] += passes
-		busy = passes * p.BankCycles
-
-		r := request{at: start, sharing: sharing}
 		if route == LoadLocal || route == StoreLocal {
 			r.base = uint32(m.tape.Lines + slot*m.tape.LocalLines)
 		}
-		var latency int64
-		done, latency = m.serve(&r, route, words, header.Collisions())
-		start = r.at // later, if the access stalled on a full queue
-		done = max(done, start+busy-p.BankCycles+latency)
+		done, latency = m.serve(&r, route, m.stream[at:next], header.Collisions())
 	}
-	m.Counters[BankCycles] += busy
-	m.bankFree = start + busy
+	m.Counters[L1Accesses]++
+	m.Counters[L1Passes] += passes
+	room = m.holdBanks(r.at, passes*p.BankCycles) // r.at is later if the access stalled on a full queue
+	return max(done, m.bankFree-p.BankCycles+latency), room, next
+}
+
+// holdBanks gives an access the banks, and returns the cycle from which their queue takes another.
+func (m *System) holdBanks(start, cycles int64) (room int64) {
+	m.Counters[BankCycles] += cycles
+	m.bankFree = start + cycles
 	m.queue[m.served] = m.bankFree
 	m.served++
-	return done, m.queue[m.served-uint8(p.Queue)], next
+	return m.queue[m.served-uint8(m.params.Queue)]
 }
 
 // request is an access on its way through the caches.
@@ -243,7 +249,7 @@ type request struct {
 func (m *System) serve(r *request, route Route, words []uint32, collisions int64) (done, latency int64) {
 	p := &m.params
 	switch route {
-	case Load, LoadLocal:
+	case LoadLocal:
 		return m.load(r, words), p.L1Latency
 	case LoadTexture:
 		// The texture pipeline is longer than L1's on a miss too.

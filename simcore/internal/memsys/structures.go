@@ -32,9 +32,6 @@ type resident struct {
 func (c *clock) len() int { return int(c.tail - c.head) }
 
 func (c *clock) push(r resident) {
-	if c.len() == len(c.ring) {
-		c.grow()
-	}
 	c.ring[c.tail&uint(len(c.ring)-1)] = r
 	c.tail++
 	c.held += int64(r.weight)
@@ -56,8 +53,12 @@ func (c *clock) lighten(most uint32) {
 	}
 }
 
-func (c *clock) grow() {
-	ring := make([]resident, max(2*len(c.ring), 64))
+// reserve makes room for so many lines, so that push need not check.
+func (c *clock) reserve(lines int64) {
+	if lines <= int64(len(c.ring)) {
+		return
+	}
+	ring := make([]resident, 1<<bits.Len64(uint64(lines)))
 	for i := c.head; i != c.tail; i++ {
 		ring[i&uint(len(ring)-1)] = c.ring[i&uint(len(c.ring)-1)]
 	}
@@ -75,9 +76,9 @@ type window struct {
 }
 
 func (w *window) reset(size int) {
-	span := 1 << bits.Len(uint(size+tape.SectorsPerLine))
-	if span > len(w.leaves) {
-		w.leaves = make([]int64, span)
+	span := 1 << bits.Len(uint(size+2*tape.SectorsPerLine))
+	if length := span + tape.SectorsPerLine; length > len(w.leaves) {
+		w.leaves = make([]int64, length)
 	}
 	w.mask, w.size, w.taken, w.latest = span-1, size, 0, 0
 }
@@ -96,7 +97,11 @@ func (w *window) take(n int, leave int64) {
 	leave = max(leave, w.latest)
 	w.latest = leave
 	// Writing a whole line's worth is cheaper than counting; the ring has room to spare.
-	leaves, mask, taken := w.leaves, w.mask, w.taken
-	leaves[taken&mask], leaves[(taken+1)&mask], leaves[(taken+2)&mask], leaves[(taken+3)&mask] = leave, leave, leave, leave
-	w.taken = taken + n
+	first := w.taken & w.mask
+	spare := (*[tape.SectorsPerLine]int64)(w.leaves[first:])
+	spare[0], spare[1], spare[2], spare[3] = leave, leave, leave, leave
+	if first+n > w.mask {
+		*(*[tape.SectorsPerLine]int64)(w.leaves) = *spare
+	}
+	w.taken += n
 }
