@@ -17,12 +17,12 @@ type op struct {
 // gate is the part of an op that says when it is ready.
 type gate struct {
 	wait  [3]uint8 // scoreboard slots; slot 0 is always ready
-	queue uint8
-	floor int32 // a moment: the least wait after the instruction before
+	joins uint8    // a copy of the action's line, which the assembly needs before it has the action
+	floor int32    // a moment: the least wait after the instruction before
 	// code is its line in the instruction cache. It is one that is always absent for an op
 	// that ends the path or has more waits than fit, so one test finds all rare cases.
 	code  uint32
-	index uint32
+	index uint32 // of its op
 }
 
 // action is the part of an op that issuing it needs.
@@ -35,7 +35,7 @@ type action struct {
 	unit      Unit
 	route     memsys.Route
 	collected bool // it goes through an operand collector
-	accesses  bool // memory
+	accesses  bool // it goes to the memory system
 	more      bool // its issue needs finishing
 }
 
@@ -85,7 +85,7 @@ func (m *sm) decode() {
 		}
 		o.collected = m.collectors > 0 && o.unit != NoUnit
 		o.more = o.kind != plain && !o.accesses || m.pools[o.unit] > 1 || m.collectors > 2 || m.dualIssue
-		o.queue, o.index = o.line, uint32(i)
+		o.joins, o.index = o.line, uint32(i)
 		m.ops[i] = o
 		m.rareUnits = m.rareUnits || o.unit == FP64Unit || o.unit == TensorUnit
 	}

@@ -35,7 +35,8 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 
 	// The rest is advance, cut down to its common case.
 	next := &w.after
-	ready := max(at(now, 0)+moment(next.floor), w.score[next.wait[0]%tape.Slots], w.score[next.wait[1]%tape.Slots], w.score[next.wait[2]%tape.Slots])
+	ready := max(at(now, 0)+moment(next.floor),
+		w.score[next.wait[0]%tape.Slots], w.score[next.wait[1]%tape.Slots], w.score[next.wait[2]%tape.Slots])
 	if m.icache.arrives[next.code] > ready || ready > at(now+reach, 0) {
 		m.advance(s, w, now, 0)
 		return

@@ -8,12 +8,14 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// The assembly takes these sizes for granted.
+// The assembly takes this layout for granted.
 var (
 	_ [16]byte = [unsafe.Sizeof(gate{})]byte{}
 	_ [16]byte = [unsafe.Sizeof(action{})]byte{}
 	_ [32]byte = [unsafe.Sizeof(op{})]byte{}
 	_ [8]byte  = [1 << reasonBits]byte{}
+	_ [1]byte  = [unsafe.Offsetof(action{}.more) - unsafe.Offsetof(action{}.accesses)]byte{}
+	_ [0]byte  = [memoryPipeBit]byte{}
 )
 
 var useAssembly = cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT

@@ -12,9 +12,9 @@
 #define W R12     // *warp
 #define NOW R11
 #define TURNS R10 // the schedulers still to visit in this cycle
+#define NEXT R15  // the *scheduler of the next visit, loaded ahead
 #define READY R9
 #define BIT R8    // W's
-#define NEXT R15  // the first of those
 
 #define MACHINE(offset) (sm_machine+offset)(M)
 #define LEDGER(offset) (sm_ledger+offset)(M)
@@ -36,6 +36,15 @@
 	MOVL    AX, DX; \
 	SHRL    $6, DX; \
 	ORQ     CX, WHEEL(wheel_occupied)(DX*8)
+
+// WAKE_AND_REVISIT has W wake in cycle AX, and S visited in cycle SI if it has ready warps.
+#define WAKE_AND_REVISIT \
+	ANDL    $(const_horizon-1), AX; \
+	ORQ     BIT, scheduler_track(S)(AX*8); \
+	VISIT_AT_SLOT; \
+	TESTQ   READY, READY; \
+	CMOVQNE SI, AX; \
+	JMP     revisit
 
 // STRIKE_IF_BUSY removes some warps from the eligible ones in BX if their unit is busy.
 #define STRIKE_IF_BUSY(unit, warps) \
@@ -66,7 +75,7 @@
 	TESTQ   READY, BX; \
 	JNE     claimed
 
-// WAIT_FOR raises the moment in AX to when an operand of the op in SI is ready.
+// WAIT_FOR raises the moment in AX to when an operand of the warp's following instruction is ready.
 #define WAIT_FOR(operand) \
 	MOVBLZX (warp_after+gate_wait+operand)(W), CX; \
 	MOVQ    warp_score(W)(CX*8), CX; \
@@ -74,12 +83,6 @@
 
 // A call into Go keeps no register. The pointers need no stack map, since m keeps them alive.
 #define SAVE \
-	MOVQ    M, 0(SP); \
-	MOVQ    S, 8(SP); \
-	MOVQ    W, 16(SP); \
-	KEEP
-
-#define KEEP \
 	MOVQ    S, s-8(SP); \
 	MOVQ    W, w-16(SP); \
 	MOVQ    NOW, now-24(SP); \
@@ -217,7 +220,7 @@ chosen:
 	ADDQ    BX, LEDGER(ledger_passedMIO)
 
 issue:
-	// SI is the pipeline, and DI the next op.
+	// SI is the pipeline.
 	MOVBLZX ACTION(action_unit), SI
 	MOVQ    schedulerState_pipes(S)(SI*8), SI
 	MOVBLZX ACTION(action_line), DX
@@ -258,11 +261,11 @@ reserve:
 	MOVLQSX ACTION(action_result), AX
 	LEAQ    (AX)(BX*8), AX
 	MOVQ    AX, warp_score(W)(CX*8)
-	CMPW    ACTION(action_accesses), $0
+	CMPW    ACTION(action_accesses), $0     // and more, which lies next to it
 	JNE     access
 
 next:
-	// SI is the next op, AX the moment when it is ready, and BX that counted from now.
+	// AX is the moment when the following instruction is ready, and BX that counted from now.
 	LEAQ    (NOW*8), DX
 	MOVLQSX (warp_after+gate_floor)(W), AX
 	ADDQ    DX, AX
@@ -280,7 +283,7 @@ next:
 	MOVQ    AX, warp_ready(W)
 
 	// await
-	MOVBLZX (warp_after+gate_queue)(W), DI
+	MOVBLZX (warp_after+gate_joins)(W), DI
 	ORQ     BIT, schedulerState_lines(S)(DI*8)
 	MOVQ    sm_ops(M), DX
 	MOVL    (warp_after+gate_index)(W), SI
@@ -307,42 +310,33 @@ next:
 	SHRQ    $const_reasonBits, AX
 	LEAQ    1(NOW), SI
 	CMPQ    SI, schedulerState_collectors(S)
-	JLT     late
-	ANDL $(const_horizon-1), AX
-	ORQ  BIT, scheduler_track(S)(AX*8)
-	VISIT_AT_SLOT
-	TESTQ READY, READY
-	CMOVQNE SI, AX
-	JMP revisit
-late:
-	MOVQ    READY, CX
-	ORQ     BIT, CX
-	TESTQ   BX, BX
-	CMOVQEQ CX, READY
+	JLT     collectorsBusy
+	WAKE_AND_REVISIT
+
+collectorsBusy:
+	// The next visit, SI, is put off until a collector is free. This goes further than
+	// the Go: a warp that is ready in the next cycle counts as ready now, to spare its visit.
 	MOVQ    schedulerState_collectors(S), DX
 	LEAQ    const_reach(NOW), CX
 	MIN(CX, DX)
-	TESTQ   READY, LINE(const_NoUnit)
-	CMOVQNE SI, DX
+	LEAQ    (READY)(BIT*1), CX
 	TESTQ   BX, BX
-	CMOVQEQ DX, AX
-	MOVL    $(1<<const_mathPipeBit), CX
+	CMOVQEQ CX, READY
+	TESTQ   READY, LINE(const_NoUnit)
+	CMOVQEQ DX, SI
+	TESTQ   BX, BX
+	CMOVQEQ SI, AX
+	MOVL    $(1<<const_mathPipeBit), CX    // heldBy
 	TESTQ   READY, READY
-	CMOVQEQ AX, DX
 	CMOVQEQ READY, CX
-	MOVQ    DX, SI
-	MOVQ  LINE(const_mioLine), DI
-	ORQ   LINE(const_lgLine), DI
-	ANDQ  READY, DI
-	NEGQ  DI
-	ADCL  $0, CX
-	MOVQ  CX, schedulerState_held(S)
-	MOVQ  READY, schedulerState_ready(S)
-	ANDL $(const_horizon-1), AX
-	ORQ  BIT, scheduler_track(S)(AX*8)
-	VISIT_AT_SLOT
-	MOVL SI, AX
-	JMP revisit
+	MOVQ    LINE(const_mioLine), DI
+	ORQ     LINE(const_lgLine), DI
+	ANDQ    READY, DI
+	NEGQ    DI
+	ADCL    $0, CX
+	MOVQ    CX, schedulerState_held(S)
+	MOVQ    READY, schedulerState_ready(S)
+	WAKE_AND_REVISIT
 
 issued:
 	// The end of visit: the warps that are still ready get another.
@@ -425,7 +419,7 @@ access:
 	MOVQ SI, 16(SP)
 	MOVQ BX, 24(SP)
 	MOVQ BX, start-48(SP)
-	KEEP
+	SAVE
 	CALL ·accessMemory(SB)
 	RESTORE
 	CMPB ACTION(action_more), $0
@@ -433,9 +427,12 @@ access:
 	MOVQ start-48(SP), BX
 
 finish:
-	SAVE
+	MOVQ M, 0(SP)
+	MOVQ S, 8(SP)
+	MOVQ W, 16(SP)
 	MOVQ BX, 24(SP)
 	MOVQ NOW, 32(SP)
+	SAVE
 	CALL ·finishIssue(SB)
 	RESTORE
 	CMPB 40(SP), $0
@@ -443,8 +440,11 @@ finish:
 	JMP  next
 
 advance:
-	SAVE
+	MOVQ M, 0(SP)
+	MOVQ S, 8(SP)
+	MOVQ W, 16(SP)
 	MOVQ NOW, 24(SP)
+	SAVE
 	CALL ·advanceWarp(SB)
 	RESTORE
 	JMP  issued

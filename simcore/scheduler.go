@@ -52,7 +52,8 @@ func (m *sm) resetScheduler(index int) {
 
 // waitCounts packs the number of warps that wait for each of the scheduler's
 // reasons into one word, the most pressing lowest, so that finding the reason
-// for a stall is a count of trailing zeros.
+// for a stall is a count of trailing zeros. A warp stays counted until it
+// issues, which is harmless, since a ready warp outranks every wait.
 type waitCounts uint64
 
 const countBits = 9

@@ -44,7 +44,8 @@ type sm struct {
 	pipes [maxSchedulers][unitCount]pipeline
 	// members holds when each pipeline of a pool of several is free, earliest first.
 	members [unitCount][maxPool]int64
-	// turns lists the schedulers twice, so that a round can start at any.
+	// turns lists the schedulers twice, so that a round can start at any. The
+	// assembly reads the spare entry when it looks ahead from a round's last visit.
 	turns   [2*maxSchedulers + 1]*scheduler
 	sampler sampler
 	warps   *[maxWarps]warp
@@ -116,14 +117,15 @@ func at(cycle int64, reason WarpStall) moment { return moment(cycle<<reasonBits)
 func (m moment) cycle() int64      { return int64(m >> reasonBits) }
 func (m moment) reason() WarpStall { return WarpStall(m & reasonMask) }
 
-// warp is a warp slot. Slot i belongs to scheduler i mod schedulers. What most
-// instructions touch lies in its first two cache lines.
+// warp is a warp slot. Slot i belongs to scheduler i mod schedulers. It keeps
+// copies of the ops that it needs next, so that issuing does not wait to load
+// them. What most instructions touch lies in its first two cache lines.
 type warp struct {
 	bit    uint64 // in its word of the scheduler's masks
 	next   action // its next instruction
 	after  gate   // the one after that
-	ready  moment // when that is ready
-	path   uint32 // position in the tape's paths of the instruction after it
+	ready  moment // when next is ready
+	path   uint32 // position of after in the tape's paths
 	stream uint32
 	lines  uint8 // where its word's lines start in the scheduler's
 

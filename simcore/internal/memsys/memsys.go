@@ -245,7 +245,8 @@ type request struct {
 	sharing uint32
 }
 
-// serve returns when the last of the lines is done, and the latency of a hit.
+// serve takes any route through the caches but Load. It returns when the last
+// of the lines is done, and the latency of a hit.
 func (m *System) serve(r *request, route Route, words []uint32, collisions int64) (done, latency int64) {
 	p := &m.params
 	switch route {

@@ -34,9 +34,10 @@ func unchanged(*Params) {}
 
 // start begins an access to one line, and returns how long it takes.
 func (r *rig) start(route Route, line, sectors uint32) int64 {
-	req := request{at: r.now}
-	done, hit := r.serve(&req, route, []uint32{line<<tape.SectorsPerLine | sectors}, 0)
-	return max(done-r.now, hit)
+	const onePassOneLine = 1 | 1<<16 // a tape.Header
+	r.stream = []uint32{onePassOneLine, line<<tape.SectorsPerLine | sectors}
+	done, _, _ := r.Access(route, r.now, 0, 0)
+	return done - r.now
 }
 
 // finish is start on an idle machine.
