@@ -7,12 +7,13 @@ import (
 )
 
 const (
-	leastSampledWaves = 16   // shorter launches are simulated whole
-	warmUpWaves       = 3    // the measurement starts at the last of these
-	leastWaves        = 7    // before the rate counts as steady
-	waveBudget        = 11   // steady or not, at most one wave in so many is simulated
-	steadyWithin      = 0.01 // between the rates of the measurement's two halves
-	unevenBeyond      = 0.05 // mean deviation of the blocks' work at which they count as uneven
+	leastSampledWaves = 16    // shorter launches are simulated whole
+	warmUpWaves       = 2     // the measurement starts at the last of these
+	fillWaves         = 3     // an L2 that takes more to fill has its write-backs brought forward
+	leastWaves        = 7     // before the rate counts as steady
+	budget            = 0.095 // steady or not, at most this share of the blocks is simulated
+	steadyWithin      = 0.01  // between the rates of the measurement's two halves
+	unevenBeyond      = 0.05  // mean deviation of the blocks' work at which they count as uneven
 )
 
 // sampler cuts a long launch short. It notes when each wave of blocks retires,
@@ -109,14 +110,14 @@ func (m *sm) sampleRetirement(p *progress, instructions, now int64) {
 		return
 	}
 	s.waves, s.inWave, s.sum = append(s.waves, s.sum), 0, wave{}
+	stop := p.next + (p.blocks-p.next)%p.resident // leaves the last wave as full as it would be
 	switch n := len(s.waves); {
-	case n == 1 && !m.mem.FillsWithin(warmUpWaves):
+	case n == 1 && !m.mem.FillsWithin(fillWaves):
 		m.mem.WriteBackEarly(s.footprint)
 	case n == warmUpWaves:
 		s.from = m.counters(now)
-	case n >= leastWaves && ((p.next+2*p.resident)*waveBudget > s.blocks || s.steady()):
-		s.to = m.counters(now)
-		p.blocks = p.next + (p.blocks-p.next)%p.resident
+	case n >= leastWaves && (float64(stop+p.resident) > budget*float64(s.blocks) || s.steady()):
+		s.to, p.blocks = m.counters(now), stop
 	}
 }
 
