@@ -11,7 +11,7 @@ const (
 	warmUpWaves       = 2     // the measurement starts at the last of these
 	fillWaves         = 3     // an L2 that takes more to fill has its write-backs brought forward
 	leastWaves        = 7     // before the rate counts as steady
-	budget            = 0.095 // steady or not, at most this share of the blocks is simulated
+	budget            = 0.085 // steady or not, at most this share of the blocks is simulated
 	steadyWithin      = 0.01  // between the rates of the measurement's two halves
 	unevenBeyond      = 0.05  // mean deviation of the blocks' work at which they count as uneven
 )
