@@ -6,20 +6,19 @@ import "github.com/smfarm/smfarm/simcore/internal/tape"
 func (m *System) load(r *request, words []uint32) (done int64) {
 	for _, word := range words {
 		number := r.base + tape.Line(word).Number()
-		l := &m.lines[number]
-		if missing := tape.Line(word).Sectors() &^ l.l1; missing != 0 {
+		e := &m.l1.entries[number]
+		if missing := tape.Line(word).Sectors() &^ e.sectors(); missing != 0 {
 			arrives := m.miss(r, number, missing)
 			done = max(done, arrives)
 			if m.allocateL1(number) {
-				l.l1 |= missing
-				l.l1Ready = max(l.l1Ready, arrives)
+				e.fill(missing, arrives)
 			}
 			if missing == tape.Line(word).Sectors() {
 				continue
 			}
 		}
-		l.usedL1 = l.inL1
-		done = max(done, l.l1Ready)
+		*e |= used
+		done = max(done, e.ready())
 	}
 	return done
 }
@@ -44,7 +43,7 @@ func (m *System) store(r *request, words []uint32, allocate bool) (done int64) {
 		m.stores.take(n, acknowledged)
 		done = max(done, acknowledged)
 		if allocate && m.allocateL1(number) {
-			m.lines[number].l1 |= sectors
+			m.l1.entries[number] |= entry(sectors)
 		}
 	}
 	return done
@@ -60,7 +59,7 @@ func (m *System) atomic(r *request, words []uint32, turns int64) (done int64) {
 		turns = 0
 		m.soil(number, sectors, r.at, m.sharersOf(r, number).count)
 		m.misses.take(n, arrives)
-		m.lines[number].l1 &^= sectors
+		m.l1.entries[number] &^= entry(sectors)
 		done = max(done, arrives)
 	}
 	return done
@@ -68,9 +67,9 @@ func (m *System) atomic(r *request, words []uint32, turns int64) (done int64) {
 
 // allocateL1 makes the line resident, and reports false if there is no L1.
 func (m *System) allocateL1(number uint32) bool {
-	l := &m.lines[number]
-	if l.inL1 {
-		l.usedL1 = true
+	e := &m.l1.entries[number]
+	if *e&present != 0 {
+		*e |= used
 		return true
 	}
 	if m.l1.capacity == 0 {
@@ -78,20 +77,13 @@ func (m *System) allocateL1(number uint32) bool {
 	}
 	m.shrinkL1(1)
 	m.l1.push(resident{number, 1})
-	l.inL1 = true
+	*e = present
 	return true
 }
 
 // shrinkL1 evicts lines until there is room for more.
 func (m *System) shrinkL1(more int64) {
 	for m.l1.held+more > m.l1.capacity {
-		oldest := m.l1.pop()
-		l := &m.lines[oldest.line]
-		if l.usedL1 {
-			l.usedL1 = false
-			m.l1.push(oldest)
-			continue
-		}
-		l.inL1, l.l1, l.l1Ready = false, 0, 0
+		m.l1.entries[m.l1.popVictim().line] = 0
 	}
 }

@@ -56,19 +56,19 @@ func (m *System) link(r *request, sectors, extra int64) int64 {
 
 // read returns when sectors arrive from L2, or from DRAM through it.
 func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int64 {
-	p, l := &m.params, &m.lines[number]
+	p, e := &m.params, &m.l2.entries[number]
 	at := m.link(r, sectorCount(sectors), extra)
 	others := m.sharersOf(r, number)
 	weight := m.weight(others.count)
 	arrives := at + p.L2Latency
-	if l.inL2 && p.L2FarLatency > 0 && m.near-l.nearSince > m.l2.capacity/2 {
+	if p.L2FarLatency > 0 && *e&present != 0 && m.near-m.nearSince[number] > m.l2.capacity/2 {
 		arrives = at + p.L2FarLatency
-		m.enterNear(l, weight)
+		m.enterNear(number, weight)
 	}
-	missing := sectors &^ l.l2
+	missing := sectors &^ e.sectors()
 	if missing != sectors {
-		l.usedL2 = true
-		arrives = max(arrives, l.l2Ready)
+		*e |= used
+		arrives = max(arrives, e.ready())
 		if missing == 0 {
 			return arrives
 		}
@@ -85,8 +85,7 @@ func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int
 		}
 	}
 	if resident, _ := m.allocateL2(number, weight, at); resident {
-		l.l2 |= missing
-		l.l2Ready = max(l.l2Ready, filled)
+		e.fill(missing, filled)
 	}
 	return max(arrives, filled)
 }
@@ -97,17 +96,17 @@ func (m *System) write(r *request, number uint32, sectors uint8) int64 {
 	count := m.sharersOf(r, number).count
 	resident, at := m.allocateL2(number, m.weight(count), at)
 	if resident {
-		m.lines[number].l2 |= sectors
+		m.l2.entries[number] |= entry(sectors)
 	}
 	return m.soil(number, sectors, at, count) + m.params.L2Latency
 }
 
 // soil marks sectors dirty, and returns when DRAM's queue has taken any write that this causes.
 func (m *System) soil(number uint32, sectors uint8, at, sharers int64) int64 {
-	l := &m.lines[number]
-	fresh := sectors &^ l.dirty
-	if l.inL2 {
-		l.dirty |= sectors
+	e := &m.l2.entries[number]
+	fresh := sectors &^ e.dirty()
+	if *e&present != 0 {
+		*e |= entry(sectors) << dirtyShift
 		if fresh == 0 || !m.params.EagerWriteBack {
 			return at
 		}
@@ -123,49 +122,45 @@ func (m *System) weight(sharers int64) int64 {
 	return weight
 }
 
-func (m *System) enterNear(l *line, weight int64) {
-	l.nearSince = m.near
-	m.near += weight
+func (m *System) enterNear(number uint32, weight int64) {
+	if m.params.L2FarLatency > 0 {
+		m.nearSince[number] = m.near
+		m.near += weight
+	}
 }
 
 // allocateL2 makes the line resident if L2 can hold it at all. It also returns
 // when DRAM's queue has taken the dirty lines that had to go.
 func (m *System) allocateL2(number uint32, weight, at int64) (bool, int64) {
-	l := &m.lines[number]
-	if l.inL2 {
-		l.usedL2 = true
+	e := &m.l2.entries[number]
+	if *e&present != 0 {
+		*e |= used
 		return true, at
 	}
 	if weight > m.l2.capacity {
 		return false, at
 	}
 	for m.l2.held+weight > m.l2.capacity {
-		oldest := m.l2.pop()
-		victim := &m.lines[oldest.line]
-		if victim.usedL2 {
-			victim.usedL2 = false
-			m.l2.push(oldest)
-			continue
-		}
-		at = m.clean(oldest, at)
-		victim.inL2, victim.l2, victim.l2Ready = false, 0, 0
+		victim := m.l2.popVictim()
+		at = m.clean(victim, at)
+		m.l2.entries[victim.line] = 0
 	}
 	if m.early.share > 0 {
 		at = m.cleanNext(at)
 	}
 	m.l2.push(resident{number, uint32(weight)})
-	l.inL2 = true
-	m.enterNear(l, weight)
+	*e = present
+	m.enterNear(number, weight)
 	return true, at
 }
 
 // clean writes a resident line back if that is still to do, and returns when DRAM's queue has taken it.
 func (m *System) clean(r resident, at int64) int64 {
-	l := &m.lines[r.line]
-	if l.dirty != 0 && !m.params.EagerWriteBack {
-		at = m.writeDRAM(at, r.line, sectorCount(l.dirty), max(m.weight(1)/int64(r.weight), 1))
+	e := &m.l2.entries[r.line]
+	if e.dirty() != 0 && !m.params.EagerWriteBack {
+		at = m.writeDRAM(at, r.line, sectorCount(e.dirty()), max(m.weight(1)/int64(r.weight), 1))
 	}
-	l.dirty = 0
+	*e &^= dirtyFlags
 	return at
 }
 

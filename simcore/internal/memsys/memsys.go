@@ -122,12 +122,11 @@ type System struct {
 	tape     *tape.Tape
 	stream   []uint32 // the tape's
 
-	lines    []line // by dense number; each warp slot's local memory follows the global lines
-	l1       clock
-	l2       clock
-	early    earlyCleaning
-	survival survival
-	near     int64 // weight of the lines that have entered L2's near half
+	l1, l2    cache // each warp slot's local memory follows the global lines
+	early     earlyCleaning
+	survival  survival
+	near      int64   // weight of the lines that have entered L2's near half
+	nearSince []int64 // by line, near when it entered; kept only if L2 is split
 
 	bankFree            int64
 	queue               [256]int64 // when each of the latest accesses leaves the banks
@@ -139,15 +138,11 @@ type System struct {
 
 // Reset empties the caches and queues, and keeps their storage.
 func (m *System) Reset(p *Params, t *tape.Tape, warpSlots int) {
-	// Only resident lines have state, so this need not touch the whole footprint.
-	for _, cache := range [...]*clock{&m.l1, &m.l2} {
-		for cache.len() > 0 {
-			m.lines[cache.pop().line] = line{}
-		}
-	}
 	count := t.Lines + warpSlots*t.LocalLines
-	if count > len(m.lines) {
-		m.lines = make([]line, count)
+	m.l1.reset(count)
+	m.l2.reset(count)
+	if p.L2FarLatency > 0 && count > len(m.nearSince) {
+		m.nearSince = make([]int64, count)
 	}
 	m.Counters, m.params, m.tape, m.stream = Counters{}, *p, t, t.Stream
 	m.l2.capacity = p.L2Lines * weightUnit
@@ -172,7 +167,7 @@ func (m *System) Begin(s Stage) {
 	m.stage, m.early = s, earlyCleaning{}
 	m.l1.capacity = int64(s.L1Lines)
 	m.shrinkL1(0)
-	m.l1.reserve(min(m.l1.capacity, int64(len(m.lines))))
+	m.l1.reserve(min(m.l1.capacity, int64(len(m.l1.entries))))
 	m.linkTicks = max(p.PortTicks, p.L2Ticks*sms)
 	m.queue = [256]int64{}
 	m.misses.reset(p.MissRegisters)
