@@ -17,7 +17,7 @@ type barrier struct {
 // arrive counts the warp in, and reports whether it has stopped to wait. If so,
 // it is released like the others, even if it was the last.
 func (m *sm) arrive(w *warp, now int64) (parked bool) {
-	arrival := tape.Arrival(m.tape.Stream[w.stream])
+	arrival := tape.Arrival(m.stream[w.stream])
 	w.stream++
 	b := &m.blocks[w.block]
 	bar := &b.barriers[arrival.ID()]
@@ -47,7 +47,7 @@ func (m *sm) complete(b *block, id int, now int64) {
 	*bar = barrier{}
 	b.open &^= 1 << id
 	for _, slot := range b.slots[:b.warps] {
-		w := &m.warps[slot]
+		w := m.warps[slot]
 		if int(w.barrier) != id+1 {
 			continue
 		}
@@ -69,7 +69,7 @@ func (m *sm) deadlock() error {
 	const mostListed = 8
 	var waits []string
 	for i := range m.slots {
-		if w := &m.warps[i]; w.barrier != 0 && len(waits) < mostListed {
+		if w := m.warps[i]; w.barrier != 0 && len(waits) < mostListed {
 			inst := &m.tape.Code[m.current(w).Inst]
 			b := &m.blocks[w.block]
 			waits = append(waits, fmt.Sprintf("warp %d of block %d at barrier %d (%s:%d)",

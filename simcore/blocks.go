@@ -69,7 +69,7 @@ func (m *sm) ring(ctx context.Context, now int64) (done bool, err error) {
 		if a := w.popAlarm(); a.retire {
 			m.retire(a.slot, now)
 		} else {
-			sleeper := &m.warps[a.slot]
+			sleeper := m.warps[a.slot]
 			m.wake(&m.sched[sleeper.scheduler], sleeper)
 		}
 	}
@@ -131,7 +131,7 @@ func (m *sm) start(launch, index int, now int64) {
 		if i >= len(recorded) || m.paths[recorded[i].Path] == 0 {
 			continue
 		}
-		w := &m.warps[b.slots[i]]
+		w := m.warps[b.slots[i]]
 		w.path, w.stream, w.block = recorded[i].Path, recorded[i].Stream, slot
 		w.age, w.since, w.storesDone, w.copiesDone = g.age, now, 0, 0
 		g.age++

@@ -16,9 +16,10 @@ type op struct {
 
 // gate is the part of an op that says when it is ready.
 type gate struct {
-	wait  [3]uint8 // scoreboard slots; slot 0 is always ready
-	joins uint8    // a copy of the action's line, which the assembly needs before it has the action
-	floor int32    // a moment: the least wait after the instruction before
+	wait    [2]uint8 // scoreboard slots; slot 0 is always ready
+	chained int8     // all ones if it also waits for the instruction just before
+	joins   uint8    // a copy of the action's line, which the assembly needs before it has the action
+	floor   int32    // a moment: the least wait after the instruction before
 	// code is its line in the instruction cache. It is one that is always absent for an op
 	// that ends the path or has more waits than fit, so one test finds all rare cases.
 	code  uint32
@@ -97,7 +98,10 @@ func (m *sm) decodeOp(t *tape.Op) op {
 	if t.Jump {
 		o.floor = int32(at(m.branchCycles, WarpBranchResolving))
 	}
-	waits := t.Waits
+	if t.Chain != 0 {
+		o.chained = -1
+	}
+	waits := t.Waits &^ (1 << t.Chain)
 	for i := 0; i < len(o.wait) && waits != 0; i++ {
 		o.wait[i] = uint8(bits.TrailingZeros64(waits))
 		waits &= waits - 1

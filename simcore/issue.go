@@ -14,7 +14,7 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	s.lines[w.lines+o.line] &^= w.bit
 	s.waits -= oneWaiting[w.ready.reason()]
 
-	pipe, start := s.pipes[o.unit%unitCount], now
+	pipe, start := w.pipe, now
 	if o.collected {
 		// The collector is held until the instruction before this one in the pipeline
 		// has started, so a busy pipeline comes to block the scheduler's others.
@@ -27,7 +27,7 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	pipe.free, pipe.busy = start+interval, pipe.busy+interval
 	w.score[o.post%tape.Slots] = at(start, 0) + moment(o.result)
 	if o.accesses {
-		m.access(w, pipe, start)
+		w.score[o.post%tape.Slots] = access(m, w, start)
 	}
 	if o.more && !m.finish(s, w, start, now) {
 		return
@@ -35,8 +35,8 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 
 	// The rest is advance, cut down to its common case.
 	next := &w.after
-	ready := max(at(now, 0)+moment(next.floor),
-		w.score[next.wait[0]%tape.Slots], w.score[next.wait[1]%tape.Slots], w.score[next.wait[2]%tape.Slots])
+	ready := max(at(now, 0)+moment(next.floor), w.score[o.post%tape.Slots]&moment(next.chained),
+		w.score[next.wait[0]%tape.Slots], w.score[next.wait[1]%tape.Slots])
 	if m.icache.arrives[next.code] > ready || ready > at(now+reach, 0) {
 		m.advance(s, w, now, 0)
 		return
@@ -46,18 +46,19 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	m.wake(s, w)
 }
 
-// access has the memory system serve the instruction that the warp is issuing.
-func (m *sm) access(w *warp, pipe *pipeline, start int64) {
-	done, room, next := m.mem.Access(w.next.route, start, w.stream, int(w.slot))
+// access has the memory system serve the instruction that the warp is issuing,
+// and returns when its result is ready. It is no method, so that assembly can call it.
+func access(m *sm, w *warp, start int64) moment {
 	o := &w.next
-	w.score[o.post%tape.Slots] = at(max(done, start+1), 0) + moment(o.result)
-	w.stream, pipe.free = next, max(pipe.free, room)
+	done, room, next := m.mem.Access(o.route, start, w.stream, int(w.slot))
+	w.stream, w.pipe.free = next, max(w.pipe.free, room)
 	if o.kind == storing {
 		w.storesDone = max(w.storesDone, done)
 	}
 	if o.kind == copying {
 		w.copiesDone = max(w.copiesDone, done)
 	}
+	return at(max(done, start+1), 0) + moment(o.result)
 }
 
 // finish does the part of an issue that most instructions do not need, and
@@ -109,7 +110,7 @@ func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 		max(m.icache.arrives[m.codeLine(source)], w.waitFor(source.Waits)).cycle() > now {
 		return false
 	}
-	w.next, w.ready = o.action, at(now, 0)
+	w.next, w.pipe, w.ready = o.action, s.pipes[o.line], at(now, 0)
 	w.path++
 	w.after = m.ops[m.paths[w.path]].gate
 	s.waits += oneWaiting[0]
@@ -151,7 +152,7 @@ func (m *sm) advance(s *scheduler, w *warp, now int64, least moment) {
 // compiler branches for a value that it sees go on to index an array.
 func (m *sm) await(s *scheduler, w *warp, o *op, now int64) {
 	s.lines[w.lines+o.line] |= w.bit
-	w.next = o.action
+	w.next, w.pipe = o.action, s.pipes[o.line%lineCount]
 	w.path++
 	w.after = m.ops[m.paths[w.path]].gate
 	ready := w.ready

@@ -1,20 +1,21 @@
 //go:build !purego
 
-// The comments name the Go that each part stands for. The gain comes from keeping
-// state in registers, and from doing loads before the stores whose addresses come
-// late, behind which some processors would make them wait.
+// The comments name the Go that each part stands for. Most of the time goes to the
+// chain of loads that follows a mispredicted branch, so the gain comes from keeping
+// state in registers, and from finding the next cycle and scheduler ahead of need.
 
 #include "funcdata.h"
 #include "go_asm.h"
 
-#define M R14     // *sm
-#define S R13     // *scheduler
-#define W R12     // *warp
+#define M R14 // *sm
+#define S R13 // *scheduler
+#define W R12 // *warp
 #define NOW R11
 #define TURNS R10 // the schedulers still to visit in this cycle
-#define NEXT R15  // the *scheduler of the next visit, loaded ahead
+#define NEXT R15 // the *scheduler of the next visit, loaded ahead
+#define SOON BP // the schedulers to visit in the next cycle
 #define READY R9
-#define BIT R8    // W's
+#define BIT R8 // W's
 
 #define MACHINE(offset) (sm_machine+offset)(M)
 #define LEDGER(offset) (sm_ledger+offset)(M)
@@ -27,129 +28,144 @@
 #define MAX(x, r) CMPQ r, x; CMOVQLT x, r
 #define MIN(x, r) CMPQ r, x; CMOVQGT x, r
 
-// VISIT_AT_SLOT has S visited at place AX of the wheel. It overwrites CX and DX.
-#define VISIT_AT_SLOT \
-	MOVWLZX schedulerState_bit(S), CX; \
-	ORW     CX, WHEEL(wheel_due)(AX*2); \
-	XORL    CX, CX; \
-	BTSQ    AX, CX; \
-	MOVL    AX, DX; \
-	SHRL    $6, DX; \
-	ORQ     CX, WHEEL(wheel_occupied)(DX*8)
+// ROUND sets r to the bits of wheel.due that start at a cycle's firstScheduler. It overwrites CX.
+#define ROUND(cycle, r) \
+	MOVQ  $const_goldenRatio, CX;          \
+	IMULQ cycle, CX;                       \
+	SHRQ  $32, CX;                         \
+	IMULQ MACHINE(machine_schedulers), CX; \
+	SHRQ  $32, CX;                         \
+	MOVL  $const_oneRound, r;              \
+	SHLXL CX, r, r
 
-// WAKE_AND_REVISIT has W wake in cycle AX, and S visited in cycle SI if it has ready warps.
-#define WAKE_AND_REVISIT \
-	ANDL    $(const_horizon-1), AX; \
-	ORQ     BIT, scheduler_track(S)(AX*8); \
-	VISIT_AT_SLOT; \
-	TESTQ   READY, READY; \
-	CMOVQNE SI, AX; \
-	JMP     revisit
+// CATCH_UP adds to SOON what was planned through the wheel. It overwrites AX.
+#define CATCH_UP \
+	LEAL 1(NOW), AX;                  \
+	ANDL $(const_horizon-1), AX;      \
+	ORL  WHEEL(wheel_due)(AX*4), SOON
+
+// VISIT_AT has the schedulers in DI visited in cycle AX, and leaves its place in the wheel there.
+// It overwrites CX and DX.
+#define VISIT_AT \
+	ANDL $(const_horizon-1), AX;         \
+	ORL  DI, WHEEL(wheel_due)(AX*4);     \
+	XORL CX, CX;                         \
+	BTSQ AX, CX;                         \
+	MOVL AX, DX;                         \
+	SHRL $6, DX;                         \
+	ORQ  CX, WHEEL(wheel_occupied)(DX*8)
 
 // STRIKE_IF_BUSY removes some warps from the eligible ones in BX if their unit is busy.
 #define STRIKE_IF_BUSY(unit, warps) \
-	MOVQ    PIPE(unit), AX; \
-	MOVQ    NOW, CX; \
-	SUBQ    pipeline_free(AX), CX; \
-	SARQ    $63, CX; \
-	ANDQ    warps, CX; \
-	ANDNQ   BX, CX, BX
+	MOVQ  PIPE(unit), AX;        \
+	MOVQ  NOW, CX;               \
+	SUBQ  pipeline_free(AX), CX; \
+	SARQ  $63, CX;               \
+	ANDQ  warps, CX;             \
+	ANDNQ BX, CX, BX
 
 // SOONER_IF_WANTED lowers AX to when a unit is free, if some of its warps are ready.
 #define SOONER_IF_WANTED(unit, warps) \
-	MOVQ    PIPE(unit), CX; \
+	MOVQ    PIPE(unit), CX;        \
 	MOVQ    pipeline_free(CX), CX; \
-	TESTQ   READY, warps; \
-	CMOVQEQ AX, CX; \
+	TESTQ   READY, warps;          \
+	CMOVQEQ AX, CX;                \
 	MIN(CX, AX)
 
 // CHARGE_STALL charges the scheduler's cycles since its last visit to the reason in SI.
 #define CHARGE_STALL \
-	MOVQ    NOW, AX; \
-	SUBQ    schedulerState_since(S), AX; \
-	ADDQ    AX, LEDGER(ledger_stalls)(SI*8)
+	MOVQ NOW, AX;                        \
+	SUBQ schedulerState_since(S), AX;    \
+	ADDQ AX, LEDGER(ledger_stalls)(SI*8)
 
-// CLAIM gives a collector that has just come free to some warps, if any of them is ready.
-#define CLAIM(warps) \
-	MOVQ    warps, BX; \
-	TESTQ   READY, BX; \
-	JNE     claimed
+// CLAIM narrows the warps in r to the ready ones among some, if there are any.
+#define CLAIM(warps, r) \
+	MOVQ    warps, AX; \
+	ANDQ    READY, AX; \
+	CMOVQNE AX, r
 
 // WAIT_FOR raises the moment in AX to when an operand of the warp's following instruction is ready.
 #define WAIT_FOR(operand) \
 	MOVBLZX (warp_after+gate_wait+operand)(W), CX; \
-	MOVQ    warp_score(W)(CX*8), CX; \
+	MOVQ    (SI)(CX*8), CX;                        \
 	MAX(CX, AX)
 
-// A call into Go keeps no register. The pointers need no stack map, since m keeps them alive.
+// A call into Go keeps no register, and expects the frame pointer in BP.
+// The pointers need no stack map, since m keeps them alive.
 #define SAVE \
-	MOVQ    S, s-8(SP); \
-	MOVQ    W, w-16(SP); \
-	MOVQ    NOW, now-24(SP); \
-	MOVQ    TURNS, turns-32(SP); \
-	MOVQ    NEXT, next-40(SP)
+	MOVQ S, s-8(SP);          \
+	MOVQ W, w-16(SP);         \
+	MOVQ NOW, now-24(SP);     \
+	MOVQ TURNS, turns-32(SP); \
+	MOVQ NEXT, next-40(SP);   \
+	MOVQ SOON, soon-56(SP);   \
+	LEAQ 112(SP), BP
 
 #define RESTORE \
-	MOVQ    m+0(FP), M; \
-	MOVQ    s-8(SP), S; \
-	MOVQ    w-16(SP), W; \
-	MOVQ    now-24(SP), NOW; \
-	MOVQ    turns-32(SP), TURNS; \
-	MOVQ    next-40(SP), NEXT; \
-	MOVQ    warp_bit(W), BIT; \
-	MOVQ    schedulerState_ready(S), READY
+	MOVQ m+0(FP), M;                     \
+	MOVQ s-8(SP), S;                     \
+	MOVQ w-16(SP), W;                    \
+	MOVQ now-24(SP), NOW;                \
+	MOVQ turns-32(SP), TURNS;            \
+	MOVQ next-40(SP), NEXT;              \
+	MOVQ soon-56(SP), SOON;              \
+	MOVQ schedulerState_lastBit(S), BIT; \
+	MOVQ schedulerState_ready(S), READY
 
-// func runWordInAssembly(m *sm, base int64)
-TEXT ·runWordInAssembly(SB), 0, $96-16
+// func runInAssembly(m *sm, base int64) (last int64)
+TEXT ·runInAssembly(SB), 0, $112-24
 	NO_LOCAL_POINTERS
 	MOVQ m+0(FP), M
 	MOVQ base+8(FP), NOW
 
-cycle:
+scan:
 	// runWord
-	ANDQ    $-64, NOW
-	MOVL    NOW, DX
-	ANDL    $(const_horizon-1), DX
-	SHRL    $6, DX
-	MOVQ    WHEEL(wheel_occupied)(DX*8), AX
-	TZCNTQ  AX, CX
-	JCS     done
-	ADDQ    CX, NOW
-	CMPQ    NOW, WHEEL(wheel_alarm)
-	JGE     done
-	BLSRQ   AX, AX
-	MOVQ    AX, WHEEL(wheel_occupied)(DX*8)
-	MOVQ    $const_goldenRatio, CX        // firstScheduler
-	IMULQ   NOW, CX
-	SHRQ    $32, CX
-	IMULQ   MACHINE(machine_schedulers), CX
-	SHRQ    $32, CX
-	MOVL    NOW, AX
-	ANDL    $(const_horizon-1), AX
-	MOVWLZX WHEEL(wheel_due)(AX*2), TURNS
-	XORL    DX, DX
-	MOVW    DX, WHEEL(wheel_due)(AX*2)
-	IMUL3L  $0x10001, TURNS, TURNS
-	MOVL    $0xffff, AX
-	SHLXL   CX, AX, AX
-	ANDL    AX, TURNS
-	TZCNTL  TURNS, AX
-	MOVQ    sm_turns(M)(AX*8), NEXT
-	BLSRL   TURNS, TURNS
+	ANDQ   $-64, NOW
+	MOVL   NOW, DX
+	ANDL   $(const_horizon-1), DX
+	SHRL   $6, DX
+	TZCNTQ WHEEL(wheel_occupied)(DX*8), CX
+	JCS    done
+	ADDQ   CX, NOW
+	MOVL   NOW, AX
+	ANDL   $(const_horizon-1), AX
+	MOVL   WHEEL(wheel_due)(AX*4), SOON
+	ROUND(NOW, TURNS)
 
-visit:
-	MOVQ   NEXT, S
-	MOVL   NOW, CX
-	ANDL   $(const_horizon-1), CX
-	MOVQ   schedulerState_ready(S), READY
-	ORQ    scheduler_track(S)(CX*8), READY
+cycle:
+	// SOON is still this cycle's, and TURNS its ROUND.
+	CMPQ   NOW, WHEEL(wheel_alarm)
+	JGE    alarm
+	ANDL   SOON, TURNS
 	TZCNTL TURNS, AX
 	MOVQ   sm_turns(M)(AX*8), NEXT
-	MOVQ   schedulerState_waits(S), SI
-	ORQ    schedulerState_held(S), SI
-	MOVQ   $0, scheduler_track(S)(CX*8)
-	TZCNTQ SI, SI
-	LEAQ   ·stallAtBit(SB), CX
+	BLSRL  TURNS, TURNS
+	MOVL   NOW, AX
+	ANDL   $(const_horizon-1), AX
+	MOVL   $0, WHEEL(wheel_due)(AX*4)
+	MOVQ   $-1, CX
+	BTRQ   AX, CX
+	SHRL   $6, AX
+	ANDQ   CX, WHEEL(wheel_occupied)(AX*8)
+	LEAQ   1(NOW), AX
+	ROUND(AX, DX)
+	MOVL   DX, round-64(SP)
+	ANDL   $(const_horizon-1), AX
+	MOVL   WHEEL(wheel_due)(AX*4), SOON
+
+visit:
+	MOVQ    NEXT, S
+	MOVL    NOW, CX
+	ANDL    $(const_horizon-1), CX
+	MOVQ    schedulerState_ready(S), READY
+	ORQ     scheduler_track(S)(CX*8), READY
+	TZCNTL  TURNS, AX
+	MOVQ    sm_turns(M)(AX*8), NEXT
+	MOVQ    schedulerState_waits(S), SI
+	ORQ     schedulerState_held(S), SI
+	MOVQ    $0, scheduler_track(S)(CX*8)
+	TZCNTQ  SI, SI
+	LEAQ    ·stallAtBit(SB), CX
 	MOVBLZX (CX)(SI*1), SI
 
 	// BX gets the eligible warps, and DI those whose next instruction is an access.
@@ -170,19 +186,20 @@ visit:
 	JMP  choose
 
 collectors:
-	CMPQ NOW, schedulerState_collectors(S)
-	JGT  choose
-	MOVL $0, BX
-	JLT  claimed
-	CLAIM(LINE(const_FP32Unit))
-	CLAIM(LINE(const_SFUUnit))
-	CLAIM(DI)
-	CLAIM(LINE(const_FP64Unit))
-	MOVQ READY, BX
-
-claimed:
-	ORQ  LINE(const_NoUnit), BX
-	ANDQ READY, BX
+	// collectorOrder, as two halves side by side. CX is the warps that need no claim.
+	CLAIM(LINE(const_FP64Unit), BX)
+	CLAIM(DI, BX)
+	MOVQ    LINE(const_SFUUnit), DX
+	ANDQ    READY, DX
+	CLAIM(LINE(const_FP32Unit), DX)
+	MOVQ    LINE(const_NoUnit), CX
+	ANDQ    READY, CX
+	CMPQ    NOW, schedulerState_collectors(S)
+	CMOVQGT READY, CX
+	JLT     noCollector
+	TESTQ   DX, DX
+	CMOVQNE DX, BX
+	ORQ     CX, BX
 
 choose:
 	TESTQ   BX, BX
@@ -197,7 +214,9 @@ choose:
 	TZCNTQ  AX, CX
 
 chosen:
-	MOVQ    schedulerState_warps(S)(CX*8), W
+	MOVQ    CX, W
+	SHLQ    $7, W
+	LEAQ    scheduler_warps(S)(W*1), W
 	CHARGE_STALL
 	XORL    BIT, BIT
 	BTSQ    CX, BIT
@@ -221,8 +240,7 @@ chosen:
 
 issue:
 	// SI is the pipeline.
-	MOVBLZX ACTION(action_unit), SI
-	MOVQ    schedulerState_pipes(S)(SI*8), SI
+	MOVQ    warp_pipe(W), SI
 	MOVBLZX ACTION(action_line), DX
 	MOVQ    warp_ready(W), CX
 	MOVL    CX, BX
@@ -235,7 +253,7 @@ issue:
 	SUBQ    CX, LEDGER(ledger_inLine)(DX*8)
 	XORQ    BIT, schedulerState_lines(S)(DX*8)
 
-	// BX is the start in the pipeline.
+	// BX is the start in the pipeline, and DI the moment of the result.
 	MOVQ    NOW, BX
 	CMPB    ACTION(action_collected), $0
 	JEQ     reserve
@@ -259,19 +277,23 @@ reserve:
 	MOVQ    AX, pipeline_free(SI)
 	MOVBLZX ACTION(action_post), CX
 	MOVLQSX ACTION(action_result), AX
-	LEAQ    (AX)(BX*8), AX
-	MOVQ    AX, warp_score(W)(CX*8)
-	CMPW    ACTION(action_accesses), $0     // and more, which lies next to it
-	JNE     access
+	LEAQ    (AX)(BX*8), DI
+	MOVQ    warp_score(W), SI
+	MOVQ    DI, (SI)(CX*8)
+	CMPW    ACTION(action_accesses), $0 // and more, which lies next to it
+	JNE     serve
 
 next:
-	// AX is the moment when the following instruction is ready, and BX that counted from now.
+	// SI is the scoreboard. AX gets the moment when the following instruction is ready,
+	// and BX that counted from now.
 	LEAQ    (NOW*8), DX
 	MOVLQSX (warp_after+gate_floor)(W), AX
 	ADDQ    DX, AX
 	WAIT_FOR(0)
 	WAIT_FOR(1)
-	WAIT_FOR(2)
+	MOVBQSX (warp_after+gate_chained)(W), CX
+	ANDQ    DI, CX
+	MAX(CX, AX)
 	MOVL    (warp_after+gate_code)(W), CX
 	MOVQ    (sm_icache+icache_arrives)(M), SI
 	CMPQ    AX, (SI)(CX*8)
@@ -285,6 +307,8 @@ next:
 	// await
 	MOVBLZX (warp_after+gate_joins)(W), DI
 	ORQ     BIT, schedulerState_lines(S)(DI*8)
+	MOVQ    schedulerState_pipes(S)(DI*8), DI
+	MOVQ    DI, warp_pipe(W)                    // points into m, so it needs no write barrier
 	MOVQ    sm_ops(M), DX
 	MOVL    (warp_after+gate_index)(W), SI
 	SHLQ    $5, SI
@@ -307,41 +331,66 @@ next:
 	ADDQ    BX, LEDGER(ledger_warpStalls)(CX*8)
 	ADDQ    DX, schedulerState_waits(S)
 
-	SHRQ    $const_reasonBits, AX
-	LEAQ    1(NOW), SI
-	CMPQ    SI, schedulerState_collectors(S)
-	JLT     collectorsBusy
-	WAKE_AND_REVISIT
+	// AX is the cycle in which the warp wakes, and BX is 0 if that is the next.
+	SHRQ $const_reasonBits, AX
+	LEAQ 1(NOW), SI
+	CMPQ SI, schedulerState_collectors(S)
+	MOVL schedulerState_bit(S), DI
+	JLT  collectorsBusy
+
+wake:
+	XORL    CX, CX
+	TESTQ   READY, READY
+	CMOVLNE DI, CX
+	TESTQ   BX, BX
+	CMOVLEQ DI, CX
+	ORL     CX, SOON
+	VISIT_AT
+	ORQ     BIT, scheduler_track(S)(AX*8)
+
+visited:
+	BLSRL TURNS, TURNS
+	JCC   visit
+	INCQ  NOW
+	MOVL  round-64(SP), TURNS
+	TESTL SOON, SOON
+	JNE   cycle
+	JMP   scan
 
 collectorsBusy:
 	// The next visit, SI, is put off until a collector is free. This goes further than
 	// the Go: a warp that is ready in the next cycle counts as ready now, to spare its visit.
-	MOVQ    schedulerState_collectors(S), DX
+	LEAQ    (READY)(BIT*1), DX
+	TESTQ   DX, LINE(const_NoUnit)
+	JNE     wake
+	MOVQ    schedulerState_collectors(S), SI
 	LEAQ    const_reach(NOW), CX
-	MIN(CX, DX)
-	LEAQ    (READY)(BIT*1), CX
+	CMPQ    SI, CX
+	JGT     wake
 	TESTQ   BX, BX
-	CMOVQEQ CX, READY
-	TESTQ   READY, LINE(const_NoUnit)
-	CMOVQEQ DX, SI
-	TESTQ   BX, BX
+	CMOVQEQ DX, READY
 	CMOVQEQ SI, AX
-	MOVL    $(1<<const_mathPipeBit), CX    // heldBy
+	MOVL    $(1<<const_mathPipeBit), CX      // heldBy
 	TESTQ   READY, READY
 	CMOVQEQ READY, CX
-	MOVQ    LINE(const_mioLine), DI
-	ORQ     LINE(const_lgLine), DI
-	ANDQ    READY, DI
-	NEGQ    DI
+	CMOVQEQ AX, SI
+	MOVQ    LINE(const_mioLine), DX
+	ORQ     LINE(const_lgLine), DX
+	ANDQ    READY, DX
+	NEGQ    DX
 	ADCL    $0, CX
 	MOVQ    CX, schedulerState_held(S)
 	MOVQ    READY, schedulerState_ready(S)
-	WAKE_AND_REVISIT
+	VISIT_AT
+	ORQ     BIT, scheduler_track(S)(AX*8)
+	MOVL    SI, AX
+	VISIT_AT
+	JMP     visited
 
 issued:
 	// The end of visit: the warps that are still ready get another.
 	TESTQ READY, READY
-	JEQ   visited
+	JEQ   planned
 	LEAQ  1(NOW), AX
 	CMPQ  AX, schedulerState_collectors(S)
 	JGE   revisit
@@ -364,16 +413,27 @@ heldUp:
 	MIN(CX, AX)
 
 revisit:
-	ANDL $(const_horizon-1), AX
-	VISIT_AT_SLOT
+	MOVL schedulerState_bit(S), DI
+	VISIT_AT
 
-visited:
-	BLSRL TURNS, TURNS
-	JCC   visit
-	JMP   cycle
+planned:
+	CATCH_UP
+	JMP visited
+
+alarm:
+	// SOON goes back into the wheel.
+	MOVQ NOW, AX
+	MOVL SOON, DI
+	VISIT_AT
 
 done:
+	ANDQ $-64, NOW
+	MOVQ NOW, last+16(FP)
 	RET
+
+noCollector:
+	MOVQ CX, BX
+	JMP  choose
 
 noneEligible:
 	CHARGE_STALL
@@ -411,33 +471,43 @@ older:
 	JNE    older
 	JMP    chosen
 
-access:
-	CMPB ACTION(action_accesses), $0
-	JEQ  finish
-	MOVQ M, 0(SP)
-	MOVQ W, 8(SP)
-	MOVQ SI, 16(SP)
-	MOVQ BX, 24(SP)
-	MOVQ BX, start-48(SP)
+serve:
+	CMPB       ACTION(action_accesses), $0
+	JEQ        finish
+	MOVQ       sm_stream(M), AX
+	MOVL       warp_stream(W), CX
+	PREFETCHT0 64(AX)(CX*4)                // the warps' streams are too many for the host to follow
+	MOVQ       M, 0(SP)
+	MOVQ       W, 8(SP)
+	MOVQ       BX, 16(SP)
+	MOVQ       BX, start-48(SP)
 	SAVE
-	CALL ·accessMemory(SB)
+	CALL       ·access(SB)
 	RESTORE
-	CMPB ACTION(action_more), $0
-	JEQ  next
-	MOVQ start-48(SP), BX
+	MOVQ       24(SP), DI
+	MOVBLZX    ACTION(action_post), CX
+	MOVQ       warp_score(W), SI
+	MOVQ       DI, (SI)(CX*8)
+	CMPB       ACTION(action_more), $0
+	JEQ        next
+	MOVQ       start-48(SP), BX
 
 finish:
-	MOVQ M, 0(SP)
-	MOVQ S, 8(SP)
-	MOVQ W, 16(SP)
-	MOVQ BX, 24(SP)
-	MOVQ NOW, 32(SP)
+	MOVQ    M, 0(SP)
+	MOVQ    S, 8(SP)
+	MOVQ    W, 16(SP)
+	MOVQ    BX, 24(SP)
+	MOVQ    NOW, 32(SP)
 	SAVE
-	CALL ·finishIssue(SB)
+	CALL    ·finishIssue(SB)
 	RESTORE
-	CMPB 40(SP), $0
-	JEQ  issued
-	JMP  next
+	CMPB    40(SP), $0
+	JEQ     issued
+	CATCH_UP
+	MOVBLZX ACTION(action_post), CX
+	MOVQ    warp_score(W), SI
+	MOVQ    (SI)(CX*8), DI
+	JMP     next
 
 advance:
 	MOVQ M, 0(SP)

@@ -4,4 +4,7 @@ package simcore
 
 var useAssembly = false
 
-func runWordInAssembly(m *sm, base int64) { m.runWord(base) }
+func runInAssembly(m *sm, base int64) (last int64) {
+	m.runWord(base)
+	return base
+}

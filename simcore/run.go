@@ -51,7 +51,7 @@ type simulator struct {
 var simulators = sync.Pool{New: func() any { return new(simulator) }}
 
 func (s *simulator) release() {
-	s.sm.tape, s.sm.paths, s.sm.observer = nil, nil, nil
+	s.sm.tape, s.sm.paths, s.sm.stream, s.sm.observer = nil, nil, nil, nil
 	s.sm.mem.Release()
 	simulators.Put(s)
 }

@@ -1,12 +1,17 @@
 package simcore
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // scheduler is one warp scheduler. Its warp at position p has slot
 // p*schedulers+index, and bit p%64 in word p/64 of each mask.
 type scheduler struct {
 	schedulerState
-	track track // its part of the wheel, for the first word
+	_     [cacheLine - unsafe.Sizeof(schedulerState{})%cacheLine]byte
+	warps [maxWarps]warp // by position
+	track track          // its part of the wheel, for the first word
 }
 
 // schedulerState is what a run starts afresh.
@@ -16,17 +21,16 @@ type schedulerState struct {
 	held    waitCounts // the reasons of its ready warps, on a simple machine
 	lastBit uint64     // of the warp that issued last, while that lives
 	last    uint8      // its position
-	bit     uint16     // its own, in the wheel
+	bit     uint32     // its turnBits
 
 	switching  bool  // it has paid for a switch to warp last
 	dispatchAt int64 // end of the issue interval or the warp switch
 
 	ready      set // warps whose next instruction is ready
 	tracks     [maxWords]*track
-	pipes      [unitCount]*pipeline
+	pipes      [lineCount]*pipeline // by line
 	collectors [maxCollectors]int64 // when each is free, earliest first
 	lines      [byteRange]uint64    // by word, warps by the line of their next instruction
-	warps      [maxWarps]*warp      // by position
 
 	live  set              // kept, like older, for the policies that go by age
 	older [maxWarps]uint64 // by position, the older warps of the same word
@@ -34,7 +38,7 @@ type schedulerState struct {
 
 func (m *sm) resetScheduler(index int) {
 	s := &m.sched[index]
-	s.schedulerState = schedulerState{bit: 1 << index, last: maxWarps - 1}
+	s.schedulerState = schedulerState{bit: turnBits(index), last: maxWarps - 1}
 	s.tracks[0] = &s.track
 	for word := 1; word < m.words; word++ {
 		s.tracks[word] = &m.wheel.spare[index*(m.words-1)+word-1]
@@ -45,6 +49,7 @@ func (m *sm) resetScheduler(index int) {
 			s.pipes[u] = &m.pipes[0][u]
 		}
 	}
+	s.pipes[lgLine] = s.pipes[LSUUnit]
 	for i := max(m.collectors, 1); i < maxCollectors; i++ {
 		s.collectors[i] = never
 	}
@@ -149,7 +154,7 @@ func (m *sm) visit(s *scheduler, now int64) {
 	} else {
 		position = s.oldest(0, prefer(eligible, eligible&s.lastBit&m.greedy))
 	}
-	w := s.warps[position]
+	w := &s.warps[position]
 	bit := w.bit
 	s.last, s.lastBit, s.since, s.ready[0], s.held = position, bit, now+1, ready&^bit, 0
 	m.ledger.stalls[Issued]++

@@ -49,7 +49,7 @@ func (m *sm) passOver(s *scheduler, passed *set, reason WarpStall, cycles int64)
 		stalls[WarpLGThrottle] -= lg * cycles
 		stalls[WarpMathPipeThrottle] -= (all - mio - lg) * cycles
 		for ; m.observer != nil && warps != 0; warps &= warps - 1 {
-			m.observer.passOver(s.warps[word*64+bits.TrailingZeros64(warps)], reason, cycles)
+			m.observer.passOver(&s.warps[word*64+bits.TrailingZeros64(warps)], reason, cycles)
 		}
 	}
 }
@@ -79,7 +79,7 @@ func (m *sm) visitGeneral(s *scheduler, now int64) {
 	}
 
 	position := m.choose(s, &eligible)
-	w, stays := s.warps[position], position == s.last && s.lastBit != 0
+	w, stays := &s.warps[position], position == s.last && s.lastBit != 0
 	s.last, s.lastBit = position, w.bit
 	if s.switching = m.switchCycles > 0 && !stays; s.switching {
 		s.dispatchAt = now + m.switchCycles

@@ -9,7 +9,7 @@ import (
 )
 
 // sm is the state of the simulated SM. It is reused from one simulation to the
-// next, and its loop neither allocates nor stores a pointer.
+// next, and its loop does not allocate.
 //
 // The model pays per instruction, not per cycle or per warp. When a warp issues,
 // the completion of that instruction is known, memory accesses included, and so
@@ -22,7 +22,8 @@ import (
 type sm struct {
 	machine
 	tape     *tape.Tape
-	paths    []uint32
+	paths    []uint32 // the tape's, like stream
+	stream   []uint32
 	ops      []op
 	observer *observer
 	// simple marks a machine whose schedulers can choose with one word of masks.
@@ -48,10 +49,12 @@ type sm struct {
 	// assembly reads the spare entry when it looks ahead from a round's last visit.
 	turns   [2*maxSchedulers + 1]*scheduler
 	sampler sampler
-	warps   *[maxWarps]warp
+	warps   [maxWarps]*warp // by slot; the schedulers hold them
 	blocks  [maxWarps]block
 	wheel   wheel
-	sched   [maxSchedulers]scheduler
+	// These are allocated apart, which aligns them to cache lines.
+	sched  *[maxSchedulers]scheduler
+	scores *[maxWarps]scoreboard
 }
 
 type pipeline struct {
@@ -119,27 +122,34 @@ func (m moment) reason() WarpStall { return WarpStall(m & reasonMask) }
 
 // warp is a warp slot. Slot i belongs to scheduler i mod schedulers. It keeps
 // copies of the ops that it needs next, so that issuing does not wait to load
-// them. What most instructions touch lies in its first two cache lines.
+// them. What most instructions touch lies in its first cache line.
 type warp struct {
-	bit    uint64 // in its word of the scheduler's masks
-	next   action // its next instruction
-	after  gate   // the one after that
-	ready  moment // when next is ready
+	next   action    // its next instruction
+	after  gate      // the one after that
+	ready  moment    // when next is ready
+	pipe   *pipeline // next's
+	score  *scoreboard
 	path   uint32 // position of after in the tape's paths
 	stream uint32
-	lines  uint8 // where its word's lines start in the scheduler's
+
+	bit   uint64 // in its word of the scheduler's masks
+	lines uint8  // where its word's lines start in the scheduler's
 
 	word, slot, scheduler, block uint8
 	barrier                      uint8 // the one it waits at plus one, or 0
-
-	score [tape.Slots]moment // by scoreboard slot, when the result is ready
 
 	storesDone, copiesDone int64
 	age                    int64 // lower is older
 	since                  int64 // when it became resident
 	parkedAt               int64
-	_                      [88]byte // to a whole number of cache lines
+	_                      [8]byte // to two cache lines
 }
+
+// scoreboard holds, by slot, when a result is ready. The spare cache line at its
+// end keeps the busy first slots of all warps from falling into a few sets.
+type scoreboard [tape.Slots + cacheLine/8]moment
+
+const cacheLine = 64 // of the host
 
 // current returns the tape's form of the warp's next instruction.
 func (m *sm) current(w *warp) *tape.Op { return &m.tape.Ops[m.paths[w.path-1]] }
@@ -164,7 +174,7 @@ func (m *sm) runToAlarm(now int64) {
 			continue
 		}
 		if idle = 0; m.simple && useAssembly {
-			runWordInAssembly(m, base)
+			base = runInAssembly(m, base)
 		} else {
 			m.runWord(base)
 		}
@@ -181,7 +191,7 @@ func (m *sm) runWord(base int64) {
 		}
 		*occupied &= *occupied - 1
 		first, due := firstScheduler(now, m.schedulers), &m.wheel.due[uint(now)%horizon]
-		turns := uint32(*due) * 0x10001 & (0xffff << first)
+		turns := *due & (oneRound << first)
 		for *due = 0; turns != 0; turns &= turns - 1 {
 			s := m.turns[bits.TrailingZeros32(turns)]
 			if m.simple {
@@ -203,14 +213,15 @@ func firstScheduler(cycle int64, schedulers int) int {
 
 // reset readies the SM for a run.
 func (m *sm) reset(design *machine, t *tape.Tape) {
-	m.machine, m.ledger, m.tape, m.paths = *design, ledger{}, t, t.Paths
+	m.machine, m.ledger = *design, ledger{}
+	m.tape, m.paths, m.stream = t, t.Paths, t.Stream
 	m.words = max(ceilDiv(ceilDiv(m.slots, m.schedulers), 64), 1)
 	m.simple = m.words == 1 && m.issueInterval == 1 && m.switchCycles == 0 && m.policy != TwoLevel && m.observer == nil
 	if m.roundRobin, m.greedy = m.policy == LooseRoundRobin, 0; m.policy == GreedyThenOldest {
 		m.greedy = ^uint64(0)
 	}
-	if m.warps == nil {
-		m.warps = new([maxWarps]warp)
+	if m.sched == nil {
+		m.sched, m.scores = new([maxSchedulers]scheduler), new([maxWarps]scoreboard)
 	}
 	m.members = [unitCount][maxPool]int64{}
 	clear(m.pipes[:m.schedulers])
@@ -218,10 +229,11 @@ func (m *sm) reset(design *machine, t *tape.Tape) {
 		m.resetScheduler(i)
 	}
 	for i := range m.slots {
-		w, index, position := &m.warps[i], i%m.schedulers, i/m.schedulers
+		index, position := i%m.schedulers, i/m.schedulers
+		w := &m.sched[index].warps[position]
+		m.warps[i], w.score = w, &m.scores[i]
 		w.slot, w.scheduler, w.barrier = uint8(i), uint8(index), 0
 		w.word, w.bit, w.lines = uint8(position/64), 1<<(position%64), uint8(position/64*lineCount)
-		m.sched[index].warps[position] = w
 	}
 	m.icache.reset(t.CodeLines, m.icacheLines)
 	m.mem.Reset(&m.memory, t, m.slots)

@@ -16,10 +16,16 @@ type wheel struct {
 	alarms []alarm
 
 	occupied [horizon / 64]uint64 // a bit for each cycle with a visit
-	due      [horizon]uint16      // a bit for each scheduler to visit
+	due      [horizon]uint32      // the schedulers to visit, by turnBits
 	// spare serves the further words of schedulers with more than 64 warps, of which there are few.
 	spare [maxWords - 1]track
 }
+
+// oneRound has a bit for each scheduler.
+const oneRound = 1<<maxSchedulers - 1
+
+// turnBits returns a scheduler's bit twice, as sm.turns lists it.
+func turnBits(index int) uint32 { return (1<<maxSchedulers | 1) << index }
 
 // track holds, by cycle, the warps that wake.
 type track [horizon]uint64
@@ -31,7 +37,7 @@ func (m *sm) discardWheel() {
 }
 
 // visitAt has the schedulers in a mask visited in a cycle within reach.
-func (w *wheel) visitAt(cycle int64, schedulers uint16) {
+func (w *wheel) visitAt(cycle int64, schedulers uint32) {
 	i := uint(cycle) % horizon
 	w.due[i] |= schedulers
 	w.occupied[i/64] |= 1 << (i % 64)

@@ -174,6 +174,7 @@ func (b *Builder) addPath(k *Kernel, steps []step) uint32 {
 	start := uint32(len(b.tape.Paths))
 	b.scoreboard.reset()
 	var previous *Inst
+	var posted uint8
 	for _, s := range steps {
 		inst := &k.machine[s.inst]
 		op := Op{Class: inst.Class, Space: s.space, Inst: b.internInst(k, s.inst), CodeLine: b.codeLine(k, inst.PC)}
@@ -182,7 +183,10 @@ func (b *Builder) addPath(k *Kernel, steps []step) uint32 {
 		}
 		op.Jump = previous != nil && (inst.PC <= previous.PC || inst.PC > previous.PC+InstructionBytes)
 		op.Waits, op.Post = b.scoreboard.resolve(inst, op.Class)
-		previous = inst
+		if op.Waits>>posted&1 != 0 {
+			op.Chain = posted
+		}
+		previous, posted = inst, op.Post
 
 		index, ok := b.ops[op]
 		if !ok {

@@ -100,6 +100,7 @@ type Op struct {
 	Inst     uint32 // index into Tape.Code
 	CodeLine uint32
 	Post     uint8 // slot that receives the result
+	Chain    uint8 // the one of Waits that the instruction just before posts to, or 0
 	Class    Class
 	Space    Space
 	Jump     bool // reached by a taken branch
