@@ -26,7 +26,7 @@ func BenchmarkEfficiency(b *testing.B) {
 	workloads := []string{"saxpy", "mandelbrot", "reduce"}
 	axes := []string{
 		"schedulers=1,2,4,8", "warp_slots=8,16,32,64", "simd_width=4,8,16,32", "alu_latency=2,4,8,16",
-		"dram_latency=400,500,600,700,800,900,1000,1100,1200", "policy=lrr,gto,oldest",
+		"dram_latency=400,500,600,700,800,900,1000,1100,1200", "policy=lrr,gto,oldest", "l2_latency=200,260",
 	}
 	sweep := fmt.Sprintf("preset: h100\nworkloads: [%s]\nspace: {%s]}\n",
 		strings.Join(workloads, ", "), strings.ReplaceAll(strings.Join(axes, "], "), "=", ": ["))
