@@ -40,12 +40,11 @@ type action struct {
 	more      bool // its issue needs finishing
 }
 
-// kind says what issuing an op takes beyond reserving a pipeline.
+// kind says what issuing an op takes beyond reserving a pipeline and making its access.
 type kind uint8
 
 const (
 	plain kind = iota
-	loading
 	storing
 	copying
 	committing
@@ -141,7 +140,7 @@ func (m *sm) decodeOp(t *tape.Op) op {
 func (m *sm) decodeAccess(o *op, t *tape.Op, inst *tape.Inst) {
 	o.unit, o.interval = LSUUnit, int32(m.lsuInterval)
 	o.route = m.memory.RouteOf(t, inst.BypassL1)
-	o.kind, o.accesses, o.result = loading, true, int32(WarpLongScoreboard)
+	o.accesses, o.result = true, int32(WarpLongScoreboard)
 	switch {
 	case o.route == memsys.SharedAccess:
 		o.result = int32(WarpShortScoreboard)

@@ -65,7 +65,7 @@ func access(m *sm, w *warp, start int64) moment {
 // reports whether the warp is still to be advanced.
 func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 	o := &w.next
-	pipe, result := s.pipes[o.unit%unitCount], &w.score[o.post%tape.Slots]
+	pipe, result := w.pipe, &w.score[o.post%tape.Slots]
 	switch o.kind {
 	case committing:
 		*result = at(max(w.copiesDone, start+1), WarpLongScoreboard)
@@ -74,7 +74,7 @@ func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 	case arriving:
 		*result = 0
 		return !m.arrive(w, now)
-	case plain, loading, storing, copying, ending:
+	case plain, storing, copying, ending:
 	}
 
 	if size := m.pools[o.unit%unitCount]; size > 1 {
@@ -110,9 +110,8 @@ func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 		max(m.icache.arrives[m.codeLine(source)], w.waitFor(source.Waits)).cycle() > now {
 		return false
 	}
-	w.next, w.pipe, w.ready = o.action, s.pipes[o.line], at(now, 0)
-	w.path++
-	w.after = m.ops[m.paths[w.path]].gate
+	m.stepTo(s, w, o)
+	w.ready = at(now, 0)
 	s.waits += oneWaiting[0]
 	if m.observer != nil {
 		m.observer.report(m, w, now)
@@ -152,12 +151,17 @@ func (m *sm) advance(s *scheduler, w *warp, now int64, least moment) {
 // compiler branches for a value that it sees go on to index an array.
 func (m *sm) await(s *scheduler, w *warp, o *op, now int64) {
 	s.lines[w.lines+o.line] |= w.bit
-	w.next, w.pipe = o.action, s.pipes[o.line%lineCount]
-	w.path++
-	w.after = m.ops[m.paths[w.path]].gate
+	m.stepTo(s, w, o)
 	ready := w.ready
 	m.ledger.warpStalls[ready&reasonMask] += int64(ready>>reasonBits) - now - 1
 	s.waits += oneWaiting[ready&reasonMask]
+}
+
+// stepTo makes an op, which is the next on the warp's path, its next instruction.
+func (m *sm) stepTo(s *scheduler, w *warp, o *op) {
+	w.next, w.pipe = o.action, s.pipes[o.line%lineCount]
+	w.path++
+	w.after = m.ops[m.paths[w.path]].gate
 }
 
 // wake puts the warp into the wheel.

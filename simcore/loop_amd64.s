@@ -78,6 +78,18 @@
 	SUBQ schedulerState_since(S), AX;    \
 	ADDQ AX, LEDGER(ledger_stalls)(SI*8)
 
+// SET_HELD stores heldBy of the ready warps. It overwrites CX and DX.
+#define SET_HELD \
+	MOVL    $(1<<const_mathPipeBit), CX; \
+	TESTQ   READY, READY;                \
+	CMOVQEQ READY, CX;                   \
+	MOVQ    LINE(const_mioLine), DX;     \
+	ORQ     LINE(const_lgLine), DX;      \
+	ANDQ    READY, DX;                   \
+	NEGQ    DX;                          \
+	ADCL    $0, CX;                      \
+	MOVQ    CX, schedulerState_held(S)
+
 // CLAIM narrows the warps in r to the ready ones among some, if there are any.
 #define CLAIM(warps, r) \
 	MOVQ    warps, AX; \
@@ -370,16 +382,9 @@ collectorsBusy:
 	TESTQ   BX, BX
 	CMOVQEQ DX, READY
 	CMOVQEQ SI, AX
-	MOVL    $(1<<const_mathPipeBit), CX      // heldBy
 	TESTQ   READY, READY
-	CMOVQEQ READY, CX
 	CMOVQEQ AX, SI
-	MOVQ    LINE(const_mioLine), DX
-	ORQ     LINE(const_lgLine), DX
-	ANDQ    READY, DX
-	NEGQ    DX
-	ADCL    $0, CX
-	MOVQ    CX, schedulerState_held(S)
+	SET_HELD
 	MOVQ    READY, schedulerState_ready(S)
 	VISIT_AT
 	ORQ     BIT, scheduler_track(S)(AX*8)
@@ -400,16 +405,12 @@ issued:
 	ORQ   LINE(const_lgLine), DI
 
 heldUp:
-	// heldBy, and visitWhenFree
-	TESTQ   READY, DI
-	MOVL    $(1<<const_mathPipeBit), CX
-	MOVL    $(1<<const_mathPipeBit|1<<const_memoryPipeBit), DX
-	CMOVLNE DX, CX
-	MOVQ    CX, schedulerState_held(S)
-	LEAQ    const_reach(NOW), AX
-	CMPQ    MACHINE(machine_collectors), $0
-	JEQ     firstPipeline
-	MOVQ    schedulerState_collectors(S), CX
+	// visitWhenFree
+	SET_HELD
+	LEAQ const_reach(NOW), AX
+	CMPQ MACHINE(machine_collectors), $0
+	JEQ  firstPipeline
+	MOVQ schedulerState_collectors(S), CX
 	MIN(CX, AX)
 
 revisit:

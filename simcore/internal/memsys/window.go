@@ -41,7 +41,7 @@ func (w *window) take(n int, leave int64) {
 	first := w.taken & w.mask
 	spare := (*[tape.SectorsPerLine]int64)(w.leaves[first:])
 	spare[0], spare[1], spare[2], spare[3] = leave, leave, leave, leave
-	if first+n > w.mask {
+	if first+n > w.mask { // what ran past the ring's end belongs at its start
 		*(*[tape.SectorsPerLine]int64)(w.leaves) = *spare
 	}
 	w.taken += n
