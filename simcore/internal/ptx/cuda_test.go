@@ -2,6 +2,7 @@ package ptx_test
 
 import (
 	"math"
+	"math/big"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -29,7 +30,8 @@ func withEachCompiler(t *testing.T, file string, tests map[string]func(*testing.
 			t.Parallel()
 			m := load(t, string(compiler.Compile(t, file)))
 			for name, test := range tests {
-				if compiler.Name != "clang" || !strings.HasPrefix(name, "wmma") {
+				needsNVCC := strings.HasPrefix(name, "wmma") || name == "wide_division"
+				if compiler.Name != "clang" || !needsNVCC {
 					t.Run(name, func(t *testing.T) { test(t, newGPU(m)) })
 				}
 			}
@@ -53,7 +55,8 @@ func TestCompiledLanguageFeatures(t *testing.T) {
 	withEachCompiler(t, "testdata/cuda/language.cu", map[string]func(*testing.T, gpu){
 		"math32":   func(t *testing.T, g gpu) { testMath[float32](t, g, "math32", 2e-5) },
 		"math64":   func(t *testing.T, g gpu) { testMath[float64](t, g, "math64", 1e-12) },
-		"integers": testIntegers, "halves": testHalves, "recursion": testRecursion, "virtuals": testVirtuals,
+		"integers": testIntegers, "wide_division": testWideDivision,
+		"halves": testHalves, "recursion": testRecursion, "virtuals": testVirtuals,
 		"locals": testLocals, "constants": testConstants, "votes": testVotes,
 		"lock": testLock, "lookback": testLookBack, "histogram": testHistogram, "talk": testTalk,
 	})
@@ -85,6 +88,19 @@ func testIntegers(t *testing.T, g gpu) {
 		high, low := bits.Mul64(x, x)
 		_, carry := bits.Add64(low, x, 0)
 		return x/uint64(i+3) + uint64(int64(x)%1000) + (high+carry)>>6 + uint64(bits.OnesCount64(x)+bits.LeadingZeros32(uint32(x))+int(int8(x)))
+	}))
+}
+
+// nvcc divides 128-bit integers with chains of carries that mix addition and subtraction.
+func testWideDivision(t *testing.T, g gpu) {
+	in := generate(total, func(i int) uint64 { return uint64(i+1)*0x9e3779b97f4a7c15 | 1<<63 })
+	out := g.Alloc("out", 8*total)
+	g.run(t, "wide_division", blocks, threads, upload(g.Device, in), out)
+	expect(t, out, generate(total, func(i int) uint64 {
+		x := new(big.Int).SetUint64(in[i])
+		divisor := new(big.Int).Lsh(x, 64)
+		divisor.Or(divisor, new(big.Int).SetUint64(^in[i])).Rsh(divisor, uint(i))
+		return x.Mul(x, x).Quo(x, divisor).And(x, new(big.Int).SetUint64(math.MaxUint64)).Uint64()
 	}))
 }
 

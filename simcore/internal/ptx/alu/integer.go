@@ -117,9 +117,12 @@ func (d *decoder) product(adds, of24Bits bool) Op {
 }
 
 // withCarry decodes the additions, subtractions and multiply-adds that read or write the carry.
+//
+// A subtraction adds the complement, so it leaves the flag set when it does not borrow. The manual
+// speaks of a borrow instead, but nvcc's 128-bit division reads the flag of subc with addc.
 func (d *decoder) withCarry() Op {
 	w, name, part := widthOf(d.t), d.in.Op[:3], ""
-	class, sources := tape.IntAdd, 2
+	class, sources, readsCarry := tape.IntAdd, 2, len(d.in.Op) > 3
 	if name == "mad" {
 		class, sources, part = tape.IntMad, 3, d.OneOf("lo", "hi")
 	}
@@ -130,17 +133,16 @@ func (d *decoder) withCarry() Op {
 			a, b = w.high(a, b), v[2]
 		case name == "mad":
 			a, b = a*b, v[2]
+		case name == "sub" && readsCarry:
+			b = ^b
+		case name == "sub":
+			b, carry = ^b, 1
 		}
 		// In the top bits, with the carry's path held open below, any width carries like 64 bits.
-		a, b = a<<w.spare, b<<w.spare
-		if name == "sub" {
-			a, carry = bits.Sub64(a, b, carry)
-		} else {
-			a, carry = bits.Add64(a|ones(uint64(w.spare)), b, carry)
-		}
+		a, carry = bits.Add64(a<<w.spare|ones(uint64(w.spare)), b<<w.spare, carry)
 		return values{a >> w.spare, carry}
 	})
-	op.ReadsCarry, op.WritesCarry = len(d.in.Op) > 3, d.Take("cc")
+	op.ReadsCarry, op.WritesCarry = readsCarry, d.Take("cc")
 	return op
 }
 

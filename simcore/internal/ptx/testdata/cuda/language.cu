@@ -28,6 +28,13 @@ KERNEL integers(const unsigned long long *in, unsigned long long *out) {
   out[INDEX] = x / (INDEX + 3) + (long long)x % 1000 + (unsigned long long)(wide >> 70) + __popcll(x) + __clz((int)x) + (signed char)x;
 }
 
+#ifdef __NVCC__ // clang 14 cannot divide 128-bit integers on the device
+KERNEL wide_division(const unsigned long long *in, unsigned long long *out) {
+  unsigned __int128 x = in[INDEX], divisor = (x << 64 | ~in[INDEX]) >> INDEX;
+  out[INDEX] = x * x / divisor;
+}
+#endif
+
 KERNEL halves(const float *in, float *out) {
   __half2 pair = __floats2half2_rn(in[INDEX], 2);
   pair = __hfma2(pair, pair, pair);
