@@ -104,22 +104,20 @@ func (e *expectation) compare(a array.Array, sums, magnitudes array.Sums, s scop
 	if a.Type.IsFloat() {
 		tolerance = cmp.Or(tolerance, defaultTolerance)
 	}
-	differences := []string{}
-	differs := func(what string, got, want, scale float64) bool {
-		if got == want || math.IsNaN(got) && math.IsNaN(want) || !math.IsInf(scale, 0) && math.Abs(got-want) <= tolerance*scale {
-			return false
-		}
-		differences = append(differences, fmt.Sprintf("%s is %s, expected %s", what, input.Value{Number: got}, input.Value{Number: want}))
-		return true
-	}
 	sum, errSum := e.Sum.or(s, sums.Plain)
 	weighted, errWeighted := e.Weighted.or(s, sums.Weighted)
 	leading := array.Array{Type: a.Type, Data: make([]byte, min(len(e.Values), a.Len())*a.Type.Size())}
 	if err := input.Join(errSum, errWeighted, s.store(leading, e.Values)); err != nil {
 		return nil, err
 	}
-	differs("sum", sums.Plain, sum, magnitudes.Plain)
-	differs("weighted", sums.Weighted, weighted, magnitudes.Weighted)
+	differences := []string{}
+	compareSum := func(what string, got, want, scale float64) {
+		if !agree(got, want, scale, tolerance) {
+			differences = append(differences, fmt.Sprintf("%s is %s, expected %s", what, input.Value{Number: got}, input.Value{Number: want}))
+		}
+	}
+	compareSum("sum", sums.Plain, sum, magnitudes.Plain)
+	compareSum("weighted", sums.Weighted, weighted, magnitudes.Weighted)
 
 	references := []array.Array{leading}
 	if e.File.IsSet() {
@@ -129,17 +127,34 @@ func (e *expectation) compare(a array.Array, sums, magnitudes array.Sums, s scop
 		references = append(references, e.content)
 	}
 	for _, reference := range references {
-		var typical float64 // so that an element near zero is not held to its own size
-		for i := range reference.Len() {
-			if x := math.Abs(reference.At(i)); x <= math.MaxFloat64 {
-				typical += x / float64(reference.Len())
-			}
-		}
-		for i := range reference.Len() {
-			if got, want := a.At(i), reference.At(i); got != want && differs(fmt.Sprint("element ", i), got, want, max(math.Abs(want), typical)) {
-				break
-			}
+		if i := firstDifference(a, reference, tolerance); i >= 0 {
+			differences = append(differences, fmt.Sprintf("element %d is %s, expected %s", i, a.Text(i), reference.Text(i)))
 		}
 	}
 	return differences, nil
+}
+
+// firstDifference returns the first index at which a is not as in reference, or -1.
+func firstDifference(a, reference array.Array, tolerance float64) int {
+	var typical float64 // so that an element near zero is not held to its own size
+	for i := range reference.Len() {
+		if x := math.Abs(reference.At(i)); x <= math.MaxFloat64 {
+			typical += x / float64(reference.Len())
+		}
+	}
+	for i := range reference.Len() {
+		got, want := a.At(i), reference.At(i)
+		if !agree(got, want, max(math.Abs(want), typical), tolerance) {
+			return i
+		}
+		// From 2^53 on, one float64 stands for several integers.
+		if tolerance == 0 && math.Abs(got) >= 1<<53 && a.Text(i) != reference.Text(i) {
+			return i
+		}
+	}
+	return -1
+}
+
+func agree(got, want, scale, tolerance float64) bool {
+	return got == want || math.IsNaN(got) && math.IsNaN(want) || !math.IsInf(scale, 0) && math.Abs(got-want) <= tolerance*scale
 }

@@ -117,12 +117,15 @@ func TestNarrowPointers(t *testing.T) {
 
 func TestTolerance(t *testing.T) {
 	for buffer, differences := range map[string]int{
-		"f32, values: [1000, -1000], expect: {sum: 0.19, weighted: -1000.29}": 0,
-		"f32, values: [1000, -1000], expect: {sum: 0.21, weighted: -1000.31}": 2,
-		"f32, values: [1], expect: {sum: 1.05, tolerance: 0.1}":               0,
-		"f32, values: [nan], expect: {sum: 1}":                                1,
-		"f32, values: [inf], expect: {sum: 1}":                                1,
-		"i32, values: [100000], expect: {sum: 100001}":                        1,
+		"f32, values: [1000, -1000], expect: {sum: 0.19, weighted: -1000.29}":       0,
+		"f32, values: [1000, -1000], expect: {sum: 0.21, weighted: -1000.31}":       2,
+		"f32, values: [1], expect: {sum: 1.05, tolerance: 0.1}":                     0,
+		"f32, values: [nan], expect: {sum: 1}":                                      1,
+		"f32, values: [inf], expect: {sum: 1}":                                      1,
+		"u64, values: [0x1000000000000001], expect: {values: [0x1000000000000001]}": 0,
+		"u64, values: [0x1000000000000001], expect: {values: [0x1000000000000002]}": 1,
+		"i64, values: [-9007199254740993], expect: {values: [-9007199254740992]}":   1,
+		"i32, values: [100000], expect: {sum: 100001}":                              1,
 	} {
 		text := "{ptx: kernels.ptx, kernel: narrow, grid: 1, block: 64, buffers: {x: {type: " + buffer + "}}}"
 		if report, err := load(t, manifest(t, text)).Check(t.Context(), nil); err != nil || len(report.Buffers[0].Differences) != differences {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/x448/float16"
@@ -143,6 +144,18 @@ func (a Array) At(i int) float64 {
 	var word [8]byte
 	copy(word[:], a.Data[i*size:(i+1)*size])
 	return a.Type.value(binary.LittleEndian.Uint64(word[:]))
+}
+
+// Text returns element i in decimal, with all the digits of a 64-bit integer, which At rounds.
+func (a Array) Text(i int) string {
+	switch a.Type {
+	case I64:
+		return strconv.FormatInt(int64(binary.LittleEndian.Uint64(a.Data[i*8:])), 10)
+	case U64:
+		return strconv.FormatUint(binary.LittleEndian.Uint64(a.Data[i*8:]), 10)
+	default:
+		return input.Value{Number: a.At(i)}.String()
+	}
 }
 
 // Set stores the low bits in element i.
