@@ -66,6 +66,9 @@ func (w *workloadEntry) UnmarshalNode(n input.Node) error {
 	return err
 }
 
+// fidelityKey is the one parameter that is also a key of the file.
+const fidelityKey = "fidelity"
+
 const (
 	defaultMaxSimulations = 1_000_000_000
 	maxIndex              = 1 << 62
@@ -89,7 +92,7 @@ func parse(path string, data []byte) (*Plan, []*workload.Workload, error) {
 		return nil, nil, err
 	}
 	l := loader{root: root, dir: filepath.Dir(path), Plan: &Plan{}, owner: map[string]input.Entry{}}
-	l.report(root.Decode(&l.file))
+	l.decode()
 	decoded := l.problems == nil
 	l.readName(path)
 	l.Preset, l.Base = l.readPreset(l.file.Preset)
@@ -130,6 +133,20 @@ func (l *loader) report(err error) bool {
 		l.problems = append(l.problems, err)
 	}
 	return err == nil
+}
+
+// decode fills l.file. A parameter among its keys has lost its indentation, and resembles no key.
+func (l *loader) decode() {
+	root := l.root
+	root.Entries = nil
+	for _, e := range l.root.Entries {
+		if knobs[e.Key] != nil && e.Key != fidelityKey {
+			l.report(e.Errorf("%s is a parameter; indent it under space to sweep it, or under set to fix it", e.Key))
+		} else {
+			root.Entries = append(root.Entries, e)
+		}
+	}
+	l.report(root.Decode(&l.file))
 }
 
 // at returns the place of a top-level key, or the start of the file.

@@ -14,7 +14,7 @@ const maxAxisValues = 1_000_000
 func (l *loader) readKnobs() {
 	set := l.file.Set
 	if l.file.Fidelity.Kind != input.Null {
-		set = append(slices.Clone(set), input.Entry{Pos: l.file.Fidelity.Pos, Key: "fidelity", Value: l.file.Fidelity})
+		set = append(slices.Clone(set), input.Entry{Pos: l.file.Fidelity.Pos, Key: fidelityKey, Value: l.file.Fidelity})
 	}
 	l.Set = l.readSettings(set)
 	l.Space = l.readAxes("space", l.file.Space)

@@ -37,6 +37,7 @@ func TestMistakesAreNamedWithTheirLines(t *testing.T) {
 	const giant = "space:\n  dram_latency: {from: 1, to: 100000}\n  l2_latency: {from: 1, to: 100000}\n"
 	for _, c := range []struct{ text, want string }{
 		{"\nspcae: {}", `:2: unknown key "spcae"; did you mean "space"`},
+		{"space:\nschedulers: [1]", `:2: schedulers is a parameter; indent it under space`},
 		{"space:\n  schedulres: [1]", `:2: unknown parameter "schedulres"; did you mean "schedulers"`},
 		{"space:\n  schedulers:\n  - 4\n  - 99", `:4: schedulers: 99 is out of range: 1 to 16`},
 		{"space:\n  schedulers:\n    from: 1\n    to: 64", `:4: schedulers: .* 1 to 16`},
