@@ -4,7 +4,7 @@
 // draws the charts; a small script adds selection, brushing and the marks of the
 // selected design. Its size is bounded whatever the size of the campaign.
 //
-// The package serves smfarm's own commands, and its API may change.
+// The package serves smfarm's own commands.
 package report
 
 import (
