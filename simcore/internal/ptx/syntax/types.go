@@ -134,7 +134,7 @@ func (s Space) String() string { return spaceNames[s] }
 // SpaceNamed returns the space with the given name, without its dot, or SpaceGeneric.
 func SpaceNamed(name string) Space {
 	switch name {
-	case "shared::cta":
+	case "shared::cta", "shared::cluster": // every block is a cluster of its own
 		return SpaceShared
 	case "param::entry", "param::func":
 		return SpaceParam
