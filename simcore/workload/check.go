@@ -136,6 +136,14 @@ func (e *expectation) compare(a array.Array, sums, magnitudes array.Sums, s scop
 
 // firstDifference returns the first index at which a is not as in reference, or -1.
 func firstDifference(a, reference array.Array, tolerance float64) int {
+	if tolerance == 0 { // integers, which a float64 may round
+		for at, b := range reference.Data {
+			if a.Data[at] != b {
+				return at / a.Type.Size()
+			}
+		}
+		return -1
+	}
 	var typical float64 // so that an element near zero is not held to its own size
 	for i := range reference.Len() {
 		if x := math.Abs(reference.At(i)); x <= math.MaxFloat64 {
@@ -145,10 +153,6 @@ func firstDifference(a, reference array.Array, tolerance float64) int {
 	for i := range reference.Len() {
 		got, want := a.At(i), reference.At(i)
 		if !agree(got, want, max(math.Abs(want), typical), tolerance) {
-			return i
-		}
-		// From 2^53 on, one float64 stands for several integers.
-		if tolerance == 0 && math.Abs(got) >= 1<<53 && a.Text(i) != reference.Text(i) {
 			return i
 		}
 	}
