@@ -30,10 +30,10 @@ linters:
     depguard:
       rules:
         temporal-server:
-          files: ["!**/internal/localfarm/*.go"]
+          files: ["!**/internal/farm/localfarm/*.go"]
           deny:
             - pkg: go.temporal.io/server
-              desc: only internal/localfarm may import it, so that the slim build can leave it out
+              desc: only internal/farm/localfarm may import it, so that the slim build can leave it out
     thelper:
       test: {begin: false}
       benchmark: {begin: false}

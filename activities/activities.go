@@ -13,8 +13,8 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -40,7 +40,7 @@ const (
 // Activities is one worker's activities.
 type Activities struct {
 	db     *store.Store
-	engine *engine.Engine
+	engine *runner.Engine
 	worker string
 
 	mu        sync.Mutex
@@ -54,7 +54,7 @@ type Activities struct {
 type Totals struct{ Batches, Stored, Reused, Failed, Errors int64 }
 
 // New returns the activities of the named worker.
-func New(db *store.Store, e *engine.Engine, worker string) *Activities {
+func New(db *store.Store, e *runner.Engine, worker string) *Activities {
 	return &Activities{db: db, engine: e, worker: worker, campaigns: make(map[store.RevisionID]*campaign.Campaign)}
 }
 
@@ -141,7 +141,7 @@ func heartbeat(ctx context.Context) (stop func()) {
 
 func suspect(ctx context.Context) bool { return activity.GetInfo(ctx).Attempt >= suspectAttempt }
 
-func (a *Activities) runner(isolate bool) engine.Runner {
+func (a *Activities) runner(isolate bool) runner.Runner {
 	if isolate {
 		return a.engine.Isolate
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -102,7 +102,7 @@ func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 	return report, err
 }
 
-func isLethal(r simcore.Result) bool { return strings.HasPrefix(r.Reason, engine.Lethal) }
+func isLethal(r simcore.Result) bool { return strings.HasPrefix(r.Reason, runner.Lethal) }
 
 // save stores a sheet's rows, through a short outage, and even if Temporal has
 // given the batch to another worker meanwhile.

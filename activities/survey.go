@@ -3,7 +3,7 @@ package activities
 import (
 	"context"
 
-	"github.com/smfarm/smfarm/internal/campaign"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )

@@ -16,7 +16,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
-	"github.com/smfarm/smfarm/internal/localfarm"
+	"github.com/smfarm/smfarm/internal/farm/localfarm"
 	"github.com/smfarm/smfarm/internal/testenv/fakegrafana"
 )
 

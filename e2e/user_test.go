@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/smfarm/smfarm/internal/localfarm"
+	"github.com/smfarm/smfarm/internal/farm/localfarm"
 )
 
 // A user runs the program in an empty directory, with a data directory of their own.

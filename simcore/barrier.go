@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // barrier is one named barrier of a block.
@@ -17,7 +17,7 @@ type barrier struct {
 // arrive counts the warp in, and reports whether it has stopped to wait. If so,
 // it is released like the others, even if it was the last.
 func (m *sm) arrive(w *warp, now int64) (parked bool) {
-	arrival := tape.Arrival(m.stream[w.stream])
+	arrival := trace.Arrival(m.stream[w.stream])
 	w.stream++
 	b := &m.blocks[w.block]
 	bar := &b.barriers[arrival.ID()]
@@ -70,7 +70,7 @@ func (m *sm) deadlock() error {
 	var waits []string
 	for i := range m.slots {
 		if w := m.warps[i]; w.barrier != 0 && len(waits) < mostListed {
-			inst := &m.tape.Code[m.current(w).Inst]
+			inst := &m.trace.Code[m.current(w).Inst]
 			b := &m.blocks[w.block]
 			waits = append(waits, fmt.Sprintf("warp %d of block %d at barrier %d (%s:%d)",
 				b.indexOf(w), b.index, w.barrier-1, inst.File, inst.Line))

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // block is a resident block.
@@ -16,7 +16,7 @@ type block struct {
 	launch   int
 	index    int   // in the grid
 	last     int64 // the last cycle in which it is busy, so far
-	barriers [tape.Barriers]barrier
+	barriers [trace.Barriers]barrier
 	slots    [maxWarps]uint8
 }
 
@@ -51,7 +51,7 @@ func (m *sm) beginStage(s *stage, launches []launch, now int64) {
 		g.launches = append(g.launches, progress{launchTiming: launches[i].timing})
 	}
 	if m.sampler.active = false; m.sampled && len(g.launches) == 1 {
-		m.sampler.begin(m.tape, &m.tape.Launches[s.first], &launches[s.first], now)
+		m.sampler.begin(m.trace, &m.trace.Launches[s.first], &launches[s.first], now)
 	}
 	m.mem.Begin(s.memory)
 }
@@ -111,7 +111,7 @@ func (m *sm) admit(now int64) {
 
 // start gives a block its slots, and has its warps wake when it is launched.
 func (m *sm) start(launch, index int, now int64) {
-	g, l := &m.grid, &m.tape.Launches[launch]
+	g, l := &m.grid, &m.trace.Launches[launch]
 	setUp := int64(l.WarpsPerBlock) * m.warpLaunch
 	begin := max(now, g.launcherFree)
 	g.launcherFree = begin + max(setUp, 1)
@@ -120,10 +120,10 @@ func (m *sm) start(launch, index int, now int64) {
 	slot := g.freeBlocks.takeLowest()
 	b := &m.blocks[slot]
 	b.live, b.warps, b.open, b.launch, b.index, b.last = 0, int16(l.WarpsPerBlock), 0, launch, index, launched
-	b.barriers = [tape.Barriers]barrier{}
+	b.barriers = [trace.Barriers]barrier{}
 	g.resident++
 	if m.sampler.active {
-		m.sampler.admitted += m.tape.BlockCounts(l, index).Instructions
+		m.sampler.admitted += m.trace.BlockCounts(l, index).Instructions
 	}
 	recorded := l.BlockWarps(index)
 	for i := range l.WarpsPerBlock {
@@ -193,6 +193,6 @@ func (m *sm) retire(slot uint8, now int64) {
 	p.held--
 	g.resident--
 	if m.sampler.active {
-		m.sampleRetirement(p, m.tape.BlockCounts(&m.tape.Launches[b.launch], b.index).Instructions, now)
+		m.sampleRetirement(p, m.trace.BlockCounts(&m.trace.Launches[b.launch], b.index).Instructions, now)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // Class says where one class of instructions runs and how long it takes. With
@@ -24,15 +24,15 @@ type Class struct {
 
 // ClassTable holds a Class for each of [ClassNames].
 type ClassTable struct {
-	classes [tape.TableClasses]Class
+	classes [trace.TableClasses]Class
 }
 
 // ClassNames lists the classes of instructions that do not access memory.
-func ClassNames() []string { return slices.Clone(tape.ClassNames[:]) }
+func ClassNames() []string { return slices.Clone(trace.ClassNames[:]) }
 
 // Get returns the named class.
 func (t *ClassTable) Get(name string) (Class, error) {
-	index, err := input.Choose("instruction class", name, tape.ClassNames[:])
+	index, err := input.Choose("instruction class", name, trace.ClassNames[:])
 	if err != nil {
 		return Class{}, err
 	}
@@ -41,7 +41,7 @@ func (t *ClassTable) Get(name string) (Class, error) {
 
 // Set replaces the named class.
 func (t *ClassTable) Set(name string, class Class) error {
-	index, err := input.Choose("instruction class", name, tape.ClassNames[:])
+	index, err := input.Choose("instruction class", name, trace.ClassNames[:])
 	if err != nil {
 		return err
 	}
@@ -67,12 +67,12 @@ func (c Class) validate(name string) error {
 
 // MarshalJSON encodes the table as an object keyed by class name.
 func (t ClassTable) MarshalJSON() ([]byte, error) {
-	return marshalObject(tape.ClassNames[:], t.classes[:])
+	return marshalObject(trace.ClassNames[:], t.classes[:])
 }
 
 // UnmarshalJSON replaces the classes that data names.
 func (t *ClassTable) UnmarshalJSON(data []byte) error {
-	return unmarshalObject(data, tape.ClassNames[:], t.classes[:])
+	return unmarshalObject(data, trace.ClassNames[:], t.classes[:])
 }
 
 // marshalObject encodes an array as an object, in the order of its names.

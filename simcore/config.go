@@ -1,6 +1,6 @@
 package simcore
 
-import "github.com/smfarm/smfarm/simcore/internal/tape"
+import "github.com/smfarm/smfarm/simcore/internal/trace"
 
 // Config is one design: an SM and the chip around it. Start from a preset.
 // [Parameters] gives each field's name, unit, range and meaning. Every field can
@@ -147,8 +147,8 @@ const (
 
 // Shape returns the parameters that a trace depends on. Designs of one shape
 // replay the same trace.
-func (c *Config) Shape() tape.Shape {
-	return tape.Shape{
+func (c *Config) Shape() trace.Shape {
+	return trace.Shape{
 		WarpSize: c.WarpSize, Lowering: c.Lowering,
 		SharedBanks: c.SharedBanks, L1BankBytes: c.L1BankBytes, L1TagBanks: c.L1TagBanks,
 	}

@@ -4,11 +4,11 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
-// op is a tape.Op with the design's timing filled in.
+// op is a trace.Op with the design's timing filled in.
 type op struct {
 	action
 	gate
@@ -34,7 +34,7 @@ type action struct {
 	kind      kind
 	line      uint8 // in which ready warps wait for its pipeline
 	unit      Unit
-	route     memsys.Route
+	route     memory.Route
 	collected bool // it goes through an operand collector
 	accesses  bool // it goes to the memory system
 	more      bool // its issue needs finishing
@@ -74,13 +74,13 @@ func (a *action) throttle() WarpStall {
 	}
 }
 
-// decode resolves the tape's ops for the machine.
+// decode resolves the trace's ops for the machine.
 func (m *sm) decode() {
-	m.ops = slices.Grow(m.ops[:0], len(m.tape.Ops))[:len(m.tape.Ops)]
+	m.ops = slices.Grow(m.ops[:0], len(m.trace.Ops))[:len(m.trace.Ops)]
 	m.rareUnits = false
 	for i := range m.ops {
-		o := m.decodeOp(&m.tape.Ops[i])
-		if o.line = uint8(o.unit); o.accesses && o.route != memsys.SharedAccess {
+		o := m.decodeOp(&m.trace.Ops[i])
+		if o.line = uint8(o.unit); o.accesses && o.route != memory.SharedAccess {
 			o.line = lgLine
 		}
 		o.collected = m.collectors > 0 && o.unit != NoUnit
@@ -91,7 +91,7 @@ func (m *sm) decode() {
 	}
 }
 
-func (m *sm) decodeOp(t *tape.Op) op {
+func (m *sm) decodeOp(t *trace.Op) op {
 	const nextCycle = 1 << reasonBits
 	o := op{gate: gate{floor: nextCycle}, action: action{post: t.Post, result: nextCycle}}
 	if t.Jump {
@@ -105,31 +105,31 @@ func (m *sm) decodeOp(t *tape.Op) op {
 		o.wait[i] = uint8(bits.TrailingZeros64(waits))
 		waits &= waits - 1
 	}
-	if o.code = m.codeLine(t); waits != 0 || t.Class == tape.End {
+	if o.code = m.codeLine(t); waits != 0 || t.Class == trace.End {
 		o.code = m.icache.missing
 	}
 
-	inst := &m.tape.Code[t.Inst]
+	inst := &m.trace.Code[t.Inst]
 	switch t.Class {
-	case tape.Load, tape.Store, tape.Atomic, tape.AsyncCopy:
+	case trace.Load, trace.Store, trace.Atomic, trace.AsyncCopy:
 		m.decodeAccess(&o, t, inst)
-	case tape.AsyncCommit:
+	case trace.AsyncCommit:
 		o.kind = committing
-	case tape.AsyncWait:
-	case tape.Fence:
+	case trace.AsyncWait:
+	case trace.Fence:
 		o.kind = fencing
-	case tape.Barrier:
+	case trace.Barrier:
 		o.kind = arriving
-	case tape.End:
+	case trace.End:
 		o.kind = ending
 	default:
 		timing := m.classes[t.Class]
-		if t.Class == tape.Tensor && m.tensorFMAs > 0 {
+		if t.Class == trace.Tensor && m.tensorFMAs > 0 {
 			timing.interval = min(max(ceilDiv(int64(inst.Work), m.tensorFMAs), 1), 1<<24)
 			timing.latency += timing.interval
 		}
 		reason := WarpWait
-		if timing.unit == LSUUnit || timing.unit == SFUUnit || t.Class == tape.Shuffle {
+		if timing.unit == LSUUnit || timing.unit == SFUUnit || t.Class == trace.Shuffle {
 			reason = WarpShortScoreboard
 		}
 		o.unit, o.interval, o.result = timing.unit, int32(timing.interval), int32(at(timing.latency, reason))
@@ -137,16 +137,16 @@ func (m *sm) decodeOp(t *tape.Op) op {
 	return o
 }
 
-func (m *sm) decodeAccess(o *op, t *tape.Op, inst *tape.Inst) {
+func (m *sm) decodeAccess(o *op, t *trace.Op, inst *trace.Inst) {
 	o.unit, o.interval = LSUUnit, int32(m.lsuInterval)
 	o.route = m.memory.RouteOf(t, inst.BypassL1)
 	o.accesses, o.result = true, int32(WarpLongScoreboard)
 	switch {
-	case o.route == memsys.SharedAccess:
+	case o.route == memory.SharedAccess:
 		o.result = int32(WarpShortScoreboard)
-	case t.Class == tape.AsyncCopy:
+	case t.Class == trace.AsyncCopy:
 		o.kind = copying
-	case t.Class != tape.Load:
+	case t.Class != trace.Load:
 		o.kind = storing
 	}
 }

@@ -3,7 +3,7 @@ package simcore
 import (
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 const (
@@ -33,7 +33,7 @@ func (c *icache) reset(codeLines, capacity int) {
 }
 
 // codeLine returns the op's line of code, or 0 if fetch never misses.
-func (m *sm) codeLine(op *tape.Op) uint32 {
+func (m *sm) codeLine(op *trace.Op) uint32 {
 	if m.icacheLines == 0 {
 		return 0
 	}

@@ -3,7 +3,7 @@ package simcore
 import (
 	"math/bits"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // issue issues the warp's next instruction in cycle now, and puts the warp to
@@ -25,9 +25,9 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 	}
 	interval := int64(o.interval)
 	pipe.free, pipe.busy = start+interval, pipe.busy+interval
-	w.score[o.post%tape.Slots] = at(start, 0) + moment(o.result)
+	w.score[o.post%trace.Slots] = at(start, 0) + moment(o.result)
 	if o.accesses {
-		w.score[o.post%tape.Slots] = access(m, w, start)
+		w.score[o.post%trace.Slots] = access(m, w, start)
 	}
 	if o.more && !m.finish(s, w, start, now) {
 		return
@@ -35,8 +35,8 @@ func (m *sm) issue(s *scheduler, w *warp, now int64) {
 
 	// The rest is advance, cut down to its common case.
 	next := &w.after
-	ready := max(at(now, 0)+moment(next.floor), w.score[o.post%tape.Slots]&moment(next.chained),
-		w.score[next.wait[0]%tape.Slots], w.score[next.wait[1]%tape.Slots])
+	ready := max(at(now, 0)+moment(next.floor), w.score[o.post%trace.Slots]&moment(next.chained),
+		w.score[next.wait[0]%trace.Slots], w.score[next.wait[1]%trace.Slots])
 	if m.icache.arrives[next.code] > ready || ready > at(now+reach, 0) {
 		m.advance(s, w, now, 0)
 		return
@@ -65,7 +65,7 @@ func access(m *sm, w *warp, start int64) moment {
 // reports whether the warp is still to be advanced.
 func (m *sm) finish(s *scheduler, w *warp, start, now int64) bool {
 	o := &w.next
-	pipe, result := w.pipe, &w.score[o.post%tape.Slots]
+	pipe, result := w.pipe, &w.score[o.post%trace.Slots]
 	switch o.kind {
 	case committing:
 		*result = at(max(w.copiesDone, start+1), WarpLongScoreboard)
@@ -105,7 +105,7 @@ func sink(times []int64) {
 // pairs moves the warp to its next instruction if that can issue in this cycle too.
 func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 	index := m.paths[w.path]
-	o, source := &m.ops[index], &m.tape.Ops[index]
+	o, source := &m.ops[index], &m.trace.Ops[index]
 	if o.kind == ending || source.Jump || m.freeAt(s, o.unit) > now ||
 		max(m.icache.arrives[m.codeLine(source)], w.waitFor(source.Waits)).cycle() > now {
 		return false
@@ -122,7 +122,7 @@ func (m *sm) pairs(s *scheduler, w *warp, now int64) bool {
 // waitFor returns when the results in some slots are all ready.
 func (w *warp) waitFor(slots uint64) (ready moment) {
 	for ; slots != 0; slots &= slots - 1 {
-		ready = max(ready, w.score[bits.TrailingZeros64(slots)%tape.Slots])
+		ready = max(ready, w.score[bits.TrailingZeros64(slots)%trace.Slots])
 	}
 	return ready
 }
@@ -136,7 +136,7 @@ func (m *sm) advance(s *scheduler, w *warp, now int64, least moment) {
 		m.exit(s, w, now)
 		return
 	}
-	source := &m.tape.Ops[index]
+	source := &m.trace.Ops[index]
 	w.ready = max(least, at(now, 0)+moment(o.floor), w.waitFor(source.Waits), m.fetch(m.codeLine(source), now))
 	m.await(s, w, o, now)
 	if w.ready.cycle()-now > reach {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // machine is the part of a plan that holds for all launches.
@@ -21,7 +21,7 @@ type machine struct {
 	collectors    int
 
 	pools       [unitCount]int
-	classes     [tape.TableClasses]classTiming
+	classes     [trace.TableClasses]classTiming
 	lsuInterval int64 // of an access
 	tensorFMAs  int64
 
@@ -33,7 +33,7 @@ type machine struct {
 	blockLaunch, warpLaunch, blockRetire, kernelLaunch int64
 	retireWaitsForStores                               bool
 
-	memory     memsys.Params
+	memory     memory.Params
 	sampled    bool
 	cycleLimit int64
 }
@@ -45,12 +45,12 @@ type classTiming struct {
 
 // usage says which classes and routes a trace's instructions have.
 type usage struct {
-	classes [tape.End + 1]bool
-	spaces  [tape.Texture + 1]bool
+	classes [trace.End + 1]bool
+	spaces  [trace.Texture + 1]bool
 	jumps   bool
 }
 
-func usageOf(t *tape.Tape) (u usage) {
+func usageOf(t *trace.Trace) (u usage) {
 	for i := range t.Ops {
 		op := &t.Ops[i]
 		u.classes[op.Class], u.spaces[op.Space] = true, true
@@ -59,7 +59,7 @@ func usageOf(t *tape.Tape) (u usage) {
 	return u
 }
 
-func (m *machine) resolve(c *Config, t *tape.Tape) (infeasible string) {
+func (m *machine) resolve(c *Config, t *trace.Trace) (infeasible string) {
 	used := usageOf(t)
 	*m = machine{
 		schedulers: c.Schedulers, policy: c.Policy, dualIssue: c.DualIssue, collectors: c.OperandCollectors,
@@ -72,7 +72,7 @@ func (m *machine) resolve(c *Config, t *tape.Tape) (infeasible string) {
 	if c.Policy == TwoLevel {
 		m.fetchGroup = c.FetchGroup
 	}
-	if used.classes[tape.Barrier] {
+	if used.classes[trace.Barrier] {
 		m.barrierCycles = int64(c.BarrierCycles)
 	}
 	if used.jumps {
@@ -82,22 +82,22 @@ func (m *machine) resolve(c *Config, t *tape.Tape) (infeasible string) {
 		m.kernelLaunch = int64(c.KernelLaunchCycles)
 	}
 	if !c.PerfectICache {
-		m.icacheLines = max(min(c.ICacheKB*1024/tape.LineBytes, t.CodeLines), 1)
+		m.icacheLines = max(min(c.ICacheKB*1024/trace.LineBytes, t.CodeLines), 1)
 		m.fetchLines, m.fetchLatency = min(c.FetchBufferLines, m.icacheLines), c.l2Cycles()
 	}
-	if used.classes[tape.Load] || used.classes[tape.Store] || used.classes[tape.Atomic] || used.classes[tape.AsyncCopy] {
+	if used.classes[trace.Load] || used.classes[trace.Store] || used.classes[trace.Atomic] || used.classes[trace.AsyncCopy] {
 		m.lsuInterval, m.pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool
 	}
 	for class, entry := range c.Classes.classes {
-		if used.classes[class] && !m.resolveClass(c, tape.Class(class), entry) {
-			return fmt.Sprintf("the workload has %s instructions, and the design has no %s unit", tape.ClassNames[class], entry.Unit)
+		if used.classes[class] && !m.resolveClass(c, trace.Class(class), entry) {
+			return fmt.Sprintf("the workload has %s instructions, and the design has no %s unit", trace.ClassNames[class], entry.Unit)
 		}
 	}
 	return ""
 }
 
 // resolveClass reports false if the design lacks the class's unit.
-func (m *machine) resolveClass(c *Config, class tape.Class, entry Class) bool {
+func (m *machine) resolveClass(c *Config, class trace.Class, entry Class) bool {
 	unit := entry.Unit
 	if unit == IntUnit && c.IntPipeline == IntShared {
 		unit = FP32Unit
@@ -116,7 +116,7 @@ func (m *machine) resolveClass(c *Config, class tape.Class, entry Class) bool {
 	switch {
 	case unit == NoUnit:
 		interval = 0
-	case interval == 0 && unit == TensorUnit && class == tape.Tensor:
+	case interval == 0 && unit == TensorUnit && class == trace.Tensor:
 		m.tensorFMAs = int64(max(pipes.Lanes/(1+entry.ExtraPasses), 1)) // each instruction has its own work
 	case interval == 0:
 		interval = ceilDiv(c.WarpSize, pipes.Lanes) * (1 + entry.ExtraPasses)
@@ -140,30 +140,30 @@ func (c *Config) l2Cycles() int64 {
 	return min(int64(c.L2Latency), c.dramCycles())
 }
 
-func memoryParams(c *Config, t *tape.Tape, used *usage) memsys.Params {
-	p := memsys.Params{Queue: c.LSUQueue, BankCycles: int64(c.BankCycles)}
-	if used.spaces[tape.Shared] {
+func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
+	p := memory.Params{Queue: c.LSUQueue, BankCycles: int64(c.BankCycles)}
+	if used.spaces[trace.Shared] {
 		p.SharedLatency = int64(c.SharedLatency)
 	}
-	if used.classes[tape.Atomic] {
+	if used.classes[trace.Atomic] {
 		p.SharedAtomicCycles, p.AtomicCycles = int64(c.SharedAtomicCycles), int64(c.AtomicCycles)
 	}
-	if used.spaces[tape.Constant] {
+	if used.spaces[trace.Constant] {
 		p.ConstantLatency, p.PerfectConstants = int64(c.ConstantLatency), c.PerfectConstants
 	}
-	if used.spaces[tape.Texture] {
+	if used.spaces[trace.Texture] {
 		p.TextureLatency, p.TexturePasses = int64(c.TextureLatency), int64(ceilDiv(c.WarpSize, c.TextureLanes))
 	}
 	if t.Lines+t.LocalLines == 0 {
 		return p
 	}
 	ticks := func(bytesPerCycle float64) int64 {
-		return int64(math.Ceil(tape.SectorBytes * memsys.TicksPerCycle / bytesPerCycle))
+		return int64(math.Ceil(trace.SectorBytes * memory.TicksPerCycle / bytesPerCycle))
 	}
 	dramBytes := c.DRAMGBps * c.DRAMEfficiency * 1000 / c.ClockMHz
 	p.L1Latency, p.L1CachesGlobal = int64(c.L1Latency), c.L1CachesGlobal
 	p.MissRegisters, p.StoreQueue = c.L1MissRegisters, c.StoreQueue
-	p.L2Lines, p.EagerWriteBack = int64(c.L2KB)*1024/tape.LineBytes, c.EagerWriteBack
+	p.L2Lines, p.EagerWriteBack = int64(c.L2KB)*1024/trace.LineBytes, c.EagerWriteBack
 	if len(t.Sharing) > 1 {
 		p.L2Ways = c.L2Ways
 	}

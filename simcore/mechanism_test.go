@@ -9,35 +9,35 @@ import (
 	"testing"
 
 	"github.com/smfarm/smfarm/simcore"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
 // probe is a microkernel: every warp runs a body of instructions, trips times
 // in a straight line or in a loop.
 type probe struct {
-	body                 []tape.Inst
+	body                 []itrace.Inst
 	trips, warps, blocks int
 	loop                 bool
 	chip                 bool // spread the grid over the SMs
 	launches             int
 	beside               bool
 	registers, shared    int
-	space                tape.Space
+	space                itrace.Space
 	laneStride           uint64
 	// address gives a warp's nth access; by default each touches new lines.
 	address func(block, warp, n int) uint64
 }
 
-func regs(list ...tape.Reg) []tape.Reg { return list }
+func regs(list ...itrace.Reg) []itrace.Reg { return list }
 
 // chain is an instruction that depends on its own last result.
-func chain(class tape.Class, reg tape.Reg) tape.Inst {
-	return tape.Inst{Class: class, Bytes: 4, Work: 2048, Reads: regs(reg), Writes: regs(reg)}
+func chain(class itrace.Class, reg itrace.Reg) itrace.Inst {
+	return itrace.Inst{Class: class, Bytes: 4, Work: 2048, Reads: regs(reg), Writes: regs(reg)}
 }
 
 // free is an instruction that depends on nothing.
-func free(class tape.Class) tape.Inst { return tape.Inst{Class: class, Bytes: 4, Work: 2048} }
+func free(class itrace.Class) itrace.Inst { return itrace.Inst{Class: class, Bytes: 4, Work: 2048} }
 
 func (p probe) trace(t testing.TB, cfg *simcore.Config) *trace.Trace {
 	t.Helper()
@@ -45,15 +45,15 @@ func (p probe) trace(t testing.TB, cfg *simcore.Config) *trace.Trace {
 	if !p.loop {
 		code = slices.Repeat(code, trips)
 	}
-	b := tape.NewBuilder(cfg.Shape())
+	b := itrace.NewBuilder(cfg.Shape())
 	kernel := b.NewKernel("probe", code, nil)
 	for range max(p.launches, 1) {
-		launch := b.Launch(kernel, tape.Geometry{
+		launch := b.Launch(kernel, itrace.Geometry{
 			GridBlocks: max(p.blocks, 1), Threads: 32 * max(p.warps, 1), Registers: p.registers, SharedBytes: p.shared,
 			PerSM: !p.chip, Beside: p.beside,
 		})
 		for block := range launch.GridBlocks {
-			logs := make([]*tape.Log, launch.WarpsPerBlock)
+			logs := make([]*itrace.Log, launch.WarpsPerBlock)
 			for warp := range logs {
 				logs[warp] = launch.NewLog()
 				p.record(logs[warp], code, trips*len(p.body), cfg.WarpSize, block, warp)
@@ -68,21 +68,21 @@ func (p probe) trace(t testing.TB, cfg *simcore.Config) *trace.Trace {
 	return trace.New(built)
 }
 
-func (p probe) record(log *tape.Log, code []tape.Inst, steps, warpSize, block, warp int) {
+func (p probe) record(log *itrace.Log, code []itrace.Inst, steps, warpSize, block, warp int) {
 	active, addresses := ^uint64(0)>>(64-warpSize), make([]uint64, warpSize)
 	for n := range steps {
 		switch pc := n % len(code); code[pc].Class {
-		case tape.Load, tape.Store, tape.Atomic, tape.AsyncCopy:
-			base := uint64((block*64+warp)*steps+n) * max(32*p.laneStride, tape.LineBytes)
+		case itrace.Load, itrace.Store, itrace.Atomic, itrace.AsyncCopy:
+			base := uint64((block*64+warp)*steps+n) * max(32*p.laneStride, itrace.LineBytes)
 			if p.address != nil {
 				base = p.address(block, warp, n)
 			}
 			for lane := range addresses {
 				addresses[lane] = base + uint64(lane)*p.laneStride
 			}
-			log.Access(pc, max(p.space, tape.Global), active, addresses)
-		case tape.Barrier:
-			log.Barrier(pc, active, pc%tape.Barriers, 0, true)
+			log.Access(pc, max(p.space, itrace.Global), active, addresses)
+		case itrace.Barrier:
+			log.Barrier(pc, active, pc%itrace.Barriers, 0, true)
 		default:
 			log.Exec(pc, active)
 		}
@@ -106,18 +106,18 @@ func (p probe) slope(t *testing.T, cfg simcore.Config) float64 {
 	return float64(p.run(t, cfg).Cycles-short.Cycles) / float64(p.trips/2)
 }
 
-func body(instructions ...tape.Inst) []tape.Inst { return instructions }
+func body(instructions ...itrace.Inst) []itrace.Inst { return instructions }
 
 // lap walks round a footprint of so many lines.
 func lap(lines int) func(_, _, n int) uint64 {
-	return func(_, _, n int) uint64 { return uint64(n%lines) * tape.LineBytes }
+	return func(_, _, n int) uint64 { return uint64(n%lines) * itrace.LineBytes }
 }
 
 // The expected figures were measured on GPGPU-Sim with the same microkernels.
 func TestReferenceMachineMeetsItsMeasurements(t *testing.T) {
-	load := body(chain(tape.Load, 0))
-	sequential := probe{body: body(free(tape.Load)), warps: 16, laneStride: 4, address: func(_, warp, n int) uint64 {
-		return uint64(n*16+warp) * tape.LineBytes
+	load := body(chain(itrace.Load, 0))
+	sequential := probe{body: body(free(itrace.Load)), warps: 16, laneStride: 4, address: func(_, warp, n int) uint64 {
+		return uint64(n*16+warp) * itrace.LineBytes
 	}}
 	for _, c := range []struct {
 		name     string
@@ -125,20 +125,20 @@ func TestReferenceMachineMeetsItsMeasurements(t *testing.T) {
 		settings []string
 		want     float64
 	}{
-		{"fp32 add latency", probe{body: body(chain(tape.FP32, 0))}, nil, 9},
-		{"fma latency follows", probe{body: body(chain(tape.FMA, 0))}, []string{"alu_latency=25"}, 26},
-		{"logic latency does not", probe{body: body(chain(tape.Logic, 0))}, []string{"alu_latency=25"}, 6},
-		{"special function latency", probe{body: body(chain(tape.SFU, 0))}, nil, 105},
-		{"fp32 interval", probe{body: body(free(tape.FP32)), warps: 16}, nil, 4 * 2},
-		{"fp32 interval at width 8", probe{body: body(free(tape.FP32)), warps: 16}, []string{"simd_width=8"}, 4 * 4},
-		{"fp32 beside integer", probe{body: body(free(tape.FP32), free(tape.IntAdd)), warps: 16}, nil, 4 * 2},
+		{"fp32 add latency", probe{body: body(chain(itrace.FP32, 0))}, nil, 9},
+		{"fma latency follows", probe{body: body(chain(itrace.FMA, 0))}, []string{"alu_latency=25"}, 26},
+		{"logic latency does not", probe{body: body(chain(itrace.Logic, 0))}, []string{"alu_latency=25"}, 6},
+		{"special function latency", probe{body: body(chain(itrace.SFU, 0))}, nil, 105},
+		{"fp32 interval", probe{body: body(free(itrace.FP32)), warps: 16}, nil, 4 * 2},
+		{"fp32 interval at width 8", probe{body: body(free(itrace.FP32)), warps: 16}, []string{"simd_width=8"}, 4 * 4},
+		{"fp32 beside integer", probe{body: body(free(itrace.FP32), free(itrace.IntAdd)), warps: 16}, nil, 4 * 2},
 		{"a loop of add, compare and branch", probe{loop: true, body: body(
-			chain(tape.IntAdd, 0), tape.Inst{Class: tape.Logic, Reads: regs(0), Writes: regs(1)}, tape.Inst{Class: tape.Branch, Reads: regs(1)},
+			chain(itrace.IntAdd, 0), itrace.Inst{Class: itrace.Logic, Reads: regs(0), Writes: regs(1)}, itrace.Inst{Class: itrace.Branch, Reads: regs(1)},
 		)}, nil, 17},
-		{"barriers of one warp", probe{body: body(free(tape.Barrier))}, nil, 1},
-		{"barriers of eight", probe{body: body(free(tape.Barrier)), warps: 8}, nil, 2},
-		{"shared latency", probe{body: load, space: tape.Shared, laneStride: 4}, nil, 25},
-		{"32-way conflict", probe{body: load, space: tape.Shared, laneStride: 128}, nil, 56},
+		{"barriers of one warp", probe{body: body(free(itrace.Barrier))}, nil, 1},
+		{"barriers of eight", probe{body: body(free(itrace.Barrier)), warps: 8}, nil, 2},
+		{"shared latency", probe{body: load, space: itrace.Shared, laneStride: 4}, nil, 25},
+		{"32-way conflict", probe{body: load, space: itrace.Shared, laneStride: 128}, nil, 56},
 		{"L1 hit", probe{body: load, address: lap(8)}, nil, 24},
 		{"128 KiB stay in L1", probe{body: load, address: lap(1024), trips: 2048}, nil, 24},
 		{"132 KiB do not", probe{body: load, address: lap(1056), trips: 2112}, nil, 193},
@@ -153,14 +153,14 @@ func TestReferenceMachineMeetsItsMeasurements(t *testing.T) {
 			t.Errorf("%s: %.2f cycles a trip, want %.2f", c.name, got, c.want)
 		}
 	}
-	if got := (probe{body: body(free(tape.Branch))}).run(t, design(t, "reference")); got.Cycles != 8 {
+	if got := (probe{body: body(free(itrace.Branch))}).run(t, design(t, "reference")); got.Cycles != 8 {
 		t.Errorf("an empty kernel takes %d cycles, want 8", got.Cycles)
 	}
 }
 
 func TestTheBusiestSMStandsForTheChip(t *testing.T) {
 	cfg := design(t, "h100")
-	got := probe{body: body(tape.Inst{Class: tape.FMA, Flops: 2}), trips: 10, blocks: 2*132 + 1, chip: true}.run(t, cfg)
+	got := probe{body: body(itrace.Inst{Class: itrace.FMA, Flops: 2}), trips: 10, blocks: 2*132 + 1, chip: true}.run(t, cfg)
 	if got.WarpInstructions != 3*10 || got.Events.Flops != (2*132+1)*10*64 || got.Waves != 3.0/32 || got.Copies != 1 {
 		t.Errorf("got %+v", got)
 	}
@@ -168,22 +168,22 @@ func TestTheBusiestSMStandsForTheChip(t *testing.T) {
 
 func TestSharedDataIsFetchedOnce(t *testing.T) {
 	const lines = 512
-	p := probe{body: body(free(tape.Load)), trips: lines, blocks: 132, chip: true, laneStride: 4}
+	p := probe{body: body(free(itrace.Load)), trips: lines, blocks: 132, chip: true, laneStride: 4}
 	private := p.run(t, design(t, "h100"))
 	p.address = lap(lines)
 	shared := p.run(t, design(t, "h100"))
-	if got, want := private.Events.DRAMReadBytes, 132.0*lines*tape.LineBytes; got != want {
+	if got, want := private.Events.DRAMReadBytes, 132.0*lines*itrace.LineBytes; got != want {
 		t.Errorf("private data: %v bytes, want %v", got, want)
 	}
-	if got := shared.Events.DRAMReadBytes / (lines * tape.LineBytes); math.Abs(got-1) > 0.05 || shared.Cycles >= private.Cycles {
+	if got := shared.Events.DRAMReadBytes / (lines * itrace.LineBytes); math.Abs(got-1) > 0.05 || shared.Cycles >= private.Cycles {
 		t.Errorf("shared data was fetched %.2f times, in %d cycles against %d", got, shared.Cycles, private.Cycles)
 	}
 }
 
 // rereading reads 384 KiB twice. On two SMs, each piece is read once by each.
 var rereading = probe{
-	body: body(free(tape.Load)), trips: 1024, blocks: 6, chip: true, laneStride: 4,
-	address: func(block, _, n int) uint64 { return uint64(block%3*1024+n) * tape.LineBytes },
+	body: body(free(itrace.Load)), trips: 1024, blocks: 6, chip: true, laneStride: 4,
+	address: func(block, _, n int) uint64 { return uint64(block%3*1024+n) * itrace.LineBytes },
 }
 
 func TestSharedDataFadesOutOfL2(t *testing.T) {
@@ -197,21 +197,21 @@ func TestSharedDataFadesOutOfL2(t *testing.T) {
 
 func TestLaunchesFindWarmCachesOrShareTheSM(t *testing.T) {
 	cfg := design(t, "reference")
-	p := probe{body: body(chain(tape.Load, 0)), trips: 100}
+	p := probe{body: body(chain(itrace.Load, 0)), trips: 100}
 	once := p.run(t, cfg)
 	p.launches = 2
 	twice := p.run(t, cfg)
 	if second := twice.Cycles - once.Cycles; second > 100*24+10 {
 		t.Errorf("the second launch takes %d cycles, and should hit in L1", second)
 	}
-	p.body, p.beside = body(chain(tape.FP32, 0)), true
+	p.body, p.beside = body(chain(itrace.FP32, 0)), true
 	if together := p.run(t, cfg); together.Cycles > 100*9+10 || together.WarpInstructions != 200 {
 		t.Errorf("two chains side by side: %+v", together)
 	}
 }
 
 func TestWhatCannotRunIsAResult(t *testing.T) {
-	fp64 := probe{body: body(chain(tape.FP64, 0)), trips: 100, warps: 8, registers: 64, shared: 2048}
+	fp64 := probe{body: body(chain(itrace.FP64, 0)), trips: 100, warps: 8, registers: 64, shared: 2048}
 	for setting, want := range map[string]string{
 		"warp_slots=7":            "infeasible: a block of probe has 8 warps, and warp_slots is 7",
 		"max_block_threads=128":   "infeasible: a block of probe has 256 threads",
@@ -230,7 +230,7 @@ func TestWhatCannotRunIsAResult(t *testing.T) {
 
 func TestRunRefusesWhatIsNotASimulation(t *testing.T) {
 	cfg := design(t, "reference")
-	tr := probe{body: body(free(tape.FP32))}.trace(t, &cfg)
+	tr := probe{body: body(free(itrace.FP32))}.trace(t, &cfg)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := simcore.Run(cancelled, cfg, tr); !errors.Is(err, context.Canceled) {

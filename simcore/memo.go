@@ -7,7 +7,7 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
@@ -25,8 +25,8 @@ type Memo struct {
 const memoGeneration = 4096
 
 type memoKey struct {
-	tape weak.Pointer[tape.Tape]
-	key  TimingKey
+	trace weak.Pointer[itrace.Trace]
+	key   TimingKey
 }
 
 // TimingKey is equal for designs that share a timing run of one trace.
@@ -75,7 +75,7 @@ func (m *Memo) Run(ctx context.Context, cfg Config, t *trace.Trace) (Result, err
 }
 
 // timing returns the outcome of the simulator's plan, from memory if it can.
-func (m *Memo) timing(ctx context.Context, s *simulator, t *tape.Tape) (timing, error) {
+func (m *Memo) timing(ctx context.Context, s *simulator, t *itrace.Trace) (timing, error) {
 	if m == nil {
 		return s.time(ctx, t)
 	}

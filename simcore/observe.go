@@ -71,10 +71,10 @@ func (o *observer) issuing(m *sm, w *warp, now int64) {
 
 func (o *observer) report(m *sm, w *warp, now int64) {
 	b, id := &m.blocks[w.block], m.current(w).Inst
-	inst := &m.tape.Code[id]
+	inst := &m.trace.Code[id]
 	o.issue = Issue{
 		Cycle: now, Scheduler: int(w.scheduler), Slot: int(w.slot),
-		Launch: b.launch, Kernel: m.tape.Launches[b.launch].Kernel, Block: b.index, Warp: b.indexOf(w),
+		Launch: b.launch, Kernel: m.trace.Launches[b.launch].Kernel, Block: b.index, Warp: b.indexOf(w),
 		Instruction: Instruction{ID: int(id), File: inst.File, Line: inst.Line, Text: inst.Text},
 		Stalls:      o.warps[w.slot].stalls,
 	}

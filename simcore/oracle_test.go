@@ -3,8 +3,8 @@ package simcore
 import (
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // oracle is the model written plainly: in every cycle it looks at every warp.
@@ -13,12 +13,12 @@ import (
 // system with the real model; both have tests of their own.
 type oracle struct {
 	c   *Config
-	t   *tape.Tape
+	t   *trace.Trace
 	now int64
-	mem memsys.System
+	mem memory.System
 	tally
 
-	params     memsys.Params
+	params     memory.Params
 	schedulers []*plainScheduler
 	slots      []*plainWarp
 	blocks     []*plainBlock
@@ -31,14 +31,14 @@ type oracle struct {
 }
 
 type plainLaunch struct {
-	*tape.Launch
+	*trace.Launch
 	waiting []int // blocks, by index in the grid
 }
 
 type plainBlock struct {
 	launch            *plainLaunch
 	warps             []*plainWarp
-	arrived, expected [tape.Barriers]int
+	arrived, expected [trace.Barriers]int
 	busyUntil         int64
 }
 
@@ -48,7 +48,7 @@ type plainWarp struct {
 	age                    int64
 	path                   []uint32
 	stream                 uint32
-	results                [tape.Slots]wait
+	results                [trace.Slots]wait
 	others                 []wait // what else its next instruction waits for
 	barrier                int    // -1 if it is not at one
 	exited                 bool
@@ -79,7 +79,7 @@ type plainPipes struct {
 }
 
 // runOracle returns the tally of a feasible design, or false on a deadlock.
-func runOracle(c *Config, t *tape.Tape) (tally, bool) {
+func runOracle(c *Config, t *trace.Trace) (tally, bool) {
 	o := &oracle{c: c, t: t, slots: make([]*plainWarp, c.WarpSlots), codeArrive: map[uint32]int64{}}
 	var everything usage
 	for i := range everything.classes {
@@ -128,7 +128,7 @@ func (o *oracle) idleUntil(cycle int64) {
 	}
 }
 
-func (o *oracle) runStage(launches []tape.Launch) bool {
+func (o *oracle) runStage(launches []trace.Launch) bool {
 	o.launches, o.turn, o.launcherFree, o.storesDone = nil, 0, 0, 0
 	var sms, resident, shared int
 	for i := range launches {
@@ -145,7 +145,7 @@ func (o *oracle) runStage(launches []tape.Launch) bool {
 		o.launches = append(o.launches, l)
 	}
 	sms = min(sms, o.c.SMCount)
-	o.mem.Begin(memsys.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: o.c.l1Lines(shared)})
+	o.mem.Begin(memory.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: o.c.l1Lines(shared)})
 
 	for ; ; o.now++ {
 		retired := o.retireBlocks()
@@ -235,7 +235,7 @@ func (o *oracle) admitBlocks() {
 	}
 }
 
-func (o *oracle) next(w *plainWarp) *tape.Op { return &o.t.Ops[w.path[0]] }
+func (o *oracle) next(w *plainWarp) *trace.Op { return &o.t.Ops[w.path[0]] }
 
 // await fetches the warp's next instruction after one that issued in cycle now.
 func (o *oracle) await(w *plainWarp, now int64, also ...wait) {
@@ -248,7 +248,7 @@ func (o *oracle) await(w *plainWarp, now int64, also ...wait) {
 		return
 	}
 	if _, ok := o.codeArrive[op.CodeLine]; !ok {
-		capacity, arrives := o.c.ICacheKB*1024/tape.LineBytes, now+o.c.l2Cycles()
+		capacity, arrives := o.c.ICacheKB*1024/trace.LineBytes, now+o.c.l2Cycles()
 		for i := range min(o.c.FetchBufferLines, capacity) {
 			line := op.CodeLine + uint32(i)
 			if _, ok := o.codeArrive[line]; ok || int(line) > o.t.CodeLines {
@@ -294,7 +294,7 @@ func (o *oracle) stateOf(w *plainWarp) WarpStall {
 	switch op := o.next(w); {
 	case o.unitOf(op) != LSUUnit:
 		return WarpMathPipeThrottle
-	case op.Space == tape.NoSpace || op.Space == tape.Shared:
+	case op.Space == trace.NoSpace || op.Space == trace.Shared:
 		return WarpMIOThrottle
 	default:
 		return WarpLGThrottle
@@ -349,11 +349,11 @@ func (o *oracle) stallOf(s *plainScheduler) Stall {
 	return first
 }
 
-func (o *oracle) unitOf(op *tape.Op) Unit {
+func (o *oracle) unitOf(op *trace.Op) Unit {
 	switch {
-	case op.Space != tape.NoSpace:
+	case op.Space != trace.NoSpace:
 		return LSUUnit
-	case int(op.Class) >= tape.TableClasses:
+	case int(op.Class) >= trace.TableClasses:
 		return NoUnit
 	}
 	unit := o.c.Classes.classes[op.Class].Unit
@@ -420,7 +420,7 @@ func (o *oracle) schedule(s *plainScheduler) {
 
 	first := o.next(w)
 	o.execute(s, w)
-	if o.c.DualIssue && first.Class != tape.Barrier && o.canPair(s, w) {
+	if o.c.DualIssue && first.Class != trace.Barrier && o.canPair(s, w) {
 		o.execute(s, w)
 	}
 	if w.barrier < 0 {
@@ -452,15 +452,15 @@ func (o *oracle) canPair(s *plainScheduler, w *plainWarp) bool {
 	op := o.next(w)
 	arrives, cached := o.codeArrive[op.CodeLine]
 	fetched := o.c.PerfectICache || cached && arrives <= o.now
-	return op.Class != tape.End && !op.Jump && fetched && o.unitIsFree(s, w) && o.lastWait(w, nil).until <= o.now
+	return op.Class != trace.End && !op.Jump && fetched && o.unitIsFree(s, w) && o.lastWait(w, nil).until <= o.now
 }
 
 // timingOf returns an op's result, counted from its start, and how long it holds its pipeline.
-func (o *oracle) timingOf(op *tape.Op) (result wait, interval int64) {
-	if op.Space != tape.NoSpace {
+func (o *oracle) timingOf(op *trace.Op) (result wait, interval int64) {
+	if op.Space != trace.NoSpace {
 		return wait{}, int64(ceilDiv(o.c.WarpSize, o.c.LSULanes))
 	}
-	if int(op.Class) >= tape.TableClasses {
+	if int(op.Class) >= trace.TableClasses {
 		return wait{1, WarpWait}, 0
 	}
 	class, unit := o.c.Classes.classes[op.Class], o.unitOf(op)
@@ -472,14 +472,14 @@ func (o *oracle) timingOf(op *tape.Op) (result wait, interval int64) {
 	switch {
 	case unit == NoUnit:
 		cycles = 0
-	case cycles == 0 && op.Class == tape.Tensor && unit == TensorUnit:
+	case cycles == 0 && op.Class == trace.Tensor && unit == TensorUnit:
 		cycles = max(ceilDiv(int(o.t.Code[op.Inst].Work), max(pipes.Lanes/(1+class.ExtraPasses), 1)), 1)
 		latency += cycles
 	case cycles == 0:
 		cycles = ceilDiv(o.c.WarpSize, pipes.Lanes) * (1 + class.ExtraPasses)
 	}
 	result.until = int64(latency + class.ExtraLatency)
-	if unit == LSUUnit || unit == SFUUnit || op.Class == tape.Shuffle {
+	if unit == LSUUnit || unit == SFUUnit || op.Class == trace.Shuffle {
 		result.reason = WarpShortScoreboard
 	}
 	return result, int64(cycles)
@@ -506,25 +506,25 @@ func (o *oracle) execute(s *plainScheduler, w *plainWarp) {
 	result.until += start
 
 	switch {
-	case op.Space != tape.NoSpace:
+	case op.Space != trace.NoSpace:
 		var room int64
 		route := o.params.RouteOf(op, o.t.Code[op.Inst].BypassL1)
 		result.until, room, w.stream = o.mem.Access(route, start, w.stream, w.slot)
 		*pipe, result.reason = max(*pipe, room), WarpLongScoreboard
 		switch {
-		case op.Space == tape.Shared:
+		case op.Space == trace.Shared:
 			result.reason = WarpShortScoreboard
-		case op.Class == tape.AsyncCopy:
+		case op.Class == trace.AsyncCopy:
 			w.copiesDone = max(w.copiesDone, result.until)
-		case op.Class != tape.Load:
+		case op.Class != trace.Load:
 			w.storesDone = max(w.storesDone, result.until)
 		}
-	case op.Class == tape.AsyncCommit:
+	case op.Class == trace.AsyncCommit:
 		result = wait{max(w.copiesDone, result.until), WarpLongScoreboard}
-	case op.Class == tape.Fence:
+	case op.Class == trace.Fence:
 		result = wait{max(w.storesDone, w.copiesDone, result.until), WarpMembar}
-	case op.Class == tape.Barrier:
-		arrival := tape.Arrival(o.t.Stream[w.stream])
+	case op.Class == trace.Barrier:
+		arrival := trace.Arrival(o.t.Stream[w.stream])
 		w.stream++
 		w.block.arrived[arrival.ID()]++
 		w.block.expected[arrival.ID()] = arrival.Warps()
@@ -539,7 +539,7 @@ func (o *oracle) execute(s *plainScheduler, w *plainWarp) {
 
 // goOn has a warp wait for its next instruction, or exit.
 func (o *oracle) goOn(w *plainWarp, also ...wait) {
-	if o.next(w).Class != tape.End {
+	if o.next(w).Class != trace.End {
 		o.await(w, o.now, also...)
 		return
 	}

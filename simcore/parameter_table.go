@@ -3,7 +3,7 @@ package simcore
 import (
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
 )
 
 const (
@@ -188,7 +188,7 @@ var parameters = slices.Concat(
 			"The share of the peak that refresh and row changes leave."),
 		integer("dram_latency", "cycles", 1, 100000, func(c *Config) *int { return &c.DRAMLatency },
 			"Load to use for a miss in every cache on an idle machine, at base_clock_mhz."),
-		integer("dram_channels", "channels", 1, memsys.MaxChannels, func(c *Config) *int { return &c.DRAMChannels },
+		integer("dram_channels", "channels", 1, memory.MaxChannels, func(c *Config) *int { return &c.DRAMChannels },
 			"Channels over which an SM's lines are spread by address. They divide its bandwidth, so more of them mean more waiting under load."),
 		integer("dram_row_cycles", "cycles", 0, 10000, func(c *Config) *int { return &c.DRAMRowCycles },
 			"Further latency of an access that must open its DRAM row; 0 leaves rows to dram_efficiency."),

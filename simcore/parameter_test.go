@@ -11,7 +11,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // witness is a change of one parameter and a workload that feels it.
@@ -23,46 +23,46 @@ type witness struct {
 }
 
 func witnesses() map[string]witness {
-	dependent := func(class tape.Class) probe { return probe{body: body(chain(class, 0)), trips: 32} }
-	saturating := func(class tape.Class) probe {
+	dependent := func(class trace.Class) probe { return probe{body: body(chain(class, 0)), trips: 32} }
+	saturating := func(class trace.Class) probe {
 		return probe{body: body(free(class)), trips: 64, warps: 16, laneStride: 4}
 	}
-	in := func(space tape.Space, p probe) probe {
+	in := func(space trace.Space, p probe) probe {
 		p.space, p.address = space, lap(4)
 		return p
 	}
 	footprint := func(lines int) probe {
-		return probe{body: body(chain(tape.Load, 0)), trips: 3 * lines, address: lap(lines), loop: true}
+		return probe{body: body(chain(trace.Load, 0)), trips: 3 * lines, address: lap(lines), loop: true}
 	}
-	residents := probe{body: body(chain(tape.SFU, 0)), trips: 16, warps: 3, blocks: 64, registers: 41, shared: 9000}
-	mixed := probe{body: body(free(tape.SFU), chain(tape.FP32, 0), chain(tape.Load, 1), free(tape.IntAdd)), trips: 8, warps: 32, blocks: 4, laneStride: 4}
-	stream, stores := saturating(tape.Load), saturating(tape.Store)
-	copying := probe{body: body(free(tape.Load), free(tape.Store)), trips: 64, warps: 16, laneStride: 4}
-	twoKinds := probe{body: body(free(tape.FP32), free(tape.IntAdd)), trips: 64, warps: 16}
-	longCode := probe{body: make([]tape.Inst, 200), trips: 4, loop: true}
-	conflicts := in(tape.Shared, saturating(tape.Load))
+	residents := probe{body: body(chain(trace.SFU, 0)), trips: 16, warps: 3, blocks: 64, registers: 41, shared: 9000}
+	mixed := probe{body: body(free(trace.SFU), chain(trace.FP32, 0), chain(trace.Load, 1), free(trace.IntAdd)), trips: 8, warps: 32, blocks: 4, laneStride: 4}
+	stream, stores := saturating(trace.Load), saturating(trace.Store)
+	copying := probe{body: body(free(trace.Load), free(trace.Store)), trips: 64, warps: 16, laneStride: 4}
+	twoKinds := probe{body: body(free(trace.FP32), free(trace.IntAdd)), trips: 64, warps: 16}
+	longCode := probe{body: make([]trace.Inst, 200), trips: 4, loop: true}
+	conflicts := in(trace.Shared, saturating(trace.Load))
 	conflicts.laneStride = 128
-	gather := in(tape.Global, saturating(tape.Load))
+	gather := in(trace.Global, saturating(trace.Load))
 	gather.laneStride = 132
-	oneAddress := in(tape.Global, saturating(tape.Atomic))
+	oneAddress := in(trace.Global, saturating(trace.Atomic))
 	oneAddress.laneStride = 0
 	barriers := residents
-	barriers.body = body(free(tape.Barrier), free(tape.Barrier), chain(tape.SFU, 0))
+	barriers.body = body(free(trace.Barrier), free(trace.Barrier), chain(trace.SFU, 0))
 	barriers.trips, barriers.loop, barriers.registers, barriers.shared, barriers.warps = 16, true, 0, 0, 1
-	storesThenWork := probe{body: append(slices.Repeat(body(free(tape.Store)), 64), slices.Repeat(body(chain(tape.SFU, 0)), 200)...), laneStride: 4}
+	storesThenWork := probe{body: append(slices.Repeat(body(free(trace.Store)), 64), slices.Repeat(body(chain(trace.SFU, 0)), 200)...), laneStride: 4}
 	carving := footprint(1200)
 	carving.shared = 150 << 10
 
 	return map[string]witness{
-		"schedulers":         {value: "2", probe: saturating(tape.FP32)},
+		"schedulers":         {value: "2", probe: saturating(trace.FP32)},
 		"policy":             {value: "lrr", probe: mixed},
 		"fetch_group":        {value: "2", probe: mixed, settings: "policy=two_level"},
-		"issue_interval":     {value: "2", probe: saturating(tape.FP32)},
+		"issue_interval":     {value: "2", probe: saturating(trace.FP32)},
 		"dual_issue":         {value: "true", probe: twoKinds, settings: "int_pipeline=separate"},
 		"warp_switch_cycles": {value: "10", probe: mixed},
 		"barrier_cycles":     {value: "200", probe: barriers},
 		"operand_collectors": {value: "2", probe: mixed},
-		"warp_size":          {value: "16", probe: saturating(tape.FP32)},
+		"warp_size":          {value: "16", probe: saturating(trace.FP32)},
 		"lowering":           {value: "false", builtin: "mandelbrot"},
 
 		"warp_slots":              {value: "16", probe: residents},
@@ -81,27 +81,27 @@ func witnesses() map[string]witness {
 		"block_launch_cycles":     {value: "1000", probe: residents},
 		"warp_launch_cycles":      {value: "50", probe: residents},
 		"block_retire_cycles":     {value: "100", probe: residents},
-		"retire_waits_for_stores": {value: "true", probe: probe{body: body(free(tape.Store)), blocks: 8}, settings: "block_slots=1"},
-		"kernel_launch_cycles":    {value: "7", probe: probe{body: body(free(tape.FP32)), launches: 2}},
+		"retire_waits_for_stores": {value: "true", probe: probe{body: body(free(trace.Store)), blocks: 8}, settings: "block_slots=1"},
+		"kernel_launch_cycles":    {value: "7", probe: probe{body: body(free(trace.FP32)), launches: 2}},
 
-		"simd_width":     {value: "8", probe: saturating(tape.FP32)},
-		"alu_latency":    {value: "9", probe: dependent(tape.FP32)},
-		"fp32_pool":      {value: "2", probe: saturating(tape.FP32)},
-		"int_pipeline":   {value: "shared", probe: saturating(tape.IntAdd)},
-		"int_pool":       {value: "2", probe: saturating(tape.IntAdd)},
-		"fp64_lanes":     {value: "2", probe: saturating(tape.FP64)},
-		"fp64_latency":   {value: "30", probe: dependent(tape.FP64)},
-		"fp64_pool":      {value: "1", probe: saturating(tape.FP64)},
-		"sfu_lanes":      {value: "1", probe: saturating(tape.SFU)},
-		"sfu_latency":    {value: "50", probe: dependent(tape.SFU)},
-		"sfu_pool":       {value: "1", probe: saturating(tape.SFU)},
-		"tensor_fmas":    {value: "64", probe: saturating(tape.Tensor)},
-		"tensor_latency": {value: "50", probe: dependent(tape.Tensor)},
-		"tensor_pool":    {value: "1", probe: saturating(tape.Tensor)},
-		"branch_lanes":   {value: "2", probe: saturating(tape.Branch)},
-		"branch_pool":    {value: "1", probe: saturating(tape.Branch)},
-		"lsu_lanes":      {value: "4", probe: in(tape.Shared, stream)},
-		"lsu_pool":       {value: "0", probe: in(tape.Shared, stream), settings: "lsu_lanes=4"},
+		"simd_width":     {value: "8", probe: saturating(trace.FP32)},
+		"alu_latency":    {value: "9", probe: dependent(trace.FP32)},
+		"fp32_pool":      {value: "2", probe: saturating(trace.FP32)},
+		"int_pipeline":   {value: "shared", probe: saturating(trace.IntAdd)},
+		"int_pool":       {value: "2", probe: saturating(trace.IntAdd)},
+		"fp64_lanes":     {value: "2", probe: saturating(trace.FP64)},
+		"fp64_latency":   {value: "30", probe: dependent(trace.FP64)},
+		"fp64_pool":      {value: "1", probe: saturating(trace.FP64)},
+		"sfu_lanes":      {value: "1", probe: saturating(trace.SFU)},
+		"sfu_latency":    {value: "50", probe: dependent(trace.SFU)},
+		"sfu_pool":       {value: "1", probe: saturating(trace.SFU)},
+		"tensor_fmas":    {value: "64", probe: saturating(trace.Tensor)},
+		"tensor_latency": {value: "50", probe: dependent(trace.Tensor)},
+		"tensor_pool":    {value: "1", probe: saturating(trace.Tensor)},
+		"branch_lanes":   {value: "2", probe: saturating(trace.Branch)},
+		"branch_pool":    {value: "1", probe: saturating(trace.Branch)},
+		"lsu_lanes":      {value: "4", probe: in(trace.Shared, stream)},
+		"lsu_pool":       {value: "0", probe: in(trace.Shared, stream), settings: "lsu_lanes=4"},
 		"lsu_queue":      {value: "1", probe: conflicts},
 
 		"branch_cycles":      {value: "40", probe: longCode},
@@ -110,8 +110,8 @@ func witnesses() map[string]witness {
 		"fetch_buffer_lines": {value: "1", probe: longCode},
 
 		"shared_banks":         {value: "64", probe: conflicts},
-		"shared_latency":       {value: "60", probe: in(tape.Shared, dependent(tape.Load))},
-		"shared_atomic_cycles": {value: "9", probe: in(tape.Shared, oneAddress)},
+		"shared_latency":       {value: "60", probe: in(trace.Shared, dependent(trace.Load))},
+		"shared_atomic_cycles": {value: "9", probe: in(trace.Shared, oneAddress)},
 		"bank_cycles":          {value: "2", probe: conflicts},
 		"l1_kb":                {value: "16", probe: footprint(200)},
 		"unified_l1":           {value: "false", probe: carving},
@@ -123,14 +123,14 @@ func witnesses() map[string]witness {
 		"l1_miss_registers":    {value: "16", probe: stream},
 		"l1_miss_queue":        {value: "4", probe: storesThenWork},
 		"store_queue":          {value: "8", probe: stores},
-		"constant_latency":     {value: "60", probe: in(tape.Constant, dependent(tape.Load))},
-		"perfect_constants":    {value: "true", probe: in(tape.Constant, dependent(tape.Load))},
-		"texture_latency":      {value: "300", probe: in(tape.Texture, dependent(tape.Load))},
-		"texture_lanes":        {value: "1", probe: in(tape.Texture, stream)},
+		"constant_latency":     {value: "60", probe: in(trace.Constant, dependent(trace.Load))},
+		"perfect_constants":    {value: "true", probe: in(trace.Constant, dependent(trace.Load))},
+		"texture_latency":      {value: "300", probe: in(trace.Texture, dependent(trace.Load))},
+		"texture_lanes":        {value: "1", probe: in(trace.Texture, stream)},
 
 		"sm_count":           {value: "500", probe: stream},
 		"clock_mhz":          {value: "1000", probe: stream},
-		"base_clock_mhz":     {value: "1000", probe: dependent(tape.Load)},
+		"base_clock_mhz":     {value: "1000", probe: dependent(trace.Load)},
 		"process_nm":         {value: "12"},
 		"sm_port_bytes":      {value: "4", probe: stream},
 		"l2_kb":              {value: "128", probe: footprint(200), settings: "l1_kb=0"},
@@ -142,9 +142,9 @@ func witnesses() map[string]witness {
 		"eager_write_back":   {value: "false", probe: stores},
 		"dram_gbps":          {value: "1000", probe: stream},
 		"dram_efficiency":    {value: "0.3", probe: stream},
-		"dram_latency":       {value: "400", probe: dependent(tape.Load)},
+		"dram_latency":       {value: "400", probe: dependent(trace.Load)},
 		"dram_channels":      {value: "64", probe: stream},
-		"dram_row_cycles":    {value: "30", probe: dependent(tape.Load)},
+		"dram_row_cycles":    {value: "30", probe: dependent(trace.Load)},
 		"dram_row_interval":  {value: "5000", probe: stream, settings: "dram_row_cycles=30"},
 		"dram_queue":         {value: "1000", probe: stream},
 		"dram_write_cost":    {value: "4", probe: copying},

@@ -3,8 +3,8 @@ package simcore
 import (
 	"fmt"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // plan is a design resolved against a trace. Timing is a function of the trace,
@@ -20,7 +20,7 @@ type plan struct {
 type stage struct {
 	first, end int
 	capacity   resources // if the launches compete for it
-	memory     memsys.Stage
+	memory     memory.Stage
 }
 
 // launch is the simulated SM's part of a grid: blocks 0, step, 2*step and so on.
@@ -37,7 +37,7 @@ type launchTiming struct {
 }
 
 // make fills the plan in, and returns why the trace cannot run if it cannot.
-func (p *plan) make(c *Config, t *tape.Tape) (infeasible string) {
+func (p *plan) make(c *Config, t *trace.Trace) (infeasible string) {
 	p.stages, p.launches = p.stages[:0], p.launches[:0]
 	if t.Infeasible != "" {
 		return t.Infeasible
@@ -61,11 +61,11 @@ func (p *plan) make(c *Config, t *tape.Tape) (infeasible string) {
 	return infeasible
 }
 
-func blockOf(l *tape.Launch) Block {
+func blockOf(l *trace.Launch) Block {
 	return Block{Threads: l.Threads, Registers: l.Registers, SharedBytes: l.SharedBytes, Barriers: l.Barriers}
 }
 
-func planLaunch(c *Config, l *tape.Launch) launch {
+func planLaunch(c *Config, l *trace.Launch) launch {
 	planned := launch{occupancy: c.Occupancy(blockOf(l)), copies: 1}
 	sms := c.SMCount
 	if l.PerSM {
@@ -79,7 +79,7 @@ func planLaunch(c *Config, l *tape.Launch) launch {
 	return planned
 }
 
-func (p *plan) planStage(c *Config, t *tape.Tape, s *stage) {
+func (p *plan) planStage(c *Config, t *trace.Trace, s *stage) {
 	var warps, shared, sms, resident int
 	for i := s.first; i < s.end; i++ {
 		planned, l := &p.launches[i], &t.Launches[i]
@@ -97,7 +97,7 @@ func (p *plan) planStage(c *Config, t *tape.Tape, s *stage) {
 	if t.Lines+t.LocalLines > 0 {
 		sms = max(min(sms, c.SMCount), 1)
 		everything := t.Lines + maxWarps*t.LocalLines
-		s.memory = memsys.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: min(c.l1Lines(shared), everything)}
+		s.memory = memory.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: min(c.l1Lines(shared), everything)}
 	}
 }
 
@@ -107,7 +107,7 @@ func (c *Config) l1Lines(sharedBytes int) int {
 	if c.UnifiedL1 {
 		kb = min(kb, c.StorageKB()-c.carveOutKB(ceilDiv(sharedBytes, 1024)))
 	}
-	return int(float64(kb*1024/tape.LineBytes) * c.L1Usable)
+	return int(float64(kb*1024/trace.LineBytes) * c.L1Usable)
 }
 
 // carveOutKB rounds shared memory up to a size that the hardware offers: powers
@@ -127,7 +127,7 @@ func (c *Config) carveOutKB(needKB int) int {
 	return size
 }
 
-func whyNoBlockFits(c *Config, l *tape.Launch, limiter Limiter) string {
+func whyNoBlockFits(c *Config, l *trace.Launch, limiter Limiter) string {
 	need := c.footprint(blockOf(l))
 	var why string
 	switch {

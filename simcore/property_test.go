@@ -24,7 +24,7 @@ func TestModelEqualsOracle(t *testing.T) {
 		if got.Status == Infeasible || got.ResidentWarpCycles > mostWarpCycles {
 			continue
 		}
-		want, ok := runOracle(&cfg, tr.Tape())
+		want, ok := runOracle(&cfg, tr.Recorded())
 		if !ok {
 			if got.Status != Failed || !strings.Contains(got.Reason, "barrier") {
 				t.Errorf("seed %d: the oracle deadlocks, and the model says %s: %s", seed, got.Status, got.Reason)

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
@@ -56,33 +56,33 @@ func randomConfig(t *testing.T, r *rand.Rand) Config {
 			Interval: r.IntN(2) * r.IntN(4), ExtraPasses: r.IntN(3) / 2,
 		}
 	}
-	c.Classes.classes[tape.Tensor].Unit = TensorUnit
+	c.Classes.classes[itrace.Tensor].Unit = TensorUnit
 	return c
 }
 
-func randomCode(r *rand.Rand) []tape.Inst {
+func randomCode(r *rand.Rand) []itrace.Inst {
 	registers := 2 + r.IntN(90)
-	regs := func(n int) (list []tape.Reg) {
+	regs := func(n int) (list []itrace.Reg) {
 		for range n {
-			list = append(list, tape.Reg(r.IntN(registers)))
+			list = append(list, itrace.Reg(r.IntN(registers)))
 		}
 		return list
 	}
 	// A few classes each, so that some traces leave units and memories unused.
-	classes := make([]tape.Class, 1+r.IntN(12))
+	classes := make([]itrace.Class, 1+r.IntN(12))
 	for i := range classes {
-		classes[i] = tape.Class(r.IntN(int(tape.End)))
+		classes[i] = itrace.Class(r.IntN(int(itrace.End)))
 		if r.IntN(3) == 0 {
-			classes[i] = tape.Load + tape.Class(r.IntN(int(tape.End-tape.Load)))
+			classes[i] = itrace.Load + itrace.Class(r.IntN(int(itrace.End-itrace.Load)))
 		}
 	}
-	code := make([]tape.Inst, 1+r.IntN(1+r.IntN(200)))
+	code := make([]itrace.Inst, 1+r.IntN(1+r.IntN(200)))
 	for i := range code {
-		code[i] = tape.Inst{
+		code[i] = itrace.Inst{
 			Class: classes[r.IntN(len(classes))], Reads: regs(r.IntN(1 + r.IntN(8))), Writes: regs(r.IntN(3)),
 			Bytes: 1 << r.IntN(5), BypassL1: r.IntN(8) == 0, Flops: uint16(r.IntN(3)), Work: uint32(r.IntN(3)),
 		}
-		if code[i].Class == tape.Tensor {
+		if code[i].Class == itrace.Tensor {
 			code[i].Work = uint32(r.IntN(2048))
 		}
 	}
@@ -91,7 +91,7 @@ func randomCode(r *rand.Rand) []tape.Inst {
 
 // recordRandomWarp walks the code with a jump now and then, and may leave early.
 // All warps of a block use barrier 0 or a counted one, so most traces finish.
-func recordRandomWarp(r *rand.Rand, log *tape.Log, code []tape.Inst, steps, warpSize int) {
+func recordRandomWarp(r *rand.Rand, log *itrace.Log, code []itrace.Inst, steps, warpSize int) {
 	addresses := make([]uint64, warpSize)
 	for pc := 0; steps > 0; steps, pc = steps-1, (pc+1)%len(code) {
 		if r.IntN(20) == 0 {
@@ -102,19 +102,19 @@ func recordRandomWarp(r *rand.Rand, log *tape.Log, code []tape.Inst, steps, warp
 			active &= r.Uint64() & r.Uint64()
 		}
 		switch class := code[pc].Class; class {
-		case tape.Load, tape.Store, tape.Atomic, tape.AsyncCopy:
-			space := tape.Global
-			if class == tape.Load {
-				space += tape.Space(pc % 5)
-			} else if class != tape.AsyncCopy {
-				space += tape.Space(pc % 3)
+		case itrace.Load, itrace.Store, itrace.Atomic, itrace.AsyncCopy:
+			space := itrace.Global
+			if class == itrace.Load {
+				space += itrace.Space(pc % 5)
+			} else if class != itrace.AsyncCopy {
+				space += itrace.Space(pc % 3)
 			}
-			base, stride := r.Uint64N(64)*tape.LineBytes, r.Uint64N(1+r.Uint64N(5))*uint64(code[pc].Bytes)
+			base, stride := r.Uint64N(64)*itrace.LineBytes, r.Uint64N(1+r.Uint64N(5))*uint64(code[pc].Bytes)
 			for lane := range addresses {
 				addresses[lane] = base + uint64(lane)*stride
 			}
 			log.Access(pc, space, active, addresses)
-		case tape.Barrier:
+		case itrace.Barrier:
 			switch r.IntN(40) {
 			case 0, 1, 2:
 				log.Barrier(pc, active, 1, 2, false)
@@ -135,18 +135,18 @@ func randomTrace(t *testing.T, r *rand.Rand, c *Config) *trace.Trace {
 	if c.DRAMLatency > horizon {
 		mostBlocks, instructions = 2, 20
 	}
-	b := tape.NewBuilder(shape)
+	b := itrace.NewBuilder(shape)
 	perSM := r.IntN(2) == 0
 	for range 1 + r.IntN(1+r.IntN(4)) {
 		code := randomCode(r)
-		g := tape.Geometry{
+		g := itrace.Geometry{
 			GridBlocks: 1 + r.IntN(mostBlocks), Threads: 1 + r.IntN(8*shape.WarpSize), Registers: r.IntN(32),
 			SharedBytes: r.IntN(2) * r.IntN(4096), PerSM: perSM, Beside: r.IntN(2) == 0,
 		}
 		launch := b.Launch(b.NewKernel("random", code, nil), g)
 		steps := 2 + instructions/(g.GridBlocks*launch.WarpsPerBlock)
 		for block := range g.GridBlocks - r.IntN(2) {
-			logs := make([]*tape.Log, launch.WarpsPerBlock)
+			logs := make([]*itrace.Log, launch.WarpsPerBlock)
 			for i := range logs {
 				logs[i] = launch.NewLog()
 				recordRandomWarp(r, logs[i], code, r.IntN(2*steps), shape.WarpSize)

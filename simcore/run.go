@@ -15,8 +15,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
@@ -51,7 +51,7 @@ type simulator struct {
 var simulators = sync.Pool{New: func() any { return new(simulator) }}
 
 func (s *simulator) release() {
-	s.sm.tape, s.sm.paths, s.sm.stream, s.sm.observer = nil, nil, nil, nil
+	s.sm.trace, s.sm.paths, s.sm.stream, s.sm.observer = nil, nil, nil, nil
 	s.sm.mem.Release()
 	simulators.Put(s)
 }
@@ -64,13 +64,13 @@ func (s *simulator) prepare(cfg *Config, t *trace.Trace) (infeasible string, err
 	if err := s.config.Validate(); err != nil {
 		return "", err
 	}
-	if t == nil || t.Tape() == nil {
+	if t == nil || t.Recorded() == nil {
 		return "", errors.New("there is no trace to simulate")
 	}
-	if have, want := t.Tape().Shape, s.config.Shape(); have != want {
+	if have, want := t.Recorded().Shape, s.config.Shape(); have != want {
 		return "", fmt.Errorf("the trace was made for %+v, and the design needs %+v", have, want)
 	}
-	return s.plan.make(&s.config, t.Tape()), nil
+	return s.plan.make(&s.config, t.Recorded()), nil
 }
 
 func (s *simulator) run(ctx context.Context, cfg *Config, t *trace.Trace, memo *Memo) (Result, error) {
@@ -79,28 +79,28 @@ func (s *simulator) run(ctx context.Context, cfg *Config, t *trace.Trace, memo *
 		return Result{}, err
 	}
 	if infeasible != "" {
-		return s.unfinished(t.Tape(), Infeasible, infeasible), nil
+		return s.unfinished(t.Recorded(), Infeasible, infeasible), nil
 	}
-	outcome, err := memo.timing(ctx, s, t.Tape())
+	outcome, err := memo.timing(ctx, s, t.Recorded())
 	if failed, ok := errors.AsType[failure](err); ok {
-		return s.unfinished(t.Tape(), Failed, failed.Error()), nil
+		return s.unfinished(t.Recorded(), Failed, failed.Error()), nil
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	return s.summarize(t.Tape(), &outcome), nil
+	return s.summarize(t.Recorded(), &outcome), nil
 }
 
 // timing is the outcome of a timing run.
 type timing struct {
 	tally
-	memory    memsys.Counters
+	memory    memory.Counters
 	traffic   traffic
 	estimated bool
 }
 
 // time plays the plan's stages one after another.
-func (s *simulator) time(ctx context.Context, t *tape.Tape) (timing, error) {
+func (s *simulator) time(ctx context.Context, t *itrace.Trace) (timing, error) {
 	m := &s.sm
 	m.reset(&s.plan.machine, t)
 	var outcome timing // at first, only what sampling skips
@@ -122,7 +122,7 @@ func (s *simulator) time(ctx context.Context, t *tape.Tape) (timing, error) {
 		outcome.traffic.add(&before, &m.mem.Counters, scale)
 		if m.sampler.active {
 			extra := m.sampler.skipped(m.schedulers)
-			outcome.traffic.add(&memsys.Counters{}, &extra.memory, scale)
+			outcome.traffic.add(&memory.Counters{}, &extra.memory, scale)
 			outcome.combine(&outcome, &extra, add)
 			outcome.estimated = true
 		}

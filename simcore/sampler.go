@@ -3,7 +3,7 @@ package simcore
 import (
 	"math"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 const (
@@ -41,7 +41,7 @@ type wave struct {
 }
 
 // begin starts to sample a launch if it is long enough.
-func (s *sampler) begin(t *tape.Tape, l *tape.Launch, planned *launch, now int64) {
+func (s *sampler) begin(t *trace.Trace, l *trace.Launch, planned *launch, now int64) {
 	p := &planned.timing
 	if p.blocks < leastSampledWaves*p.resident {
 		return

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/smfarm/smfarm/simcore"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
@@ -103,7 +103,7 @@ func TestSampledComesCloseToExact(t *testing.T) {
 }
 
 func TestAShortLaunchIsNeverSampled(t *testing.T) {
-	p := probe{body: body(chain(tape.FP32, 0)), trips: 8, blocks: 15 * 32}
+	p := probe{body: body(chain(itrace.FP32, 0)), trips: 8, blocks: 15 * 32}
 	if got, want := p.run(t, design(t, "h100", "fidelity=sampled")), p.run(t, design(t, "h100")); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

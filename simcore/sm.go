@@ -4,8 +4,8 @@ import (
 	"context"
 	"math/bits"
 
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // sm is the state of the simulated SM. It is reused from one simulation to the
@@ -21,8 +21,8 @@ import (
 // oracle_test.go holds the same model written plainly, cycle by cycle.
 type sm struct {
 	machine
-	tape     *tape.Tape
-	paths    []uint32 // the tape's, like stream
+	trace    *trace.Trace
+	paths    []uint32 // the trace's, like stream
 	stream   []uint32
 	ops      []op
 	observer *observer
@@ -40,7 +40,7 @@ type sm struct {
 	ledger ledger
 	icache icache
 	grid   grid
-	mem    memsys.System
+	mem    memory.System
 	// pipes holds each scheduler's pipelines. The first scheduler's stand for the pools.
 	pipes [maxSchedulers][unitCount]pipeline
 	// members holds when each pipeline of a pool of several is free, earliest first.
@@ -129,7 +129,7 @@ type warp struct {
 	ready  moment    // when next is ready
 	pipe   *pipeline // next's
 	score  *scoreboard
-	path   uint32 // position of after in the tape's paths
+	path   uint32 // position of after in the trace's paths
 	stream uint32
 
 	bit   uint64 // in its word of the scheduler's masks
@@ -147,12 +147,12 @@ type warp struct {
 
 // scoreboard holds, by slot, when a result is ready. The spare cache line at its
 // end keeps the busy first slots of all warps from falling into a few sets.
-type scoreboard [tape.Slots + cacheLine/8]moment
+type scoreboard [trace.Slots + cacheLine/8]moment
 
 const cacheLine = 64 // of the host
 
-// current returns the tape's form of the warp's next instruction.
-func (m *sm) current(w *warp) *tape.Op { return &m.tape.Ops[m.paths[w.path-1]] }
+// current returns the trace's form of the warp's next instruction.
+func (m *sm) current(w *warp) *trace.Op { return &m.trace.Ops[m.paths[w.path-1]] }
 
 // run plays the current stage until its last block retires, and returns that cycle.
 func (m *sm) run(ctx context.Context, now int64) (int64, error) {
@@ -212,9 +212,9 @@ func firstScheduler(cycle int64, schedulers int) int {
 }
 
 // reset readies the SM for a run.
-func (m *sm) reset(design *machine, t *tape.Tape) {
+func (m *sm) reset(design *machine, t *trace.Trace) {
 	m.machine, m.ledger = *design, ledger{}
-	m.tape, m.paths, m.stream = t, t.Paths, t.Stream
+	m.trace, m.paths, m.stream = t, t.Paths, t.Stream
 	m.words = max(ceilDiv(ceilDiv(m.slots, m.schedulers), 64), 1)
 	m.simple = m.words == 1 && m.issueInterval == 1 && m.switchCycles == 0 && m.policy != TwoLevel && m.observer == nil
 	if m.roundRobin, m.greedy = m.policy == LooseRoundRobin, 0; m.policy == GreedyThenOldest {

@@ -1,25 +1,25 @@
 package simcore
 
 import (
-	"github.com/smfarm/smfarm/simcore/internal/memsys"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // Products in this file are converted before they are added. That forbids fusing
 // the two, which arm64 would do and amd64 would not.
 
 // traffic is the memory traffic of the chip, for one copy of the workload.
-type traffic [len(memsys.Counters{})]float64
+type traffic [len(memory.Counters{})]float64
 
 // add adds scale times what the SM did between two readings of its counters.
-func (t *traffic) add(before, after *memsys.Counters, scale float64) {
+func (t *traffic) add(before, after *memory.Counters, scale float64) {
 	for i := range t {
 		t[i] += float64(float64(after[i]-before[i]) * scale)
 	}
 }
 
 // chipScale returns a stage's blocks over those that the simulated SM runs.
-func (p *plan) chipScale(t *tape.Tape, s *stage) float64 {
+func (p *plan) chipScale(t *trace.Trace, s *stage) float64 {
 	var all, own int
 	for i := s.first; i < s.end; i++ {
 		all += t.Launches[i].GridBlocks
@@ -29,11 +29,11 @@ func (p *plan) chipScale(t *tape.Tape, s *stage) float64 {
 }
 
 // ownCounts totals the work of the blocks that the simulated SM runs.
-func ownCounts(t *tape.Tape, l *tape.Launch, planned *launchTiming) tape.Counts {
+func ownCounts(t *trace.Trace, l *trace.Launch, planned *launchTiming) trace.Counts {
 	if planned.step == l.Stride && planned.blocks == len(l.Blocks) {
 		return l.Total
 	}
-	var counts tape.Counts
+	var counts trace.Counts
 	for i := range planned.blocks {
 		counts.Add(t.BlockCounts(l, i*planned.step), 1)
 	}
@@ -49,7 +49,7 @@ func (r *Result) setOccupancy(l *launch) {
 
 // unfinished is the result of a simulation that has no timing. Planning stops at
 // the launch that does not fit, if one does not.
-func (s *simulator) unfinished(t *tape.Tape, status Status, reason string) Result {
+func (s *simulator) unfinished(t *trace.Trace, status Status, reason string) Result {
 	r := Result{Status: status, Reason: reason, OrderDependent: t.OrderDependent}
 	if n := len(s.plan.launches); n > 0 {
 		r.setOccupancy(&s.plan.launches[n-1])
@@ -57,7 +57,7 @@ func (s *simulator) unfinished(t *tape.Tape, status Status, reason string) Resul
 	return r
 }
 
-func (s *simulator) summarize(t *tape.Tape, outcome *timing) Result {
+func (s *simulator) summarize(t *trace.Trace, outcome *timing) Result {
 	c := &s.config
 	r := Result{
 		Status: OK, Estimated: outcome.estimated, OrderDependent: t.OrderDependent, Copies: 1,
@@ -93,29 +93,29 @@ func (s *simulator) summarize(t *tape.Tape, outcome *timing) Result {
 	return r
 }
 
-func (e *Events) addWork(c *tape.Counts, scale float64) {
+func (e *Events) addWork(c *trace.Counts, scale float64) {
 	scaled := func(count int64) float64 { return float64(float64(count) * scale) }
 	e.WarpInstructions += scaled(c.Instructions)
-	e.ControlLanes += scaled(c.Lanes[tape.GroupControl])
-	e.IntLanes += scaled(c.Lanes[tape.GroupInt])
-	e.FP32Lanes += scaled(c.Lanes[tape.GroupFP32])
-	e.FP64Lanes += scaled(c.Lanes[tape.GroupFP64])
-	e.SFULanes += scaled(c.Lanes[tape.GroupSFU])
-	e.TensorLanes += scaled(c.Lanes[tape.GroupTensor])
-	e.MemoryLanes += scaled(c.Lanes[tape.GroupMemory])
+	e.ControlLanes += scaled(c.Lanes[trace.GroupControl])
+	e.IntLanes += scaled(c.Lanes[trace.GroupInt])
+	e.FP32Lanes += scaled(c.Lanes[trace.GroupFP32])
+	e.FP64Lanes += scaled(c.Lanes[trace.GroupFP64])
+	e.SFULanes += scaled(c.Lanes[trace.GroupSFU])
+	e.TensorLanes += scaled(c.Lanes[trace.GroupTensor])
+	e.MemoryLanes += scaled(c.Lanes[trace.GroupMemory])
 	e.Operands += scaled(c.Operands)
 	e.Flops += scaled(c.Flops)
 	e.TensorFMAs += scaled(c.TensorWork)
 }
 
 func (e *Events) setTraffic(t *traffic, copies float64) {
-	const bytesPerTick = float64(tape.SectorBytes) / memsys.TicksPerCycle
-	e.SharedAccesses, e.SharedPasses = t[memsys.SharedAccesses]*copies, t[memsys.SharedPasses]*copies
-	e.SharedConflicts = t[memsys.SharedConflicts] * copies
-	e.L1Accesses, e.L1Passes = t[memsys.L1Accesses]*copies, t[memsys.L1Passes]*copies
-	e.L2Bytes = t[memsys.L2Sectors] * copies * tape.SectorBytes
-	e.DRAMReadBytes = float64(t[memsys.DRAMReads] * copies * bytesPerTick)
-	e.DRAMWriteBytes = float64(t[memsys.DRAMWrites] * copies * bytesPerTick)
+	const bytesPerTick = float64(trace.SectorBytes) / memory.TicksPerCycle
+	e.SharedAccesses, e.SharedPasses = t[memory.SharedAccesses]*copies, t[memory.SharedPasses]*copies
+	e.SharedConflicts = t[memory.SharedConflicts] * copies
+	e.L1Accesses, e.L1Passes = t[memory.L1Accesses]*copies, t[memory.L1Passes]*copies
+	e.L2Bytes = t[memory.L2Sectors] * copies * trace.SectorBytes
+	e.DRAMReadBytes = float64(t[memory.DRAMReads] * copies * bytesPerTick)
+	e.DRAMWriteBytes = float64(t[memory.DRAMWrites] * copies * bytesPerTick)
 }
 
 func utilization(c *Config, outcome *timing) Utilization {
@@ -127,8 +127,8 @@ func utilization(c *Config, outcome *timing) Utilization {
 		Issue: share(outcome.stalls[Issued]*int64(c.IssueInterval), c.Schedulers),
 		FP32:  unit(FP32Unit), Int: unit(IntUnit), FP64: unit(FP64Unit), SFU: unit(SFUUnit),
 		Tensor: unit(TensorUnit), Branch: unit(BranchUnit), LSU: unit(LSUUnit),
-		Banks: share(outcome.memory[memsys.BankCycles], 1),
-		L2:    share(outcome.memory[memsys.LinkTicks], memsys.TicksPerCycle),
-		DRAM:  share(outcome.memory[memsys.DRAMTicks], memsys.TicksPerCycle),
+		Banks: share(outcome.memory[memory.BankCycles], 1),
+		L2:    share(outcome.memory[memory.LinkTicks], memory.TicksPerCycle),
+		DRAM:  share(outcome.memory[memory.DRAMTicks], memory.TicksPerCycle),
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/smfarm/smfarm/internal/analysis"
+	"github.com/smfarm/smfarm/internal/explore/analysis"
 )
 
 // Pending is the status of a design that has not been scored yet.

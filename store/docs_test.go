@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smfarm/smfarm/internal/campaign/campaigntest"
+	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 )
 
 func TestViewsAreDocumented(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/smfarm/smfarm/internal/analysis"
+	"github.com/smfarm/smfarm/internal/explore/analysis"
 )
 
 // A Conclusion is a revision's findings, with the numbers of the designs that they mark.

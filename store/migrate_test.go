@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/campaign/campaigntest"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"

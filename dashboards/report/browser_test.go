@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/smfarm/smfarm/internal/campaign/campaigntest"
+	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 	"github.com/smfarm/smfarm/internal/testenv"
 )
 

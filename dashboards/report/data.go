@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/smfarm/smfarm/internal/analysis/diagram"
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/record"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/inspect/diagram"
+	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 )

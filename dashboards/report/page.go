@@ -14,8 +14,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/smfarm/smfarm/dashboards/report/internal/chart"
+	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/sweep"
 	"github.com/smfarm/smfarm/store"
 )
 

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/campaign/campaigntest"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 	"github.com/smfarm/smfarm/store"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -37,7 +37,7 @@ func openSource(ctx context.Context, db *store.Store, name string) (*source, err
 	if s.progress, err = db.Progress(ctx, revision.ID); err != nil {
 		return nil, err
 	}
-	s.Campaign, err = campaign.Open(ctx, db, engine.New(engine.Options{}), revision)
+	s.Campaign, err = campaign.Open(ctx, db, runner.New(runner.Options{}), revision)
 	return s, err
 }
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/smfarm/smfarm/dashboards/report/internal/chart"
-	"github.com/smfarm/smfarm/internal/sweep"
+	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/analysis/explain"
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/internal/inspect/explain"
 	"github.com/smfarm/smfarm/simcore/preset"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/sweep"
+	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )

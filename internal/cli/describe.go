@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/analysis/diagram"
+	"github.com/smfarm/smfarm/internal/inspect/diagram"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
 )

@@ -12,11 +12,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/smfarm/smfarm/internal/analysis"
-	"github.com/smfarm/smfarm/internal/campaign"
+	"github.com/smfarm/smfarm/internal/explore/analysis"
+	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/record"
-	"github.com/smfarm/smfarm/internal/sweep"
+	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/store"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/campaign"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"

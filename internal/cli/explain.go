@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/analysis/explain"
+	"github.com/smfarm/smfarm/internal/inspect/explain"
 )
 
 func newExplainCommand(a *app) *cobra.Command {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/sweep"
 )
 
 const schemaFile = "sweep.schema.json"

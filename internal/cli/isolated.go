@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 )
 
 // isolatedCommand is how a worker starts the child in which it tries simulations that may kill it.
@@ -15,7 +15,7 @@ func newIsolatedCommand(a *app) *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return engine.New(engine.Options{Processors: 1, BeforeEach: injectFault}).Serve(cmd.InOrStdin(), a.stdout)
+			return runner.New(runner.Options{Processors: 1, BeforeEach: injectFault}).Serve(cmd.InOrStdin(), a.stdout)
 		},
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -65,7 +65,7 @@ under the same name is a new revision, which simulates only its new points.`,
 	return cmd
 }
 
-func (s *session) run(ctx context.Context, e *engine.Engine, o *runOptions) error {
+func (s *session) run(ctx context.Context, e *runner.Engine, o *runOptions) error {
 	revision, err := s.submit(ctx, &o.sweepFile)
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ func (s *session) noteOtherCampaigns(ctx context.Context, own store.Revision) er
 	return err
 }
 
-func (s *session) dryRun(ctx context.Context, e *engine.Engine, o *runOptions) error {
+func (s *session) dryRun(ctx context.Context, e *runner.Engine, o *runOptions) error {
 	f, err := campaign.Predict(ctx, s.db, e, o.plan)
 	if err != nil {
 		return err

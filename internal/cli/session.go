@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/engine"
 	"github.com/smfarm/smfarm/internal/farm"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/localfarm"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/localfarm"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -105,12 +105,12 @@ func (s *session) openDatabase(ctx context.Context, local *localfarm.Farm, patie
 }
 
 // newEngine returns an engine for the given number of processors, or for all if that is 0.
-func (s *session) newEngine(processors int) *engine.Engine {
-	options := engine.Options{Processors: processors, ChildArgs: []string{isolatedCommand}, BeforeEach: injectFault}
+func (s *session) newEngine(processors int) *runner.Engine {
+	options := runner.Options{Processors: processors, ChildArgs: []string{isolatedCommand}, BeforeEach: injectFault}
 	if s.dir != "" {
 		options.TraceDir = traceDir(s.dir)
 	}
-	return engine.New(options)
+	return runner.New(options)
 }
 
 // find returns a campaign's revision by number, or the current one if that is 0.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/smfarm/smfarm/internal/profile"
-	"github.com/smfarm/smfarm/internal/record"
+	"github.com/smfarm/smfarm/internal/inspect/profile"
+	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 )

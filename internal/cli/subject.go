@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/analysis/explain"
-	"github.com/smfarm/smfarm/internal/record"
+	"github.com/smfarm/smfarm/internal/inspect/explain"
+	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/workload"
 )

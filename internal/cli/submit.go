@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/sweep"
+	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -30,7 +30,7 @@ rows again, and compares every field. It exits with 1 if a row differs.`,
 			seed = rand.Uint64N(1e9)
 		}
 		// With no trace cache, which could hide the fault that is being looked for.
-		c, err := campaign.Open(ctx, s.db, engine.New(engine.Options{}), revision)
+		c, err := campaign.Open(ctx, s.db, runner.New(runner.Options{}), revision)
 		if err != nil {
 			return err
 		}

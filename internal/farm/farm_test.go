@@ -17,11 +17,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/smfarm/smfarm/internal/campaign"
-	"github.com/smfarm/smfarm/internal/campaign/campaigntest"
-	"github.com/smfarm/smfarm/internal/engine"
-	"github.com/smfarm/smfarm/internal/localfarm"
-	"github.com/smfarm/smfarm/internal/record"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
+	"github.com/smfarm/smfarm/internal/farm/localfarm"
+	"github.com/smfarm/smfarm/internal/farm/runner"
+	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -79,7 +79,7 @@ func setup(t *testing.T) *fixture {
 
 // start runs a worker with two processors. Its stop returns when the worker has drained.
 func (f *fixture) start(beforeEach func(*simcore.Config)) (w *Worker, stop func()) {
-	w = f.farm.NewWorker(engine.New(engine.Options{Processors: 2, BeforeEach: beforeEach}), f.t.Logf)
+	w = f.farm.NewWorker(runner.New(runner.Options{Processors: 2, BeforeEach: beforeEach}), f.t.Logf)
 	ctx, cancel := context.WithCancel(f.t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(ctx) })

@@ -13,7 +13,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/smfarm/smfarm/activities"
-	"github.com/smfarm/smfarm/internal/engine"
+	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 	"github.com/smfarm/smfarm/workflows"
@@ -34,13 +34,13 @@ const (
 type Worker struct {
 	farm       *Farm
 	id         string
-	engine     *engine.Engine
+	engine     *runner.Engine
 	activities *activities.Activities
 	health     health
 }
 
 // NewWorker returns a worker that simulates with e, and calls logf when a problem begins or ends.
-func (f *Farm) NewWorker(e *engine.Engine, logf func(format string, args ...any)) *Worker {
+func (f *Farm) NewWorker(e *runner.Engine, logf func(format string, args ...any)) *Worker {
 	host, _ := os.Hostname() // only a label; the random part makes the id unique
 	id := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), strings.ToLower(rand.Text()[:4]))
 	return &Worker{farm: f, id: id, engine: e, activities: activities.New(f.db, e, id), health: health{logf: logf}}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/smfarm/smfarm/internal/localfarm/postgres"
+	"github.com/smfarm/smfarm/internal/farm/localfarm/postgres"
 )
 
 // server is shared by all test processes of this user. It is never closed, for it stops by itself

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/accelsim"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/accelsim"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // findTraces hashes the traces that the manifest names, directly or through a kernel list.
@@ -53,7 +53,7 @@ func (r *run) importTraces(ctx context.Context) error {
 		mnemonic, _, _ := strings.Cut(strings.ToUpper(o.name), ".")
 		importer.Opcodes[mnemonic] = *o.value
 	}
-	importer.Adjust = func(g *tape.Geometry) error {
+	importer.Adjust = func(g *trace.Geometry) error {
 		if r.blockSize != 0 && r.blockSize != g.Threads {
 			return fmt.Errorf("the trace was recorded with blocks of %d threads", g.Threads)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/array"
-	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
 const pointerBytes = 8

@@ -13,7 +13,7 @@ import (
 	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/internal/array"
-	"github.com/smfarm/smfarm/simcore/internal/cuda/cudatest"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda/cudatest"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
@@ -25,7 +25,7 @@ const (
 // traceKey tells the traces of one workload apart.
 type traceKey struct {
 	Software
-	shape  tape.Shape
+	shape  itrace.Shape
 	stride int
 }
 

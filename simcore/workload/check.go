@@ -9,7 +9,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/array"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // Report is what [Workload.Check] found.
@@ -41,7 +41,7 @@ func (b *Buffer) NPY() []byte { return b.content.NPY() }
 func (w *Workload) Check(ctx context.Context, output io.Writer) (Report, error) {
 	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, stride: 1, output: output}
 	if len(r.modules) == 0 { // these front ends can only record
-		r.builder = tape.NewBuilder(tape.Shape{WarpSize: cudaWarpSize, SharedBanks: 32, L1BankBytes: 4, L1TagBanks: 1})
+		r.builder = trace.NewBuilder(trace.Shape{WarpSize: cudaWarpSize, SharedBanks: 32, L1BankBytes: 4, L1TagBanks: 1})
 	}
 	if err := r.start(ctx); err != nil {
 		return Report{}, err

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/cuda"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 )
 
 const compileTimeout = 5 * time.Minute

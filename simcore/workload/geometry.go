@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 const (
@@ -71,7 +71,7 @@ func (r *run) dimensions(s *step) (grid, block [3]int, err error) {
 }
 
 // geometry evaluates all that the timing model needs to know of a launch. Registers are 0 if not given.
-func (r *run) geometry(s *step) (g tape.Geometry, grid, block [3]int, err error) {
+func (r *run) geometry(s *step) (g trace.Geometry, grid, block [3]int, err error) {
 	if grid, block, err = r.dimensions(s); err != nil {
 		return g, grid, block, err
 	}
@@ -84,7 +84,7 @@ func (r *run) geometry(s *step) (g tape.Geometry, grid, block [3]int, err error)
 
 // place applies the manifest's modes to a launch whose warps run at least so many instructions,
 // counts it, and refuses it at once if that already passes a limit.
-func (r *run) place(g *tape.Geometry, instructions int64) error {
+func (r *run) place(g *trace.Geometry, instructions int64) error {
 	g.PerSM, g.Stride = r.Launch == launchPerSM, r.stride
 	r.launches++
 	warpSize := cudaWarpSize

@@ -9,8 +9,8 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/array"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
-	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
 // Inspection describes a PTX file.

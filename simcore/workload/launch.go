@@ -4,14 +4,14 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/smfarm/smfarm/simcore/internal/lower"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/lower"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
-// recordedKernel is an entry's code on the tape.
+// recordedKernel is an entry's code on the trace.
 type recordedKernel struct {
-	*tape.Kernel
+	*trace.Kernel
 	estimate int // of its registers, once it is needed
 }
 
@@ -49,11 +49,11 @@ func (r *run) launch(ctx context.Context, s *step, first *bool) error {
 	return err
 }
 
-func (r *run) recordLaunch(e *ptx.Entry, g tape.Geometry) *tape.LaunchBuilder {
+func (r *run) recordLaunch(e *ptx.Entry, g trace.Geometry) *trace.LaunchBuilder {
 	k := r.kernels[e]
 	if k == nil {
 		code := e.Code()
-		var lowering *tape.Lowering
+		var lowering *trace.Lowering
 		if r.builder.Shape().Lowering {
 			lowering = lower.Kernel(e.Functions, code)
 		}

@@ -3,7 +3,7 @@ package workload
 import (
 	"fmt"
 
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 )
 
 // limits end a mistaken workload before it takes the machine. A manifest can raise them.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/accelsim"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
-	"github.com/smfarm/smfarm/simcore/internal/synth"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/accelsim"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/synthetic"
 )
 
 // manifest is a manifest file, or one of its variants. Its own launch keys are its first step.
@@ -31,15 +31,15 @@ type manifest struct {
 	Constants named[constant] `yaml:"constants"`
 	Textures  named[texture]  `yaml:"textures"`
 
-	Trace     input.At[string]     `yaml:"trace"`
-	Opcodes   named[accelsim.Unit] `yaml:"opcodes"`
-	Synthetic input.At[synth.Spec] `yaml:"synthetic"`
+	Trace     input.At[string]         `yaml:"trace"`
+	Opcodes   named[accelsim.Unit]     `yaml:"opcodes"`
+	Synthetic input.At[synthetic.Spec] `yaml:"synthetic"`
 
 	at      input.Pos
 	hash    string
 	modules map[string]*ptx.Module // by the key of the file
 	traces  []*file
-	kernel  *synth.Kernel
+	kernel  *synthetic.Kernel
 }
 
 type (

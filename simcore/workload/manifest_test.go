@@ -71,7 +71,7 @@ func TestApplications(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := load(t, manifest(t, app.text))
 			report, recorded := mustPass(t, w), traceOf(t, w, design(t, "reference"))
-			all := recorded.Tape().Launches
+			all := recorded.Recorded().Launches
 			if report.Launches != app.launches || len(all) != app.launches || report.WarpInstructions != recorded.WarpInstructions() {
 				t.Errorf("checked %+v and recorded %d launches, want %d", report, len(all), app.launches)
 			}

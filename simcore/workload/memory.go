@@ -7,7 +7,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/array"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 )
 
 // memory is a buffer on the device.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 )
 
 // loadModule parses each PTX file of a manifest once.

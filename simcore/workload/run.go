@@ -10,16 +10,16 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // run is one execution of a manifest. It plays the part of the host program.
 type run struct {
 	*manifest
-	blockSize int           // 0 for the manifest's own
-	stride    int           // only every stride-th block is executed
-	builder   *tape.Builder // nil if nothing is recorded
+	blockSize int            // 0 for the manifest's own
+	stride    int            // only every stride-th block is executed
+	builder   *trace.Builder // nil if nothing is recorded
 	output    io.Writer
 
 	scope   scope

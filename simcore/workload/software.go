@@ -87,7 +87,7 @@ func (w *Workload) With(s Software) (*Workload, error) {
 // withRegisters gives every thread of a trace so many registers. Spills are not modelled, so a
 // kernel that needs more cannot run.
 func withRegisters(t *trace.Trace, registers int) *trace.Trace {
-	changed := *t.Tape()
+	changed := *t.Recorded()
 	changed.Launches = slices.Clone(changed.Launches)
 	for i := range changed.Launches {
 		l := &changed.Launches[i]

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 )
 
 // step is an item of a list of launches: a launch, a group of steps, or what a host program does

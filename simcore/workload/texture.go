@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/ptx"
-	"github.com/smfarm/smfarm/simcore/internal/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
 // texture is a view of a buffer, for texture and surface instructions.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
-	"github.com/smfarm/smfarm/simcore/internal/accelsim"
-	"github.com/smfarm/smfarm/simcore/internal/tape"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/accelsim"
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
@@ -133,11 +133,11 @@ func (w *Workload) trace(ctx context.Context, key traceKey) (*trace.Trace, error
 
 // record runs the front end.
 func (w *Workload) record(ctx context.Context, key traceKey) (*trace.Trace, error) {
-	b := tape.NewBuilder(key.shape)
+	b := itrace.NewBuilder(key.shape)
 	r := &run{manifest: w.manifest, blockSize: key.BlockSize, stride: key.stride, builder: b}
 	err := r.start(ctx)
 	if reason := r.infeasible(err); reason != "" && ctx.Err() == nil {
-		b = tape.NewBuilder(key.shape)
+		b = itrace.NewBuilder(key.shape)
 		b.MarkInfeasible(reason)
 	} else if err != nil {
 		return nil, err

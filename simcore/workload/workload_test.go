@@ -158,7 +158,7 @@ func TestSoftwareAxes(t *testing.T) {
 		r := simulate(t, w, cfg)
 		got := r.Reason
 		if r.Status != simcore.Infeasible {
-			l := traceOf(t, w, cfg).Tape().Launches[0]
+			l := traceOf(t, w, cfg).Recorded().Launches[0]
 			got = fmt.Sprint(l.GridBlocks, l.Threads, l.Registers)
 		}
 		if !strings.Contains(got, c.want) || w.Hash() == base.Hash() {

@@ -1,0 +1,152 @@
+// Package campaign joins a sweep's plan with its rows in the store: it chooses
+// designs, finds and fills what is missing, scores, concludes, and reads the
+// results back. It knows nothing of Temporal; activities and commands both use it.
+package campaign
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/farm/runner"
+	"github.com/smfarm/smfarm/internal/flat"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/preset"
+	"github.com/smfarm/smfarm/simcore/workload"
+	"github.com/smfarm/smfarm/store"
+)
+
+// ErrNotRunning means that a revision takes no more work: it is done, paused, cancelled or replaced.
+var ErrNotRunning = errors.New("the campaign is not running")
+
+const (
+	// baseline is the number of the unchanged preset among a revision's designs.
+	baseline = 0
+	// chunkRows bounds the rows that are read or written at a time, and so a process's memory.
+	chunkRows = 5000
+)
+
+// A Campaign is one revision of a campaign. It is safe for concurrent use.
+//
+// Its scenarios count through the workloads under the first condition, then under
+// the second, and so on. Its designs are numbered from 1 in the order of their choice.
+type Campaign struct {
+	ID                     store.RevisionID
+	ModelVersion, PlanHash string
+	Plan                   *sweep.Plan
+
+	db      *store.Store
+	engine  *runner.Engine
+	decoder *flat.Codec[simcore.Result] // of results as the revision stored them
+}
+
+// Open reads a revision's plan. Its workloads are fetched when they are first needed.
+func Open(ctx context.Context, db *store.Store, e *runner.Engine, r store.Revision) (*Campaign, error) {
+	definition, err := db.Definition(ctx, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	c := &Campaign{
+		ID: r.ID, ModelVersion: r.ModelVersion, PlanHash: r.PlanHash,
+		db: db, engine: e, decoder: resultCodec.Reader(definition.ResultLayout),
+	}
+	if c.Plan, err = decodePlan(definition.Plan); err != nil {
+		return nil, fmt.Errorf("the stored plan of campaign %q: %w", r.Campaign, err)
+	}
+	return c, nil
+}
+
+// decodePlan reads a stored plan. A parameter that its release did not have yet
+// takes the value of the plan's preset, or of the default one.
+func decodePlan(text []byte) (*sweep.Plan, error) {
+	var plan sweep.Plan
+	var stored struct {
+		Base    json.RawMessage
+		Designs []struct{ Base json.RawMessage }
+	}
+	if err := errors.Join(json.Unmarshal(text, &plan), json.Unmarshal(text, &stored)); err != nil {
+		return nil, err
+	}
+	name := plan.Preset
+	if !slices.Contains(preset.Names(), name) {
+		name = preset.Default
+	}
+	today, err := preset.Load(name)
+	complete := func(config *simcore.Config, text json.RawMessage) {
+		if config != nil && err == nil {
+			*config = today.Config
+			err = json.Unmarshal(text, config)
+		}
+	}
+	complete(&plan.Base, stored.Base)
+	for i := range plan.Named {
+		complete(plan.Named[i].Base, stored.Designs[i].Base)
+	}
+	return &plan, err
+}
+
+// Scenarios returns the number of simulations of each design.
+func (c *Campaign) Scenarios() int { return c.Plan.RunsPerDesign() }
+
+func (c *Campaign) scenario(scenario int) (w sweep.Workload, condition int) {
+	n := len(c.Plan.Workloads)
+	return c.Plan.Workloads[scenario%n], scenario / n
+}
+
+func (c *Campaign) point(at store.Place, condition int) sweep.Point {
+	if at.Number == baseline {
+		return c.Plan.Baseline(condition)
+	}
+	return c.Plan.Point(at.Point, condition)
+}
+
+func (c *Campaign) workload(ctx context.Context, hash string) (*workload.Workload, error) {
+	return c.engine.Workload(ctx, hash, c.db.Bundle)
+}
+
+// chunks cuts a span into pieces whose rows can be held at once.
+func (c *Campaign) chunks(span store.Span) iter.Seq[store.Span] {
+	return split(span, int64(max(chunkRows/c.Scenarios(), 1)))
+}
+
+func split(span store.Span, size int64) iter.Seq[store.Span] {
+	return func(yield func(store.Span) bool) {
+		for from := span.From; from < span.To; from += size {
+			if !yield(store.Span{From: from, To: min(from+size, span.To)}) {
+				return
+			}
+		}
+	}
+}
+
+// planned returns the span of the designs chosen so far, without the baseline.
+func (c *Campaign) planned(ctx context.Context) (store.Span, error) {
+	r, err := c.db.Revision(ctx, c.ID)
+	return store.Span{From: 1, To: r.Planned + 1}, err
+}
+
+// untilFresh calls do with the revision as it stands, and again whenever another writer came first.
+func (c *Campaign) untilFresh(ctx context.Context, do func(store.Revision) error) error {
+	for {
+		r, err := c.db.Revision(ctx, c.ID)
+		if err == nil {
+			err = do(r)
+		}
+		if !errors.Is(err, store.ErrStale) {
+			return err
+		}
+	}
+}
+
+// sameModel refuses to compute for a revision that another model version began.
+func (c *Campaign) sameModel(action string) error {
+	if c.ModelVersion == simcore.ModelVersion {
+		return nil
+	}
+	return fmt.Errorf("cannot %s campaign %q: it has model version %s, and this smfarm has %s; run its sweep file again for a new revision",
+		action, c.Plan.Name, c.ModelVersion, simcore.ModelVersion)
+}

@@ -1,0 +1,109 @@
+package campaign
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/smfarm/smfarm/internal/explore/analysis"
+	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/farm/runner"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/store"
+)
+
+const (
+	// studiedDesigns is about how many designs beside the front a conclusion is drawn from.
+	studiedDesigns = 100_000
+	// analyzeRows is the size from which a campaign can mislead the database's planner.
+	analyzeRows = 50_000
+)
+
+// conclude draws the findings of r, all of whose designs are scored, and makes it done.
+func (c *Campaign) conclude(ctx context.Context, r store.Revision, run runner.Runner) error {
+	source := source{Campaign: c, run: run, numbers: make(map[int64]int64)}
+	var scores []analysis.Score
+	sampler := rand.New(rand.NewPCG(1, 1))
+	err := c.eachDesign(ctx, store.Span{From: 1, To: r.Planned + 1}, func(d *store.Design) error {
+		if sampler.Int64N(r.Planned) < studiedDesigns || d.Pareto {
+			scores, source.numbers[d.Design] = append(scores, d.Score), d.Number
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var conclusion store.Conclusion
+	if conclusion.Findings, err = analysis.Conclude(ctx, c.Plan, scores, source); err != nil {
+		return err
+	}
+	conclusion.KneeNumber, conclusion.TiedWith = source.numbers[conclusion.Knee], make(map[int64]int64)
+	for _, tie := range conclusion.Ties {
+		conclusion.TiedWith[source.numbers[tie.Design]] = source.numbers[tie.With]
+	}
+	if r.Planned*int64(c.Scenarios()) >= analyzeRows {
+		if err := c.db.Analyze(ctx); err != nil {
+			return err
+		}
+	}
+	return c.db.Finish(ctx, r, &conclusion)
+}
+
+// source is an analysis.Source, which names designs by their index in the space.
+type source struct {
+	*Campaign
+	run     runner.Runner
+	numbers map[int64]int64 // by index
+}
+
+func (s source) Results(ctx context.Context, indices []int64) ([][]simcore.Result, error) {
+	numbers := make([]int64, len(indices))
+	for i, index := range indices {
+		numbers[i] = s.numbers[index]
+	}
+	designs, err := s.runs(ctx, slices.Compact(slices.Sorted(slices.Values(numbers))))
+	if err != nil {
+		return nil, err
+	}
+	results := make([][]simcore.Result, len(indices))
+	for i, number := range numbers {
+		at := slices.IndexFunc(designs, func(d designRuns) bool { return d.Number == number })
+		if at < 0 { // a retry or a deletion came in between
+			return nil, store.ErrStale
+		}
+		results[i] = designs[at].results
+	}
+	return results, nil
+}
+
+// Simulate goes through the stored timings, so a repeated conclusion simulates nothing.
+func (s source) Simulate(ctx context.Context, jobs []analysis.Job) ([]simcore.Result, error) {
+	results := make([]simcore.Result, len(jobs))
+	// All workloads queue for the processors at once, and so wait only once behind other campaigns.
+	workloads, ctx := errgroup.WithContext(ctx)
+	for w, workload := range s.Plan.Workloads {
+		var own []int
+		var points []sweep.Point
+		for i := range jobs {
+			if jobs[i].Workload == w {
+				own, points = append(own, i), append(points, jobs[i].Point)
+			}
+		}
+		workloads.Go(func() error {
+			t, err := s.lookUp(ctx, workload.Hash, points)
+			if err == nil {
+				err = t.Simulate(ctx, s.run, runner.Never)
+			}
+			if err != nil {
+				return err
+			}
+			for n, i := range own {
+				results[i] = t.results[n]
+			}
+			return t.save(ctx)
+		})
+	}
+	return results, workloads.Wait()
+}

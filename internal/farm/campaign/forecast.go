@@ -1,0 +1,135 @@
+package campaign
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/farm/runner"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/trace"
+	"github.com/smfarm/smfarm/store"
+)
+
+const (
+	// inspectedRows is the most simulations that a forecast looks at one by one.
+	inspectedRows = 100_000
+	// trialTime is about how long a forecast simulates to measure the speed.
+	trialTime = time.Second
+	// rowSeconds is the processor time to store and score a row, about what BenchmarkRow measures.
+	rowSeconds = 150e-6
+)
+
+// A Forecast says what running a plan would take. Simulations = Infeasible + Known + ToSimulate.
+type Forecast struct {
+	Designs     int64 `json:"designs"`
+	Simulations int64 `json:"simulations"`
+	Infeasible  int64 `json:"infeasible"`
+	Known       int64 `json:"known"` // feasible, and computed by an earlier campaign
+	ToSimulate  int64 `json:"to_simulate"`
+	// TimingRuns is what is left of ToSimulate when equivalent designs share a run.
+	TimingRuns int64 `json:"timing_runs"`
+	// Sampled means that the split of Simulations is scaled up from a random sample.
+	Sampled    bool    `json:"sampled"`
+	Processors int     `json:"processors"`
+	Seconds    float64 `json:"seconds"`
+	// Reasons counts the infeasible simulations that were looked at, by their reason.
+	Reasons map[string]int64 `json:"reasons"`
+}
+
+// Predict forecasts a plan on the engine's processors, and stores nothing.
+// The engine must hold the plan's workloads.
+func Predict(ctx context.Context, db *store.Store, e *runner.Engine, plan *sweep.Plan) (Forecast, error) {
+	c := &Campaign{Plan: plan, db: db, engine: e}
+	f := Forecast{
+		Designs: plan.Total, Simulations: plan.Total * int64(c.Scenarios()),
+		Processors: e.Processors(), Reasons: make(map[string]int64),
+	}
+	// A random search's first designs are a fair sample of itself, or of any other strategy.
+	sampler, inspected := *plan, min(plan.Total, int64(max(inspectedRows/c.Scenarios(), 1)))
+	if f.Sampled = inspected < plan.Total || plan.Adaptive(); f.Sampled {
+		sampler.Search.Strategy = sweep.Random
+	}
+	designs, _ := sampler.Page(0, int(inspected))
+	for scenario := range c.Scenarios() {
+		if err := c.inspect(ctx, scenario, designs, &f); err != nil {
+			return f, err
+		}
+	}
+	scale := float64(plan.Total) / float64(max(len(designs), 1))
+	for _, count := range []*int64{&f.Infeasible, &f.Known, &f.TimingRuns} {
+		*count = int64(math.Floor(float64(*count) * scale))
+	}
+	f.ToSimulate = f.Simulations - f.Infeasible - f.Known
+	f.Seconds = (f.Seconds*scale + rowSeconds*float64(f.Simulations)) / float64(f.Processors)
+	return f, nil
+}
+
+// inspect adds one scenario of the given designs to the counts and processor seconds of f.
+func (c *Campaign) inspect(ctx context.Context, scenario int, designs []int64, f *Forecast) error {
+	planned, condition := c.scenario(scenario)
+	w, err := c.workload(ctx, planned.Hash)
+	if err != nil {
+		return err
+	}
+	var runs []trial
+	seen := make(map[runner.TimingID]bool)
+	for chunk := range slices.Chunk(designs, chunkRows) {
+		points := make([]sweep.Point, len(chunk))
+		for i, index := range chunk {
+			points[i] = c.Plan.Point(index, condition)
+		}
+		t, err := c.lookUp(ctx, planned.Hash, points)
+		if err != nil {
+			return err
+		}
+		for i := range points {
+			p, reason := &points[i], points[i].Invalid
+			var tr *trace.Trace
+			if reason == "" {
+				if tr, err = runner.Trace(ctx, w, p); err != nil {
+					return err
+				}
+				if reason, err = simcore.Check(p.Config, tr); err != nil {
+					return err
+				}
+			}
+			if reason != "" {
+				f.Infeasible++
+				f.Reasons[planned.Name+": "+reason]++
+			} else if t.results[i].Status != "" {
+				f.Known++
+			} else if id := runner.IdentifyTiming(&p.Config, tr); !seen[id] {
+				seen[id], runs = true, append(runs, trial{chunk[i], tr})
+			}
+		}
+	}
+	f.TimingRuns += int64(len(runs))
+	each, err := c.timeTrials(ctx, runs, condition)
+	f.Seconds += each * float64(len(runs))
+	return err
+}
+
+// A trial is a timing run that a campaign would make.
+type trial struct {
+	design int64
+	trace  *trace.Trace
+}
+
+// timeTrials returns the mean seconds of as many random trials as one scenario has time for.
+func (c *Campaign) timeTrials(ctx context.Context, trials []trial, condition int) (float64, error) {
+	start, timed := time.Now(), 0
+	for _, i := range rand.Perm(len(trials)) {
+		if timed > 0 && time.Since(start) > trialTime/time.Duration(c.Scenarios()) {
+			break
+		}
+		if _, err := simcore.Run(ctx, c.Plan.Point(trials[i].design, condition).Config, trials[i].trace); err != nil {
+			return 0, err
+		}
+		timed++
+	}
+	return time.Since(start).Seconds() / float64(max(timed, 1)), nil
+}

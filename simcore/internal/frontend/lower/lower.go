@@ -1,0 +1,123 @@
+// Package lower takes PTX toward the machine code that NVIDIA's assembler, ptxas, makes of it.
+//
+// The result is only ever timed, never executed: it has the classes, dependencies and order of
+// machine code, and no values. The rules are those that ptxas shows for sm_70 and later, and each
+// is a pass over one function:
+//
+//   - propagate: parameters and literals become operands, and copies disappear;
+//   - fuse: pairs that are one machine instruction, such as a multiply and an add, are joined;
+//   - widen: neighbouring loads from shared memory become one vector load;
+//   - expand: division, roots and 64-bit integer work become their machine sequences;
+//   - predicate: short conditional blocks lose their branch;
+//   - schedule: each region is ordered to hide latency, within a budget of registers.
+package lower
+
+import (
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
+
+const (
+	// reservedRegisters are never given to values: the stack pointer, and two that ptxas keeps back.
+	reservedRegisters = 3
+	// wastedRegisters are typically lost to aligning pairs and to literals kept in registers.
+	wastedRegisters = 2
+	// freeRegisters is the most that a thread can have while an SM still fills all its warp slots.
+	freeRegisters = 32
+	// allocationUnit is the step in which a thread is given registers.
+	allocationUnit  = 8
+	fewestRegisters = 8
+	mostRegisters   = 255
+	registerFile    = 65536
+)
+
+// Kernel lowers an entry and the functions that it calls, the entry first. Source describes the
+// instructions of their bodies, one after another.
+func Kernel(functions []*syntax.Function, source []trace.Inst) *trace.Lowering {
+	lowering, _ := compile(functions, source)
+	return lowering
+}
+
+// Registers estimates the registers per thread that ptxas would report for the same kernel.
+func Registers(functions []*syntax.Function, source []trace.Inst) int {
+	_, registers := compile(functions, source)
+	return registers
+}
+
+func compile(functions []*syntax.Function, source []trace.Inst) (out *trace.Lowering, registers int) {
+	out = &trace.Lowering{}
+	first, firstRegister := 0, trace.Reg(0)
+	for _, fn := range functions {
+		f := selectInstructions(fn, source[first:first+len(fn.Body)])
+		registers = max(registers, f.schedule(functions[0]))
+		f.emit(out, first, firstRegister)
+		first, firstRegister = first+len(fn.Body), firstRegister+trace.Reg(len(f.registers))
+	}
+	return out, registers
+}
+
+func selectInstructions(fn *syntax.Function, source []trace.Inst) *function {
+	f := read(fn, source)
+	f.propagate()
+	f.coalesce()
+	zeros := f.lowZeros()
+	f.fuse()
+	f.sweep()
+	f.widen(zeros)
+	f.expand()
+	f.predicate()
+	f.loadLiterals()
+	return f
+}
+
+// schedule orders every region, and returns the registers that the function then needs.
+func (f *function) schedule(entry *syntax.Function) int {
+	f.findLiveness()
+	peak := 0
+	for _, r := range f.regions {
+		peak = max(peak, f.newGraph(r).peak())
+	}
+	budget := registerBudget(entry, peak+reservedRegisters)
+	peak = 0
+	for _, r := range f.regions {
+		peak = max(peak, f.newGraph(r).schedule(budget-reservedRegisters))
+	}
+	return min(max(peak+reservedRegisters+wastedRegisters, fewestRegisters), budget)
+}
+
+// registerBudget is what the scheduler may use: whatever costs no occupancy beyond what the
+// function needs in source order, within the limits that its directives set.
+func registerBudget(fn *syntax.Function, needed int) int {
+	budget := min(max((needed+allocationUnit-1)/allocationUnit*allocationUnit, freeRegisters), mostRegisters)
+	if fn.MaxRegisters > 0 {
+		budget = min(budget, fn.MaxRegisters)
+	}
+	threads := max(fn.MinBlocks, 1)
+	for i := range fn.MaxThreads {
+		threads *= min(max(fn.MaxThreads[i], fn.RequiredThreads[i], 1), registerFile)
+	}
+	return max(min(budget, registerFile/max(threads, 1)), fewestRegisters)
+}
+
+// emit appends the function to a kernel in which its instructions and registers start as given.
+func (f *function) emit(out *trace.Lowering, first int, firstRegister trace.Reg) {
+	renumber := func(regs []trace.Reg) []trace.Reg {
+		renumbered := make([]trace.Reg, len(regs))
+		for i, r := range regs {
+			renumbered[i] = firstRegister + r
+		}
+		return renumbered
+	}
+	for _, r := range f.regions {
+		out.Regions = append(out.Regions, first+r.start)
+		for _, in := range r.code {
+			machine := f.source[in.from]
+			machine.Class, machine.Flops, machine.Bytes = in.class, in.flops, in.bytes
+			machine.Reads, machine.Writes = renumber(in.reads()), renumber(in.defs)
+			if in.machine != "" {
+				machine.Text = in.machine + " for " + machine.Text
+			}
+			out.Code, out.From = append(out.Code, machine), append(out.From, first+in.from)
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package ptx
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
+
+// barrier is one of a block's numbered barriers.
+type barrier struct {
+	arrived, expected int // warps; expected is 0 for all that are running
+	waiting           []*warp
+	threads, votes    int // of a reduction
+}
+
+// part is the lanes that came to a barrier by one instruction.
+type part struct {
+	frame  *frame
+	pc     int
+	active uint64
+	*arrival
+}
+
+// arrival is what a barrier instruction asks for.
+type arrival struct {
+	threads      row // how many take part, or noRow for all
+	waits        bool
+	reduction    string // popc, and, or; or ""
+	vote, result row
+}
+
+func (d *decoder) barrier() {
+	d.op.cost = accessCost
+	if d.Take("warp") {
+		d.require(d.Take("sync"))
+		d.meets(d.source(0, syntax.B32), noRow).lenient = false
+		d.does(trace.Nop, func(*warp, uint64) {})
+		return
+	}
+	d.Take("cta")
+	d.Take("aligned")
+	kind := d.OneOf("sync", "arrive", "red")
+	d.require(kind != "")
+	a := &arrival{threads: noRow, waits: kind != "arrive"}
+	first, end := 0, len(d.in.Operands)
+	if kind == "red" {
+		a.reduction, first, end = d.OneOf("popc", "and", "or"), 1, max(end-1, 2)
+		a.result, a.vote = d.result(), d.source(end, syntax.Pred)
+		d.require(a.reduction != "" && d.Type() != syntax.NoType)
+	}
+	d.op.meeting = &meeting{members: noRow, offer: noRow, barrier: d.source(first, syntax.U32)}
+	if end > first+1 {
+		a.threads = d.source(first+1, syntax.U32)
+		d.assumeWarpOfAtMost32()
+	}
+	d.does(trace.Barrier, func(w *warp, active uint64) {
+		w.arrived = append(w.arrived, part{w.frame, w.pc - 1, active, a})
+	})
+}
+
+// arriveAtBarrier counts the warp, all of whose lanes have come, at a barrier of its block.
+func (w *warp) arriveAtBarrier(id int) {
+	last := w.arrived[len(w.arrived)-1]
+	if id >= trace.Barriers {
+		w.failLane(lowest(last.active), "uses barrier %d; they are numbered from 0 to %d", id, trace.Barriers-1)
+		return
+	}
+	b := &w.block.barriers[id]
+	if b.expected = 0; last.threads != noRow {
+		b.expected = (int(uint32(last.frame.row(last.threads)[lowest(last.active)])) + w.warpSize - 1) / w.warpSize
+	}
+	for i, p := range w.arrived {
+		if p.reduction != "" {
+			b.threads += bits.OnesCount64(p.active)
+			b.votes += bits.OnesCount64(truths(p.frame.row(p.vote)) & p.active)
+		}
+		switch {
+		case w.log == nil:
+		case i < len(w.arrived)-1:
+			w.log.Exec(p.frame.first+p.pc, p.active)
+		default:
+			w.log.Barrier(p.frame.first+p.pc, p.active, id, b.expected, p.waits)
+		}
+	}
+	if b.arrived++; last.waits {
+		w.state, b.waiting = atBarrier, append(b.waiting, w)
+	} else {
+		// The warps that it has let through should run before it arrives again.
+		w.arrived, w.gaveWay = w.arrived[:0], true
+	}
+	b.openIfComplete(w.block.running)
+}
+
+func (b *barrier) openIfComplete(running int) {
+	if b.arrived == 0 || b.arrived < b.expected || b.expected == 0 && b.arrived < running {
+		return
+	}
+	for _, w := range b.waiting {
+		for _, p := range w.arrived {
+			if p.reduction != "" {
+				for lane := range each(p.active) {
+					p.frame.row(p.result)[lane] = b.outcome(p.reduction)
+				}
+			}
+		}
+		w.state, w.arrived = runnable, w.arrived[:0]
+	}
+	*b = barrier{waiting: b.waiting[:0]}
+}
+
+func (b *barrier) outcome(reduction string) uint64 {
+	switch reduction {
+	case "and":
+		return bit(b.votes == b.threads)
+	case "or":
+		return bit(b.votes > 0)
+	}
+	return uint64(b.votes)
+}
+
+// retire notes that a warp has finished, so that barriers wait for it no longer.
+func (b *block) retire() {
+	b.running--
+	for i := range b.barriers {
+		b.barriers[i].openIfComplete(b.running)
+	}
+}
+
+// reportDeadlock fails the launch with a list of who waits where.
+func (m *machine) reportDeadlock(b *block) {
+	var places []string
+	line, warpsAt := 0, map[string][]int{}
+	note := func(w *warp, at int, format string, args ...any) {
+		place := fmt.Sprintf(format, args...)
+		if at > 0 {
+			place += fmt.Sprintf(" at %s:%d", m.module.File, at)
+		}
+		if warpsAt[place] == nil {
+			places = append(places, place)
+		}
+		warpsAt[place] = append(warpsAt[place], w.index)
+		if line == 0 {
+			line = at
+		}
+	}
+	for id, bar := range b.barriers {
+		expected := bar.expected
+		if expected == 0 {
+			expected = b.running
+		}
+		for _, w := range bar.waiting {
+			p := w.arrived[len(w.arrived)-1]
+			note(w, p.frame.ops[p.pc].line, "waiting for barrier %d (%d of %d warps have arrived)", id, bar.arrived, expected)
+		}
+	}
+	for _, w := range b.warps {
+		for _, p := range w.waiting {
+			note(w, p.next().line, "lanes %s waiting for lanes %s in %q", laneRanges(p.mask), laneRanges(p.needs&w.live&^p.mask), p.next().inst.Text)
+		}
+		if w.state == finished {
+			note(w, 0, "exited")
+		}
+	}
+	for i, place := range places {
+		places[i] = fmt.Sprintf("\n  warp %s: %s", ranges(warpsAt[place]), place)
+	}
+	m.fail(line, "deadlock: a barrier of block %s cannot complete%s", point(b.position), strings.Join(places, ""))
+}
+
+func laneRanges(mask uint64) string { return ranges(slices.Collect(each(mask))) }
+
+// ranges writes numbers as in "0-3,7".
+func ranges(numbers []int) string {
+	slices.Sort(numbers)
+	var runs []string
+	for len(numbers) > 0 {
+		n := 1
+		for n < len(numbers) && numbers[n] == numbers[0]+n {
+			n++
+		}
+		run := strconv.Itoa(numbers[0])
+		if n > 1 {
+			run += "-" + strconv.Itoa(numbers[n-1])
+		}
+		runs, numbers = append(runs, run), numbers[n:]
+	}
+	return strings.Join(runs, ",")
+}

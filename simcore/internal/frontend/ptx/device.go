@@ -1,0 +1,162 @@
+package ptx
+
+import (
+	"encoding/binary"
+	"slices"
+	"sort"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+)
+
+// The generic address space. Buffers lie side by side from firstBuffer, and that is how the trace
+// sees them. The pointers that kernels see also carry the buffer's number, above the address, so
+// that running off one buffer is caught even where another begins.
+const (
+	windowBytes     = 1 << 24
+	sharedWindow    = 1 * windowBytes
+	localWindow     = 2 * windowBytes
+	functionWindow  = 3 * windowBytes
+	paramAddress    = 4 * windowBytes
+	firstBuffer     = 1 << 30
+	bufferAlignment = 256
+
+	tagShift  = 40
+	tagMiddle = 1 << (tagShift - 1) // keeps the number intact when a pointer strays below its buffer
+)
+
+// Device is the memory that launches run on. It is not safe for concurrent use.
+type Device struct {
+	buffers   []*Buffer // in address order; the first holds the kernel's parameters
+	end       uint64
+	variables map[*syntax.Variable]*Buffer
+	textures  []*Texture // by handle, less one
+	named     map[*syntax.Variable]uint64
+	machines  map[machineKey]*machine
+	tainted   shadow
+
+	variableBytes, heapBytes uint64
+}
+
+// Buffer is a piece of global or constant memory.
+type Buffer struct {
+	Name    string
+	Address uint64 // the low half alone serves a kernel with 32-bit addresses
+	Data    []byte
+
+	space syntax.Space
+}
+
+// place returns the buffer's address without its number.
+func (b *Buffer) place() uint64 { return b.Address % tagMiddle }
+
+// NewDevice returns a device with no buffers.
+func NewDevice() *Device {
+	return &Device{
+		buffers:   []*Buffer{{Name: "the kernel's parameters", Address: tagMiddle + paramAddress, space: syntax.SpaceParam}},
+		end:       firstBuffer,
+		variables: map[*syntax.Variable]*Buffer{},
+		named:     map[*syntax.Variable]uint64{},
+		machines:  map[machineKey]*machine{},
+		tainted:   shadow{},
+	}
+}
+
+// Alloc adds a buffer of zeros after the last one. The name is for messages.
+func (d *Device) Alloc(name string, size int64) *Buffer {
+	b := &Buffer{
+		Name: name, Data: make([]byte, size), space: syntax.SpaceGlobal,
+		Address: uint64(len(d.buffers))<<tagShift + tagMiddle + d.end,
+	}
+	d.buffers = append(d.buffers, b)
+	d.end += alignUp(max(uint64(size), 1), bufferAlignment)
+	return b
+}
+
+// owner returns the buffer that a pointer was derived from, and the pointer to its start.
+// A narrow pointer has lost the number, and is taken to belong to the buffer at or below it.
+func (d *Device) owner(address uint64, narrow bool) (*Buffer, uint64) {
+	if narrow {
+		above := sort.Search(len(d.buffers), func(i int) bool { return d.buffers[i].place() > address })
+		if above > 0 {
+			return d.buffers[above-1], d.buffers[above-1].place()
+		}
+	} else if i := address >> tagShift; i < uint64(len(d.buffers)) && address >= tagMiddle {
+		return d.buffers[i], d.buffers[i].Address
+	}
+	return nil, 0
+}
+
+// Symbol returns the memory of one of the module's global or constant variables.
+func (d *Device) Symbol(m *Module, name string) (*Buffer, error) {
+	v, err := m.variable("global or constant variable", name, func(v *syntax.Variable) bool {
+		return !v.Type.Opaque() && (v.Space == syntax.SpaceGlobal || v.Space == syntax.SpaceConst)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.variable(m, v)
+}
+
+func (m *Module) variable(kind, name string, fits func(*syntax.Variable) bool) (*syntax.Variable, error) {
+	var names []string
+	for _, v := range m.Variables {
+		if fits(v) && v.Name == name {
+			return v, nil
+		} else if fits(v) {
+			names = append(names, v.Name)
+		}
+	}
+	return nil, input.Unknown(kind, name, names)
+}
+
+// variable allocates and initialises a variable when it is first needed.
+func (d *Device) variable(m *Module, v *syntax.Variable) (*Buffer, error) {
+	if b := d.variables[v]; b != nil {
+		return b, nil
+	}
+	if d.variableBytes+uint64(v.Size()) > maxVariableBytes {
+		return nil, m.errorf(v.Line, "%s", tooLarge(v, maxVariableBytes))
+	}
+	d.variableBytes += uint64(v.Size())
+	d.end = alignUp(d.end, uint64(v.Align))
+	b := d.Alloc(v.Name, v.Size())
+	b.space, d.variables[v] = v.Space, b
+	copy(b.Data, v.Data)
+	for _, r := range v.Relocations {
+		address, err := d.addressOf(m, r.Symbol)
+		if err != nil {
+			return nil, err
+		}
+		copy(b.Data[r.Offset:][:v.Type.Bytes()], binary.LittleEndian.AppendUint64(nil, address>>r.Shift))
+	}
+	return b, nil
+}
+
+// addressOf returns the value of a name whose meaning is the same in every launch.
+func (d *Device) addressOf(m *Module, symbol syntax.Operand) (uint64, error) {
+	v := symbol.Variable
+	switch {
+	case v == nil:
+		return functionWindow + uint64(slices.Index(m.Functions, symbol.Function))*functionSpacing, nil
+	case v.Type.Opaque():
+		return d.handleOf(v), nil
+	case v.Space != syntax.SpaceGlobal && v.Space != syntax.SpaceConst:
+		return 0, m.errorf(v.Line, "the address of %s variable %s cannot be an initial value", v.Space, v.Name)
+	}
+	b, err := d.variable(m, v)
+	if err != nil {
+		return 0, err
+	}
+	return b.Address + uint64(symbol.Offset), nil
+}
+
+// functionSpacing keeps function addresses aligned, since C++ marks virtual methods in the low bit.
+const functionSpacing = 16
+
+func (m *Module) functionAt(address uint64) *syntax.Function {
+	if i := (address - functionWindow) / functionSpacing; i < uint64(len(m.Functions)) && address%functionSpacing == 0 {
+		return definition(m.Functions[i])
+	}
+	return nil
+}

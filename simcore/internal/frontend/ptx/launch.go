@@ -1,0 +1,210 @@
+package ptx
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
+
+// nativeWarpSize is that of every NVIDIA GPU.
+const nativeWarpSize = 32
+
+// Launch is one run of a kernel over a grid.
+type Launch struct {
+	Entry       *Entry
+	Grid, Block [3]int
+	SharedBytes int      // dynamic shared memory of a block
+	Args        [][]byte // one for each parameter, of its size
+	// Stride above 1 executes only every Stride-th block, so the results are incomplete.
+	Stride int
+	Limits Limits
+	// Output receives what the kernel prints. It may be nil.
+	Output io.Writer
+	// Trace receives the blocks, and gives the warp size. Its kernel must have been made from
+	// Entry.Code. If it is nil, nothing is recorded and warps have 32 lanes.
+	Trace *trace.LaunchBuilder
+}
+
+// Counts tells what a launch did.
+type Counts struct {
+	Warp, Thread int64 // instructions; lanes that were masked or predicated off do not count
+	// OrderDependent says that the value of an atomic or a volatile load reached a branch or an
+	// address, so that a real run's path would depend on timing.
+	OrderDependent bool
+}
+
+// machine runs the launches of one entry, and keeps its memory from one to the next.
+type machine struct {
+	Launch
+	device   *Device
+	module   *Module
+	warpSize int
+	routines map[*syntax.Function]*routine
+	ctx      context.Context // of the launch under way
+	err      error
+	counts   Counts
+
+	warpsPerBlock  int
+	threadIndex    [3][]uint64 // %tid, by thread of the block
+	idleBlocks     []*block
+	idleJoins      []*join
+	stateBytes     int
+	unfinishedCost int64
+	earlierTrace   int64 // bytes, when the launch began
+	launches       uint64
+
+	scratch
+	tracker
+	round
+}
+
+type machineKey struct {
+	entry    *Entry
+	warpSize int
+}
+
+// Run executes a launch. An error in the kernel or its arguments is an input error.
+func (d *Device) Run(ctx context.Context, l Launch) (Counts, error) {
+	key := machineKey{l.Entry, nativeWarpSize}
+	if l.Trace != nil {
+		key.warpSize = l.Trace.Builder().Shape().WarpSize
+	}
+	if err := l.validate(key.warpSize); err != nil {
+		return Counts{}, err
+	}
+	m := d.machines[key]
+	if m == nil {
+		m = &machine{device: d, module: l.Entry.module, warpSize: key.warpSize}
+		if err := m.bind(l.Entry); err != nil {
+			return Counts{}, err
+		}
+	}
+	m.start(ctx, l)
+	m.runGrid()
+	if m.counts.OrderDependent && l.Trace != nil {
+		l.Trace.Builder().MarkOrderDependent()
+	}
+	// A machine is worth keeping if it is sound and small.
+	if d.machines[key] = m; m.err != nil || m.stateBytes > maxStateBytes/16 {
+		delete(d.machines, key)
+	}
+	return m.counts, m.err
+}
+
+func (l *Launch) validate(warpSize int) error {
+	e := l.Entry
+	if err := e.Runnable(); err != nil {
+		return err
+	}
+	fail := func(format string, args ...any) error { return e.module.errorf(e.Line, format, args...) }
+	switch {
+	case e.Infeasible(warpSize) != "":
+		return fail("%s", e.Infeasible(warpSize))
+	case min(l.Grid[0], l.Grid[1], l.Grid[2], l.Block[0], l.Block[1], l.Block[2]) < 1:
+		return fail("a grid of %s blocks of %s threads is empty", extent(l.Grid), extent(l.Block))
+	case volume(l.Block) > maxBlockThreads:
+		return fail("a block of %s threads passes the limit of %d", extent(l.Block), maxBlockThreads)
+	case volume(l.Grid) > 1<<53:
+		return fail("a grid of %s blocks passes the limit of 2^53", extent(l.Grid))
+	case l.SharedBytes < 0 || l.SharedBytes > maxSharedBytes-e.SharedBytes:
+		return fail("%d bytes of dynamic shared memory pass the limit of %d MiB", l.SharedBytes, maxSharedBytes>>20)
+	case len(l.Args) != len(e.Params):
+		return fail("kernel %s takes %d arguments, not %d", e.Name, len(e.Params), len(l.Args))
+	}
+	for i, p := range e.Params {
+		if int64(len(l.Args[i])) != p.Size() {
+			return fail("argument %d has %d bytes, but parameter %s has %d", i+1, len(l.Args[i]), p.Name, p.Size())
+		}
+	}
+	return e.Admits(l.Block)
+}
+
+// routine is a function on one machine: where its code is in the trace, and what its names mean.
+type routine struct {
+	*function
+	first  int      // index of its first instruction in Entry.Code
+	values []uint64 // of function.constants
+	idle   []*frame
+}
+
+func (m *machine) bind(e *Entry) error {
+	m.routines = map[*syntax.Function]*routine{}
+	first := 0
+	for _, f := range e.Functions {
+		r := &routine{function: m.module.functions[f], first: first}
+		for _, c := range r.constants {
+			value, err := m.valueOf(e, c)
+			if err != nil {
+				return err
+			}
+			r.values = append(r.values, value)
+		}
+		m.routines[f] = r
+		first += len(f.Body)
+	}
+	return nil
+}
+
+func (m *machine) valueOf(e *Entry, c constant) (uint64, error) {
+	offset, ours := e.offsets[c.variable]
+	switch {
+	case c.variable == nil && c.function == nil:
+		return c.bits, nil
+	case ours && c.variable.Space == syntax.SpaceParam:
+		return m.device.buffers[0].Address + offset + c.bits, nil
+	case ours:
+		return offset + c.bits, nil
+	}
+	return m.device.addressOf(m.module, syntax.Operand{Variable: c.variable, Function: c.function, Offset: int64(c.bits)})
+}
+
+func (m *machine) start(ctx context.Context, l Launch) {
+	if l.Block != m.Block || l.SharedBytes != m.SharedBytes {
+		m.shapeBlocks(l.Block)
+	}
+	l.Stride, l.Limits = max(l.Stride, 1), l.Limits.orDefaults()
+	m.ctx, m.Launch, m.counts = ctx, l, Counts{}
+	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
+	m.round = round{}
+	m.launches++
+
+	params := m.device.buffers[0]
+	params.Data = make([]byte, l.Entry.paramBytes)
+	for i, p := range l.Entry.Params {
+		copy(params.Data[l.Entry.offsets[p]:], l.Args[i])
+	}
+	for _, b := range m.idleBlocks {
+		b.openLogs()
+	}
+}
+
+func (m *machine) shapeBlocks(size [3]int) {
+	for _, b := range m.idleBlocks {
+		m.stateBytes -= b.bytes()
+	}
+	m.idleBlocks = nil
+	m.warpsPerBlock = (int(volume(size)) + m.warpSize - 1) / m.warpSize
+	for axis := range m.threadIndex {
+		m.threadIndex[axis] = make([]uint64, m.warpsPerBlock*m.warpSize)
+		for thread := range m.threadIndex[axis] {
+			m.threadIndex[axis][thread] = uint64(coordinates(thread, size)[axis])
+		}
+	}
+}
+
+// coordinates splits a linear index, in which x varies fastest.
+func coordinates(index int, size [3]int) [3]int {
+	return [3]int{index % size[0], index / size[0] % size[1], index / size[0] / size[1]}
+}
+
+func point(p [3]int) string { return fmt.Sprintf("(%d,%d,%d)", p[0], p[1], p[2]) }
+
+// fail ends the launch, unless it has failed already.
+func (m *machine) fail(line int, format string, args ...any) {
+	if m.err == nil {
+		m.err = m.module.errorf(line, format, args...)
+	}
+}

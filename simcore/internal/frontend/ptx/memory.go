@@ -1,0 +1,258 @@
+package ptx
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"strings"
+
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
+
+// access is how an instruction reaches memory.
+type access struct {
+	space         syntax.Space
+	base          row
+	offset        uint64
+	significant   uint64 // the bits of an address; a 32-bit one has no buffer number
+	inFrame       bool   // the offset counts from the frame's local memory
+	size, align   uint64 // of each lane's bytes
+	reads, writes bool
+	unrecorded    bool // no access in the trace
+}
+
+// region is a stretch of memory with one owner.
+type region struct {
+	data   []byte
+	size   uint64 // as a lane sees it
+	stride uint64 // from one lane's part of data to the next's; 0 if lanes share it
+	origin uint64 // the pointer to its start
+	place  uint64 // the trace's address of its start
+	space  trace.Space
+	buffer *Buffer
+}
+
+// address decodes the i-th operand as the address of size bytes.
+func (d *decoder) address(i int, space syntax.Space, size int) *access {
+	o := d.operand(i)
+	a := &access{space: space, offset: uint64(o.Offset), significant: 1<<d.module.AddressBits - 1}
+	a.size, a.align = uint64(size), uint64(size)
+	d.op.cost = accessCost
+	base := o
+	switch {
+	case o.Kind == syntax.KindVariable: // an element of an array, as in a[1]
+		base.Offset = 0
+	case o.Kind == syntax.KindAddress && len(o.Elements) == 1:
+		base = o.Elements[0]
+	default:
+		d.refuseOperands()
+		return a
+	}
+	if v := base.Variable; v != nil && space == syntax.SpaceGeneric {
+		a.space = v.Space
+	}
+	if place, ours := d.places[base.Variable]; ours {
+		a.base, a.offset, a.inFrame = d.number(0), a.offset+place, true
+		return a
+	}
+	if base.Kind == syntax.KindRegister {
+		a.significant = maskOf(d.Registers[base.Reg].Type)
+	}
+	if space == syntax.SpaceShared || space == syntax.SpaceLocal {
+		a.significant &= 1<<32 - 1
+	}
+	a.base = d.steering(d.value(base, syntax.U64))
+	return a
+}
+
+// regionAt returns the memory that a pointer is meant for; it is empty if there is none.
+func (w *warp) regionAt(a *access, pointer uint64) region {
+	space, origin := a.space, uint64(0)
+	switch window := pointer &^ (windowBytes - 1); {
+	case space == syntax.SpaceGeneric && window == sharedWindow:
+		space, origin = syntax.SpaceShared, window
+	case space == syntax.SpaceGeneric && window == localWindow:
+		space, origin = syntax.SpaceLocal, window
+	case space == syntax.SpaceParam && window == 0: // a device function's, not the kernel's
+		space = syntax.SpaceLocal
+	}
+	switch space {
+	case syntax.SpaceShared:
+		return region{data: w.block.shared, size: uint64(len(w.block.shared)), origin: origin, space: trace.Shared}
+	case syntax.SpaceLocal:
+		return region{data: w.local, size: w.frame.top, stride: w.localStride, origin: origin, space: trace.Local}
+	}
+	b, origin := w.device.owner(pointer, a.significant>>32 == 0)
+	if b == nil {
+		return region{}
+	}
+	r := region{data: b.Data, size: uint64(len(b.Data)), origin: origin, place: b.place(), space: trace.Global, buffer: b}
+	if b.space != syntax.SpaceGlobal {
+		r.space = trace.Constant
+	}
+	return r
+}
+
+// aim works out every lane's pointer.
+func (w *warp) aim(a *access) {
+	offset, significant := a.offset, a.significant
+	if a.inFrame {
+		offset += w.frame.base
+	}
+	base := w.frame.row(a.base)
+	pointers := w.pointers[:len(base)]
+	for lane, pointer := range base {
+		pointers[lane] = (pointer + offset) & significant
+	}
+}
+
+// reach aims an access and follows it.
+func (w *warp) reach(a *access, active uint64, move func(data []byte, reached uint64)) {
+	w.aim(a)
+	w.follow(a, active, move)
+}
+
+// follow checks the lanes' pointers, and calls move for each memory that they reach; nearly always
+// there is one. Each lane's place in that memory is then in w.offsets.
+func (w *warp) follow(a *access, active uint64, move func(data []byte, reached uint64)) {
+	for active != 0 {
+		first := lowest(active)
+		r := w.regionAt(a, w.pointers[first])
+		reached := w.within(a, &r, active)
+		if reached>>first&1 == 0 {
+			w.failAccess(a, &r, first)
+			return
+		}
+		if w.tracking {
+			w.trackMemory(a, &r, reached)
+		}
+		if w.log != nil && !a.unrecorded {
+			w.recordPointers(&r, reached)
+		}
+		move(r.data, reached)
+		active &^= reached
+	}
+}
+
+// within returns those of the active lanes that may access the region, and sets their offsets.
+func (w *warp) within(a *access, r *region, active uint64) (reached uint64) {
+	if r.size < a.size || a.writes && r.space == trace.Constant {
+		return 0
+	}
+	origin, last, misaligned, stride := r.origin, r.size-a.size, a.align-1, r.stride
+	if n := bits.Len64(active); stride == 0 && active == 1<<n-1 { // the usual case, checked at one go
+		var highest, union uint64
+		offsets := w.offsets[:n]
+		for lane, pointer := range w.pointers[:n] {
+			offset := pointer - origin
+			offsets[lane], highest, union = offset, max(highest, offset), union|offset
+		}
+		if highest <= last && union&misaligned == 0 {
+			return active
+		}
+	}
+	for lane := range each(active) {
+		if offset := w.pointers[lane] - origin; offset <= last && offset&misaligned == 0 {
+			w.offsets[lane] = offset + uint64(lane)*stride
+			reached |= 1 << lane
+		}
+	}
+	return reached
+}
+
+// recordPointers notes the addresses for the trace, which has one space for an access.
+func (w *warp) recordPointers(r *region, reached uint64) {
+	shift := r.place - r.origin
+	switch {
+	case w.recordedLanes == 0:
+		for lane, pointer := range w.pointers[:w.warpSize] {
+			w.recorded[lane] = pointer + shift
+		}
+	case w.recordedSpace == r.space:
+		for lane := range each(reached) {
+			w.recorded[lane] = w.pointers[lane] + shift
+		}
+	default:
+		return
+	}
+	w.recordedSpace, w.recordedLanes = r.space, w.recordedLanes|reached
+}
+
+func (w *warp) failAccess(a *access, r *region, lane int) {
+	verb := "reads"
+	if a.writes {
+		verb = "writes"
+	}
+	pointer := w.pointers[lane]
+	offset := pointer - r.origin
+	shown := int64(offset)
+	if r.buffer == nil {
+		shown = int64(int32(offset))
+	}
+	switch {
+	case r.space == trace.NoSpace:
+		w.failLane(lane, "%s %d bytes out of bounds at address %#x, which is in no buffer", verb, a.size, pointer)
+	case offset >= r.size || r.size-offset < a.size:
+		w.failLane(lane, "%s %d bytes out of bounds at offset %d of %s, which has %d bytes", verb, a.size, shown, w.describe(r), r.size)
+	case offset%a.align != 0:
+		w.failLane(lane, "%s %d bytes at the misaligned offset %d of %s", verb, a.size, offset, w.describe(r))
+	default:
+		w.failLane(lane, "writes to %s, which is read-only", w.describe(r))
+	}
+}
+
+// describe names a region, and the kernel's parameters that point into it.
+func (w *warp) describe(r *region) string {
+	switch {
+	case r.space == trace.Shared && w.Entry.dynamicShared:
+		return "the block's shared memory (shared_bytes sets the dynamic part)"
+	case r.space == trace.Shared:
+		return "the block's shared memory"
+	case r.space == trace.Local:
+		return "the thread's local memory"
+	case r.buffer.space == syntax.SpaceParam:
+		return r.buffer.Name
+	}
+	var users []string
+	width := w.module.AddressBits / 8
+	for i, arg := range w.Args {
+		for ; len(arg) >= width; arg = arg[width:] {
+			if b, _ := w.device.owner(loadBytes(arg, uint64(width)), width < 8); b == r.buffer {
+				users = append(users, fmt.Sprintf("parameter %s, argument %d", w.Entry.Params[i].Name, i+1))
+				break
+			}
+		}
+	}
+	if len(users) == 0 {
+		return fmt.Sprintf("buffer %q", r.buffer.Name)
+	}
+	return fmt.Sprintf("buffer %q (%s)", r.buffer.Name, strings.Join(users, "; "))
+}
+
+// loadBytes returns the little-endian number of 1, 2, 4 or 8 bytes at the start of data.
+func loadBytes(data []byte, size uint64) uint64 {
+	switch size {
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(data))
+	case 8:
+		return binary.LittleEndian.Uint64(data)
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(data))
+	}
+	return uint64(data[0])
+}
+
+// storeBytes is the reverse of loadBytes.
+func storeBytes(data []byte, size, value uint64) {
+	switch size {
+	case 4:
+		binary.LittleEndian.PutUint32(data, uint32(value))
+	case 8:
+		binary.LittleEndian.PutUint64(data, value)
+	case 2:
+		binary.LittleEndian.PutUint16(data, uint16(value))
+	default:
+		data[0] = byte(value)
+	}
+}

@@ -1,0 +1,129 @@
+package ptx
+
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
+
+// block is a thread block under way.
+type block struct {
+	index    int // in the grid
+	position [3]int
+	warps    []*warp
+	logs     []*trace.Log
+	running  int // warps that have not finished
+	shared   []byte
+	barriers [trace.Barriers]barrier
+	tainted  shadow
+	cost     int64
+}
+
+// runGrid runs the blocks in order, each to its end. Only when all that are under way spin does it
+// start more, which is what blocks that wait for later ones need.
+func (m *machine) runGrid() {
+	total := (int(volume(m.Grid)) + m.Stride - 1) / m.Stride
+	var resident []*block
+	started, done, admit := 0, 0, 0
+	for m.checkGrid(0, total); done < total && m.err == nil; {
+		if len(resident) == 0 {
+			admit = 1
+		}
+		for ; admit > 0 && started < total && len(resident)*m.warpsPerBlock < maxResidentWarps && m.err == nil; admit-- {
+			resident = append(resident, m.startBlock(started*m.Stride))
+			started++
+		}
+		resident = slices.DeleteFunc(resident, func(b *block) bool {
+			if m.runBlock(b); b.running > 0 || m.err != nil {
+				return false
+			}
+			m.finishBlock(b)
+			done++
+			m.checkGrid(done, total)
+			return true
+		})
+		if admit = 0; m.endRound(resident) {
+			admit = len(resident)
+		}
+	}
+}
+
+// runBlock gives the block's warps turns until all have finished or one has given way.
+func (m *machine) runBlock(b *block) {
+	for gaveWay := false; b.running > 0 && !gaveWay && m.err == nil; {
+		anyRan := false
+		for _, w := range b.warps {
+			if w.state == runnable && m.err == nil {
+				w.takeTurn()
+				anyRan, gaveWay = true, gaveWay || w.state == runnable && w.gaveWay
+			}
+		}
+		if !anyRan {
+			m.reportDeadlock(b)
+		}
+	}
+}
+
+func (m *machine) startBlock(index int) *block {
+	b := pop(&m.idleBlocks)
+	if b == nil {
+		b = m.newBlock()
+	}
+	b.index, b.position = index, coordinates(index, m.Grid)
+	b.running, b.cost, b.barriers = len(b.warps), 0, [trace.Barriers]barrier{}
+	clear(b.shared)
+	clear(b.tainted)
+	for _, w := range b.warps {
+		w.start()
+	}
+	return b
+}
+
+func (m *machine) newBlock() *block {
+	b := &block{tainted: shadow{}}
+	if size := m.Entry.SharedBytes + m.SharedBytes; m.reserve(size) {
+		b.shared = make([]byte, size)
+	}
+	for i := range m.warpsPerBlock {
+		b.warps = append(b.warps, &warp{machine: m, block: b, index: i, tainted: shadow{}})
+	}
+	b.openLogs()
+	return b
+}
+
+func (b *block) openLogs() {
+	b.logs = b.logs[:0]
+	for _, w := range b.warps {
+		if w.log = nil; w.Trace != nil {
+			w.log = w.Trace.NewLog()
+			b.logs = append(b.logs, w.log)
+		}
+	}
+}
+
+func (b *block) bytes() int {
+	total := len(b.shared)
+	for _, w := range b.warps {
+		total += len(w.local)
+	}
+	return total
+}
+
+func (m *machine) finishBlock(b *block) {
+	if m.Trace != nil {
+		m.Trace.AddBlock(b.index, b.logs)
+	}
+	m.unfinishedCost -= b.cost
+	m.idleBlocks = append(m.idleBlocks, b)
+}
+
+// pop takes the last of a list, or returns nil.
+func pop[T any](list *[]*T) *T {
+	n := len(*list)
+	if n == 0 {
+		return nil
+	}
+	last := (*list)[n-1]
+	*list = (*list)[:n-1]
+	return last
+}

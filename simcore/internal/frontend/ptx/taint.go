@@ -1,0 +1,83 @@
+package ptx
+
+import "github.com/smfarm/smfarm/simcore/internal/trace"
+
+// tracker follows values that depend on the order of threads, through registers, calls and memory,
+// until one of them steers a branch or an address. It costs nothing before the first such value or
+// after that finding. A register is tainted for the whole warp, and memory by the word.
+type tracker struct {
+	tracking bool
+	carrying bool // the instruction being executed has a tainted source
+}
+
+// shadow has a bit for each word of a memory.
+type shadow map[uint64]uint64
+
+const shadowWord = 4
+
+func (s shadow) any(address, size uint64) bool {
+	for word := address / shadowWord; word*shadowWord < address+size && len(s) > 0; word++ {
+		if s[word/64]>>(word%64)&1 != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (s shadow) set(address, size uint64, tainted bool) {
+	for word := address / shadowWord; word*shadowWord < address+size; word++ {
+		if tainted {
+			s[word/64] |= 1 << (word % 64)
+		} else if old := s[word/64]; old != 0 && size >= shadowWord {
+			s[word/64] = old &^ (1 << (word % 64))
+		}
+	}
+}
+
+func (w *warp) trackSources(f *frame, o *op) {
+	w.carrying = false
+	for _, r := range o.reads {
+		w.carrying = w.carrying || f.tainted[r]
+	}
+	for _, r := range o.steers {
+		if f.tainted[r] {
+			w.counts.OrderDependent = true
+			w.tracker = tracker{}
+		}
+	}
+}
+
+func (w *warp) trackResults(f *frame, o *op, active uint64) {
+	if w.counts.OrderDependent {
+		if o.compute == nil { // not a clock
+			w.notePoll(f, o, active)
+		}
+		return
+	}
+	w.tracking = true
+	for _, r := range o.out {
+		f.tainted[r] = w.carrying || o.racy || f.tainted[r] && active != f.lanes
+	}
+}
+
+// trackMemory moves taint between the instruction and the words that some of its lanes reach.
+func (w *warp) trackMemory(a *access, r *region, reached uint64) {
+	s := w.device.tainted
+	switch r.space {
+	case trace.Shared:
+		s = w.block.tainted
+	case trace.Local:
+		s = w.tainted
+	}
+	if len(s) == 0 && !w.carrying {
+		return
+	}
+	w.spent += 2 * slowCost
+	for lane := range each(reached) {
+		address := w.pointers[lane] - r.origin + r.place
+		w.carrying = w.carrying || a.reads && s.any(address, a.size)
+		if a.writes {
+			s.set(address, a.size, w.carrying)
+		}
+	}
+}

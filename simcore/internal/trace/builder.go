@@ -1,0 +1,239 @@
+package trace
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+)
+
+// Builder assembles a Trace. It is not safe for concurrent use, and neither are
+// its launches and logs.
+type Builder struct {
+	trace      Trace
+	launches   []*LaunchBuilder
+	coalescer  coalescer
+	scoreboard scoreboard
+	ops        map[Op]uint32
+	counts     map[Counts]uint32
+	lowered    []step
+	key        []byte
+}
+
+type pathKey [sha256.Size]byte
+
+// NewBuilder starts an empty trace.
+func NewBuilder(shape Shape) *Builder {
+	return &Builder{
+		trace: Trace{
+			Shape:   shape,
+			Code:    []Inst{{Class: End}},
+			Ops:     []Op{{Class: End, Post: NoResult}},
+			Paths:   []uint32{0}, // the path of a warp with no instructions
+			Sharing: []Sharing{{}},
+		},
+		coalescer: coalescer{shape: shape, pages: map[uint64]uint32{}},
+		ops:       map[Op]uint32{},
+		counts:    map[Counts]uint32{},
+	}
+}
+
+// Shape returns the shape that the builder was made for.
+func (b *Builder) Shape() Shape { return b.trace.Shape }
+
+// MarkOrderDependent records that a real run's path would depend on timing.
+func (b *Builder) MarkOrderDependent() { b.trace.OrderDependent = true }
+
+// MarkInfeasible records why the workload cannot run in this shape.
+func (b *Builder) MarkInfeasible(reason string) { b.trace.Infeasible = reason }
+
+// Note keeps a remark for the user, once.
+func (b *Builder) Note(text string) {
+	if !slices.Contains(b.trace.Notes, text) {
+		b.trace.Notes = append(b.trace.Notes, text)
+	}
+}
+
+// Bytes returns roughly the memory taken so far, for front ends to hold to a limit.
+func (b *Builder) Bytes() int64 {
+	const mapEntry = 48
+	total := sizeOf(b.trace.Paths) + sizeOf(b.trace.Stream) + sizeOf(b.trace.Ops) + 2*sizeOf(b.trace.Counts) +
+		mapEntry*int64(len(b.ops)+len(b.coalescer.pages))
+	if n := len(b.launches); n > 0 {
+		total += b.launches[n-1].earlierBytes + sizeOf(b.launches[n-1].Warps)
+	}
+	return total
+}
+
+// LaunchBuilder records one launch.
+type LaunchBuilder struct {
+	Launch
+	builder      *Builder
+	kernel       *Kernel
+	earlierBytes int64
+}
+
+// Launch opens the next launch.
+func (b *Builder) Launch(k *Kernel, g Geometry) *LaunchBuilder {
+	g.Stride = max(g.Stride, 1)
+	warpSize := b.trace.Shape.WarpSize
+	l := &LaunchBuilder{
+		Launch:  Launch{Geometry: g, Kernel: k.name, WarpsPerBlock: (g.Threads + warpSize - 1) / warpSize},
+		builder: b, kernel: k,
+	}
+	if n := len(b.launches); n > 0 {
+		l.earlierBytes = b.launches[n-1].earlierBytes + sizeOf(b.launches[n-1].Warps)
+	}
+	b.launches = append(b.launches, l)
+	return l
+}
+
+// Builder returns the builder that the launch belongs to.
+func (l *LaunchBuilder) Builder() *Builder { return l.builder }
+
+// NewLog returns an empty log for a warp of this launch.
+func (l *LaunchBuilder) NewLog() *Log { return &Log{launch: l} }
+
+// AddBlock stores the block with the given linear index in the grid, and empties
+// its logs for reuse. Blocks may come in any order; a block or warp that is left
+// out, or a nil log, runs no instructions.
+func (l *LaunchBuilder) AddBlock(index int, logs []*Log) {
+	b := l.builder
+	index /= l.Stride
+	for len(l.Blocks) <= index {
+		l.Blocks = append(l.Blocks, b.internCounts(Counts{}))
+		l.Warps = append(l.Warps, make([]Warp, l.WarpsPerBlock)...)
+	}
+	var counts Counts
+	for i, log := range logs[:min(len(logs), l.WarpsPerBlock)] {
+		if log != nil {
+			l.Warps[index*l.WarpsPerBlock+i] = b.addWarp(l.kernel, log, &counts)
+			log.steps, log.words = log.steps[:0], log.words[:0]
+		}
+	}
+	l.Blocks[index] = b.internCounts(counts)
+	l.Total.Add(&counts, 1)
+}
+
+func (b *Builder) internCounts(c Counts) uint32 {
+	index, ok := b.counts[c]
+	if !ok {
+		index = uint32(len(b.trace.Counts))
+		b.counts[c] = index
+		b.trace.Counts = append(b.trace.Counts, c)
+	}
+	return index
+}
+
+func (b *Builder) addWarp(k *Kernel, log *Log, counts *Counts) Warp {
+	log.unspill()
+	steps := log.steps
+	if k.regions != nil {
+		b.lowered = k.lower(b.lowered[:0], steps)
+		steps = b.lowered
+	}
+	warp := Warp{Stream: uint32(len(b.trace.Stream))}
+	counts.Instructions += int64(len(steps))
+	key := b.key[:0]
+	for _, s := range steps {
+		inst, lanes := &k.machine[s.inst], int64(s.lanes)
+		counts.Lanes[inst.Class.group()] += lanes
+		counts.Operands += lanes * int64(len(inst.Reads)+len(inst.Writes))
+		counts.Flops += lanes * int64(inst.Flops)
+		if inst.Class == Tensor && lanes > 0 {
+			counts.TensorWork += int64(inst.Work)
+		}
+		word := s.inst << 4
+		if s.size > 0 {
+			word |= 8 | uint32(s.space)
+			b.trace.Stream = append(b.trace.Stream, log.words[s.at:s.at+uint32(s.size)]...)
+		}
+		key = binary.LittleEndian.AppendUint32(key, word)
+	}
+	// Most warps go the way of the one before, which spares hashing their path.
+	if b.key = key; k.latestKey == nil || !bytes.Equal(key, k.latestKey) {
+		k.latestKey, k.latestPath = append(k.latestKey[:0], key...), b.internPath(k, key, steps)
+	}
+	warp.Path = k.latestPath
+	return warp
+}
+
+func (b *Builder) internPath(k *Kernel, key []byte, steps []step) uint32 {
+	sum := sha256.Sum256(key)
+	path, ok := k.paths[sum]
+	if !ok {
+		path = b.addPath(k, steps)
+		k.paths[sum] = path
+	}
+	return path
+}
+
+func (b *Builder) addPath(k *Kernel, steps []step) uint32 {
+	start := uint32(len(b.trace.Paths))
+	b.scoreboard.reset()
+	var previous *Inst
+	var posted uint8
+	for _, s := range steps {
+		inst := &k.machine[s.inst]
+		op := Op{Class: inst.Class, Space: s.space, Inst: b.internInst(k, s.inst), CodeLine: b.codeLine(k, inst.PC)}
+		if s.size == 0 && (op.Class.accessesMemory() || op.Class == Barrier) {
+			op.Class = Nop // no lane took part
+		}
+		op.Jump = previous != nil && (inst.PC <= previous.PC || inst.PC > previous.PC+InstructionBytes)
+		op.Waits, op.Post = b.scoreboard.resolve(inst, op.Class)
+		if op.Waits>>posted&1 != 0 {
+			op.Chain = posted
+		}
+		previous, posted = inst, op.Post
+
+		index, ok := b.ops[op]
+		if !ok {
+			index = uint32(len(b.trace.Ops))
+			b.ops[op] = index
+			b.trace.Ops = append(b.trace.Ops, op)
+		}
+		b.trace.Paths = append(b.trace.Paths, index)
+	}
+	b.trace.Paths = append(b.trace.Paths, 0)
+	return start
+}
+
+// internInst copies an instruction to the trace when it is first executed.
+func (b *Builder) internInst(k *Kernel, i uint32) uint32 {
+	if k.index[i] == 0 {
+		inst := k.machine[i]
+		inst.Reads, inst.Writes = nil, nil
+		k.index[i] = uint32(len(b.trace.Code))
+		b.trace.Code = append(b.trace.Code, inst)
+	}
+	return k.index[i]
+}
+
+// codeLine numbers lines of instructions in the order of their first execution.
+// Line 0 is End's, and is always present.
+func (b *Builder) codeLine(k *Kernel, pc uint32) uint32 {
+	line, ok := k.codeLines[pc/LineBytes]
+	if !ok {
+		b.trace.CodeLines++
+		line = uint32(b.trace.CodeLines)
+		k.codeLines[pc/LineBytes] = line
+	}
+	return line
+}
+
+// Finish returns the trace. The builder must not be used again.
+func (b *Builder) Finish() (*Trace, error) {
+	t := b.trace
+	t.Lines = len(b.coalescer.pages) * PageLines
+	t.LocalLines = b.coalescer.localLines
+	if t.Lines > maxLines || int64(max(len(t.Paths), len(t.Stream))) > math.MaxUint32 {
+		return nil, errors.New("the trace passes its format's limit of 8 GiB touched or 2^32 accesses; run a smaller grid")
+	}
+	for _, l := range b.launches {
+		t.Launches = append(t.Launches, l.Launch)
+	}
+	t.findSharing()
+	return &t, nil
+}

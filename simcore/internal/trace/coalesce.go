@@ -1,0 +1,242 @@
+package trace
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	wordBytes    = 4
+	maxLaneBytes = 32
+	// constantBase keeps constant memory's offsets apart from device addresses.
+	constantBase = 0xC << 60
+)
+
+type access struct {
+	inst      *Inst
+	space     Space
+	active    uint64
+	addresses []uint64
+	shareable bool
+}
+
+// coalescer turns the lanes' addresses into bank passes and cache lines.
+type coalescer struct {
+	shape      Shape
+	pages      map[uint64]uint32 // address page to dense page
+	recent     [256]recentPage
+	localLines int
+	touched    []touchedLine
+	seen       tally
+	patterns   [1 << patternBits]pattern
+}
+
+type recentPage struct {
+	pagePlusOne uint64
+	dense       uint32
+}
+
+type touchedLine struct {
+	line    uint64
+	sectors uint32
+}
+
+// encode appends the access's header and lines to words.
+func (c *coalescer) encode(words []uint32, a access) []uint32 {
+	size := uint64(min(max(a.inst.Bytes, 1), maxLaneBytes))
+	collisions := 0
+	if a.inst.Class == Atomic {
+		_, most := c.repeats(a)
+		collisions = most - 1
+	}
+	var passes, conflicts int
+	c.touched = c.touched[:0]
+	switch a.space {
+	case Shared:
+		passes, conflicts = c.spread(a, size)
+	case Local:
+		passes = c.touchLocal(a, size)
+	case Constant:
+		passes, _ = c.repeats(a) // the constant cache serves one address at a time
+		c.touchLanes(a, constantBase, size)
+	default:
+		passes, _ = c.spread(a, size)
+		passes = max(passes, c.tagPasses())
+	}
+
+	header := newHeader(passes, conflicts, len(c.touched), collisions)
+	var flags Header
+	switch {
+	case a.shareable && a.space != Shared && a.space != Local:
+		words = append(words, uint32(header|sharedFlag), 0)
+	case header == newHeader(1, 0, 1, 0):
+		flags = briefFlag
+	case header == newHeader(2, 0, 1, 0):
+		flags = briefFlag | secondPass
+	default:
+		words = append(words, uint32(header))
+	}
+	for _, t := range c.touched {
+		number := uint32(t.line)
+		if a.space != Local {
+			number = c.number(t.line)
+		}
+		words = append(words, uint32(flags)|number%maxLines<<SectorsPerLine|t.sectors)
+	}
+	return words
+}
+
+func (c *coalescer) touchLanes(a access, base, size uint64) {
+	for m := a.active; m != 0; m &= m - 1 {
+		first := base + a.addresses[bits.TrailingZeros64(m)]
+		c.touch(first)
+		if last := first + size - 1; last/SectorBytes != first/SectorBytes {
+			c.touch(last)
+		}
+	}
+}
+
+// touchLocal lays local memory out as hardware does, word i of every lane side
+// by side, so that lanes using the same offset coalesce. Lanes never share a
+// bank, and the result is the number of passes.
+func (c *coalescer) touchLocal(a access, size uint64) int {
+	const maxWords = 4 // keeps the line count within a header's field
+	const maxOffset = 1 << 20
+	words := min((size+wordBytes-1)/wordBytes, maxWords)
+	for w := range words {
+		for m := a.active; m != 0 && len(c.touched) < 2*MaxWarpSize; m &= m - 1 {
+			lane := uint64(bits.TrailingZeros64(m))
+			word := a.addresses[lane]%maxOffset/wordBytes + w
+			address := (word*uint64(c.shape.WarpSize) + lane) * wordBytes
+			c.touch(address)
+			c.localLines = max(c.localLines, int(address/LineBytes)+1)
+		}
+	}
+	return int(words)
+}
+
+func (c *coalescer) touch(address uint64) {
+	line, sector := address/LineBytes, uint32(1)<<(address%LineBytes/SectorBytes)
+	for i, t := range slices.Backward(c.touched) {
+		if t.line == line {
+			c.touched[i].sectors |= sector
+			return
+		}
+	}
+	c.touched = append(c.touched, touchedLine{line, sector})
+}
+
+// number gives a line its dense number. Numbering whole pages keeps neighbours
+// in one DRAM row, and lets the caches be plain arrays.
+func (c *coalescer) number(line uint64) uint32 {
+	page := line / PageLines
+	recent := &c.recent[page%uint64(len(c.recent))]
+	if recent.pagePlusOne != page+1 {
+		dense, ok := c.pages[page]
+		if !ok {
+			dense = uint32(len(c.pages))
+			c.pages[page] = dense
+		}
+		*recent = recentPage{page + 1, dense}
+	}
+	return recent.dense*PageLines + uint32(line%PageLines)
+}
+
+// bankPasses counts trips through banks that each serve one cell of width bytes
+// at a time, to any number of lanes. One trip delivers as many bytes as the
+// banks hold, so wide accesses go through a part of the warp at a time.
+func (c *coalescer) bankPasses(a access, size, width, banks uint64) (passes, conflicts int) {
+	part := max(banks*width/max(size, wordBytes), 1)
+	if a.space == Shared && size > wordBytes && lanesPairUp(a) {
+		part *= 2
+	}
+	shift := bits.TrailingZeros64(width)
+	for first := uint64(0); first < MaxWarpSize && a.active>>first != 0; first += part {
+		lanes := a.active
+		if part < MaxWarpSize {
+			lanes &= (1<<part - 1) << first
+		}
+		var depth [MaxWarpSize]uint8
+		deepest := uint8(0)
+		c.seen.clear()
+		for ; lanes != 0; lanes &= lanes - 1 {
+			// Aligned lanes conflict in all of their banks or in none: the first tells.
+			cell := a.addresses[bits.TrailingZeros64(lanes)] >> shift
+			if bank := cell & (banks - 1) % MaxWarpSize; c.seen.add(cell) == 1 {
+				depth[bank]++
+				deepest = max(deepest, depth[bank])
+			}
+		}
+		passes += int(deepest)
+		conflicts += max(int(deepest)-1, 0)
+	}
+	return passes, conflicts
+}
+
+// tagPasses returns the most touched lines in one bank of tags. The bank is the
+// exclusive or of the line number's digits, so that strides spread over all of them.
+func (c *coalescer) tagPasses() int {
+	banks := uint64(c.shape.L1TagBanks)
+	if banks == 0 {
+		return 0
+	}
+	if banks == 1 || len(c.touched) == 1 {
+		return len(c.touched)
+	}
+	var depth [MaxWarpSize]uint8
+	digit := bits.TrailingZeros64(banks)
+	for _, t := range c.touched {
+		folded := t.line
+		for shift := digit; shift < 64; shift *= 2 {
+			folded ^= folded >> shift
+		}
+		depth[folded&(banks-1)]++
+	}
+	return int(slices.Max(depth[:banks]))
+}
+
+// lanesPairUp reports whether each lane reads what its neighbour, or each what
+// its second neighbour, reads. Shared memory then serves the pair as one.
+func lanesPairUp(a access) bool {
+	pairs := func(distance int) bool {
+		for m := a.active; m != 0; m &= m - 1 {
+			lane := bits.TrailingZeros64(m)
+			if other := lane ^ distance; a.active>>other&1 != 0 && a.addresses[lane] != a.addresses[other] {
+				return false
+			}
+		}
+		return true
+	}
+	return pairs(1) || pairs(2)
+}
+
+// repeats returns the number of distinct addresses and the most lanes on one.
+func (c *coalescer) repeats(a access) (distinct, most int) {
+	c.seen.clear()
+	for m := a.active; m != 0; m &= m - 1 {
+		n := c.seen.add(a.addresses[bits.TrailingZeros64(m)])
+		if most = max(most, n); n == 1 {
+			distinct++
+		}
+	}
+	return distinct, most
+}
+
+// tally counts the values of one warp's lanes, in a hash table that they cannot fill.
+type tally struct {
+	counts [256]uint8
+	values [256]uint64
+}
+
+func (t *tally) clear() { t.counts = [256]uint8{} }
+
+// add returns how often the value has been added, this time included.
+func (t *tally) add(value uint64) int {
+	i := uint8(value * 0x9e3779b97f4a7c15 >> 56)
+	for t.counts[i] != 0 && t.values[i] != value {
+		i++
+	}
+	t.values[i] = value
+	t.counts[i]++
+	return int(t.counts[i])
+}

@@ -1,0 +1,159 @@
+// Package trace is the layout of a trace, and the builder that front ends fill.
+//
+// Everything that no timing parameter can change is worked out here, once:
+// register dependencies, coalescing, bank conflicts, and which blocks share
+// data. A front end makes a [Builder], describes each kernel with
+// [Builder.NewKernel], opens a launch with [Builder.Launch], records each warp
+// in a [Log], and hands over the logs a block at a time:
+//
+//	b := trace.NewBuilder(shape)
+//	launch := b.Launch(b.NewKernel("saxpy", code, nil), geometry)
+//	log := launch.NewLog()
+//	log.Exec(0, active)
+//	log.Access(1, trace.Global, active, addresses)
+//	launch.AddBlock(0, []*trace.Log{log})
+//	t, err := b.Finish()
+package trace
+
+import "unsafe"
+
+// Sizes that the whole model shares.
+const (
+	LineBytes        = 128
+	SectorBytes      = 32
+	SectorsPerLine   = LineBytes / SectorBytes
+	PageLines        = 32
+	InstructionBytes = 16
+	MaxWarpSize      = 64
+	Barriers         = 16 // named barriers of a block
+)
+
+// Shape holds the parameters that a trace depends on.
+type Shape struct {
+	WarpSize    int
+	Lowering    bool
+	SharedBanks int // of 4 bytes each; a power of two
+	L1BankBytes int // a line is spread over banks of this width; a power of two
+	L1TagBanks  int // each looks up one line a pass; a power of two, or 0 for no limit
+}
+
+// Trace is a whole trace. It is read-only once built.
+type Trace struct {
+	Shape    Shape
+	Launches []Launch
+
+	Code    []Inst    // of all kernels, for reports; the registers are dropped
+	Ops     []Op      // Ops[0] is End
+	Paths   []uint32  // runs of indices into Ops, each closed by 0
+	Stream  []uint32  // runs of a warp's Header and Line words, in path order
+	Counts  []Counts  // distinct totals of blocks
+	Sharing []Sharing // Sharing[0] is data that no other block touches
+
+	Lines      int // global lines are numbered densely, a page at a time, below this
+	LocalLines int // the most lines of local memory that one warp uses
+	CodeLines  int // lines of instructions
+
+	// Infeasible, if set, is why the workload cannot run in this shape.
+	Infeasible string
+	// OrderDependent marks a path that would change with timing.
+	OrderDependent bool
+	// Notes holds what the user should know, such as an estimated register count.
+	Notes []string
+}
+
+// Geometry is what a front end says of a launch.
+type Geometry struct {
+	GridBlocks  int
+	Threads     int // per block
+	Registers   int // per thread
+	SharedBytes int // per block, static and dynamic
+	// PerSM has every SM run the whole grid on data of its own.
+	PerSM bool
+	// Beside starts the launch together with the one before, not after it.
+	Beside bool
+	// Stride above 1 says that only every Stride-th block was recorded.
+	Stride int
+}
+
+// Launch is one grid.
+type Launch struct {
+	Geometry
+	Kernel        string
+	WarpsPerBlock int
+	Barriers      int      // named barriers used
+	Blocks        []uint32 // per recorded block, an index into Trace.Counts
+	Warps         []Warp   // WarpsPerBlock for each recorded block
+	Total         Counts   // of the recorded blocks
+}
+
+// Warp locates one warp's instructions and their operands. Warps that run the
+// same instructions share a path.
+type Warp struct {
+	Path, Stream uint32
+}
+
+// Op is an instruction together with its dependencies at one place in a path.
+// Results in flight live in scoreboard slots rather than registers, so a value
+// is waited for once however often it is read.
+type Op struct {
+	Waits    uint64 // slots whose results must be ready
+	Inst     uint32 // index into Trace.Code
+	CodeLine uint32
+	Post     uint8 // slot that receives the result
+	Chain    uint8 // the one of Waits that the instruction just before posts to, or 0
+	Class    Class
+	Space    Space
+	Jump     bool // reached by a taken branch
+}
+
+// Scoreboard slots. Nothing is posted to slot 0, and nobody waits for NoResult.
+const (
+	Slots    = 64
+	NoResult = 1
+)
+
+// Instructions returns the number of warp instructions recorded.
+func (t *Trace) Instructions() int64 {
+	var total int64
+	for i := range t.Launches {
+		total += t.Launches[i].Total.Instructions
+	}
+	return total
+}
+
+// Bytes returns the memory that the trace occupies.
+func (t *Trace) Bytes() int64 {
+	total := sizeOf(t.Launches) + sizeOf(t.Code) + sizeOf(t.Ops) + sizeOf(t.Paths) +
+		sizeOf(t.Stream) + sizeOf(t.Counts) + sizeOf(t.Sharing)
+	for i := range t.Launches {
+		total += sizeOf(t.Launches[i].Blocks) + sizeOf(t.Launches[i].Warps)
+	}
+	for i := range t.Code {
+		total += int64(len(t.Code[i].Text))
+	}
+	return total
+}
+
+func sizeOf[T any](s []T) int64 {
+	var element T
+	return int64(len(s)) * int64(unsafe.Sizeof(element))
+}
+
+// BlockWarps returns the warps of the block with the given index in the grid, or
+// none if it was not recorded.
+func (l *Launch) BlockWarps(index int) []Warp {
+	if index /= l.Stride; index < len(l.Blocks) {
+		return l.Warps[index*l.WarpsPerBlock:][:l.WarpsPerBlock]
+	}
+	return nil
+}
+
+// BlockCounts returns the work of a launch's block, by its index in the grid.
+func (t *Trace) BlockCounts(l *Launch, index int) *Counts {
+	if index /= l.Stride; index < len(l.Blocks) {
+		return &t.Counts[l.Blocks[index]]
+	}
+	return &noWork
+}
+
+var noWork Counts
