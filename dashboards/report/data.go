@@ -10,7 +10,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/inspect/diagram"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 )
@@ -169,10 +169,10 @@ func scenarioNames(s *source) []string {
 }
 
 // readRecords returns each design's good results by scenario, up to maxScenarios.
-func readRecords(s *source, designs []int64) map[int64][]*record.Record {
-	records := map[int64][]*record.Record{}
+func readRecords(s *source, designs []int64) map[int64][]*fields.Record {
+	records := map[int64][]*fields.Record{}
 	for _, number := range append(designs, baseline) {
-		records[number] = make([]*record.Record, min(s.Scenarios(), maxScenarios))
+		records[number] = make([]*fields.Record, min(s.Scenarios(), maxScenarios))
 	}
 	if s.err == nil {
 		s.err = s.EachResultOf(s.ctx, designs, func(r *campaign.Result) error {
@@ -185,7 +185,7 @@ func readRecords(s *source, designs []int64) map[int64][]*record.Record {
 	return records
 }
 
-func (data *scriptData) add(p point, records, base []*record.Record) {
+func (data *scriptData) add(p point, records, base []*fields.Record) {
 	d := &design{
 		ID: designID(p.Design), Name: "design " + designID(p.Design), Standing: standing(p), Pareto: p.Pareto,
 		Metrics: []brief{brief(p.Speedup), brief(p.ChipAreaMM2), brief(p.AreaMM2), brief(p.EnergyJ), brief(p.ChipPowerW)},
@@ -221,7 +221,7 @@ func (data *scriptData) add(p point, records, base []*record.Record) {
 }
 
 // describe fills in what is the same in all of a design's results.
-func (data *scriptData) describe(d *design, r *record.Record) {
+func (data *scriptData) describe(d *design, r *fields.Record) {
 	peaks := r.Config.Peaks()
 	d.Details = []string{count(int64(peaks.FP32Lanes)), count(int64(peaks.ResidentThreads)), number(peaks.FP32GFLOPS)}
 	for part, mm2 := range r.AreaParts {
@@ -236,7 +236,7 @@ func (data *scriptData) describe(d *design, r *record.Record) {
 	}
 }
 
-func newRun(r, base *record.Record) *run {
+func newRun(r, base *fields.Record) *run {
 	out := &run{
 		Blocks: r.BlocksPerSM, Limiter: r.Limiter, Waves: brief(r.Waves), Warps: brief(r.ResidentWarps), Slots: r.Config.WarpSlots,
 		Intensity: brief(r.FlopPerByte), GFLOPS: brief(r.ChipGFLOPS), Peak: brief(r.PeakGFLOPS), Bandwidth: brief(r.Config.DRAMGBps),

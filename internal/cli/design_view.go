@@ -16,7 +16,7 @@ import (
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -127,7 +127,7 @@ func ifKnown(x float64, known bool) any {
 
 // axisValue types a swept value as results do.
 func axisValue(name string, v input.Value) (typed any) {
-	_ = json.Unmarshal(record.Literal(name, v.String()), &typed) // a literal is valid JSON
+	_ = json.Unmarshal(fields.Literal(name, v.String()), &typed) // a literal is valid JSON
 	return typed
 }
 
@@ -182,11 +182,11 @@ func (v *designView) csvCells(r *designRow) []string {
 	for i, f := range v.fields {
 		switch value := f.value(r).(type) {
 		case float64:
-			cells[i] = record.FormatNumber(value)
+			cells[i] = fields.FormatNumber(value)
 		case bool:
 			cells[i] = strconv.FormatBool(value)
 		case string:
-			cells[i] = record.Cell(value)
+			cells[i] = fields.Cell(value)
 		}
 	}
 	return cells

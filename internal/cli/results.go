@@ -9,7 +9,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -18,7 +18,7 @@ const designColumn = "design"
 
 func newResultsCommand(a *app) *cobra.Command {
 	var rows filter
-	format := record.CSV
+	format := fields.CSV
 	cmd := &cobra.Command{
 		Use:   "results NAME",
 		Short: "Export a row for each simulation",
@@ -34,7 +34,7 @@ func newResultsCommand(a *app) *cobra.Command {
 			return err
 		}
 		columns := append(c.Columns(), designColumn)
-		names := slices.Concat(columns, record.FieldNames())
+		names := slices.Concat(columns, fields.FieldNames())
 		for _, w := range c.Plan.Workloads {
 			names = append(names, w.Name)
 		}
@@ -43,14 +43,14 @@ func newResultsCommand(a *app) *cobra.Command {
 		}
 		s.noteUnfinished(revision)
 
-		out := record.NewWriter(a.stdout, format, columns)
+		out := fields.NewWriter(a.stdout, format, columns)
 		values := make([]string, len(columns))
 		return finish(c.EachResult(ctx, func(r *campaign.Result) error {
 			lookup := func(name string) input.Value {
 				if name == designColumn {
 					return input.Value{Number: float64(r.Number)}
 				}
-				if field := record.Field(name); field != nil {
+				if field := fields.Field(name); field != nil {
 					return field(&r.Record)
 				}
 				return r.Design.Lookup(name)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/internal/inspect/explain"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/internal/inspect/profile"
-	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/internal/inspect/timeline"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
@@ -22,7 +22,7 @@ import (
 
 type simOptions struct {
 	subjectFlags
-	format       record.Format
+	format       fields.Format
 	stallsBy     string
 	presetFile   string
 	timelineFile string
@@ -64,14 +64,14 @@ var profileLevels = []string{"line", "instruction"}
 
 func (o *simOptions) resolve(grid designGrid) error {
 	if o.json {
-		o.format = record.JSONL
+		o.format = fields.JSONL
 	}
 	if o.stallsBy != "" {
 		level, err := input.Choose("--stalls-by value", o.stallsBy, profileLevels)
 		if err != nil {
 			return err
 		}
-		if o.stallsBy = profileLevels[level]; o.format == record.CSV || o.format == "" && grid.size() > 1 {
+		if o.stallsBy = profileLevels[level]; o.format == fields.CSV || o.format == "" && grid.size() > 1 {
 			return input.Errorf("--stalls-by needs one design, or --json")
 		}
 	}
@@ -113,7 +113,7 @@ func (a *app) sim(ctx context.Context, ref string, o *simOptions) error {
 	}
 
 	var memo simcore.Memo
-	simulate := func(ctx context.Context, p designPoint) (*record.Record, error) {
+	simulate := func(ctx context.Context, p designPoint) (*fields.Record, error) {
 		variant, err := w.With(p.software)
 		if err != nil {
 			return nil, err
@@ -123,7 +123,7 @@ func (a *app) sim(ctx context.Context, ref string, o *simOptions) error {
 	out := a.newSimPrinter(grid, o.format)
 	var warned caveats
 	var failed error
-	err = inOrder(ctx, grid, simulate, func(p designPoint, r *record.Record) error {
+	err = inOrder(ctx, grid, simulate, func(p designPoint, r *fields.Record) error {
 		warned.check(a, p.label, r)
 		if r.Status == simcore.Failed {
 			failed = fmt.Errorf("%s failed: %s", p.label, r.Reason)
@@ -134,7 +134,7 @@ func (a *app) sim(ctx context.Context, ref string, o *simOptions) error {
 }
 
 // simulate goes through the memo unless somebody has to watch the run.
-func (a *app) simulate(ctx context.Context, s explain.Subject, memo *simcore.Memo, o *simOptions) (*record.Record, error) {
+func (a *app) simulate(ctx context.Context, s explain.Subject, memo *simcore.Memo, o *simOptions) (*fields.Record, error) {
 	trace, err := s.Workload.Trace(ctx, s.Config)
 	if err != nil {
 		return nil, err
@@ -158,7 +158,7 @@ func (a *app) simulate(ctx context.Context, s explain.Subject, memo *simcore.Mem
 	if err != nil {
 		return nil, err
 	}
-	r := record.New(s.Workload.Name(), s.Workload.Hash(), s.Config, result, s.Cost)
+	r := fields.New(s.Workload.Name(), s.Workload.Hash(), s.Config, result, s.Cost)
 	switch o.stallsBy {
 	case "line":
 		r.Profile = sites.Lines()
@@ -183,12 +183,12 @@ func (a *app) writeTimeline(o *simOptions, run func(*timeline.Writer) error) err
 
 // inOrder simulates the grid's designs on all processors, and emits them in order.
 func inOrder(ctx context.Context, grid designGrid,
-	simulate func(context.Context, designPoint) (*record.Record, error),
-	emit func(designPoint, *record.Record) error,
+	simulate func(context.Context, designPoint) (*fields.Record, error),
+	emit func(designPoint, *fields.Record) error,
 ) error {
 	type job struct {
 		point designPoint
-		done  chan *record.Record
+		done  chan *fields.Record
 	}
 	workers := runtime.GOMAXPROCS(0)
 	// A slow design lets the workers get only this far ahead, which bounds memory.
@@ -198,7 +198,7 @@ func inOrder(ctx context.Context, grid designGrid,
 		defer close(ordered)
 		defer close(waiting)
 		for i := range grid.size() {
-			j := job{grid.at(i), make(chan *record.Record, 1)}
+			j := job{grid.at(i), make(chan *fields.Record, 1)}
 			select {
 			case ordered <- j:
 				waiting <- j // it has room for all that are not yet emitted

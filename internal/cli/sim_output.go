@@ -8,26 +8,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/internal/inspect/profile"
-	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 )
 
 // A simPrinter writes data, a table of many designs, or the summary of one.
 type simPrinter struct {
-	print func(designPoint, *record.Record) error
+	print func(designPoint, *fields.Record) error
 	flush func() error
 }
 
-func (a *app) newSimPrinter(grid designGrid, format record.Format) simPrinter {
+func (a *app) newSimPrinter(grid designGrid, format fields.Format) simPrinter {
 	switch {
 	case format != "":
-		w := record.NewWriter(a.stdout, format, grid.names())
-		return simPrinter{func(p designPoint, r *record.Record) error { return errors.Join(w.Write(p.values, r), w.Flush()) }, w.Flush}
+		w := fields.NewWriter(a.stdout, format, grid.names())
+		return simPrinter{func(p designPoint, r *fields.Record) error { return errors.Join(w.Write(p.values, r), w.Flush()) }, w.Flush}
 	case grid.size() > 1:
 		t := newTable(a.stdout, append(grid.names(), "cycles", "ipc", "waves", "GFLOP/s", "W", "SM mm²", "main stall")...)
-		return simPrinter{func(p designPoint, r *record.Record) error {
+		return simPrinter{func(p designPoint, r *fields.Record) error {
 			t.row(slices.Concat(p.values, briefCells(r))...)
 			return nil
 		}, t.flush}
@@ -36,7 +36,7 @@ func (a *app) newSimPrinter(grid designGrid, format record.Format) simPrinter {
 	}
 }
 
-func briefCells(r *record.Record) []string {
+func briefCells(r *fields.Record) []string {
 	if r.Status != simcore.OK {
 		return append(slices.Repeat([]string{"-"}, 6), fmt.Sprintf("%s: %s", r.Status, r.Reason))
 	}
@@ -49,7 +49,7 @@ func briefCells(r *record.Record) []string {
 	}
 }
 
-func marks(r *record.Record) string {
+func marks(r *fields.Record) string {
 	var text string
 	if r.Estimated {
 		text += " (estimate)"
@@ -60,7 +60,7 @@ func marks(r *record.Record) string {
 	return text
 }
 
-func (a *app) printSummary(p designPoint, r *record.Record) error {
+func (a *app) printSummary(p designPoint, r *fields.Record) error {
 	a.printf("%s on %s%s\n\n", printable(r.Workload), printable(p.label), marks(r))
 	if r.Status != simcore.OK {
 		a.printf("%s: %s\n", r.Status, printable(r.Reason))
@@ -79,7 +79,7 @@ func (a *app) printSummary(p designPoint, r *record.Record) error {
 	return errors.Join(t.flush(), a.printStalls(r), a.printSites(r.Profile, r))
 }
 
-func occupancyText(r *record.Record) string {
+func occupancyText(r *fields.Record) string {
 	return fmt.Sprintf("%d blocks an SM, limited by %s; %s of %d warp slots in use; %s waves",
 		r.BlocksPerSM, r.Limiter, number(r.ResidentWarps), r.Config.WarpSlots, number(r.Waves))
 }
@@ -120,7 +120,7 @@ func listShares(shares []namedShare, most int) string {
 }
 
 // printStalls sets the schedulers' cycles beside the warps'.
-func (a *app) printStalls(r *record.Record) error {
+func (a *app) printStalls(r *fields.Record) error {
 	const barWidth = 16
 	sides := [][]namedShare{rank[simcore.Stall](r.Stalls[:], r.Stalls.Total()), rank[simcore.WarpStall](r.WarpStalls[:], r.WarpStalls.Total())}
 	a.printf("\n")
@@ -138,7 +138,7 @@ func (a *app) printStalls(r *record.Record) error {
 	return t.flush()
 }
 
-func (a *app) printSites(sites []profile.Site, r *record.Record) error {
+func (a *app) printSites(sites []profile.Site, r *fields.Record) error {
 	if len(sites) == 0 {
 		return nil
 	}

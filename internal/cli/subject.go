@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/smfarm/smfarm/internal/inspect/explain"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
@@ -78,7 +78,7 @@ type caveats struct {
 	underfilled, estimated, orderDependent bool
 }
 
-func (c *caveats) check(a *app, label string, r *record.Record) {
+func (c *caveats) check(a *app, label string, r *fields.Record) {
 	once := func(warned *bool, applies bool, format string, args ...any) {
 		if applies && !*warned {
 			*warned = true

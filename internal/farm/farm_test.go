@@ -21,7 +21,7 @@ import (
 	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 	"github.com/smfarm/smfarm/internal/farm/localfarm"
 	"github.com/smfarm/smfarm/internal/farm/runner"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -123,7 +123,7 @@ func (f *fixture) expectUndisturbed(c *campaign.Campaign, sweep string) {
 	if diff := cmp.Diff(calm.Designs(want), f.Designs(c)); diff != "" {
 		f.t.Errorf("designs differ:\n%s", diff)
 	}
-	if !slices.EqualFunc(calm.Records(want), f.Records(c), func(a, b record.Record) bool { return a.Result == b.Result }) {
+	if !slices.EqualFunc(calm.Records(want), f.Records(c), func(a, b fields.Record) bool { return a.Result == b.Result }) {
 		f.t.Error("results differ")
 	}
 	if p := f.Progress(c); p.Done != calm.Progress(want).Total || p.Total != p.Done || p.Reused != 0 {

@@ -15,7 +15,7 @@ import (
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 	"github.com/smfarm/smfarm/internal/farm/runner"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -71,7 +71,7 @@ func TestRowsEqualDirectSimulation(t *testing.T) {
 	expect(t, b, c, counts{State: store.Done, Total: 48, Done: 48})
 
 	plan, workloads := campaigntest.Load(t, text)
-	var want []record.Record
+	var want []fields.Record
 	for _, d := range b.Designs(c) {
 		for condition := range 2 {
 			config := plan.Point(d.Design, condition).Config
@@ -80,7 +80,7 @@ func TestRowsEqualDirectSimulation(t *testing.T) {
 				check(t, err)
 				result, err := simcore.Run(t.Context(), config, trace)
 				check(t, err)
-				want = append(want, record.New(w.Name(), w.Hash(), config, result, plan.Cost))
+				want = append(want, fields.New(w.Name(), w.Hash(), config, result, plan.Cost))
 			}
 		}
 	}

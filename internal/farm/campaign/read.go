@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"
@@ -12,7 +12,7 @@ import (
 
 // A Result is one row of a campaign. Its record is made as `smfarm sim` makes one.
 type Result struct {
-	record.Record
+	fields.Record
 	Number   int64 // of its design
 	Scenario int
 	// Design has the row's condition in its Point, and at the end of its Values.
@@ -72,7 +72,7 @@ func (c *Campaign) result(ctx context.Context, o *store.Outcome) (*Result, error
 		return nil, err
 	}
 	hash, err := c.hashWith(ctx, w.Hash, r.Design.Software)
-	r.Record = record.New(w.Name, hash, r.Design.Config, timing, c.Plan.Cost)
+	r.Record = fields.New(w.Name, hash, r.Design.Config, timing, c.Plan.Cost)
 	r.ModelVersion = c.ModelVersion
 	return r, err
 }

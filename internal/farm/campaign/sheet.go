@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -67,7 +67,7 @@ func (s *Sheet) row(i int) store.Simulation {
 	case simcore.Failed:
 		row.Failure = resultCodec.Append(nil, result)
 	case simcore.OK:
-		r := record.New("", "", s.points[i].Config, *result, s.Plan.Cost)
+		r := fields.New("", "", s.points[i].Config, *result, s.Plan.Cost)
 		row.Figures, row.Details = figuresOf(&r), make([]float32, len(details))
 		for d := range details {
 			row.Details[d] = single(details[d].value(&r))
@@ -76,7 +76,7 @@ func (s *Sheet) row(i int) store.Simulation {
 	return row
 }
 
-func figuresOf(r *record.Record) store.Figures {
+func figuresOf(r *fields.Record) store.Figures {
 	return store.Figures{
 		Cycles: r.Cycles, Seconds: r.Seconds, IPC: r.IPC,
 		ChipGFLOPS: r.ChipGFLOPS, ChipDRAMGBps: r.ChipDRAMGBps, ChipPowerW: r.ChipPowerW, EnergyJ: r.EnergyJ,

@@ -8,7 +8,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"
@@ -96,7 +96,7 @@ func params(names []string, values []input.Value) json.RawMessage {
 			object = append(object, ',')
 		}
 		object = append(strconv.AppendQuote(object, name), ':') // the names of parameters are plain ASCII
-		object = append(object, record.Literal(name, values[i].String())...)
+		object = append(object, fields.Literal(name, values[i].String())...)
 	}
 	return append(object, '}')
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/smfarm/smfarm/internal/explore/search"
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/runner"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -93,7 +93,7 @@ func (c *Campaign) compare(row *store.Outcome, p *sweep.Point, fresh *simcore.Re
 	}
 	var shown store.Figures
 	if fresh.Status == simcore.OK {
-		shown = figuresOf(new(record.New("", "", p.Config, *fresh, c.Plan.Cost)))
+		shown = figuresOf(new(fields.New("", "", p.Config, *fresh, c.Plan.Cost)))
 	}
 	if row.Status != string(fresh.Status) || row.Figures != shown {
 		return fmt.Sprintf("the views show %s %+v, and it is recomputed as %s %+v", row.Status, row.Figures, fresh.Status, shown)

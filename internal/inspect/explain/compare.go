@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 )
 
@@ -28,7 +28,7 @@ type Comparison struct {
 // A Side is one of the two subjects.
 type Side struct {
 	Diagnosis
-	Result record.Record `json:"result"`
+	Result fields.Record `json:"result"`
 }
 
 // A Difference is a parameter with two values.

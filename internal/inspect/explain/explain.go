@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/internal/inspect/profile"
-	"github.com/smfarm/smfarm/internal/inspect/record"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/workload"
@@ -28,7 +28,7 @@ type Explanation struct {
 	Roofline Roofline       `json:"roofline"`
 	Lines    []profile.Site `json:"hottest_lines"`
 	WhatIfs  []WhatIf       `json:"what_ifs"`
-	Result   record.Record  `json:"result"`
+	Result   fields.Record  `json:"result"`
 }
 
 // Roofline places a result under the design's peaks of arithmetic and DRAM bandwidth.
@@ -67,7 +67,7 @@ func Diagnose(ctx context.Context, s Subject) (Diagnosis, error) {
 
 // An observation is a subject's result with what only its trace and profile tell.
 type observation struct {
-	record.Record
+	fields.Record
 	lines []profile.Site
 	// converged is the share of a warp's threads that execute its average instruction.
 	converged float64
@@ -96,11 +96,11 @@ func observe(ctx context.Context, s Subject) (*observation, error) {
 	return &observation{s.price(s.Config, result), p.Lines(), min(1, share(executed, offered))}, nil
 }
 
-func (s Subject) price(cfg simcore.Config, result simcore.Result) record.Record {
-	return record.New(s.Workload.Name(), s.Workload.Hash(), cfg, result, s.Cost)
+func (s Subject) price(cfg simcore.Config, result simcore.Result) fields.Record {
+	return fields.New(s.Workload.Name(), s.Workload.Hash(), cfg, result, s.Cost)
 }
 
-func roofline(r *record.Record) Roofline {
+func roofline(r *fields.Record) Roofline {
 	line := Roofline{
 		FlopPerByte: r.FlopPerByte, Ridge: r.PeakGFLOPS / r.Config.DRAMGBps,
 		Roof: "compute", RoofGFLOPS: r.PeakGFLOPS, GFLOPS: r.ChipGFLOPS,

@@ -12,7 +12,7 @@ import (
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/runner"
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"
@@ -132,7 +132,7 @@ func (b *Bench) Progress(c *campaign.Campaign) store.Progress {
 }
 
 // Records returns a campaign's rows in the order of export.
-func (b *Bench) Records(c *campaign.Campaign) (records []record.Record) {
+func (b *Bench) Records(c *campaign.Campaign) (records []fields.Record) {
 	b.t.Helper()
 	Check(b.t, c.EachResult(b.t.Context(), func(r *campaign.Result) error {
 		records = append(records, r.Record)

@@ -1,4 +1,4 @@
-package record_test
+package fields_test
 
 import (
 	"bytes"
@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/smfarm/smfarm/internal/inspect/record"
+	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/preset"
 )
 
-func sample(t *testing.T, workload string, status simcore.Status) record.Record {
+func sample(t *testing.T, workload string, status simcore.Status) fields.Record {
 	t.Helper()
 	p, err := preset.Load("a100")
 	if err != nil {
@@ -27,15 +27,15 @@ func sample(t *testing.T, workload string, status simcore.Status) record.Record 
 			Stalls: simcore.Stalls{simcore.Issued: 7}, Events: simcore.Events{Flops: 10, FP32Lanes: 5, DRAMReadBytes: 3},
 		}
 	}
-	return record.New(workload, "abc", p.Config, result, cost.Default())
+	return fields.New(workload, "abc", p.Config, result, cost.Default())
 }
 
 // write returns one record as a CSV row and as a JSON object, both by name.
-func write(t *testing.T, r *record.Record, axes, values []string) (map[string]string, map[string]json.RawMessage) {
+func write(t *testing.T, r *fields.Record, axes, values []string) (map[string]string, map[string]json.RawMessage) {
 	t.Helper()
-	text := func(format record.Format) *bytes.Buffer {
+	text := func(format fields.Format) *bytes.Buffer {
 		var out bytes.Buffer
-		w := record.NewWriter(&out, format, axes)
+		w := fields.NewWriter(&out, format, axes)
 		if err := w.Write(values, r); err != nil {
 			t.Fatal(err)
 		}
@@ -44,7 +44,7 @@ func write(t *testing.T, r *record.Record, axes, values []string) (map[string]st
 		}
 		return &out
 	}
-	rows, err := csv.NewReader(text(record.CSV)).ReadAll()
+	rows, err := csv.NewReader(text(fields.CSV)).ReadAll()
 	if err != nil || len(rows) != 2 {
 		t.Fatalf("CSV has %d rows: %v", len(rows), err)
 	}
@@ -53,7 +53,7 @@ func write(t *testing.T, r *record.Record, axes, values []string) (map[string]st
 		row[name] = rows[1][i]
 	}
 	var object map[string]json.RawMessage
-	if err := json.Unmarshal(text(record.JSONL).Bytes(), &object); err != nil {
+	if err := json.Unmarshal(text(fields.JSONL).Bytes(), &object); err != nil {
 		t.Fatal(err)
 	}
 	return row, object
@@ -69,7 +69,7 @@ func TestFormatsHoldTheSameBits(t *testing.T) {
 				continue
 			}
 			fromJSON, err := strconv.ParseFloat(string(raw), 64)
-			if fromCSV, _ := strconv.ParseFloat(cell, 64); err == nil && ok && fromCSV == fromJSON && record.Field(name)(&r).Number == fromCSV {
+			if fromCSV, _ := strconv.ParseFloat(cell, 64); err == nil && ok && fromCSV == fromJSON && fields.Field(name)(&r).Number == fromCSV {
 				continue
 			}
 			if !ok || err == nil || cell != strings.Trim(string(raw), `"`) {

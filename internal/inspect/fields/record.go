@@ -1,7 +1,7 @@
-// Package record joins a timing result with its design and its cost, and writes
+// Package fields joins a timing result with its design and its cost, and writes
 // such records as CSV or JSON Lines. Every command that prints results goes
 // through it, so they all agree to the bit.
-package record
+package fields
 
 import (
 	"crypto/sha256"
