@@ -7,10 +7,21 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
-// slot is where a frame holds an argument or a result: in a row, or in its local memory.
+// slot is where a frame holds an argument or a result: in rows, or in its local memory.
 type slot struct {
 	row         row
+	parts       []row // instead of row, for a vector or a 128-bit register
 	place, size uint64
+}
+
+// part returns the i-th of n equal parts of the slot.
+func (s slot) part(i, n int) slot {
+	if len(s.parts) > 0 {
+		return slot{row: s.parts[i%len(s.parts)]}
+	}
+	s.size /= uint64(n)
+	s.place += uint64(i) * s.size
+	return s
 }
 
 // callSite is the caller's side of a call.
@@ -40,18 +51,38 @@ func (d *decoder) slots(list syntax.Operand, rowOf func(syntax.Operand) row) []s
 		if place, ours := d.places[o.Variable]; ours {
 			slots = append(slots, slot{row: noRow, place: place, size: uint64(o.Variable.Size())})
 		} else {
-			slots = append(slots, slot{row: rowOf(o)})
+			slots = append(slots, d.registerSlot(o, rowOf))
 		}
 	}
 	return slots
 }
 
-// slotOf returns the callee's side of a parameter or result.
-func (f *function) slotOf(v *syntax.Variable) slot {
-	if v.Space == syntax.SpaceReg {
-		return slot{row: row(v.Reg)}
+func (d *decoder) registerSlot(o syntax.Operand, rowOf func(syntax.Operand) row) slot {
+	var rows []row
+	for _, element := range d.flatten(o) {
+		rows = append(rows, rowOf(element))
 	}
-	return slot{row: noRow, place: f.places[v], size: uint64(v.Size())}
+	switch len(rows) {
+	case 0:
+		d.refuseOperands()
+		return slot{}
+	case 1:
+		return slot{row: rows[0]}
+	}
+	return slot{row: rows[0], parts: rows}
+}
+
+// ownSlots returns the callee's side of its parameters or results.
+func (d *decoder) ownSlots(variables []*syntax.Variable) []slot {
+	slots := make([]slot, len(variables))
+	for i, v := range variables {
+		if v.Space == syntax.SpaceReg {
+			slots[i] = d.registerSlot(v.Register, func(o syntax.Operand) row { return row(o.Reg) })
+		} else {
+			slots[i] = slot{row: noRow, place: d.places[v], size: uint64(v.Size())}
+		}
+	}
+	return slots
 }
 
 func (s *callSite) fits(f *syntax.Function) bool {
@@ -101,7 +132,7 @@ func (w *warp) descend(site *callSite, callee *routine, mask uint64) {
 	}
 	f.site, f.back = site, w.join
 	for i, arg := range site.args {
-		w.pass(f, callee.slotOf(callee.Params[i]), w.frame, arg, mask)
+		w.pass(f, callee.paramSlots[i], w.frame, arg, mask)
 	}
 	w.ready = append(w.ready, path{frame: f, mask: mask, join: w.join})
 	w.mask &^= mask
@@ -110,7 +141,7 @@ func (w *warp) descend(site *callSite, callee *routine, mask uint64) {
 func (w *warp) ret(mask uint64) {
 	f := w.frame
 	for i, result := range f.site.results {
-		w.pass(f.caller, result, f, f.slotOf(f.Results[i]), mask)
+		w.pass(f.caller, result, f, f.resultSlots[i], mask)
 	}
 	w.mask &^= mask
 	w.leave(w.join, f.back, mask)
@@ -120,6 +151,12 @@ func (w *warp) ret(mask uint64) {
 
 // pass copies an argument or a result from one frame to another.
 func (w *warp) pass(to *frame, target slot, from *frame, source slot, mask uint64) {
+	if n := max(len(target.parts), len(source.parts)); n > 0 {
+		for i := range n {
+			w.pass(to, target.part(i, n), from, source.part(i, n), mask)
+		}
+		return
+	}
 	for lane := range each(mask) {
 		if target.row == noRow && source.row == noRow {
 			copy(w.bytesOf(to, target, lane), w.bytesOf(from, source, lane))

@@ -72,7 +72,9 @@ func (d *decoder) ret() {
 	}
 	for _, v := range d.Results {
 		if v.Space == syntax.SpaceReg {
-			d.read(row(v.Reg))
+			for _, o := range d.flatten(v.Register) {
+				d.read(row(o.Reg))
+			}
 		}
 	}
 	d.does(trace.Branch, (*warp).ret)

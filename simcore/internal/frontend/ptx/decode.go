@@ -24,8 +24,9 @@ type function struct {
 	constants    []constant
 	constantRows []row
 
-	places                 map[*syntax.Variable]uint64 // in the frame's local memory
-	frameBytes, frameAlign uint64
+	places                  map[*syntax.Variable]uint64 // in the frame's local memory
+	frameBytes, frameAlign  uint64
+	paramSlots, resultSlots []slot
 
 	symbols  []syntax.Operand // the variables and functions that it names
 	refusals []Refusal
@@ -119,6 +120,7 @@ func decodeFunction(module *syntax.Module, source *syntax.Function) *function {
 	f := &function{Function: source, ops: make([]op, len(source.Body)+1), rows: len(source.Registers) + 1}
 	d := decoder{function: f, module: module, extras: map[extra]row{}}
 	d.layOutFrame()
+	f.paramSlots, f.resultSlots = d.ownSlots(source.Params), d.ownSlots(source.Results)
 	if volume(source.ClusterBlocks) > 1 {
 		f.refusals = append(f.refusals, Refusal{source.Line, ".reqnctapercluster (thread block clusters)"})
 	}

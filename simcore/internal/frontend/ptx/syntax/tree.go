@@ -70,7 +70,8 @@ type Variable struct {
 	Align   int64
 	Extern  bool
 	Pointer bool // a kernel parameter marked .ptr
-	Reg     int  // index in Function.Registers, for a parameter in SpaceReg
+
+	Register Operand // of a parameter in SpaceReg: a register, or a vector of them
 
 	Data        []byte       // the leading bytes of the initial value; the rest are zero
 	Relocations []Relocation // addresses within the initial value

@@ -96,12 +96,12 @@ func (p *parser) parameters() []*Variable {
 		switch {
 		case v.Space == SpaceParam:
 			p.declare(v.Name, v.Line, &binding{operand: Operand{Kind: KindVariable, Variable: v}})
-		case v.Space == SpaceReg && v.Count == 1 && !p.function.Entry:
+		case v.Space == SpaceReg && !v.Array && !p.function.Entry:
 			b := common.registers()
 			p.declare(v.Name, v.Line, b)
-			v.Reg = p.register(b, v.Name).Reg
+			v.Register = p.register(b, v.Name)
 		default:
-			p.failAt(v.Line, "parameter %s must be in .param, or a scalar .reg of a .func", v.Name)
+			p.failAt(v.Line, "parameter %s must be in .param, or be a scalar or vector .reg of a .func", v.Name)
 		}
 	})
 	return params
