@@ -41,5 +41,5 @@ dram_efficiency: 0.92 # gpu-benches L2 bandwidth, far beyond L2
 dram_latency: 551 # gpu-benches latency
 
 classes:
-  int_mul: {unit: fp32} # estimate: as on the V100
-  int_mad: {unit: fp32} # estimate: as on the V100
+  int_mul: {unit: fp32, extra_passes: 0} # estimate: as on the V100
+  int_mad: {unit: fp32, extra_passes: 0} # estimate: as on the V100

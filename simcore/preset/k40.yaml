@@ -39,5 +39,5 @@ dram_gbps: 288 # board data
 dram_latency: 331 # PPT
 
 classes:
-  int_mul: {unit: fp32, extra_passes: 5} # estimate: 32 results a cycle
-  int_mad: {unit: fp32, extra_passes: 5} # estimate: likewise
+  int_mul: {unit: fp32, extra_latency: 0, extra_passes: 5} # estimate: 32 results a cycle
+  int_mad: {unit: fp32, extra_latency: 0, extra_passes: 5} # estimate: likewise

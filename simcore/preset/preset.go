@@ -146,18 +146,25 @@ func (p *Preset) setClasses(table input.Node) error {
 	var entries []input.Entry
 	problems := []error{table.Decode(&entries)}
 	for _, entry := range entries {
-		// A class that names no unit stays on its base's.
-		old, err := p.Config.Classes.Get(entry.Key)
-		class := simcore.Class{Unit: old.Unit}
-		if err == nil {
-			err = entry.Value.Decode(&class)
-		}
-		if err == nil {
-			err = p.Config.Classes.Set(entry.Key, class)
-		}
-		problems = append(problems, entry.Wrap(err))
+		problems = append(problems, entry.Wrap(p.editClass(entry.Key, entry.Value)))
 	}
 	return input.Join(problems...)
+}
+
+// editClass changes the fields that edit names, and keeps the class's others.
+func (p *Preset) editClass(name string, edit input.Node) error {
+	class, err := p.Config.Classes.Get(name)
+	if err != nil {
+		return err
+	}
+	old := class
+	if err := edit.Decode(&class); err != nil {
+		return err
+	}
+	if class.ExtraPasses != old.ExtraPasses && class.Interval != 0 && edit.Get("interval").Kind == input.Null {
+		return input.Errorf("class %s: extra_passes has no effect beside the base's interval of %d; add \"interval: 0\"", name, class.Interval)
+	}
+	return p.Config.Classes.Set(name, class)
 }
 
 // Marshal returns a preset file that gives every parameter, so that it loads as

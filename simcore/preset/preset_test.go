@@ -39,10 +39,21 @@ func TestFileChangesOnlyWhatItNames(t *testing.T) {
 	}
 	want, _ := Load("reference")
 	want.Config.Policy, want.Config.Schedulers = simcore.GreedyThenOldest, 8
-	if err := want.Config.Classes.Set("fma", simcore.Class{Unit: simcore.FP32Unit, Latency: 3}); err != nil {
+	if err := want.Config.Classes.Set("fma", simcore.Class{Unit: simcore.FP32Unit, Latency: 3, ExtraLatency: 1}); err != nil {
 		t.Fatal(err)
 	}
 	if got.Config != want.Config || got.Name != "my désign" {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestClassEditKeepsTheOtherFields(t *testing.T) {
+	p, err := Load(write(t, "classes:\n  fp64_div: {extra_passes: 3}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := simcore.Class{Unit: simcore.FP64Unit, Latency: 130, ExtraPasses: 3}
+	if got, _ := p.Config.Classes.Get("fp64_div"); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -58,7 +69,8 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		"classes:\n  fmaa: {unit: fp32}":      `.yaml:2: unknown instruction class "fmaa"`,
 		"classes:\n  fma: {unit: fp31}":       `unknown unit "fp31"`,
 		"classes:\n  fma: {extra_passes: -1}": "out of range",
-		"- 1":                                 "a preset is a mapping",
+		"base: reference\nclasses:\n  fp64_div: {extra_passes: 3}": `.yaml:3: class fp64_div: extra_passes has no effect beside the base's interval of 130`,
+		"- 1": "a preset is a mapping",
 	} {
 		if _, err := Load(write(t, text)); !input.IsBad(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
