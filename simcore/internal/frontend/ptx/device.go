@@ -45,6 +45,7 @@ type Buffer struct {
 	Data    []byte
 
 	space syntax.Space
+	lazy  *lazyPages // nil if Data is ready
 }
 
 // place returns the buffer's address without its number.

@@ -20,7 +20,18 @@ type Launch struct {
 	Args        [][]byte // one for each parameter, of its size
 	// Stride above 1 executes only every Stride-th block, so the results are incomplete.
 	Stride int
-	Limits Limits
+	// Blocks, if not nil, lists the only blocks to execute, in order, by their linear index.
+	Blocks []int
+	// Skip, if not nil, marks the instructions of Entry.Code whose values nobody needs. They are
+	// counted and recorded, but compute nothing. A skipped access still checks and records its
+	// addresses. Branches, calls, barriers and texture accesses are never skipped.
+	Skip []bool
+	// Threads is the most processors to use, or 0 for all. It changes neither values nor trace.
+	Threads int
+	// Progress, if not nil, is called every few milliseconds with the warp instructions that the
+	// launch has executed so far, from the goroutine that called Run.
+	Progress func(instructions int64)
+	Limits   Limits
 	// Output receives what the kernel prints. It may be nil.
 	Output io.Writer
 	// Trace receives the blocks, and gives the warp size. Its kernel must have been made from
@@ -55,6 +66,7 @@ type machine struct {
 	unfinishedCost int64
 	earlierTrace   int64 // bytes, when the launch began
 	launches       uint64
+	reported       int64 // instructions at the latest call of Progress
 
 	scratch
 	tracker
@@ -166,7 +178,7 @@ func (m *machine) start(ctx context.Context, l Launch) {
 		m.shapeBlocks(l.Block)
 	}
 	l.Stride, l.Limits = max(l.Stride, 1), l.Limits.orDefaults()
-	m.ctx, m.Launch, m.counts = ctx, l, Counts{}
+	m.ctx, m.Launch, m.counts, m.reported = ctx, l, Counts{}, 0
 	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
 	m.round = round{}
 	m.launches++

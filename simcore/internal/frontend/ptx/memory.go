@@ -130,7 +130,14 @@ func (w *warp) follow(a *access, active uint64, move func(data []byte, reached u
 		if w.log != nil && !a.unrecorded {
 			w.recordPointers(&r, reached)
 		}
-		move(r.data, reached)
+		if !w.skipping {
+			if r.buffer != nil && r.buffer.lazy != nil {
+				for lane := range each(reached) {
+					r.buffer.Fill(int64(w.offsets[lane]), int64(a.size))
+				}
+			}
+			move(r.data, reached)
+		}
 		active &^= reached
 	}
 }

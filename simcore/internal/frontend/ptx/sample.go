@@ -203,6 +203,9 @@ func (d *decoder) surface() {
 				w.failLane(lane, "is out of bounds at byte %s of the surface on buffer %q", point(at), s.Buffer.Name)
 			}
 			w.recordTexel(lane, trace.Global, s, offset)
+			if inside {
+				s.Buffer.Fill(int64(offset), int64(n)*int64(size))
+			}
 			for i, r := range registers {
 				var old uint64
 				if value := &w.frame.row(r)[lane]; inside {

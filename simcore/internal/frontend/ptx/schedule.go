@@ -22,7 +22,7 @@ type block struct {
 // runGrid runs the blocks in order, each to its end. Only when all that are under way spin does it
 // start more, which is what blocks that wait for later ones need.
 func (m *machine) runGrid() {
-	total := (int(volume(m.Grid)) + m.Stride - 1) / m.Stride
+	total := m.blockCount()
 	var resident []*block
 	started, done, admit := 0, 0, 0
 	for m.checkGrid(0, total); done < total && m.err == nil; {
@@ -30,7 +30,7 @@ func (m *machine) runGrid() {
 			admit = 1
 		}
 		for ; admit > 0 && started < total && len(resident)*m.warpsPerBlock < maxResidentWarps && m.err == nil; admit-- {
-			resident = append(resident, m.startBlock(started*m.Stride))
+			resident = append(resident, m.startBlock(m.blockIndex(started)))
 			started++
 		}
 		resident = slices.DeleteFunc(resident, func(b *block) bool {
@@ -46,6 +46,22 @@ func (m *machine) runGrid() {
 			admit = len(resident)
 		}
 	}
+}
+
+// blockCount returns the number of blocks to execute.
+func (l *Launch) blockCount() int {
+	if l.Blocks != nil {
+		return len(l.Blocks)
+	}
+	return (int(volume(l.Grid)) + l.Stride - 1) / l.Stride
+}
+
+// blockIndex returns the linear index in the grid of the n-th block to execute.
+func (l *Launch) blockIndex(n int) int {
+	if l.Blocks != nil {
+		return l.Blocks[n]
+	}
+	return n * l.Stride
 }
 
 // runBlock gives the block's warps turns until all have finished or one has given way.

@@ -62,6 +62,7 @@ type scratch struct {
 	recordedSpace trace.Space
 	recordedLanes uint64
 	changedMemory bool
+	skipping      bool   // the access moves no data
 	gathered      []path // at a meeting
 	exchange      lanes  // what each lane brought to a meeting
 	present       uint64 // the lanes that came to it
@@ -120,6 +121,10 @@ func (w *warp) takeTurn() {
 	if w.err == nil {
 		w.err = w.ctx.Err()
 	}
+	if w.Progress != nil && w.counts.Warp-w.reported >= turnCost {
+		w.reported = w.counts.Warp
+		w.Progress(w.reported)
+	}
 }
 
 // execute runs the current path's next instruction on the active lanes, and records it.
@@ -131,7 +136,10 @@ func (w *warp) execute(o *op, active uint64) {
 		w.trackSources(f, o)
 	}
 	if active != 0 {
-		w.perform(o, active)
+		w.skipping = w.Skip != nil && !o.implied && w.Skip[inst] && o.inst.Class != trace.Branch
+		if class := o.inst.Class; !w.skipping || class == trace.Barrier || class >= trace.Load && class <= trace.AsyncCopy {
+			w.perform(o, active)
+		}
 		if w.tracking || o.racy {
 			w.trackResults(f, o, active)
 		}
