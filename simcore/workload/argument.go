@@ -50,12 +50,12 @@ func (a *argument) UnmarshalNode(n input.Node) error {
 		return n.Decode(&struct {
 			Texture *string `yaml:"texture"`
 		}{&a.texture})
-	case has("buffer") && a.scalar.UnmarshalText([]byte(n.Get("buffer").Text)) != nil && !has("count") && !has("file"):
+	case has("buffer") && a.scalar.UnmarshalText([]byte(n.Get("buffer").Text)) != nil && !has("count") && !has("file") && !has("values"):
 		return n.Decode(&struct {
 			Buffer *string `yaml:"buffer"`
 			Offset *number `yaml:"offset"`
 		}{&a.buffer, &a.offset})
-	case has("buffer") || has("type") || has("file") || has("count"):
+	case has("buffer") || has("type") || has("file") || has("count") || has("values"):
 		a.scalar = 0
 		return n.Decode(&a.inline)
 	case len(n.Entries) != 1:
@@ -162,7 +162,7 @@ func (m *manifest) linkArgument(a *argument, label string, f *files) error {
 			a.buffer = fmt.Sprintf("%s (buffer %d)", label, len(m.Buffers)+1)
 		}
 		m.Buffers = append(m.Buffers, namedValue[buffer]{a.Pos, a.buffer, a.inline})
-		return a.inline.link(a.Pos, f, &m.Limits)
+		return m.linkBuffer(a.inline, label, a.Pos, f)
 	case a.texture != "":
 		if !slices.Contains(m.Textures.names(), a.texture) {
 			return a.Errorf("%s: the manifest has no %q under textures", label, a.texture)
@@ -195,8 +195,8 @@ func (r *run) encode(data []byte, a *argument) ([]byte, error) {
 	default:
 		m := r.memory[a.buffer]
 		var offset int
-		offset, err = a.offset.count(r.scope, "offset", 0, m.array().Len())
-		data = binary.LittleEndian.AppendUint64(data, m.held.Address+uint64(offset*m.Type.Size()))[:start+size]
+		offset, err = a.offset.count(r.scope, "offset", 0, len(m.held.Data)/m.elementBytes())
+		data = binary.LittleEndian.AppendUint64(data, m.held.Address+uint64(offset*m.elementBytes()))[:start+size]
 	}
 	return data, err
 }

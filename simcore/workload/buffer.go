@@ -2,9 +2,7 @@ package workload
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"path/filepath"
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
@@ -13,24 +11,27 @@ import (
 
 // buffer describes a piece of device memory: what it holds at first, and what it should at last.
 type buffer struct {
-	Type    array.Type       `yaml:"type"`
-	Buffer  array.Type       `yaml:"buffer"` // the type, as an argument gives it
-	Count   number           `yaml:"count"`
-	Fill    number           `yaml:"fill"` // zero, iota, random or a value
-	Seed    uint64           `yaml:"seed"`
-	Min     number           `yaml:"min"`
-	Max     number           `yaml:"max"`
-	File    input.At[string] `yaml:"file"`
-	Values  []number         `yaml:"values"` // of the first elements
-	Expect  expectation      `yaml:"expect"`
-	initial array.Array      // the content of File
+	Type     array.Type       `yaml:"type"`
+	Buffer   array.Type       `yaml:"buffer"` // the type, as an argument gives it
+	Count    number           `yaml:"count"`
+	Fill     element          `yaml:"fill"` // zero, iota, random or a value
+	Seed     input.At[uint64] `yaml:"seed"`
+	Min      number           `yaml:"min"`
+	Max      number           `yaml:"max"`
+	File     input.At[string] `yaml:"file"`
+	Raw      bool             `yaml:"raw"`      // File and Expect.File are bytes, whatever their names
+	Values   []element        `yaml:"values"`   // of the first elements
+	Pointers named[argument]  `yaml:"pointers"` // by byte offset
+	Expect   expectation      `yaml:"expect"`
+
+	initial     array.Array // the content of File
+	structBytes int         // the size of an element, if the elements are structs
 }
 
-// link reads the buffer's files, and settles its type.
+// link reads the buffer's files, which may give it its type.
 func (b *buffer) link(at input.Pos, f *files, l *limits) (err error) {
-	b.Type = cmp.Or(b.Type, b.Buffer)
 	if b.File.IsSet() {
-		if b.initial, err = readArray(b.File, b.Type, f, l); err != nil {
+		if b.initial, err = readArray(b.File, b.Type, b.Raw, f, l); err != nil {
 			return err
 		}
 		b.Type = b.initial.Type
@@ -38,45 +39,22 @@ func (b *buffer) link(at input.Pos, f *files, l *limits) (err error) {
 	if b.Type == 0 {
 		return at.Errorf("the buffer needs a type: %s", strings.Join(array.TypeNames, ", "))
 	}
-	if b.fill() != "random" && (b.Min.isSet() || b.Max.isSet()) {
-		return at.Errorf("min and max go with fill: random")
+	if b.fill() != "random" && (b.Min.isSet() || b.Max.isSet() || b.Seed.IsSet()) {
+		return at.Errorf("seed, min and max go with fill: random")
+	}
+	if b.Raw && !b.File.IsSet() && !b.Expect.File.IsSet() {
+		return at.Errorf("raw goes with a file")
+	}
+	if b.Expect.Tolerance != 0 && !b.isExpected() {
+		return at.Errorf("tolerance goes with an expected sum, weighted, values or file")
 	}
 	if b.Expect.File.IsSet() {
-		b.Expect.content, err = readArray(b.Expect.File, b.Type, f, l)
+		b.Expect.content, err = readArray(b.Expect.File, b.Type, b.Raw, f, l)
 	}
 	return err
 }
 
 func (b *buffer) fill() string { return strings.ToLower(cmp.Or(b.Fill.text, "zero")) }
-
-// readArray reads a NumPy file, or raw little-endian elements of the given type.
-func readArray(path input.At[string], of array.Type, f *files, l *limits) (array.Array, error) {
-	a := array.Array{Type: of}
-	found, err := f.get(path.Value, func(path string) (*file, error) {
-		return streamedFile(path, func(size int64) error { return l.admitBuffers(float64(size + f.held())) })
-	})
-	if err == nil {
-		a.Data, err = found.content()
-	}
-	switch {
-	case err != nil:
-		return a, path.Wrap(err)
-	case array.IsNPY(a.Data) || strings.EqualFold(filepath.Ext(path.Value), ".npy"):
-		a, err = array.ParseNPY(a.Data)
-		if of == array.BF16 && (a.Type == array.U16 || a.Type == array.I16) {
-			a.Type = of // NumPy has no bf16, so people store its bits
-		}
-		if err == nil && of != 0 && a.Type != of {
-			err = fmt.Errorf("the file holds %s, not %s", a.Type, of)
-		}
-	case of != 0 && len(a.Data)%of.Size() != 0:
-		err = fmt.Errorf("its %d bytes are no whole number of %s elements", len(a.Data), of)
-	}
-	if err != nil {
-		return a, path.Errorf("%s: %w", found.Path, err)
-	}
-	return a, nil
-}
 
 // bytes returns the buffer's size, as a float so that no count overflows it.
 func (b *buffer) bytes(at input.Pos, s scope) (float64, error) {
@@ -86,20 +64,25 @@ func (b *buffer) bytes(at input.Pos, s scope) (float64, error) {
 		if err == nil && (count < 0 || count != math.Trunc(count)) {
 			err = b.Count.Errorf("count is %v, not a whole number of elements", count)
 		}
-		return count * float64(b.Type.Size()), err
+		return count * float64(b.elementBytes()), err
 	case b.File.IsSet():
 		return float64(len(b.initial.Data)), nil
 	case len(b.Values) > 0:
-		return float64(len(b.Values) * b.Type.Size()), nil
+		return float64(len(b.Values) * b.elementBytes()), nil
 	}
 	return 0, at.Errorf("the buffer needs a count, a file or values")
 }
 
-// initialise writes the first content to zeroed memory: the fill, then the file, then the values.
-func (b *buffer) initialise(data []byte, s scope) error {
-	a := array.Array{Type: b.Type, Data: data}
+// initialise writes the first content to zeroed memory: the fill, then the file, the values and the pointers.
+func (r *run) initialise(b *buffer, data []byte) error {
+	a, s := array.Array{Type: b.Type, Data: data}, r.scope
 	switch fill := b.fill(); fill {
 	case "zero":
+		if b.Fill.argument != nil {
+			if err := r.fillWithArgument(b, data); err != nil {
+				return err
+			}
+		}
 	case "iota":
 		a.Iota()
 	case "random":
@@ -120,7 +103,7 @@ func (b *buffer) initialise(data []byte, s scope) error {
 		return b.File.Errorf("%s holds %d elements and the buffer %d; leave count out, or give a fill for the rest", b.File.Value, b.initial.Len(), a.Len())
 	}
 	copy(data, b.initial.Data)
-	return s.store(a, b.Values)
+	return r.storeElements(b, data)
 }
 
 func (b *buffer) randomise(a array.Array, s scope) error {
@@ -129,7 +112,7 @@ func (b *buffer) randomise(a array.Array, s scope) error {
 		return err
 	}
 	if !b.Type.IsFloat() && !b.Min.isSet() && !b.Max.isSet() {
-		a.Random(b.Seed, 0, 0)
+		a.Random(b.Seed.Value, 0, 0)
 		return nil
 	}
 	end, err := b.Max.or(s, 1)
@@ -139,7 +122,7 @@ func (b *buffer) randomise(a array.Array, s scope) error {
 	if end <= least || !b.Type.IsFloat() && (end != math.Trunc(end) || least != math.Trunc(least)) {
 		return b.Fill.Errorf("no %s can be drawn from min %v up to max %v", b.Type, least, end)
 	}
-	a.Random(b.Seed, least, end-least)
+	a.Random(b.Seed.Value, least, end-least)
 	return nil
 }
 

@@ -37,55 +37,66 @@ func (r *run) allocate() error {
 	}
 	r.device, r.memory = ptx.NewDevice(), map[string]*memory{}
 	for i, b := range r.Buffers {
-		if err := r.hold(b.name, &memory{buffer: b.value, held: r.device.Alloc(b.name, int64(sizes[i]))}); err != nil {
-			return err
-		}
+		r.hold(b.name, &memory{buffer: b.value, held: r.device.Alloc(b.name, int64(sizes[i]))})
 	}
 	if err := r.bindTextures(); err != nil {
 		return err
 	}
-	for _, c := range r.Constants {
-		if err := r.setConstant(c.name, c.value); err != nil {
+	variables := make([][]*ptx.Buffer, len(r.Constants))
+	for i, c := range r.Constants {
+		var err error
+		if variables[i], err = r.findVariables(c.name); err != nil {
 			return c.Wrap(err)
+		}
+		if c.value.buffer != nil {
+			r.hold(c.name, &memory{buffer: c.value.buffer, held: variables[i][0], isVariable: true})
+		}
+	}
+
+	// Now that everything has an address, anything can point to anything.
+	for _, b := range r.Buffers {
+		if err := r.initialise(b.value, r.memory[b.name].held.Data); err != nil {
+			return err
+		}
+	}
+	for i, c := range r.Constants {
+		for _, variable := range variables[i] {
+			if err := r.setConstant(variable, c.value); err != nil {
+				return c.Wrap(err)
+			}
 		}
 	}
 	return nil
 }
 
-func (r *run) hold(name string, m *memory) error {
-	if r.memory[name] == nil {
-		r.memory[name], r.order = m, append(r.order, name)
+func (r *run) hold(name string, m *memory) { r.memory[name], r.order = m, append(r.order, name) }
+
+// findVariables returns the variable of that name in every module that has one.
+func (r *run) findVariables(name string) ([]*ptx.Buffer, error) {
+	var found []*ptx.Buffer
+	var missing error
+	for _, key := range slices.Sorted(maps.Keys(r.modules)) {
+		if variable, err := r.device.Symbol(r.modules[key], name); err != nil {
+			missing = cmp.Or(missing, err)
+		} else {
+			found = append(found, variable)
+		}
 	}
-	return m.initialise(m.held.Data, r.scope)
+	if found == nil {
+		return nil, cmp.Or(missing, input.Errorf("there is no kernel with a variable %s", name))
+	}
+	return found, nil
 }
 
-// setConstant sets the variable in every module that has it.
-func (r *run) setConstant(name string, c *constant) error {
-	var missing error
-	found := false
-	for _, key := range slices.Sorted(maps.Keys(r.modules)) {
-		variable, err := r.device.Symbol(r.modules[key], name)
-		if err != nil {
-			missing = cmp.Or(missing, err)
-			continue
-		}
-		found = true
-		clear(variable.Data)
-		if c.buffer != nil {
-			err = r.hold(name, &memory{buffer: c.buffer, held: variable, isVariable: true})
-		} else {
-			var data []byte
-			if data, err = r.encode(nil, c.argument); len(data) > len(variable.Data) {
-				err = input.Errorf("%s has %d bytes, not %d", name, len(variable.Data), len(data))
-			}
-			copy(variable.Data, data)
-		}
-		if err != nil {
-			return err
-		}
+func (r *run) setConstant(variable *ptx.Buffer, c *constant) error {
+	clear(variable.Data)
+	if c.buffer != nil {
+		return r.initialise(c.buffer, variable.Data)
 	}
-	if found {
-		return nil
+	data, err := r.encode(nil, c.argument)
+	if len(data) > len(variable.Data) {
+		return input.Errorf("%s has %d bytes, not %d", variable.Name, len(variable.Data), len(data))
 	}
-	return cmp.Or(missing, input.Errorf("there is no kernel with a variable %s", name))
+	copy(variable.Data, data)
+	return err
 }

@@ -141,7 +141,7 @@ func (r *run) perform(ctx context.Context, s *step, first *bool) error {
 	for _, name := range s.Reset {
 		m := r.memory[name.Value]
 		clear(m.held.Data)
-		if err := m.initialise(m.held.Data, r.scope); err != nil {
+		if err := r.initialise(m.buffer, m.held.Data); err != nil {
 			return err
 		}
 	}

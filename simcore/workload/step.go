@@ -43,14 +43,14 @@ func (s *step) loops() bool { return s.Repeat.isSet() || s.Until.IsSet() || s.Wh
 func (m *manifest) link(f *files) error {
 	var errs []error
 	for _, b := range m.Buffers {
-		errs = append(errs, b.value.link(b.Pos, f, &m.Limits))
+		errs = append(errs, m.linkBuffer(b.value, b.name, b.Pos, f))
 	}
 	for _, c := range m.Constants {
 		switch {
 		case slices.Contains(m.Buffers.names(), c.name):
 			errs = append(errs, c.Errorf("%s is both a buffer and a constant", c.name))
 		case c.value.buffer != nil:
-			errs = append(errs, c.value.buffer.link(c.Pos, f, &m.Limits))
+			errs = append(errs, m.linkBuffer(c.value.buffer, c.name, c.Pos, f))
 		default:
 			errs = append(errs, m.linkArgument(c.value.argument, "constant "+c.name, f))
 		}

@@ -1,5 +1,5 @@
 // Package array gives types to device memory: it fills buffers, sums them, and reads and writes
-// NumPy files.
+// data files.
 package array
 
 import (
@@ -103,11 +103,13 @@ func (t Type) Literal(text string) (bits uint64, ok bool) {
 		n, err := input.ParseUint(text)
 		return n, err == nil
 	case t.IsFloat():
-		x, ok := map[string]float64{"inf": math.Inf(1), "-inf": math.Inf(-1), "nan": math.NaN()}[strings.ToLower(strings.Replace(text, ".", "", 1))]
+		x, ok := notFinite[strings.ToLower(strings.Replace(text, ".", "", 1))]
 		return t.Round(x), ok
 	}
 	return 0, false
 }
+
+var notFinite = map[string]float64{"inf": math.Inf(1), "-inf": math.Inf(-1), "nan": math.NaN()}
 
 func (t Type) value(bits uint64) float64 {
 	switch unused := 64 - 8*t.Size(); {

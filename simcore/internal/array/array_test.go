@@ -76,7 +76,7 @@ var npyCases = []struct {
 	{file: npy("'<f4'", "False", "(3,)", "1234"), mistake: "needs 12 bytes, but 4"},
 	{file: npy("'<f4'", "False", "(4611686018427387905,)", "1234"), mistake: "but 4"},
 	{file: npy("'<c8'", "False", "(0,)", ""), mistake: "not supported"},
-	{file: npy("[('x', '<f4')]", "False", "(0,)", ""), mistake: "no plain dtype"},
+	{file: npy("[('x', '<f4')]", "False", "(0,)", ""), mistake: "not supported"},
 	{file: npy("'<f4'", "False", "(0,)", "")[:20], mistake: "cut off"},
 }
 

@@ -2,62 +2,45 @@ package array
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-)
 
-const npyMagic = "\x93NUMPY"
+	"codeberg.org/sbinet/npyio/npy"
+)
 
 // npyTypes holds NumPy's codes in the order of TypeNames. It stores bf16 as two opaque bytes.
 var npyTypes = []string{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "V2", "f4", "f8"}
 
-var (
-	npyDescr   = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]*)['"]`)
-	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
-	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*True`)
-)
-
-// IsNPY reports whether data starts as a NumPy file does.
-func IsNPY(data []byte) bool { return bytes.HasPrefix(data, []byte(npyMagic)) }
+func isNPY(data []byte) bool { return bytes.HasPrefix(data, npy.Magic[:]) }
 
 // ParseNPY returns the elements of a NumPy file in row-major order. They may share its memory.
+//
+// npyio reads only the header: it would copy the elements, doubling the peak memory of a large buffer.
 func ParseNPY(data []byte) (Array, error) {
 	header, body, err := splitNPY(data)
 	if err != nil {
 		return Array{}, err
 	}
-	descr, dims := npyDescr.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
-	if descr == nil || dims == nil {
-		return Array{}, errors.New("the NumPy header gives no plain dtype and shape; save an array of numbers")
-	}
-	code := slices.Index(npyTypes, strings.Replace(descr[2], "b1", "u1", 1))
+	dtype, shape := strings.Trim(header.Descr.Type, `'`), header.Descr.Shape
+	code := slices.Index(npyTypes, strings.Replace(strings.TrimLeft(dtype, "<>|="), "b1", "u1", 1))
 	if code < 0 {
-		return Array{}, fmt.Errorf("the dtype %.20q is not supported; use bool, an integer, or float16 to float64", descr[2])
+		return Array{}, fmt.Errorf("the dtype %.40q is not supported; use bool, an integer, or float16 to float64", dtype)
 	}
-	a := Array{Type: I8 + Type(code)}
+	a := Array{Type: I8 + Type(code), Data: body}
 
-	var shape []int
 	size := float64(a.Type.Size()) // a float cannot overflow into a plausible size
-	for dim := range strings.FieldsSeq(strings.NewReplacer(",", " ", "L", "").Replace(dims[1])) {
-		n, err := strconv.Atoi(dim)
-		if err != nil || n < 0 || len(shape) == 64 {
-			return Array{}, fmt.Errorf("the shape (%.40s) is malformed", dims[1])
-		}
-		shape, size = append(shape, n), size*float64(n)
+	for _, n := range shape {
+		size *= float64(n)
 	}
-	if size != float64(len(body)) {
-		return Array{}, fmt.Errorf("the shape (%.40s) of %s needs %.0f bytes, but %d follow the header", dims[1], a.Type, size, len(body))
+	if size != float64(len(body)) || slices.ContainsFunc(shape, func(n int) bool { return n < 0 }) {
+		return Array{}, fmt.Errorf("the shape %v of %s needs %.0f bytes, but %d follow the header", shape, a.Type, size, len(body))
 	}
-	a.Data = body
-	if npyFortran.MatchString(header) {
+	if header.Descr.Fortran {
 		a.Data = rowMajor(a, shape)
 	}
-	if descr[1] == ">" {
+	if dtype[0] == '>' {
 		a.Data = slices.Clone(a.Data)
 		for element := range slices.Chunk(a.Data, a.Type.Size()) {
 			slices.Reverse(element)
@@ -66,18 +49,21 @@ func ParseNPY(data []byte) (Array, error) {
 	return a, nil
 }
 
-func splitNPY(data []byte) (header string, body []byte, err error) {
-	if !IsNPY(data) || len(data) < 12 {
-		return "", nil, errors.New("this is no NumPy file; write it with numpy.save")
+func splitNPY(data []byte) (header npy.Header, body []byte, err error) {
+	if !isNPY(data) {
+		return header, nil, errors.New("this is no NumPy file; write it with numpy.save")
 	}
-	length, rest := uint64(binary.LittleEndian.Uint16(data[8:])), data[10:]
-	if major := data[len(npyMagic)]; major > 1 {
-		length, rest = uint64(binary.LittleEndian.Uint32(data[8:])), data[12:]
+	defer func() {
+		if recover() != nil || err != nil { // npyio slices a damaged header out of its bounds
+			err = errors.New("the NumPy header is damaged or cut off; write the file again with numpy.save")
+		}
+	}()
+	rest := bytes.NewReader(data)
+	r, err := npy.NewReader(rest)
+	if err != nil {
+		return header, nil, err
 	}
-	if length > uint64(min(len(rest), 1<<16)) {
-		return "", nil, errors.New("the NumPy header is cut off")
-	}
-	return string(rest[:length]), rest[length:], nil
+	return r.Header, data[len(data)-rest.Len():], nil
 }
 
 // rowMajor reorders elements that are stored with the first index running fastest.
@@ -93,9 +79,9 @@ func rowMajor(a Array, shape []int) []byte {
 	return data
 }
 
-// NPY returns the array as a NumPy file of one dimension.
+// NPY returns the array as a NumPy file of one dimension. npyio cannot write bf16.
 func (a Array) NPY() []byte {
 	const headerBytes = 128 - 10
 	header := fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%d,), }", npyTypes[a.Type-I8], a.Len())
-	return append(fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", npyMagic, headerBytes, headerBytes-1, header), a.Data...)
+	return append(fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", npy.Magic[:], headerBytes, headerBytes-1, header), a.Data...)
 }
