@@ -37,7 +37,7 @@ func (m *manifest) findTraces(f *files) error {
 					path += ".xz"
 				}
 			}
-			return streamedFile(path, func(int64) error { return nil })
+			return f.largeFile(path)
 		})
 		if err != nil {
 			return l.Wrap(err)

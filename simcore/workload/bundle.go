@@ -83,9 +83,16 @@ func unpack(data []byte) (index bundleIndex, err error) {
 	if err != nil {
 		return index, err
 	}
-	err = json.Unmarshal(text, &index)
-	for _, f := range index.Files {
-		f.open = func() (io.ReadCloser, error) { return archive.Open(f.Digest) }
+	if err := json.Unmarshal(text, &index); err != nil {
+		return index, err
 	}
-	return index, err
+	// The hash of a workload comes from the bytes that it has, whatever the index says of them.
+	for _, f := range index.Files {
+		member := f.Digest
+		f.open = func() (io.ReadCloser, error) { return archive.Open(member) }
+		if f.Digest, err = f.read(func(io.Reader) error { return nil }); err != nil {
+			return index, err
+		}
+	}
+	return index, nil
 }

@@ -1,153 +1,129 @@
 package workload
 
 import (
+	"container/list"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/smfarm/smfarm/internal/input"
-	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
-	"github.com/smfarm/smfarm/simcore/trace"
 )
 
 const (
-	memoryCacheBytes = 512 << 20 // for each workload
-	diskCacheBytes   = 4 << 30
-	traceExtension   = ".trace"
+	// defaultMemoryBudget is what a process spends on traces that it may need again.
+	defaultMemoryBudget = 192 << 20
+	// alwaysKept entries stay whatever their size: a trace, and the one that it was derived from.
+	alwaysKept = 2
+	// entryBytes is charged for every entry, so that the small ones are bounded too.
+	entryBytes = 1 << 10
 )
 
-// traceKey tells the traces of one workload apart.
-type traceKey struct {
-	Software
-	shape  itrace.Shape
-	stride int
+// recent holds the results of executions, for all workloads of the process together.
+var recent = memoryCache{budget: defaultMemoryBudget, entries: map[cacheKey]*cacheEntry{}}
+
+// SetMemoryBudget sets how many bytes of traces the process keeps, beside those in use. Traces
+// beyond it are read again from the directory given to [Workload.CacheIn], or built again.
+func SetMemoryBudget(bytes int64) {
+	recent.mu.Lock()
+	defer recent.mu.Unlock()
+	recent.budget = bytes
+	recent.evict()
 }
 
-// traceCache holds a workload's traces in memory and, given a directory, on disk.
-type traceCache struct {
-	dir string
-
-	mu      sync.Mutex
-	entries map[traceKey]*traceEntry
-	built   []traceKey // oldest first
-	bytes   int64
+// A memoryCache builds each value once, however many ask for it at the same time, and drops the
+// least recently used when it is over its budget.
+type memoryCache struct {
+	mu            sync.Mutex
+	budget, bytes int64
+	entries       map[cacheKey]*cacheEntry
+	byUse         list.List // of the finished entries, the latest first
 }
 
-type traceEntry struct {
+type cacheKey struct {
+	source  uint64 // the serial number of one loading of a workload
+	product product
+	traceKey
+}
+
+// A product is a kind of value that executing a workload gives.
+type product string
+
+const (
+	traceProduct   product = "trace"
+	verdictProduct product = "verdict"
+	outputsProduct product = "outputs"
+)
+
+type sized interface{ Bytes() int64 }
+
+type cacheEntry struct {
+	key   cacheKey
 	done  chan struct{}
-	trace *trace.Trace
+	value sized
 	err   error
+	bytes int64
+	place *list.Element // in byUse
 }
 
-// get builds a trace once, however many ask for it at the same time. Bad input is remembered
-// too; after any other failure, such as a cancelled context, the next caller tries again.
-func (c *traceCache) get(ctx context.Context, key traceKey, build func() (*trace.Trace, error)) (*trace.Trace, error) {
+// remembered returns the value of key from memory, or builds it. Bad input is remembered too;
+// after any other failure, such as a cancelled context, the next caller tries again.
+func remembered[T sized](ctx context.Context, key cacheKey, build func() (T, error)) (none T, err error) {
 	for {
-		e, isNew := c.entry(key)
+		e, isNew := recent.entry(key)
 		if isNew {
-			defer c.settle(key, e) // even after a panic, so that nobody waits for ever
-			e.trace, e.err = build()
-			return e.trace, e.err
+			defer recent.finish(e) // even after a panic, so that nobody waits for ever
+			value, err := build()
+			if e.err = err; err == nil {
+				e.value = value
+			}
+			return value, err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return none, ctx.Err()
 		case <-e.done:
-			if e.isFinal() {
-				return e.trace, e.err
-			}
+		}
+		if e.value != nil {
+			return e.value.(T), nil
+		}
+		if input.IsBad(e.err) {
+			return none, e.err
 		}
 	}
 }
 
-func (e *traceEntry) isFinal() bool { return e.trace != nil || input.IsBad(e.err) }
-
-func (c *traceCache) entry(key traceKey) (e *traceEntry, isNew bool) {
+func (c *memoryCache) entry(key cacheKey) (e *cacheEntry, isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if e := c.entries[key]; e != nil {
+		if e.place != nil {
+			c.byUse.MoveToFront(e.place)
+		}
 		return e, false
 	}
-	if c.entries == nil {
-		c.entries = map[traceKey]*traceEntry{}
-	}
-	c.entries[key] = &traceEntry{done: make(chan struct{})}
-	return c.entries[key], true
+	e = &cacheEntry{key: key, done: make(chan struct{}), bytes: entryBytes}
+	c.entries[key] = e
+	return e, true
 }
 
-func (c *traceCache) settle(key traceKey, e *traceEntry) {
+func (c *memoryCache) finish(e *cacheEntry) {
+	if e.value != nil {
+		e.bytes += e.value.Bytes()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer close(e.done)
-	if !e.isFinal() {
-		delete(c.entries, key)
-	}
-	if e.trace == nil {
+	if e.value == nil && !input.IsBad(e.err) {
+		delete(c.entries, e.key)
 		return
 	}
-	c.built, c.bytes = append(c.built, key), c.bytes+e.trace.Bytes()
-	for c.bytes > memoryCacheBytes && len(c.built) > 2 {
-		c.bytes -= c.entries[c.built[0]].trace.Bytes()
-		delete(c.entries, c.built[0])
-		c.built = c.built[1:]
-	}
+	e.place, c.bytes = c.byUse.PushFront(e), c.bytes+e.bytes
+	c.evict()
 }
 
-// onDisk returns the trace stored under an address, or builds and stores it. The disk only ever
-// saves time: a damaged file is built again, and a failure to write is no error.
-func (c *traceCache) onDisk(address string, build func() (*trace.Trace, error)) (*trace.Trace, error) {
-	if c.dir == "" {
-		return build()
-	}
-	path, t := filepath.Join(c.dir, address+traceExtension), new(trace.Trace)
-	if data, err := os.ReadFile(path); err == nil && t.UnmarshalBinary(data) == nil {
-		_ = os.Chtimes(path, time.Time{}, time.Now()) // for prune
-		return t, nil
-	}
-	t, err := build()
-	if err == nil && store(path, t) == nil {
-		prune(c.dir, diskCacheBytes)
-	}
-	return t, err
-}
-
-// store renames a finished file into place, so that other processes never see a part of it.
-func store(path string, t *trace.Trace) error {
-	data, err := t.MarshalBinary()
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), "partial-*"+traceExtension)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(f.Name()) }()
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
-}
-
-// prune removes the traces used longest ago until the rest fit in so many bytes.
-func prune(dir string, room int64) {
-	entries, _ := os.ReadDir(dir)
-	var stored []fs.FileInfo
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil && strings.HasSuffix(e.Name(), traceExtension) {
-			stored = append(stored, info)
-		}
-	}
-	slices.SortFunc(stored, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, info := range stored {
-		if room -= info.Size(); room < 0 {
-			_ = os.Remove(filepath.Join(dir, info.Name()))
-		}
+func (c *memoryCache) evict() {
+	for c.bytes > c.budget && c.byUse.Len() > alwaysKept {
+		e := c.byUse.Remove(c.byUse.Back()).(*cacheEntry)
+		c.bytes -= e.bytes
+		delete(c.entries, e.key)
 	}
 }

@@ -43,7 +43,7 @@ func (w *Workload) Check(ctx context.Context, output io.Writer) (Report, error) 
 	if len(r.modules) == 0 { // these front ends can only record
 		r.builder = trace.NewBuilder(trace.Shape{WarpSize: cudaWarpSize, SharedBanks: 32, L1BankBytes: 4, L1TagBanks: 1})
 	}
-	if err := r.start(ctx); err != nil {
+	if err := w.execute(ctx, "executing", r); err != nil {
 		return Report{}, err
 	}
 	report := Report{Launches: r.launches, WarpInstructions: r.instructions}
@@ -98,12 +98,16 @@ func (b *buffer) isExpected() bool {
 	return e.Sum.isSet() || e.Weighted.isSet() || e.File.IsSet() || len(e.Values) > 0
 }
 
+func (e *expectation) toleranceFor(t array.Type) float64 {
+	if t.IsFloat() {
+		return cmp.Or(e.Tolerance, defaultTolerance)
+	}
+	return e.Tolerance
+}
+
 // compare holds integers to equality, and floats to a share of the magnitudes that made them.
 func (e *expectation) compare(a array.Array, sums, magnitudes array.Sums, s scope) ([]string, error) {
-	tolerance := e.Tolerance
-	if a.Type.IsFloat() {
-		tolerance = cmp.Or(tolerance, defaultTolerance)
-	}
+	tolerance := e.toleranceFor(a.Type)
 	sum, errSum := e.Sum.or(s, sums.Plain)
 	weighted, errWeighted := e.Weighted.or(s, sums.Weighted)
 	leading := array.Array{Type: a.Type, Data: make([]byte, min(len(e.Values), a.Len())*a.Type.Size())}

@@ -56,7 +56,11 @@ func (m *manifest) compile(f *files) (*ptx.Module, error) {
 	c := &m.CUDA
 	key := fmt.Sprintf("%q %q %q %q %q %t %t", c.File.Value, c.Defines, c.Includes, c.Compiler, c.Arch, c.Debug, c.FastMath)
 	module, err := m.loadModule(key, f, func(string) (*file, error) { return c.compile(f.dir) })
-	return module, c.File.Wrap(err)
+	if err != nil {
+		return nil, c.File.Wrap(err)
+	}
+	f.used[len(f.used)-1] = compiledDigest(f.byKey[key].data)
+	return module, nil
 }
 
 func (c *cudaSource) compile(dir string) (*file, error) {

@@ -9,7 +9,7 @@ import (
 // With raw, its bytes are the elements whatever its name.
 func readArray(path input.At[string], of array.Type, raw bool, f *files, l *limits) (array.Array, error) {
 	admit := func(size int64) error { return l.admitBuffers(float64(size + f.held())) }
-	found, err := f.get(path.Value, func(path string) (*file, error) { return streamedFile(path, admit) })
+	found, err := f.get(path.Value, func(path string) (*file, error) { return binaryFile(path, admit) })
 	if err != nil {
 		return array.Array{}, path.Wrap(err)
 	}

@@ -2,10 +2,7 @@ package workload
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -137,14 +134,7 @@ func decodeManifest(root input.Node, f *files) (*manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	hash := sha256.New()
-	root.Entries = slices.DeleteFunc(slices.Clone(root.Entries), func(e input.Entry) bool {
-		return e.Key == "name" || e.Key == "description" || e.Key == "variants"
-	})
-	writeCanonical(hash, "", root, f)
-	fmt.Fprint(hash, f.used)
-	m.hash = hex.EncodeToString(hash.Sum(nil))
+	m.hash = hashManifest(root, f)
 	return m, nil
 }
 
@@ -190,23 +180,4 @@ func put(entries []input.Entry, e input.Entry) []input.Entry {
 		return slices.Replace(entries, i, i+1, e)
 	}
 	return append(entries, e)
-}
-
-// writeCanonical writes what a value means, without its layout, comments and paths.
-func writeCanonical(w io.Writer, key string, n input.Node, f *files) {
-	if isPath := key == "ptx" || key == "file" || key == "trace"; !isPath || f.byKey[n.Text] == nil {
-		fmt.Fprintf(w, "%q", n.Text)
-	}
-	fmt.Fprintf(w, "%d,%d,%d;", n.Kind, len(n.Items), len(n.Entries))
-	for _, item := range n.Items {
-		writeCanonical(w, "", item, f)
-	}
-	entries := slices.Clone(n.Entries)
-	if key != "buffers" && key != "textures" { // their order gives their addresses
-		slices.SortFunc(entries, func(a, b input.Entry) int { return cmp.Compare(a.Key, b.Key) })
-	}
-	for _, e := range entries {
-		fmt.Fprintf(w, "%q", e.Key)
-		writeCanonical(w, e.Key, e.Value, f)
-	}
 }

@@ -3,13 +3,11 @@ package workload
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"math"
-	"strings"
 
-	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/internal/progress"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -18,9 +16,11 @@ import (
 type run struct {
 	*manifest
 	blockSize int            // 0 for the manifest's own
+	warpSize  int            // if nothing is recorded; 0 for CUDA's
 	stride    int            // only every stride-th block is executed
 	builder   *trace.Builder // nil if nothing is recorded
 	output    io.Writer
+	task      *progress.Task
 
 	scope   scope
 	device  *ptx.Device
@@ -63,36 +63,8 @@ func (r *run) start(ctx context.Context) error {
 	return nil
 }
 
-// infeasible returns why a finished run shows that the kernels depend on a block size or warp
-// size that was changed, or "" if it does not.
-func (r *run) infeasible(failure error) string {
-	var changes []string
-	if r.blockSize != 0 {
-		changes = append(changes, fmt.Sprintf("blocks of %d threads", r.blockSize))
-	}
-	if size := r.builder.Shape().WarpSize; size != cudaWarpSize {
-		changes = append(changes, fmt.Sprintf("warps of %d lanes", size))
-	}
-	wrong := ""
-	if failure == nil && r.stride == 1 {
-		var results []Buffer
-		results, failure = r.results((*buffer).isExpected)
-		for _, b := range results {
-			if len(b.Differences) > 0 {
-				wrong = fmt.Sprintf("the results are wrong: in %s, %s", b.Name, b.Differences[0])
-			}
-		}
-	}
-	if input.IsBad(failure) {
-		wrong = failure.Error()
-	}
-	if wrong != "" && changes != nil {
-		return fmt.Sprintf("with %s, %s", strings.Join(changes, " and "), wrong)
-	} else if wrong != "" {
-		r.builder.Note(wrong)
-	}
-	return ""
-}
+// computedOutputs reports whether the buffers hold what the whole workload computes.
+func (r *run) computedOutputs() bool { return r.stride == 1 }
 
 // repeat runs a step as often as it asks. first, if not nil, is shared by launches that run
 // together, and is true until one has started.

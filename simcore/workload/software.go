@@ -70,18 +70,25 @@ func (w *Workload) With(s Software) (*Workload, error) {
 			}
 		}
 	}
-	if w.variants[s.Variant] == nil {
-		names := slices.Sorted(maps.Keys(w.variants))
-		names[0] = defaultVariant // in place of ""
-		i, err := input.Choose("variant", s.Variant, names)
-		if err != nil {
-			return nil, input.Errorf("workload %s: %w", w.name, err)
-		}
-		if s.Variant = names[i]; i == 0 {
-			s.Variant = ""
-		}
+	var err error
+	if s.Variant, err = findVariant(w.variants, s.Variant); err != nil {
+		return nil, input.Errorf("workload %s: %w", w.name, err)
 	}
 	return &Workload{source: w.source, manifest: w.variants[s.Variant], software: s}, nil
+}
+
+// findVariant returns the key of the variant that a user's name, in any letter case, stands for.
+func findVariant[V any](variants map[string]V, name string) (string, error) {
+	if _, found := variants[name]; found {
+		return name, nil
+	}
+	names := slices.Sorted(maps.Keys(variants))
+	names[0] = defaultVariant // in place of ""
+	i, err := input.Choose("variant", name, names)
+	if err != nil || i == 0 {
+		return "", err
+	}
+	return names[i], nil
 }
 
 // withRegisters gives every thread of a trace so many registers. Spills are not modelled, so a

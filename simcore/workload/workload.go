@@ -5,6 +5,7 @@ package workload
 import (
 	"cmp"
 	"context"
+	"encoding"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,8 +14,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/internal/progress"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/accelsim"
 	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
@@ -33,8 +36,11 @@ type source struct {
 	name     string
 	files    *files
 	variants map[string]*manifest // the unchanged manifest is the variant ""
-	traces   traceCache
+	serial   uint64               // tells this source from all others of the process
+	disk     diskCache
 }
+
+var sourcesLoaded atomic.Uint64
 
 // Load reads a built-in workload, a manifest, or an Accel-Sim kernelslist.g or .traceg file.
 // A relative path starts from baseDir. CUDA source is compiled now; kernels are executed later.
@@ -82,7 +88,8 @@ func load(f *files) (*Workload, error) {
 		return nil, err
 	}
 	m := variants[""]
-	return &Workload{source: &source{name: cmp.Or(m.Name, f.root.Name), files: f, variants: variants}, manifest: m}, nil
+	s := &source{name: cmp.Or(m.Name, f.root.Name), files: f, variants: variants, serial: sourcesLoaded.Add(1)}
+	return &Workload{source: s, manifest: m}, nil
 }
 
 // Name returns the manifest's name, or else one made from the file's.
@@ -91,21 +98,22 @@ func (w *Workload) Name() string { return w.name }
 // Description returns the manifest's description, which may be empty.
 func (w *Workload) Description() string { return w.manifest.Description }
 
-// Hash identifies what the workload does: the content of its files and its software settings, but
-// not its name or where the files lie.
-func (w *Workload) Hash() string {
-	if w.software.BlockSize == 0 && w.software.Registers == 0 {
-		return w.manifest.hash
-	}
-	return digest(fmt.Appendf(nil, "%s %d %d", w.manifest.hash, w.software.BlockSize, w.software.Registers))
+// CacheIn keeps traces as files in dir, for later processes. Call it before the first Trace.
+func (w *Workload) CacheIn(dir string) { w.disk = diskCache(dir) }
+
+// HeldBytes returns the memory that the workload's files take.
+func (w *Workload) HeldBytes() int64 { return w.files.held() }
+
+// traceKey tells the traces of one workload apart.
+type traceKey struct {
+	Software
+	shape  itrace.Shape
+	stride int
 }
 
-// CacheIn keeps traces as files in dir, for later processes. Call it before the first Trace.
-func (w *Workload) CacheIn(dir string) { w.traces.dir = dir }
-
 // Trace returns the trace that a design replays. It is built once for all designs of the same
-// shape. If the workload cannot run in that shape or with its software settings, simulating the
-// trace gives an infeasible result.
+// shape. If the workload cannot run in that shape or with its software settings, or computes
+// the wrong answer there, simulating the trace gives an infeasible result.
 func (w *Workload) Trace(ctx context.Context, cfg simcore.Config) (*trace.Trace, error) {
 	key := traceKey{Software: w.software, shape: cfg.Shape(), stride: 1}
 	if w.manifest.Execute == executeReplayed && w.manifest.Launch != launchPerSM {
@@ -115,32 +123,64 @@ func (w *Workload) Trace(ctx context.Context, cfg simcore.Config) (*trace.Trace,
 }
 
 func (w *Workload) trace(ctx context.Context, key traceKey) (*trace.Trace, error) {
-	return w.traces.get(ctx, key, func() (*trace.Trace, error) {
-		if registers := key.Registers; registers != 0 {
-			executed := key
-			executed.Registers = 0
-			t, err := w.trace(ctx, executed)
-			if err != nil {
-				return nil, err
-			}
-			return withRegisters(t, registers), nil
+	if key.Registers == 0 {
+		return cached(ctx, w, traceProduct, key, func() (*trace.Trace, error) { return w.record(ctx, key) })
+	}
+	return remembered(ctx, w.cacheKey(traceProduct, key), func() (*trace.Trace, error) {
+		executed := key
+		executed.Registers = 0
+		t, err := w.trace(ctx, executed)
+		if err != nil {
+			return nil, err
 		}
-		// A trace names its source files, so their names are part of its address.
-		address := digest(fmt.Appendf(nil, "%s %s %v %q", simcore.ModelVersion, w.manifest.hash, key, w.files.paths()))
-		return w.traces.onDisk(address, func() (*trace.Trace, error) { return w.record(ctx, key) })
+		return withRegisters(t, key.Registers), nil
 	})
+}
+
+func (w *Workload) cacheKey(p product, key traceKey) cacheKey { return cacheKey{w.serial, p, key} }
+
+// storable is a pointer to a T that the disk cache can hold.
+type storable[T any] interface {
+	*T
+	sized
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+// cached returns a product of the workload from memory, else from the disk, else from build.
+func cached[T any, P storable[T]](ctx context.Context, w *Workload, p product, key traceKey, build func() (P, error)) (P, error) {
+	return remembered(ctx, w.cacheKey(p, key), func() (P, error) {
+		// Traces and verdicts name their source files, so those names are part of the address.
+		name := digest(fmt.Appendf(nil, "%s %s %v %q", simcore.ModelVersion, w.manifest.hash, key, w.files.paths())) + p.extension()
+		if value := P(new(T)); w.disk.load(name, value) {
+			return value, nil
+		}
+		value, err := build()
+		if err == nil {
+			w.disk.save(name, value)
+		}
+		return value, err
+	})
+}
+
+// execute starts a run, as a task that a terminal can show.
+func (w *Workload) execute(ctx context.Context, verb string, r *run) error {
+	r.task = progress.Start(ctx, verb, w.name)
+	defer r.task.End()
+	return r.start(ctx)
 }
 
 // record runs the front end.
 func (w *Workload) record(ctx context.Context, key traceKey) (*trace.Trace, error) {
 	b := itrace.NewBuilder(key.shape)
 	r := &run{manifest: w.manifest, blockSize: key.BlockSize, stride: key.stride, builder: b}
-	err := r.start(ctx)
-	if reason := r.infeasible(err); reason != "" && ctx.Err() == nil {
+	reason, err := w.judge(ctx, r, w.execute(ctx, "executing", r))
+	if err != nil {
+		return nil, err
+	}
+	if reason != "" {
 		b = itrace.NewBuilder(key.shape)
 		b.MarkInfeasible(reason)
-	} else if err != nil {
-		return nil, err
 	}
 	if key.stride > 1 {
 		b.Note("only the replayed blocks were executed (execute: replayed), so chip totals and the sharing of data are estimates")

@@ -114,15 +114,16 @@ func TestDiskCache(t *testing.T) {
 	}
 	path := manifest(t, adding)
 	built := fresh(path)
-	stored, err := os.ReadDir(dir)
-	if err != nil || len(stored) != 1 {
-		t.Fatalf("the cache holds %v, %v", stored, err)
+	traces, err := filepath.Glob(filepath.Join(dir, "*.trace"))
+	if err != nil || len(traces) != 1 {
+		t.Fatalf("the cache holds %v, %v", traces, err)
 	}
+	name := filepath.Base(traces[0])
 	planted := fresh(manifest(t, "synthetic: {instructions: 3}"))
-	if write(t, dir, stored[0].Name(), string(planted)); !bytes.Equal(fresh(path), planted) {
+	if write(t, dir, name, string(planted)); !bytes.Equal(fresh(path), planted) {
 		t.Error("the stored trace was not used")
 	}
-	damaged := write(t, dir, stored[0].Name(), string(built[:len(built)/2]))
+	damaged := write(t, dir, name, string(built[:len(built)/2]))
 	if !bytes.Equal(fresh(path), built) {
 		t.Error("a damaged trace was not built again")
 	}

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -35,8 +36,10 @@ type Launch struct {
 	// Output receives what the kernel prints. It may be nil.
 	Output io.Writer
 	// Trace receives the blocks, and gives the warp size. Its kernel must have been made from
-	// Entry.Code. If it is nil, nothing is recorded and warps have 32 lanes.
+	// Entry.Code. If it is nil, nothing is recorded.
 	Trace *trace.LaunchBuilder
+	// WarpSize applies if Trace is nil. 0 means 32.
+	WarpSize int
 }
 
 // Counts tells what a launch did.
@@ -80,7 +83,7 @@ type machineKey struct {
 
 // Run executes a launch. An error in the kernel or its arguments is an input error.
 func (d *Device) Run(ctx context.Context, l Launch) (Counts, error) {
-	key := machineKey{l.Entry, nativeWarpSize}
+	key := machineKey{l.Entry, cmp.Or(l.WarpSize, nativeWarpSize)}
 	if l.Trace != nil {
 		key.warpSize = l.Trace.Builder().Shape().WarpSize
 	}
