@@ -30,10 +30,10 @@ linters:
     depguard:
       rules:
         temporal-server:
-          files: ["!**/internal/farm/localfarm/*.go"]
+          files: ["!**/temporalserver/*.go"]
           deny:
             - pkg: go.temporal.io/server
-              desc: only internal/farm/localfarm may import it, so that the slim build can leave it out
+              desc: only the package temporalserver may import it, so that the slim build can leave it out
     thelper:
       test: {begin: false}
       benchmark: {begin: false}

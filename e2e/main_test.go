@@ -19,11 +19,8 @@ const patience = 4 * time.Minute
 var binDir string
 
 func TestMain(m *testing.M) {
-	// With its profile the program would share no compiled package with the tests, and take minutes to build.
-	err := os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -pgo=off")
-	if err == nil {
-		binDir, err = os.MkdirTemp("", "smfarm-e2e")
-	}
+	var err error
+	binDir, err = os.MkdirTemp("", "smfarm-e2e")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -79,7 +79,7 @@ space:
 		b.Cleanup(func() { must(b, farm.Close()) })
 		database, err := farm.DatabaseURL(b.Context())
 		must(b, err)
-		temporal, err := farm.TemporalAddress(b.Context())
+		temporal, err := farm.Temporal(b.Context())
 		must(b, err)
 		conn, err := pgx.Connect(b.Context(), database)
 		must(b, err)
@@ -130,8 +130,8 @@ func BenchmarkPanels(b *testing.B) {
 	b.ReportMetric(v.seconds[slowest[0]], "slowest-panel-s")
 }
 
-func longestHistory(b *testing.B, address string) (events int64) {
-	c, err := client.DialContext(b.Context(), client.Options{HostPort: address, Namespace: localfarm.Namespace})
+func longestHistory(b *testing.B, options client.Options) (events int64) {
+	c, err := client.DialContext(b.Context(), options)
 	must(b, err)
 	defer c.Close()
 	runs, err := c.ListWorkflow(b.Context(), &workflowservice.ListWorkflowExecutionsRequest{PageSize: 1000})
@@ -144,7 +144,7 @@ func longestHistory(b *testing.B, address string) (events int64) {
 	return events
 }
 
-func read(b *testing.B, elem ...string) string {
+func read(b testing.TB, elem ...string) string {
 	text, err := os.ReadFile(filepath.Join(elem...))
 	must(b, err)
 	return string(text)

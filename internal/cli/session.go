@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.temporal.io/sdk/client"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/smfarm/smfarm/internal/farm"
@@ -53,9 +54,10 @@ func (a *app) withFarm(ctx context.Context, needs needs, do func(*session) error
 	defer func() { err = errors.Join(err, local.Close()) }()
 
 	var starting errgroup.Group
+	var localOptions client.Options
 	if localTemporal {
 		starting.Go(func() (err error) {
-			address, err = local.TemporalAddress(ctx)
+			localOptions, err = local.Temporal(ctx)
 			return err
 		})
 	}
@@ -67,7 +69,7 @@ func (a *app) withFarm(ctx context.Context, needs needs, do func(*session) error
 	case err != nil:
 		return err
 	case localTemporal:
-		s.farm, err = farm.ConnectLocal(s.db, address, localfarm.Namespace)
+		s.farm, err = farm.ConnectWith(s.db, localOptions)
 	case needs.temporal:
 		s.farm, err = farm.Connect(s.db, address)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,7 @@ The namespace, TLS and API key come from Temporal's usual environment variables.
   smfarm worker --jobs 4 --listen 127.0.0.1:9464`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.work(cmd.Context(), flags, func(*session, *http.ServeMux, string) error { return nil })
+			return a.work(cmd.Context(), flags, func(*session, *http.ServeMux, netip.AddrPort) error { return nil })
 		},
 	}
 	flags.register(cmd, "metrics and the health check")
@@ -50,8 +51,8 @@ The namespace, TLS and API key come from Temporal's usual environment variables.
 }
 
 // work runs a worker and its web server until ctx ends. First it calls ready,
-// which may add to what is served at the URL that it is given.
-func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session, mux *http.ServeMux, url string) error) error {
+// which may add to what is served at the address that it is given.
+func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session, mux *http.ServeMux, address netip.AddrPort) error) error {
 	listener, err := net.Listen("tcp", flags.listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -62,7 +63,7 @@ func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session
 		worker := s.farm.NewWorker(engine, a.logf)
 		mux, url := http.NewServeMux(), "http://"+listener.Addr().String()
 		worker.Monitor(mux)
-		if err := ready(s, mux, url); err != nil {
+		if err := ready(s, mux, netip.MustParseAddrPort(listener.Addr().String())); err != nil {
 			return err
 		}
 		server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}

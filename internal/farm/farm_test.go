@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"go.temporal.io/sdk/client"
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
@@ -26,8 +27,8 @@ import (
 	"github.com/smfarm/smfarm/store"
 )
 
-// temporalAddress is of one real server, which the tests' farms share as farms may.
-var temporalAddress string
+// temporalOptions lead to one real server, which the tests' farms share as farms may.
+var temporalOptions client.Options
 
 func TestMain(m *testing.M) {
 	if err := runWithTemporal(m); err != nil {
@@ -42,7 +43,7 @@ func runWithTemporal(m *testing.M) error {
 		return err
 	}
 	local := localfarm.New(dir, io.Discard)
-	if temporalAddress, err = local.TemporalAddress(context.Background()); err == nil {
+	if temporalOptions, err = local.Temporal(context.Background()); err == nil {
 		m.Run()
 	}
 	return errors.Join(err, local.Close(), os.RemoveAll(dir))
@@ -71,7 +72,7 @@ func setup(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 	b := campaigntest.New(t)
-	f, err := ConnectLocal(b.DB, temporalAddress, localfarm.Namespace)
+	f, err := ConnectWith(b.DB, temporalOptions)
 	check(t, err)
 	t.Cleanup(f.Close)
 	return &fixture{b, t, f}
@@ -254,7 +255,9 @@ func TestMetricsAndHealth(t *testing.T) {
 	}
 	f.await("the worker is healthy", func() bool { code, _ := get(w, "/healthz"); return code == http.StatusOK })
 
-	astray, err := ConnectLocal(f.DB, temporalAddress, "missing")
+	wrongNamespace := temporalOptions
+	wrongNamespace.Namespace = "missing"
+	astray, err := ConnectWith(f.DB, wrongNamespace)
 	check(t, err)
 	t.Cleanup(astray.Close)
 	f.await("Temporal refuses the namespace", func() bool { return errors.Is(astray.Check(t.Context()), ErrRefused) })

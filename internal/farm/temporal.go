@@ -51,15 +51,11 @@ func Connect(db *store.Store, address string) (*Farm, error) {
 		return nil, input.Errorf("Temporal's settings: %w", err)
 	}
 	options.HostPort = address
-	return connect(db, options)
+	return ConnectWith(db, options)
 }
 
-// ConnectLocal is Connect for a server of our own, to which the environment does not apply.
-func ConnectLocal(db *store.Store, address, namespace string) (*Farm, error) {
-	return connect(db, client.Options{HostPort: address, Namespace: namespace})
-}
-
-func connect(db *store.Store, options client.Options) (*Farm, error) {
+// ConnectWith is Connect for a server to which the environment does not apply, such as the local one.
+func ConnectWith(db *store.Store, options client.Options) (*Farm, error) {
 	// The SDK logs every failed poll. Workers report a problem once, when it begins.
 	handler := slog.DiscardHandler
 	if os.Getenv("SMFARM_DEBUG") != "" {

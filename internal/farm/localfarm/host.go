@@ -2,6 +2,7 @@ package localfarm
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/claim"
+	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/runfiles"
 )
 
 // stopTimeout bounds the wait for the server to stop. Its state survives an abrupt end.
@@ -19,9 +20,10 @@ const stopTimeout = 10 * time.Second
 // A temporalHost runs the Temporal server in this process whenever no other process does.
 type temporalHost struct {
 	stateDir string
-	seat     claim.Seat
+	files    runfiles.Server
 	notices  io.Writer
 	port     int
+	tls      *tls.Config // of the server and its clients alike
 
 	// Both are set while the server runs here.
 	lock *os.File
@@ -36,11 +38,14 @@ func joinTemporal(ctx context.Context, dataDir string, notices io.Writer) (*temp
 	if err != nil {
 		return nil, err
 	}
-	seat := claim.SeatOf(dataDir, "temporal")
-	h := &temporalHost{stateDir: filepath.Join(dataDir, "temporal"), seat: seat, notices: notices}
-	err = seat.Guard(ctx, func() (err error) {
-		if err = h.fill(ctx); err == nil {
-			h.port, err = seat.Port()
+	files := runfiles.Of(dataDir, "temporal")
+	h := &temporalHost{stateDir: filepath.Join(dataDir, "temporal"), files: files, notices: notices}
+	err = files.Exclusively(ctx, func() (err error) {
+		if h.tls, err = loadTLS(files); err != nil {
+			return err
+		}
+		if err = h.startIfAbsent(ctx); err == nil {
+			h.port, err = files.Port()
 		}
 		return err
 	})
@@ -50,27 +55,25 @@ func joinTemporal(ctx context.Context, dataDir string, notices io.Writer) (*temp
 
 	ctx, h.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
 	h.watching.Go(func() {
-		seat.Watch(ctx, func() error { return h.fill(ctx) }, func(err error) {
+		files.Watch(ctx, func() error { return h.startIfAbsent(ctx) }, func(err error) {
 			fmt.Fprintf(notices, "The local Temporal server is down; still trying to start it: %v\n", err)
 		})
 	})
 	return h, nil
 }
 
-func (h *temporalHost) address() string { return claim.Address(h.port) }
-
-// fill starts the server here if the seat is vacant.
-func (h *temporalHost) fill(ctx context.Context) error {
+// startIfAbsent starts the server here unless a process is running it.
+func (h *temporalHost) startIfAbsent(ctx context.Context) error {
 	if h.lock != nil {
 		return nil
 	}
-	lock, err := h.seat.Take()
+	lock, err := h.files.TryLock()
 	if lock == nil {
 		return err
 	}
 	port := h.port // once handed out, it must not move
 	if port == 0 {
-		port, err = h.seat.ChoosePort(ctx)
+		port, err = h.files.ChoosePort(ctx)
 	}
 	if err == nil {
 		h.stop, err = h.serve(ctx, port)
@@ -88,10 +91,10 @@ func (h *temporalHost) close() error {
 	if h.lock == nil {
 		return nil
 	}
-	defer h.lock.Close() // also if the guard is never had
+	defer h.lock.Close() // also if Exclusively times out
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	return h.seat.Guard(ctx, func() error {
+	return h.files.Exclusively(ctx, func() error {
 		stopped := make(chan error, 1)
 		go func() { stopped <- h.stop() }()
 		select {

@@ -6,23 +6,31 @@
 // process that hosts Temporal ends, another takes over within about a second, so clients see no
 // more than a short outage. The last process to leave stops both.
 //
+// Other users of the machine can reach loopback too, so each server demands a secret that only the
+// owner of the data directory can read: Postgres a password, and Temporal a client certificate.
+//
 // The build tag slim leaves the Temporal server out. Such a program can still use a server that
 // a full one hosts.
 package localfarm
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 
+	"go.temporal.io/sdk/client"
+
+	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/runfiles"
 	"github.com/smfarm/smfarm/internal/farm/localfarm/postgres"
 )
 
-// Namespace is the one Temporal namespace of a local farm.
-const Namespace = "default"
+// namespace is the one Temporal namespace of a local farm.
+const namespace = "default"
 
-// A Farm is one process's hold on the servers of a data directory. Each server is started when
+// A Farm is one process's use of the servers of a data directory. Each server is started when
 // its address is first asked for, so a command that only reads never waits for Temporal.
 type Farm struct {
 	dir     string
@@ -59,21 +67,36 @@ func (f *Farm) DatabaseURL(ctx context.Context) (string, error) {
 // keeps it running. It starts nothing and returns at once, as shell completion must.
 func RunningDatabaseURL(dataDir string) (url string, ok bool) { return postgres.Peek(dataDir) }
 
-// TemporalAddress returns the host and port of the running Temporal server.
-func (f *Farm) TemporalAddress(ctx context.Context) (string, error) {
+// Temporal returns what a client needs to reach the running Temporal server: its address,
+// namespace and certificate.
+func (f *Farm) Temporal(ctx context.Context) (client.Options, error) {
 	f.temporalMu.Lock()
 	defer f.temporalMu.Unlock()
 	if f.temporal == nil {
 		host, err := joinTemporal(ctx, f.dir, f.notices)
 		if err != nil {
-			return "", err
+			return client.Options{}, err
 		}
 		f.temporal = host
 	}
-	return f.temporal.address(), nil
+	return client.Options{
+		HostPort:          runfiles.Address(f.temporal.port),
+		Namespace:         namespace,
+		ConnectionOptions: client.ConnectionOptions{TLS: f.temporal.tls},
+	}, nil
 }
 
-// Close lets go of both servers. The end of a context does not, so that an interrupted command
+// ReportToken returns the secret that opens the reports of a data directory. It stays the same
+// from one start to the next, so that open pages outlive a restart.
+func ReportToken(dataDir string) (string, error) {
+	token, err := runfiles.Of(dataDir, "reports").Secret("token", func() ([]byte, error) {
+		return []byte(rand.Text() + "\n"), nil
+	})
+	return strings.TrimSpace(string(token)), err
+}
+
+// Close leaves both servers, which stop if nobody else uses them.
+// The end of a context does not, so that an interrupted command
 // can finish its writes. Close clients first.
 func (f *Farm) Close() error {
 	f.temporalMu.Lock()

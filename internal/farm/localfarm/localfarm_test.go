@@ -29,9 +29,9 @@ func must(t *testing.T, err error) {
 
 func connect(t *testing.T, farm *Farm) client.Client {
 	t.Cleanup(func() { must(t, farm.Close()) })
-	address, err := farm.TemporalAddress(t.Context())
+	options, err := farm.Temporal(t.Context())
 	must(t, err)
-	c, err := client.NewLazyClient(client.Options{HostPort: address, Namespace: Namespace})
+	c, err := client.NewLazyClient(options)
 	must(t, err)
 	t.Cleanup(c.Close)
 	return c
@@ -65,7 +65,7 @@ func TestAnotherUserTakesOverTemporal(t *testing.T) {
 	var group sync.WaitGroup
 	for _, farm := range farms {
 		group.Go(func() {
-			if _, err := farm.TemporalAddress(t.Context()); err != nil {
+			if _, err := farm.Temporal(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})
@@ -116,8 +116,8 @@ func TestUnusableStateIsRebuilt(t *testing.T) {
 			})
 		},
 		"another release": func(dir string) error {
-			marker, err := os.ReadFile(filepath.Join(dir, markerFile))
-			return errors.Join(err, os.WriteFile(filepath.Join(dir, markerFile), append([]byte("0"), marker...), 0o600))
+			marker, err := os.ReadFile(filepath.Join(dir, "current"))
+			return errors.Join(err, os.WriteFile(filepath.Join(dir, "current"), append([]byte("0"), marker...), 0o600))
 		},
 	} {
 		must(t, farm.Close())
@@ -127,5 +127,15 @@ func TestUnusableStateIsRebuilt(t *testing.T) {
 			t.Errorf("%s: the old state is still in use", name)
 		}
 		startWorkflow(t, c)
+	}
+}
+
+func TestAServerMayBeStoppedAtOnce(t *testing.T) {
+	t.Parallel()
+	farm := New(t.TempDir(), t.Output())
+	for range 3 {
+		_, err := farm.Temporal(t.Context())
+		must(t, err)
+		must(t, farm.Close())
 	}
 }

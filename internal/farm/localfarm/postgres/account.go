@@ -15,9 +15,9 @@ import (
 	"syscall"
 )
 
-// An account is who runs the server: the user, or, as Postgres refuses root, a stand-in.
+// An account is who runs the server: the user, or, as Postgres refuses root, an unprivileged one.
 type account struct {
-	standIn *syscall.Credential // nil unless the user is root
+	unprivileged *syscall.Credential // nil unless the user is root
 }
 
 // accountFor prefers the account that already owns the cluster in dir.
@@ -50,28 +50,28 @@ func (a account) command(ctx context.Context, program string, args ...string) *e
 		return strings.HasPrefix(entry, "PG") || strings.HasPrefix(entry, "SMFARM_") || strings.HasPrefix(entry, "TEMPORAL_")
 	})
 	cmd.Env = append(cmd.Env, "LC_ALL=C")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: a.standIn}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: a.unprivileged}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
 }
 
-// pathTo names dir for a command that inherits it as descriptor 4. The stand-in may not cross the
+// pathTo names dir for a command that inherits it as descriptor 4. The account may not cross the
 // directories above it, root's home for one, and their modes are not ours to loosen. On Linux an
 // open descriptor is a way in that does not cross them.
 func (a account) pathTo(dir *os.File) string {
-	if a.standIn != nil && runtime.GOOS == "linux" {
+	if a.unprivileged != nil && runtime.GOOS == "linux" {
 		return "/proc/self/fd/4"
 	}
 	return dir.Name()
 }
 
-// own hands a tree that root made, or restored from a backup, to the stand-in.
+// own hands a tree that root made, or restored from a backup, to the unprivileged account.
 func (a account) own(root string) error {
 	var stat syscall.Stat_t
-	if a.standIn == nil || syscall.Stat(root, &stat) == nil && stat.Uid == a.standIn.Uid {
+	if a.unprivileged == nil || syscall.Stat(root, &stat) == nil && stat.Uid == a.unprivileged.Uid {
 		return nil
 	}
-	uid, gid := int(a.standIn.Uid), int(a.standIn.Gid)
+	uid, gid := int(a.unprivileged.Uid), int(a.unprivileged.Gid)
 	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || path == root {
 			return err

@@ -3,8 +3,8 @@
 //
 // The server belongs to no one process. Each user holds a named pipe open, and a small shell
 // script beside the server reads that pipe: it sees the end of the file when the last user has
-// left, or was killed, and shuts the server down. The server's processes inherit the lock of
-// their seat, so a free lock proves that all of them are gone, and any user then starts it again.
+// left, or was killed, and shuts the server down. The server's processes inherit the
+// server's lock file, so a free lock proves that all of them are gone, and any user then starts it again.
 package postgres
 
 import (
@@ -17,7 +17,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/claim"
+	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/runfiles"
 )
 
 // The role that owns the cluster, and the database that is made for it.
@@ -26,15 +26,15 @@ const (
 	database = "smfarm"
 )
 
-// A Server is one user's hold on the server.
+// A Server is one process's use of the server.
 type Server struct {
 	dir      string // holds the cluster and its password
-	seat     claim.Seat
+	files    runfiles.Server
 	notices  io.Writer
 	port     int
 	password string
 
-	presence     *os.File
+	userPipe     *os.File
 	stopWatching context.CancelFunc
 	watching     sync.WaitGroup
 }
@@ -46,16 +46,16 @@ func Join(ctx context.Context, dataDir string, notices io.Writer) (*Server, erro
 	if err != nil {
 		return nil, err
 	}
-	seat := claim.SeatOf(dataDir, "postgres")
-	s := &Server{dir: filepath.Join(dataDir, "postgres"), seat: seat, notices: notices}
-	if err := seat.Guard(ctx, func() error { return s.enter(ctx) }); err != nil {
+	files := runfiles.Of(dataDir, "postgres")
+	s := &Server{dir: filepath.Join(dataDir, "postgres"), files: files, notices: notices}
+	if err := files.Exclusively(ctx, func() error { return s.enter(ctx) }); err != nil {
 		return nil, fmt.Errorf("local Postgres: %w", err)
 	}
 
-	// The hold outlasts ctx: an interrupted command still has rows to store.
+	// The server outlasts ctx: an interrupted command still has rows to store.
 	ctx, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
 	s.watching.Go(func() {
-		seat.Watch(ctx, func() error { return s.revive(ctx) }, func(err error) {
+		files.Watch(ctx, func() error { return s.restartIfDead(ctx) }, func(err error) {
 			fmt.Fprintf(notices, "The local Postgres is down; still trying to start it: %v\n", err)
 		})
 	})
@@ -63,9 +63,9 @@ func Join(ctx context.Context, dataDir string, notices io.Writer) (*Server, erro
 }
 
 // Peek returns the URL of the server of dataDir if somebody is using it. It starts nothing and
-// takes no hold, so the server may stop at any moment.
+// does not count as a user, so the server may stop at any moment.
 func Peek(dataDir string) (url string, ok bool) {
-	s := &Server{dir: filepath.Join(dataDir, "postgres"), seat: claim.SeatOf(dataDir, "postgres")}
+	s := &Server{dir: filepath.Join(dataDir, "postgres"), files: runfiles.Of(dataDir, "postgres")}
 	if used, _ := hasUsers(s.usersPipe()); !used || s.readAddress() != nil {
 		return "", false
 	}
@@ -80,21 +80,21 @@ func (s *Server) URLOf(name string) string {
 	address := url.URL{
 		Scheme:   "postgres",
 		User:     url.UserPassword(owner, s.password),
-		Host:     claim.Address(s.port),
+		Host:     runfiles.Address(s.port),
 		Path:     name,
 		RawQuery: "sslmode=disable",
 	}
 	return address.String()
 }
 
-// Close gives up the hold. For the last user it returns when the server has stopped.
+// Close stops using the server. For the last user it returns when the server has stopped.
 func (s *Server) Close() error {
 	s.stopWatching()
 	s.watching.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	defer s.presence.Close() // also if the guard is never had
-	if err := s.seat.Guard(ctx, func() error { return s.leave(ctx) }); err != nil {
+	defer s.userPipe.Close() // also if Exclusively times out
+	if err := s.files.Exclusively(ctx, func() error { return s.leave(ctx) }); err != nil {
 		return fmt.Errorf("stop the local Postgres: %w", err)
 	}
 	return nil
@@ -106,7 +106,7 @@ func (s *Server) enter(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.presence, err = announce(s.usersPipe()); err != nil {
+	if s.userPipe, err = addUser(s.usersPipe()); err != nil {
 		return err
 	}
 	if err := s.ensureReady(ctx); err != nil {
@@ -118,7 +118,7 @@ func (s *Server) enter(ctx context.Context) error {
 }
 
 func (s *Server) leave(ctx context.Context) error {
-	return errors.Join(s.presence.Close(), s.stopIfUnused(ctx))
+	return errors.Join(s.userPipe.Close(), s.stopIfUnused(ctx))
 }
 
-func (s *Server) usersPipe() string { return s.seat.File("users") }
+func (s *Server) usersPipe() string { return s.files.File("users") }

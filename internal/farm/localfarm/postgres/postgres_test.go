@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/claim"
+	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/runfiles"
 )
 
 const holdVariable = "SMFARM_TEST_HOLD"
@@ -101,7 +101,7 @@ func TestOneDataDirectory(t *testing.T) {
 		}
 		must(t, execute(t.Context(), second.URL(), "SELECT FROM kept"))
 		must(t, second.Close())
-		if _, ok := Peek(dir); ok || !claim.IsFree(second.port) {
+		if _, ok := Peek(dir); ok || !runfiles.IsFree(second.port) {
 			t.Error("the server outlives its last user")
 		}
 	})
@@ -141,7 +141,7 @@ func TestOneDataDirectory(t *testing.T) {
 		cmd := exec.Command(os.Args[0])
 		hold(t, cmd, dir)
 		must(t, cmd.Process.Kill())
-		bystander := &Server{seat: claim.SeatOf(dir, "postgres")}
+		bystander := &Server{files: runfiles.Of(dir, "postgres")}
 		eventually(t, "the server has stopped", func() bool {
 			running, err := bystander.running()
 			return err == nil && !running
@@ -160,7 +160,7 @@ func TestOneDataDirectory(t *testing.T) {
 	t.Run("a stale pid file and a taken port are no obstacle", func(t *testing.T) {
 		s, leave := join(t, dir)
 		leave()
-		squatter, err := net.Listen("tcp", claim.Address(s.port))
+		squatter, err := net.Listen("tcp", runfiles.Address(s.port))
 		must(t, err)
 		defer squatter.Close()
 		must(t, os.WriteFile(s.pidFile(), fmt.Appendln(nil, os.Getppid()), 0o600))

@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/claim"
+	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/runfiles"
 )
 
 const (
@@ -49,13 +49,13 @@ func (s *Server) ensureReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for started := false; ; {
-		lock, err := s.seat.Take()
+		lock, err := s.files.TryLock()
 		switch {
 		case err != nil:
 			return err
 		case lock != nil && started:
 			lock.Close()
-			return fmt.Errorf("the server did not start; the end of %s:\n%s", s.seat.LogPath(), tail(s.seat.LogPath()))
+			return fmt.Errorf("the server did not start; the end of %s:\n%s", s.files.LogPath(), tail(s.files.LogPath()))
 		case lock != nil:
 			if err := s.start(ctx, lock); err != nil {
 				return err
@@ -71,14 +71,14 @@ func (s *Server) ensureReady(ctx context.Context) error {
 		if err == nil || strings.HasPrefix(sqlState(err), invalidAuthorization) {
 			return err
 		}
-		if cause := claim.Sleep(ctx, poll); cause != nil {
+		if cause := runfiles.Sleep(ctx, poll); cause != nil {
 			return fmt.Errorf("%w: %w", cause, err)
 		}
 	}
 }
 
-// revive starts the server if it has died.
-func (s *Server) revive(ctx context.Context) error {
+// restartIfDead starts the server if it has died.
+func (s *Server) restartIfDead(ctx context.Context) error {
 	if running, err := s.running(); running || err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (s *Server) revive(ctx context.Context) error {
 }
 
 func (s *Server) running() (bool, error) {
-	lock, err := s.seat.Take()
+	lock, err := s.files.TryLock()
 	if lock == nil {
 		return err == nil, err
 	}
@@ -98,7 +98,7 @@ func (s *Server) running() (bool, error) {
 }
 
 func (s *Server) readAddress() (err error) {
-	if s.port, err = s.seat.Port(); err != nil {
+	if s.port, err = s.files.Port(); err != nil {
 		return err
 	}
 	password, err := os.ReadFile(filepath.Join(s.dir, passwordFile))
@@ -106,7 +106,7 @@ func (s *Server) readAddress() (err error) {
 	return err
 }
 
-// start launches the server and hands it the seat's lock.
+// start launches the server and hands it the lock file.
 func (s *Server) start(ctx context.Context, lock *os.File) error {
 	defer lock.Close()
 	install, err := s.prepareCluster(ctx, lock)
@@ -115,7 +115,7 @@ func (s *Server) start(ctx context.Context, lock *os.File) error {
 	}
 	port := s.port // once handed out in a URL, it must not move
 	if port == 0 {
-		if port, err = s.seat.ChoosePort(ctx); err != nil {
+		if port, err = s.files.ChoosePort(ctx); err != nil {
 			return err
 		}
 	}
@@ -125,7 +125,7 @@ func (s *Server) start(ctx context.Context, lock *os.File) error {
 		return err
 	}
 
-	log, err := s.seat.OpenLog()
+	log, err := s.files.OpenLog()
 	if err != nil {
 		return err
 	}
@@ -179,7 +179,7 @@ func (s *Server) stopIfUnused(ctx context.Context) error {
 			return os.RemoveAll(s.usersPipe())
 		}
 		s.interrupt()
-		if err := claim.Sleep(ctx, poll); err != nil {
+		if err := runfiles.Sleep(ctx, poll); err != nil {
 			return err
 		}
 	}

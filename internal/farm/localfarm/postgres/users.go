@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// announce makes this process a user: a writer of the pipe, which never writes.
-func announce(pipe string) (*os.File, error) {
+// addUser makes this process a user: a writer of the pipe, which never writes.
+func addUser(pipe string) (*os.File, error) {
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, &fs.PathError{Op: "mkfifo", Path: pipe, Err: err}
 	}

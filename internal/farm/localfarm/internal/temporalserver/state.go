@@ -1,6 +1,6 @@
 //go:build !slim
 
-package localfarm
+package temporalserver
 
 import (
 	"context"
@@ -29,11 +29,11 @@ import (
 // its connection to a name for the life of the process.
 const markerFile = "current"
 
-// openState returns the settings of a sound database in dir, making one if there is none.
-func openState(ctx context.Context, dir string, notices io.Writer) (*config.SQL, error) {
+// openState returns the settings of an undamaged database in dir, making one if there is none.
+func openState(ctx context.Context, dir, namespace string, notices io.Writer) (*config.SQL, error) {
 	marker, err := os.ReadFile(filepath.Join(dir, markerFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return createState(dir)
+		return createState(dir, namespace)
 	}
 	release, name, _ := strings.Cut(strings.TrimSpace(string(marker)), " ")
 	store := sqliteStore(filepath.Join(dir, name))
@@ -41,7 +41,7 @@ func openState(ctx context.Context, dir string, notices io.Writer) (*config.SQL,
 		err = errors.New("another release wrote it")
 	}
 	if err == nil {
-		err = checkState(ctx, store)
+		err = checkState(ctx, store, namespace)
 	}
 	switch {
 	case err == nil:
@@ -50,10 +50,10 @@ func openState(ctx context.Context, dir string, notices io.Writer) (*config.SQL,
 		return nil, context.Cause(ctx)
 	}
 	fmt.Fprintf(notices, "Temporal's state cannot be used (%v) and is being rebuilt. No result is lost.\n", err)
-	return createState(dir)
+	return createState(dir, namespace)
 }
 
-func checkState(ctx context.Context, store *config.SQL) error {
+func checkState(ctx context.Context, store *config.SQL, namespace string) error {
 	db, err := sql.Open("sqlite", "file:"+store.DatabaseName+"?mode=rw&_pragma=busy_timeout(10000)")
 	if err != nil {
 		return err
@@ -66,10 +66,10 @@ func checkState(ctx context.Context, store *config.SQL) error {
 	if verdict != "ok" {
 		return errors.New("the file is damaged")
 	}
-	return db.QueryRowContext(ctx, "SELECT name FROM namespaces WHERE name = ?", Namespace).Scan(new(string))
+	return db.QueryRowContext(ctx, "SELECT name FROM namespaces WHERE name = ?", namespace).Scan(new(string))
 }
 
-func createState(dir string) (*config.SQL, error) {
+func createState(dir, namespace string) (*config.SQL, error) {
 	if err := discardState(dir); err != nil {
 		return nil, err
 	}
@@ -85,11 +85,11 @@ func createState(dir string) (*config.SQL, error) {
 	if err := schema.SetupSchema(store); err != nil {
 		return nil, err
 	}
-	namespace, err := schema.NewNamespaceConfig(clusterName, Namespace, false, nil)
+	settings, err := schema.NewNamespaceConfig(clusterName, namespace, false, nil)
 	if err != nil {
 		return nil, err
 	}
-	if err := schema.CreateNamespaces(store, namespace); err != nil {
+	if err := schema.CreateNamespaces(store, settings); err != nil {
 		return nil, err
 	}
 	return store, os.WriteFile(filepath.Join(dir, markerFile), []byte(headers.ServerVersion+" "+name+"\n"), 0o600)

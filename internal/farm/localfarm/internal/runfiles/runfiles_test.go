@@ -1,16 +1,18 @@
-package claim
+package runfiles
 
 import (
 	"context"
 	"net"
+	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"testing"
 )
 
 // Postgres's programs start while Temporal's port is being chosen.
 func TestProbingLeavesAPortFreeWhileProgramsStart(t *testing.T) {
-	port, err := FreePort()
+	port, err := freePort()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,5 +41,31 @@ func TestProbingLeavesAPortFreeWhileProgramsStart(t *testing.T) {
 	defer listener.Close()
 	if IsFree(port) {
 		t.Error("a port with a listener counts as free")
+	}
+}
+
+func TestASecretIsMadeOnceAndStaysPrivate(t *testing.T) {
+	files := Of(t.TempDir(), "server")
+	secrets := make([]string, 8)
+	var group sync.WaitGroup
+	for i := range secrets {
+		group.Go(func() {
+			secret, err := files.Secret("token", func() ([]byte, error) { return []byte{'a' + byte(i)}, nil })
+			if err != nil {
+				t.Error(err)
+			}
+			secrets[i] = string(secret)
+		})
+	}
+	group.Wait()
+	if distinct := slices.Compact(secrets); len(distinct) != 1 {
+		t.Errorf("the callers got %q", distinct)
+	}
+
+	if err := os.Chmod(files.File("token"), 0o640); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := files.Secret("token", nil); err == nil {
+		t.Error("a secret that others can read is used")
 	}
 }

@@ -1,9 +1,9 @@
-// Package claim lets the processes that share a data directory agree on who runs a server, and
-// where.
+// Package runfiles keeps the files in a data directory through which its processes agree on who
+// runs a server, on which port, and with which secret.
 //
 // Everything rests on file locks, which the kernel drops when their holder dies. No state is
 // left to go stale after a crash.
-package claim
+package runfiles
 
 import (
 	"context"
@@ -31,22 +31,22 @@ const (
 	firstPort, portCount = 20000, 12000
 )
 
-// A Seat is the right to run one named server for a data directory.
-type Seat struct {
+// A Server names the run-time files of one server of a data directory.
+type Server struct {
 	dir, name string
 }
 
-// SeatOf returns the seat of the named server.
-func SeatOf(dataDir, name string) Seat { return Seat{dataDir, name} }
+// Of returns the files of the named server.
+func Of(dataDir, name string) Server { return Server{dataDir, name} }
 
-// File names a run-time file of this seat.
-func (s Seat) File(extension string) string {
+// File returns the path of one of the files.
+func (s Server) File(extension string) string {
 	return filepath.Join(s.dir, "run", s.name+"."+extension)
 }
 
-// Guard runs change while no other process starts or stops the server. Inside it, a taken seat
-// therefore means a server that has finished starting.
-func (s Seat) Guard(ctx context.Context, change func() error) error {
+// Exclusively runs change while no other process starts or stops the server. If TryLock fails
+// inside it, the server has therefore finished starting.
+func (s Server) Exclusively(ctx context.Context, change func() error) error {
 	if err := os.MkdirAll(filepath.Dir(s.File("guard")), 0o700); err != nil {
 		return err
 	}
@@ -65,16 +65,16 @@ func (s Seat) Guard(ctx context.Context, change func() error) error {
 	}
 }
 
-// Take returns the seat's lock, or nil if the seat is taken. The seat stays taken until the
-// file is closed here and in every process that inherited it.
-func (s Seat) Take() (*os.File, error) { return tryLock(s.File("lock")) }
+// TryLock returns the lock that is held while the server runs, or nil if another process has it.
+// The lock is released when the file is closed here and in every process that inherited it.
+func (s Server) TryLock() (*os.File, error) { return tryLock(s.File("lock")) }
 
-// Watch calls fill under the guard, again and again until ctx ends, so that a vacant seat is
-// soon taken. A failure is passed to report once, however often it repeats.
-func (s Seat) Watch(ctx context.Context, fill func() error, report func(error)) {
+// Watch calls restart inside Exclusively, again and again until ctx ends, so that a dead server is
+// soon replaced. A failure is passed to report once, however often it repeats.
+func (s Server) Watch(ctx context.Context, restart func() error, report func(error)) {
 	failing := false
 	for pause := watchPoll; Sleep(ctx, pause) == nil; {
-		err := s.Guard(ctx, fill)
+		err := s.Exclusively(ctx, restart)
 		if err != nil && !failing && ctx.Err() == nil {
 			report(err)
 		}
@@ -86,7 +86,7 @@ func (s Seat) Watch(ctx context.Context, fill func() error, report func(error)) 
 }
 
 // Port returns the port that was last chosen for the server.
-func (s Seat) Port() (int, error) {
+func (s Server) Port() (int, error) {
 	text, err := os.ReadFile(s.File("port"))
 	if err != nil {
 		return 0, err
@@ -100,7 +100,7 @@ func (s Seat) Port() (int, error) {
 
 // ChoosePort returns the port for a server about to start. It keeps the last one if that is
 // free, because clients and Grafana know the server by it.
-func (s Seat) ChoosePort(ctx context.Context) (int, error) {
+func (s Server) ChoosePort(ctx context.Context) (int, error) {
 	if port, err := s.Port(); err == nil {
 		// A killed process may lose its lock a moment before its socket.
 		for range 25 {
@@ -112,7 +112,7 @@ func (s Seat) ChoosePort(ctx context.Context) (int, error) {
 			}
 		}
 	}
-	port, err := FreePort()
+	port, err := freePort()
 	if err != nil {
 		return 0, err
 	}
@@ -120,10 +120,10 @@ func (s Seat) ChoosePort(ctx context.Context) (int, error) {
 }
 
 // LogPath names the server's log.
-func (s Seat) LogPath() string { return filepath.Join(s.dir, "log", s.name+".log") }
+func (s Server) LogPath() string { return filepath.Join(s.dir, "log", s.name+".log") }
 
 // OpenLog opens the server's log for appending.
-func (s Seat) OpenLog() (*os.File, error) {
+func (s Server) OpenLog() (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(s.LogPath()), 0o700); err != nil {
 		return nil, err
 	}
@@ -134,8 +134,8 @@ func (s Seat) OpenLog() (*os.File, error) {
 	return os.OpenFile(s.LogPath(), flags, 0o600)
 }
 
-// FreePort returns a loopback port on which nothing listens.
-func FreePort() (int, error) {
+// freePort returns a loopback port on which nothing listens.
+func freePort() (int, error) {
 	for range 100 {
 		if port := firstPort + rand.IntN(portCount); IsFree(port) {
 			return port, nil
