@@ -52,6 +52,8 @@ func DecodeYAML(file string, data []byte, target any) error {
 // read as a list of one. A Null leaves the target as it was, so defaults can
 // be filled in beforehand. A mapping decodes into []Entry in the file's order.
 // [Unmarshaler] and [encoding.TextUnmarshaler] are honoured.
+//
+// It is ours because goccy/go-yaml 1.19 decodes 2.5 as the integer 2 and 010 as 8, and stops at the first mistake.
 func (n Node) Decode(target any) error {
 	return n.decode(reflect.ValueOf(target).Elem(), "")
 }

@@ -29,7 +29,7 @@ func TestDecodeReadsEverySpellingAlike(t *testing.T) {
 	for _, text := range []string{
 		plain, "\ufeff" + plain, string(utf16), plain + "---\n",
 		strings.ReplaceAll(plain, "\n", "\r\n"),
-		strings.ReplaceAll(plain, "é", "\xe9"),
+		plain + "# caf\xe9, in Latin-1",
 		"name: café\ncount: '6.4e1'\ngrid: 010\nweight: {<<: {a: \"0.5\"}}\nfast: YES\nsize:\n",
 	} {
 		var got document
@@ -55,6 +55,14 @@ func TestDecodeNamesEachMistake(t *testing.T) {
 		"\nsize: 2 +":             {"f.yaml:2: cannot read the expression"},
 		"weight:\n\ta: 1":         {"f.yaml:2: invalid YAML", "tabs"},
 		"name: a\n---\nname: b":   {"f.yaml:3: a second"},
+		"name: caf\xe9":           {"f.yaml:1:", "save the file as UTF-8"},
+		"\nsize: ! fast":          {"f.yaml:2:", "in quotes"},
+		"\nsize: !fast or n":      {"f.yaml:2:", "in quotes"},
+		"\nsize: !!fast":          {"f.yaml:2:", "in quotes"},
+		"\nsize: !(n > 1)":        {"f.yaml:2:", "in quotes"},
+		"\nsize: !a && b":         {"f.yaml:2:", "in quotes"},
+		"\ngrid: [é, ! a]":        {"f.yaml:2:", "in quotes"},
+		"\ngrid: [!a, !b]":        {"f.yaml:2:", "in quotes"},
 		"grid: &g [*g]":           {"contains itself"},
 		string(bomb):              {"limit"},
 	} {
@@ -111,7 +119,25 @@ func TestExpr(t *testing.T) {
 		"n / (n - 7)":                "division by zero",
 		"policy + 1":                 `"gto" is not a number`,
 		"n ^ 2":                      "pow(x, y)",
-		"1 < n < 3":                  "do not chain",
+		"1 < n < 3":                  "0",
+		"1 < n ≤ 7":                  "1",
+		"n == 7 == 7":                "do not chain",
+		"1 < n < 9 == 1":             "do not chain",
+		"(n > 1) == (n > 2)":         "1",
+		"!n > 1":                     "whole comparison in brackets",
+		"not n == 4":                 "whole comparison in brackets",
+		"not (n == 4) AND TRUE":      "1",
+		"!(n - 7) * 4":               "4",
+		"010 + 0x10 + 1_000 + .5e1":  "1031",
+		"'fast or × small'":          "fast or × small",
+		`"it's" != 'IT IS'`:          "1",
+		"n == '7' && true == 'true'": "1",
+		"policy && 1":                `"gto" is not a number`,
+		"1 / 0 > 1":                  "division by zero",
+		"1e300 * 1e300":              "no finite number",
+		"in + block.x":               "14",
+		"len([1])":                   `unknown function "len"`,
+		"n > 1 ? 2 : 3":              "is not arithmetic",
 		"n // 2":                     "cannot read",
 		"flor(n)":                    `did you mean "floor"`,
 		"pow(n)":                     "takes 2",
@@ -120,7 +146,7 @@ func TestExpr(t *testing.T) {
 		var v Value
 		e, err := ParseExpr(source)
 		if err == nil {
-			err = e.Check([]string{"n", "policy"})
+			err = e.Check([]string{"n", "policy", "in", "block.x"})
 		}
 		if err == nil {
 			v, err = e.Eval(lookup)
@@ -143,4 +169,26 @@ func FuzzDecodeYAML(f *testing.F) {
 			t.Errorf("not marked as bad input: %v", err)
 		}
 	})
+}
+
+func FuzzExpr(f *testing.F) {
+	f.Add("min(n / 2, -4) > 1 or !(policy == 'x') && 1 < block.x <= 2 % 3")
+	f.Fuzz(func(t *testing.T, source string) {
+		e, err := ParseExpr(source)
+		if err == nil {
+			_, err = e.Eval(lookup)
+		}
+		if err != nil && (!IsBad(err) || strings.Contains(err.Error(), "interface conversion")) {
+			t.Errorf("not the user's mistake: %v", err)
+		}
+	})
+}
+
+func BenchmarkEval(b *testing.B) {
+	e, _ := ParseExpr("n >= 4 * n && policy == 'gto' || n / 2 < 9")
+	for b.Loop() {
+		if _, err := e.Eval(lookup); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

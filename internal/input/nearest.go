@@ -3,6 +3,8 @@ package input
 import (
 	"fmt"
 	"strings"
+
+	"github.com/hbollon/go-edlib"
 )
 
 // maxListed is the number of valid names that a message still lists in full.
@@ -43,7 +45,7 @@ func Nearest(name string, valid []string) string {
 	best, bestCost := "", 0
 	for _, v := range valid {
 		lower := strings.ToLower(v)
-		cost := 2 * editDistance(typed, []rune(lower))
+		cost := 2 * edlib.OSADamerauLevenshteinDistance(string(typed), lower)
 		// A shortened or padded name is a likelier slip than several typos.
 		if len(typed) > 2 && len(lower) > 2 && (strings.Contains(lower, string(typed)) || strings.Contains(string(typed), lower)) {
 			cost = min(cost, 4+cost/8)
@@ -53,27 +55,4 @@ func Nearest(name string, valid []string) string {
 		}
 	}
 	return best
-}
-
-// editDistance counts insertions, deletions, replacements and swaps of neighbours.
-func editDistance(a, b []rune) int {
-	older, prev, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		older, prev, row = prev, row, older
-		row[0] = i + 1
-		for j := range b {
-			replace := prev[j]
-			if a[i] != b[j] {
-				replace++
-			}
-			row[j+1] = min(replace, prev[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
-		}
-	}
-	return row[len(b)]
 }

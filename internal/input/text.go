@@ -2,15 +2,15 @@ package input
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxFileBytes bounds the files that ReadFile holds in memory.
@@ -62,35 +62,9 @@ func Resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Text returns data as UTF-8 with "\n" line ends and no byte-order mark. It
-// reads UTF-16 too, and takes anything that is not UTF-8 for Latin-1.
+// Text returns data as UTF-8 with "\n" line ends. A byte-order mark is dropped, and may
+// announce UTF-16. Bytes that are not text become U+FFFD.
 func Text(data []byte) []byte {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		data = fromUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		data = fromUTF16(data, binary.BigEndian)
-	case !utf8.Valid(data):
-		text := make([]byte, 0, len(data))
-		for _, b := range bytes.TrimPrefix(data, byteOrderMark) {
-			text = utf8.AppendRune(text, rune(b))
-		}
-		data = text
-	}
-	data = bytes.TrimPrefix(data, byteOrderMark)
-	if bytes.IndexByte(data, '\r') >= 0 {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	return data
-}
-
-var byteOrderMark = []byte("\ufeff")
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
+	data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // these decoders replace, and never fail
+	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }

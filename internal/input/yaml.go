@@ -5,7 +5,10 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -53,16 +56,21 @@ func (n Node) Get(key string) Node {
 
 // ParseYAML reads the one YAML document in data; file is its name in messages.
 func ParseYAML(file string, data []byte) (Node, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(Text(data)))
+	text := Text(data)
+	var lines [][]rune
+	for line := range bytes.Lines(text) {
+		lines = append(lines, bytes.Runes(line))
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	root := Node{Pos: Pos{File: file, Line: 1}}
 	for {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return root, syntaxError(file, err)
+			return root, syntaxError(file, lines, err)
 		}
-		c := converter{file: file, open: map[*yaml.Node]bool{}}
+		c := converter{file: file, lines: lines, open: map[*yaml.Node]bool{}}
 		n, err := c.convert(doc.Content[0])
 		switch {
 		case err != nil:
@@ -76,19 +84,31 @@ func ParseYAML(file string, data []byte) (Node, error) {
 	}
 }
 
-var syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+const quoteNegation = `YAML drops a "!" at the start of a value; put the expression in quotes, as in "!dual_issue"`
 
-func syntaxError(file string, err error) error {
+var (
+	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	bareNegation  = regexp.MustCompile(`^[^#"']*([-:] +|[\[,] *)!`)
+)
+
+func syntaxError(file string, lines [][]rune, err error) error {
 	m := syntaxMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(m[1]) // the parser leaves out line 1
-	if m[2] == "found character that cannot start any token" {
-		m[2] += " (indent with spaces, not tabs, and quote text that starts with @, ` or %)"
+	at, cause := Pos{file, max(line, 1)}, m[2]
+	for i := at.Line - 1; i < min(at.Line+1, len(lines)); i++ { // the parser may name the line before
+		if bareNegation.MatchString(string(lines[i])) {
+			return Pos{file, i + 1}.Errorf(quoteNegation)
+		}
 	}
-	return Pos{file, max(line, 1)}.Errorf("invalid YAML: %s", m[2])
+	if cause == "found character that cannot start any token" {
+		cause += " (indent with spaces, not tabs, and quote text that starts with @, ` or %)"
+	}
+	return at.Errorf("invalid YAML: %s", cause)
 }
 
 type converter struct {
 	file  string
+	lines [][]rune
 	nodes int
 	open  map[*yaml.Node]bool // the aliases being expanded
 }
@@ -97,6 +117,12 @@ func (c *converter) convert(y *yaml.Node) (Node, error) {
 	n := Node{Pos: Pos{c.file, y.Line}}
 	if c.nodes++; c.nodes > maxNodes {
 		return n, n.Errorf("the document passes the limit of %d values; use ranges or fewer aliases", maxNodes)
+	}
+	if c.isTagged(y) {
+		return n, n.Errorf(quoteNegation)
+	}
+	if strings.ContainsRune(y.Value, utf8.RuneError) {
+		return n, n.Errorf("%q is not UTF-8; save the file as UTF-8", y.Value)
 	}
 	switch y.Kind {
 	case yaml.AliasNode:
@@ -124,6 +150,21 @@ func (c *converter) convert(y *yaml.Node) (Node, error) {
 	return n, nil
 }
 
+// isTagged reports whether a value starts with a "!" that YAML has taken for a tag and dropped.
+// Only the source shows a lone "!", which leaves no mark on the node.
+func (c *converter) isTagged(y *yaml.Node) bool {
+	if y.Style&yaml.TaggedStyle != 0 {
+		return !slices.Contains(standardTags, y.Tag)
+	}
+	if y.Line > len(c.lines) {
+		return false
+	}
+	line := c.lines[y.Line-1]
+	return y.Column <= len(line) && line[y.Column-1] == '!'
+}
+
+var standardTags = strings.Fields("!!str !!int !!float !!bool !!null !!seq !!map !!merge")
+
 func (c *converter) mapping(n Node, pairs []*yaml.Node) (Node, error) {
 	n.Kind = Map
 	lines := map[string]int{}
@@ -134,6 +175,8 @@ func (c *converter) mapping(n Node, pairs []*yaml.Node) (Node, error) {
 		switch {
 		case err != nil:
 			return n, err
+		case c.isTagged(key):
+			return n, at.Errorf(quoteNegation)
 		case key.Kind != yaml.ScalarNode:
 			return n, at.Errorf("a key must be a plain name")
 		case key.ShortTag() == "!!merge":

@@ -215,8 +215,10 @@ func (l *loader) readSearch() {
 	switch l.Search.Strategy = Strategy(strategies[i]); {
 	case !l.report(s.Strategy.Wrap(err)):
 	case l.Search.Strategy == Grid:
-		if s.Budget.IsSet() && !s.Strategy.IsSet() {
+		if s.Budget.IsSet() {
 			l.report(s.Budget.Errorf("a budget needs \"strategy: random\" or \"strategy: adaptive\"; a grid runs every design"))
+		} else if s.Seed.IsSet() {
+			l.report(s.Seed.Errorf("a seed needs \"strategy: random\" or \"strategy: adaptive\"; a grid runs every design"))
 		}
 	case !s.Budget.IsSet():
 		l.report(s.Strategy.Errorf("the %s strategy needs a budget: how many designs to simulate", l.Search.Strategy))
