@@ -29,6 +29,7 @@ type file struct {
 	Where          []fileExpr            `yaml:"where"`
 	Constraints    []fileExpr            `yaml:"constraints"`
 	Objectives     fileObjectives        `yaml:"objectives"`
+	Score          input.At[string]      `yaml:"score"`
 	Cost           input.At[string]      `yaml:"cost"`
 	Search         input.At[fileSearch]  `yaml:"search"`
 	Finalists      input.At[uint8]       `yaml:"finalists"`
@@ -66,6 +67,11 @@ func (w *workloadEntry) UnmarshalNode(n input.Node) error {
 	return err
 }
 
+const totalTimeScore = "total_time"
+
+// scores are the values of the key score, with the default first.
+var scores = []string{"geometric_mean", totalTimeScore}
+
 // fidelityKey is the one parameter that is also a key of the file.
 const fidelityKey = "fidelity"
 
@@ -102,6 +108,7 @@ func parse(path string, data []byte) (*Plan, []*workload.Workload, error) {
 	if decoded { // else half-read values would give misleading messages
 		l.readExpressions()
 		l.readSearch()
+		l.readScore()
 		if len(l.file.Workloads) == 0 {
 			l.report(l.at("workloads").Errorf("the file lists no workloads; add, for example, \"workloads: [saxpy]\""))
 		}
@@ -209,6 +216,11 @@ func (l *loader) readWorkloads() {
 	}
 }
 
+func (l *loader) readScore() {
+	i, err := input.Choose("score", cmp.Or(l.file.Score.Value, scores[0]), scores)
+	l.TotalTime = l.report(l.file.Score.Wrap(err)) && scores[i] == totalTimeScore
+}
+
 func (l *loader) readSearch() {
 	s := l.file.Search.Value
 	i, err := input.Choose("strategy", cmp.Or(s.Strategy.Value, string(Grid)), strategies)
@@ -248,6 +260,8 @@ func (l *loader) measure() {
 	simulations := planned * conditions * float64(len(l.Workloads))
 	limit := math.Min(float64(cmp.Or(l.file.MaxSimulations.Value, defaultMaxSimulations)), maxIndex)
 	switch {
+	case l.file.MaxSimulations.IsSet() && l.file.MaxSimulations.Value == 0:
+		l.report(l.file.MaxSimulations.Errorf("max_simulations: 0 is out of range: at least 1"))
 	case conditions > maxConditions:
 		l.report(l.at("conditions").Errorf("%.0f conditions pass the limit of %d; move some axes to space", conditions, maxConditions))
 	case simulations > limit:

@@ -3,6 +3,7 @@ package sweep
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
@@ -14,6 +15,9 @@ const maxAxisValues = 1_000_000
 func (l *loader) readKnobs() {
 	set := l.file.Set
 	if l.file.Fidelity.Kind != input.Null {
+		if other := l.root.Get("set").Get(fidelityKey); other.Kind != input.Null && !strings.EqualFold(other.Text, l.file.Fidelity.Text) {
+			l.report(other.Errorf("fidelity already gets its value on line %d", l.file.Fidelity.Line))
+		}
 		set = append(slices.Clone(set), input.Entry{Pos: l.file.Fidelity.Pos, Key: fidelityKey, Value: l.file.Fidelity})
 	}
 	l.Set = l.readSettings(set)

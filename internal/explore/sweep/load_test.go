@@ -69,6 +69,13 @@ func TestMistakesAreNamedWithTheirLines(t *testing.T) {
 		{"search: {strategy: adaptiv, budget: 1}", `:1: .*did you mean "adaptive"`},
 		{"search: {strategy: random}", `:1: .*needs a budget`},
 		{"search: {budget: 10}", `:1: a budget needs`},
+		{"search: {strategy: grid, budget: 4}", `:1: a budget needs`},
+		{"search: {seed: 4}", `:1: a seed needs`},
+		{"max_simulations: 0", `:1: max_simulations: 0 is out of range`},
+		{"fidelity: exact\nset: {fidelity: sampled}", `:2: fidelity already gets its value on line 1`},
+		{"score: total", `:1: unknown score "total"; did you mean "total_time"`},
+		{"space: {dual_issue: [true, false]}\nwhere:\n  - ! dual_issue", `:3: .*put the expression in quotes`},
+		{"space: {schedulers: [1, 4]}\nwhere:\n  - ! (schedulers > 1)", `:3: .*put the expression in quotes`},
 		{"designs:\n- {name: a}\n- {name: a}", `:3: two designs`},
 		{giant, `:1: 10000000000 simulations pass the limit of 1000000000.*max_simulations`},
 		{giant + "  l1_latency: {from: 1, to: 10000}\n  dram_gbps: {from: 1, to: 100000}\nsearch: {strategy: random, budget: 1}", `:1: .*designs pass the limit`},
@@ -84,6 +91,19 @@ func TestMistakesAreNamedWithTheirLines(t *testing.T) {
 	}
 	if p := load(t, giant+"max_simulations: 1e10"); p.Total != 1e10 {
 		t.Errorf("with the limit raised, Total = %d", p.Total)
+	}
+}
+
+func TestWhereMeansWhatWasTyped(t *testing.T) {
+	const space = "designs: [{name: fast or small}, {name: other}]\nspace: {dual_issue: [true, false]}\nwhere:\n"
+	for where, want := range map[string][]int64{
+		`- "! dual_issue"`:                 {1, 3},
+		`- not dual_issue`:                 {1, 3},
+		`- design_name != 'fast or small'`: {2, 3},
+	} {
+		if got, _ := load(t, space+where).Page(0, 10); !slices.Equal(got, want) {
+			t.Errorf("%s keeps the designs %v, want %v", where, got, want)
+		}
 	}
 }
 

@@ -37,6 +37,9 @@ type Plan struct {
 	Objectives  []Objective   `json:"objectives"`
 	Cost        *cost.Model   `json:"cost"`
 	Search      Search        `json:"search"`
+	// TotalTime makes a design's speedup the baseline's weighted total time over
+	// its own, instead of the geometric mean of each workload's speed-up.
+	TotalTime bool `json:"total_time,omitempty"`
 	// Finalists is how many designs are rerun to find ties.
 	Finalists int `json:"finalists"`
 

@@ -89,7 +89,8 @@ func Schema() []byte {
 		"constraints":   listOf(text).described("Designs that fail one of these are kept off the Pareto front."),
 		"objectives": object(properties{"maximize": listOf(text), "minimize": listOf(text)}).
 			described("What the Pareto front trades; by default speedup, chip_area_mm2 and energy_j."),
-		"cost": text.described("A file of area and energy coefficients."),
+		"score": schema{Type: "string", Enum: scores}.described("How the workloads' speeds make one speedup; by default their geometric mean."),
+		"cost":  text.described("A file of area and energy coefficients."),
 		"search": object(properties{
 			"strategy": {Type: "string", Enum: strategies},
 			"budget":   count.described("How many designs to simulate."),

@@ -17,6 +17,9 @@ preset: h100
 # To make one count double, write {workload: saxpy, weight: 2}.
 workloads: [saxpy, sgemm_tiled, mandelbrot]
 
+# Score by the workloads' total time, not by the geometric mean of their speed-ups.
+#score: total_time
+
 # Every combination of these values is a design.
 space:
   schedulers: [1, 2, 4, 8]
