@@ -22,29 +22,28 @@ const (
 	boxHeight   = 34
 )
 
-// style is scoped to the picture, so that it can be inlined in a page. The colours of the parts
-// are Okabe and Ito's, which colour-blind readers can tell apart on either background.
-const style = `<style>
-.sm-diagram{--ink:#1f2328;--faint:#59636e;--page:#fff;--panel:#f3f5f8;--edge:#b9c1cb;font:13px system-ui,sans-serif}
-@media (prefers-color-scheme:dark){.sm-diagram{--ink:#e6edf3;--faint:#a3adb8;--page:#0d1117;--panel:#1a212b;--edge:#46505c}}
-.sm-diagram text{fill:var(--ink)}
-.sm-diagram .name{font-weight:600}
-.sm-diagram .title{font-weight:600;font-size:17px}
-.sm-diagram .note,.sm-diagram .detail{fill:var(--faint);font-size:12px}
-.sm-diagram .detail{text-anchor:end}
-.sm-diagram .page{fill:var(--page)}
-.sm-diagram .sm{fill:none;stroke:var(--ink);stroke-width:1.5}
-.sm-diagram .panel{fill:var(--panel);stroke:var(--edge)}
-.sm-diagram .cells{stroke-width:9;stroke-dasharray:9 2}
-.sm-diagram .slots{stroke:#e69f00}
-.sm-diagram .fp32{stroke:#009e73}
-.sm-diagram .int{stroke:#56b4e9}
-.sm-diagram .fp64{stroke:#2f7fd0}
-.sm-diagram .sfu{stroke:#cc79a7}
-.sm-diagram .tensor{stroke:#d55e00;stroke-dasharray:none}
-.sm-diagram .branch{stroke:#8b949e}
-.sm-diagram .lsu{stroke:#b5a823}
-</style>
+// looks gives each class of element its attributes. They are plain values, so that
+// programs that are not browsers draw the picture too.
+var looks = map[string]string{
+	"title":  `fill="#1f2328" font-weight="bold" font-size="17"`,
+	"name":   `fill="#1f2328" font-weight="bold"`,
+	"part":   `fill="#1f2328"`,
+	"note":   `fill="#59636e" font-size="12"`,
+	"detail": `fill="#59636e" font-size="12" text-anchor="end"`,
+	"sm":     `fill="none" stroke="#1f2328" stroke-width="1.5"`,
+	"panel":  `fill="#f3f5f8" stroke="#b9c1cb"`,
+}
+
+// partColours are Okabe and Ito's, which colour-blind readers can tell apart on either background.
+var partColours = map[string]string{
+	"slots": "#e69f00", "fp32": "#009e73", "int": "#56b4e9", "fp64": "#2f7fd0",
+	"sfu": "#cc79a7", "tensor": "#d55e00", "branch": "#8b949e", "lsu": "#b5a823",
+}
+
+// darkStyle is scoped to the picture, so that it can be inlined in a page.
+const darkStyle = `<style>@media (prefers-color-scheme:dark){` +
+	`.sm-diagram text{fill:#e6edf3}.sm-diagram .note,.sm-diagram .detail{fill:#a3adb8}.sm-diagram .page{fill:#0d1117}` +
+	`.sm-diagram .sm{stroke:#e6edf3}.sm-diagram .panel{fill:#1a212b;stroke:#46505c}}</style>
 `
 
 // SVG draws the SM under a title, one element to a line. It follows the reader's light or dark scheme.
@@ -66,15 +65,15 @@ func SVG(title string, c *simcore.Config) string {
 	y = d.boxes(p.memories, left, y, innerWidth)
 	d.rect("sm", gap, top, innerWidth+2*gap, y-top)
 
-	fmt.Fprintf(&d, `<path class="sm" d="M%d %dv30"/>`+"\n", svgWidth/2, y)
+	fmt.Fprintf(&d, `<path class="sm" %s d="M%d %dv30"/>`+"\n", looks["sm"], svgWidth/2, y)
 	d.text("note", svgWidth/2+gap, y+19, p.port)
 	height := d.boxes(p.chip, gap, y+30, innerWidth+2*gap)
 
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="sm-diagram" role="img" viewBox="0 0 %d %d" width="%[1]d">
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="sm-diagram" role="img" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d" font-family="Arial, Helvetica, Liberation Sans, DejaVu Sans, sans-serif" font-size="13">
 <title>%[3]s</title>
-%[4]s<rect class="page" width="100%%" height="100%%" rx="8"/>
+%[4]s<rect class="page" fill="#ffffff" width="100%%" height="100%%" rx="8"/>
 %[5]s</svg>
-`, svgWidth, height, escape(title+": "+p.summary), style, d.String())
+`, svgWidth, height, escape(title+": "+p.summary), darkStyle, d.String())
 }
 
 // A drawing's methods that lay something out return the y at which the next thing starts.
@@ -125,12 +124,13 @@ func (c cells) height() int {
 func (d *drawing) cells(c cells, x, y int) {
 	d.text("part", x, y+13, c.name)
 	d.text("detail", x+partWidth-2, y+13, c.detail)
-	left := c.count
+	left, dashes := c.count, "9 2"
 	if c.kind == simcore.TensorUnit.String() {
-		left = cellsPerRow
+		left, dashes = cellsPerRow, "none"
 	}
 	for y += lineHeight + cellPitch/2; left > 0; left, y = left-cellsPerRow, y+cellPitch {
-		fmt.Fprintf(d, `<path class="cells %s" d="M%d %dh%d"/>`+"\n", c.kind, x, y, min(left, cellsPerRow)*cellPitch-2)
+		fmt.Fprintf(d, `<path stroke="%s" stroke-width="9" stroke-dasharray="%s" d="M%d %dh%d"/>`+"\n",
+			partColours[c.kind], dashes, x, y, min(left, cellsPerRow)*cellPitch-2)
 	}
 }
 
@@ -146,11 +146,11 @@ func (d *drawing) boxes(boxes []box, x, y, width int) int {
 }
 
 func (d *drawing) rect(class string, x, y, width, height int) {
-	fmt.Fprintf(d, `<rect class="%s" x="%d" y="%d" width="%d" height="%d" rx="6"/>`+"\n", class, x, y, width, height)
+	fmt.Fprintf(d, `<rect class="%s" %s x="%d" y="%d" width="%d" height="%d" rx="6"/>`+"\n", class, looks[class], x, y, width, height)
 }
 
 func (d *drawing) text(class string, x, y int, text string) {
-	fmt.Fprintf(d, `<text class="%s" x="%d" y="%d">%s</text>`+"\n", class, x, y, escape(text))
+	fmt.Fprintf(d, `<text class="%s" %s x="%d" y="%d">%s</text>`+"\n", class, looks[class], x, y, escape(text))
 }
 
 // escape also blanks control characters, which XML does not allow.
