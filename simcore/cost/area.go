@@ -46,19 +46,19 @@ type design struct {
 
 func (m *Model) design(cfg *simcore.Config) *design {
 	d := &design{Config: cfg, coefficients: &m.coefficients, node: m.coefficients.Nodes.at(coefficient(cfg.ProcessNM))}
-	d.logic = product(mm2PerUM2, d.node.Logic, d.byClock(d.Clock.AreaSlope))
+	d.logic = product(mm2PerUM2, d.node.Logic, d.clockFactor(d.Clock.AreaSlope))
 	d.sram = product(mm2PerUM2, d.node.SRAM)
 	return d
 }
 
-// byClock is 1 at the preset's own clock, and has that slope around it.
-func (d *design) byClock(slope coefficient) coefficient {
+// clockFactor is 1 at the preset's own clock, and rises with the clock at the given slope.
+func (d *design) clockFactor(slope coefficient) coefficient {
 	return max(0, 1+product(slope, coefficient(d.ClockMHz/d.BaseClockMHz-1)))
 }
 
-// haste is what a short latency multiplies a part's cost by: it takes larger
+// latencyFactor is what a short latency multiplies a part's cost by: it takes larger
 // gates, wider adders and more forwarding.
-func haste(doubling coefficient, cycles int) coefficient {
+func latencyFactor(doubling coefficient, cycles int) coefficient {
 	return 1 + doubling/coefficient(cycles)
 }
 
@@ -79,7 +79,7 @@ func (d *design) addPipelines(b *Breakdown) {
 	a := &d.Area
 	add := func(part Part, unit simcore.Unit, lane coefficient, latency int) {
 		p := d.Pipelines(unit)
-		b.add(part, float64(p.Count*p.Lanes), lane, haste(d.Doubling.Arithmetic, latency), d.logic)
+		b.add(part, float64(p.Count*p.Lanes), lane, latencyFactor(d.Doubling.Arithmetic, latency), d.logic)
 		b.add(Schedulers, float64(p.Count), a.Pipeline, d.logic)
 
 		// A tensor unit reads one warp's registers at a time, however much it does with them.
@@ -102,9 +102,9 @@ func (d *design) addPipelines(b *Breakdown) {
 	add(Fetch, simcore.BranchUnit, a.BranchLane, d.BranchCycles)
 	add(LoadStore, simcore.LSUUnit, a.LSULane, d.SharedAtomicCycles+d.SharedLatency)
 	if fp32 := d.Pipelines(simcore.FP32Unit); d.IntPipeline == simcore.IntShared {
-		b.add(IntLanes, float64(fp32.Count*fp32.Lanes), a.IntOnFP32Lane, haste(d.Doubling.Arithmetic, d.ALULatency), d.logic)
+		b.add(IntLanes, float64(fp32.Count*fp32.Lanes), a.IntOnFP32Lane, latencyFactor(d.Doubling.Arithmetic, d.ALULatency), d.logic)
 	}
-	b.add(LoadStore, float64(d.TextureLanes), a.TextureLane, haste(d.Doubling.SRAM, d.TextureLatency), d.logic)
+	b.add(LoadStore, float64(d.TextureLanes), a.TextureLane, latencyFactor(d.Doubling.SRAM, d.TextureLatency), d.logic)
 }
 
 func (d *design) addControl(b *Breakdown) {
@@ -113,22 +113,22 @@ func (d *design) addControl(b *Breakdown) {
 	if d.DualIssue {
 		ports *= 2
 	}
-	b.add(Schedulers, float64(ports), a.IssuePort, haste(control, d.IssueInterval), d.logic)
+	b.add(Schedulers, float64(ports), a.IssuePort, latencyFactor(control, d.IssueInterval), d.logic)
 	b.add(Schedulers, float64(d.Schedulers*d.OperandCollectors), a.OperandCollector, d.logic)
-	b.add(Schedulers, float64(d.WarpSlots*d.rivals()), a.WarpOrdering, d.logic)
+	b.add(Schedulers, float64(d.WarpSlots*d.warpsCompared()), a.WarpOrdering, d.logic)
 
-	b.add(WarpState, float64(d.WarpSlots), a.WarpSlot, haste(control, 1+d.WarpSwitchCycles), d.logic)
-	b.add(WarpState, float64(d.WarpSlots*d.WarpSize), a.ThreadSlot, haste(control, 1+d.WarpLaunchCycles), d.logic)
-	b.add(WarpState, float64(d.BlockSlots), a.BlockSlot, haste(control, d.BlockLaunchCycles+d.BlockRetireCycles), d.logic)
-	b.add(WarpState, float64(d.BlockSlots*d.BarriersPerBlockSlot), a.Barrier, haste(control, d.BarrierCycles), d.logic)
+	b.add(WarpState, float64(d.WarpSlots), a.WarpSlot, latencyFactor(control, 1+d.WarpSwitchCycles), d.logic)
+	b.add(WarpState, float64(d.WarpSlots*d.WarpSize), a.ThreadSlot, latencyFactor(control, 1+d.WarpLaunchCycles), d.logic)
+	b.add(WarpState, float64(d.BlockSlots), a.BlockSlot, latencyFactor(control, d.BlockLaunchCycles+d.BlockRetireCycles), d.logic)
+	b.add(WarpState, float64(d.BlockSlots*d.BarriersPerBlockSlot), a.Barrier, latencyFactor(control, d.BarrierCycles), d.logic)
 
 	b.add(Fetch, float64(d.ICacheKB*bitsPerKB), a.SRAMBit, d.sram)
 	b.add(Fetch, float64(d.FetchBufferLines), a.AccessEntry, d.logic)
 	b.add(LoadStore, float64(d.LSUQueue), a.AccessEntry, d.logic)
 }
 
-// rivals is how many warps the policy ranks each warp against.
-func (d *design) rivals() int {
+// warpsCompared is the number of warps that the scheduling policy compares each warp with.
+func (d *design) warpsCompared() int {
 	switch d.Policy {
 	case simcore.LooseRoundRobin:
 		return 1
@@ -147,7 +147,7 @@ func (d *design) addStorage(b *Breakdown) {
 	a := &d.Area
 	b.add(Registers, float64(d.Registers*registerBits), a.RegisterBit, d.sram)
 
-	b.add(L1Shared, float64(d.StorageKB()*bitsPerKB), a.SRAMBit, d.storageHaste(), d.sram)
+	b.add(L1Shared, float64(d.StorageKB()*bitsPerKB), a.SRAMBit, d.storageLatencyFactor(), d.sram)
 	b.add(L1Shared, float64(d.L1KB), a.L1TagsPerKB, 1+coefficient(d.L1Usable), d.sram)
 	b.add(L1Shared, float64(d.SharedKB), a.SharedMapPerKB, d.sram)
 	tagBanks := d.L1TagBanks
@@ -155,24 +155,24 @@ func (d *design) addStorage(b *Breakdown) {
 		tagBanks = d.WarpSize
 	}
 	banks := d.SharedBanks + lineBytes/d.L1BankBytes + tagBanks
-	b.add(L1Shared, float64(banks), a.Bank, haste(d.Doubling.Control, d.BankCycles), haste(d.Doubling.Control, d.ConstantLatency), d.logic)
+	b.add(L1Shared, float64(banks), a.Bank, latencyFactor(d.Doubling.Control, d.BankCycles), latencyFactor(d.Doubling.Control, d.ConstantLatency), d.logic)
 	b.add(L1Shared, float64(d.L1MissRegisters+d.L1MissQueue+d.StoreQueue), a.QueueEntry, d.sram)
 }
 
-func (d *design) storageHaste() coefficient {
-	return (haste(d.Doubling.SRAM, d.L1Latency) + haste(d.Doubling.SRAM, d.SharedLatency)) / 2
+func (d *design) storageLatencyFactor() coefficient {
+	return (latencyFactor(d.Doubling.SRAM, d.L1Latency) + latencyFactor(d.Doubling.SRAM, d.SharedLatency)) / 2
 }
 
 func (d *design) addMemorySystem(b *Breakdown) {
 	a := &d.Area
 	b.add(Network, d.SMPortBytes, coefficient(d.SMCount), a.SMPortByte, d.logic)
-	b.add(L2, float64(d.L2KB), bitsPerKB, a.L2Bit, d.l2Haste(), d.sram)
-	b.add(L2, d.L2BytesPerCycle, a.L2BytePerCycle, haste(d.Doubling.Control, d.L2Latency+d.AtomicCycles), d.logic)
+	b.add(L2, float64(d.L2KB), bitsPerKB, a.L2Bit, d.l2LatencyFactor(), d.sram)
+	b.add(L2, d.L2BytesPerCycle, a.L2BytePerCycle, latencyFactor(d.Doubling.Control, d.L2Latency+d.AtomicCycles), d.logic)
 	b.add(L2, d.L2BytesPerCycle/lineBytes, coefficient(d.L2Ways), a.QueueEntry, d.sram) // a comparator for each way of each look-up
 	b.add(DRAM, d.DRAMGBps, a.DRAMGBps, d.node.DRAMArea, mm2PerUM2)
 	b.add(DRAM, float64(d.DRAMQueue), a.QueueEntry, d.sram)
 }
 
-func (d *design) l2Haste() coefficient {
-	return (haste(d.Doubling.L2, d.L2Latency) + haste(d.Doubling.L2, max(d.L2Latency, d.L2FarLatency))) / 2
+func (d *design) l2LatencyFactor() coefficient {
+	return (latencyFactor(d.Doubling.L2, d.L2Latency) + latencyFactor(d.Doubling.L2, max(d.L2Latency, d.L2FarLatency))) / 2
 }

@@ -10,7 +10,7 @@
 # "Fitted" values were chosen to match the board power in RRZE-HPC's gpu-benches
 # roofline runs, or the die areas and rated power of the presets.
 
-# Square micrometres at 7 nm, for a part that is in no hurry (see doubling_latency).
+# Square micrometres at 7 nm, before the factor for a short latency (see doubling_latency).
 area_um2:
   fp32_lane: 1360          # LLMCompass's 134,069 transistors, at a latency of 4
   int_lane: 1800           # LLMCompass's 177,690 transistors, at a latency of 4

@@ -29,20 +29,33 @@ var busy = simcore.Result{Status: simcore.OK, Seconds: 1, ActiveSMs: 1, Events: 
 	WarpInstructions: 1e10, FP32Lanes: 1e11, IntLanes: 1e11, Operands: 1e12, L1Passes: 1e9, L2Bytes: 1e10, DRAMReadBytes: 1e10,
 }}
 
-func TestNothingAnArchitectChoosesIsFree(t *testing.T) {
-	// Parameters whose better value is the lower one. For the rest it is the higher.
-	lower := strings.Fields(`issue_interval warp_switch_cycles barrier_cycles block_launch_cycles warp_launch_cycles block_retire_cycles
-		alu_latency fp64_latency sfu_latency tensor_latency branch_cycles shared_latency shared_atomic_cycles bank_cycles
-		l1_latency l1_bank_bytes constant_latency texture_latency l2_latency l2_far_latency atomic_cycles`)
-	// Conditions, rules of allocation and switches of the simulation; docs/cost.md lists them.
-	free := strings.Fields(`lowering max_block_threads max_thread_registers register_unit register_partitions
-		registers_by_block max_block_shared_kb shared_unit shared_reserved_bytes retire_waits_for_stores
-		kernel_launch_cycles perfect_icache l1_caches_global perfect_constants base_clock_mhz eager_write_back
-		dram_efficiency dram_latency dram_channels dram_row_cycles dram_row_interval dram_write_cost fidelity cycle_limit`)
-	special := map[string][2]string{
-		"policy": {"lrr", "gto"}, "int_pipeline": {"half", "separate"}, "unified_l1": {"true", "false"}, "l1_usable": {"0.5", "1"},
+func TestFreeParametersAreFoundByProbing(t *testing.T) {
+	free := cost.Default().FreeParameters(chip(t, "h100"))
+	for _, name := range strings.Fields("dram_latency dram_efficiency register_unit perfect_icache kernel_launch_cycles process_nm base_clock_mhz") {
+		if !slices.Contains(free, name) {
+			t.Errorf("%s is not found to be free", name)
+		}
 	}
+	// fetch_group has a cost only under a policy that the preset does not use.
+	for _, name := range strings.Fields(`schedulers policy fetch_group dual_issue warp_slots register_file simd_width alu_latency fp32_pool
+		int_pipeline tensor_fmas l1_kb unified_l1 sm_count clock_mhz l2_kb l2_latency dram_gbps`) {
+		if slices.Contains(free, name) {
+			t.Errorf("%s is free", name)
+		}
+	}
+	m, err := load(t, "area_um2: {operand_collector: 0}")
+	if err != nil || !slices.Contains(m.FreeParameters(chip(t, "h100")), "operand_collectors") {
+		t.Errorf("a parameter whose only coefficient is 0 is not free (%v)", err)
+	}
+}
 
+func TestTheBetterValueOfAPricedParameterTakesMoreArea(t *testing.T) {
+	m := cost.Default()
+	free := m.FreeParameters(chip(t, "h100"))
+	worseAndBetter := map[string][2]string{
+		"policy": {"lrr", "gto"}, "int_pipeline": {"half", "separate"}, "unified_l1": {"true", "false"},
+		"l1_usable": {"0.5", "1"}, "l1_bank_bytes": {"8", "4"},
+	}
 	for _, p := range simcore.Parameters() {
 		if slices.Contains(free, p.Name) {
 			continue
@@ -51,7 +64,7 @@ func TestNothingAnArchitectChoosesIsFree(t *testing.T) {
 		worse.Policy = simcore.TwoLevel // so that fetch_group matters
 		better := worse
 		var err error
-		if values, ok := special[p.Name]; ok {
+		if values, ok := worseAndBetter[p.Name]; ok {
 			err = input.Join(p.SetText(&worse, values[0]), p.SetText(&better, values[1]))
 		} else {
 			low := max(1, p.Number(&worse))
@@ -63,10 +76,9 @@ func TestNothingAnArchitectChoosesIsFree(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if slices.Contains(lower, p.Name) {
+		if p.Unit == "cycles" {
 			worse, better = better, worse
 		}
-		m := cost.Default()
 		if a, b := m.Area(worse).Chip, m.Area(better).Chip; b <= a {
 			t.Errorf("%s from %s to %s takes the area from %v to %v", p.Name, p.Text(&worse), p.Text(&better), a, b)
 		}

@@ -29,7 +29,7 @@ func (m *Model) Energy(cfg simcore.Config, result *simcore.Result) Energy {
 		return Energy{}
 	}
 	d := m.design(&cfg)
-	voltage := d.byClock(d.Clock.VoltageSlope)
+	voltage := d.clockFactor(d.Clock.VoltageSlope)
 	squared := product(voltage, voltage)
 
 	var e Energy
@@ -56,28 +56,28 @@ func (m *Model) Energy(cfg simcore.Config, result *simcore.Result) Energy {
 // addEvents charges the events on the chip; scale turns a coefficient into joules.
 func (d *design) addEvents(b *Breakdown, events *simcore.Events, scale coefficient) {
 	e := &d.Energy
-	hasty := func(latency int) coefficient { return product(scale, haste(d.Doubling.Arithmetic, latency)) }
-	b.add(FP32Lanes, events.FP32Lanes, e.FP32Op, hasty(d.ALULatency))
-	b.add(IntLanes, events.IntLanes, e.IntOp, hasty(d.ALULatency))
-	b.add(FP64Lanes, events.FP64Lanes, e.FP64Op, hasty(d.FP64Latency))
-	b.add(SFULanes, events.SFULanes, e.SFUOp, hasty(d.SFULatency))
-	b.add(TensorUnits, events.TensorFMAs, e.TensorFMA, hasty(d.TensorLatency))
+	scaleAt := func(latency int) coefficient { return product(scale, latencyFactor(d.Doubling.Arithmetic, latency)) }
+	b.add(FP32Lanes, events.FP32Lanes, e.FP32Op, scaleAt(d.ALULatency))
+	b.add(IntLanes, events.IntLanes, e.IntOp, scaleAt(d.ALULatency))
+	b.add(FP64Lanes, events.FP64Lanes, e.FP64Op, scaleAt(d.FP64Latency))
+	b.add(SFULanes, events.SFULanes, e.SFUOp, scaleAt(d.SFULatency))
+	b.add(TensorUnits, events.TensorFMAs, e.TensorFMA, scaleAt(d.TensorLatency))
 	b.add(LoadStore, events.MemoryLanes, e.Address, scale)
 
 	b.add(Fetch, events.WarpInstructions, e.Fetch, scale)
 	b.add(Schedulers, events.WarpInstructions, e.Issue, scale)
 	b.add(WarpState, events.WarpInstructions, e.IssuePerWarp, coefficient(d.warpsPerScheduler()), scale)
 
-	b.add(Registers, events.Operands, e.Operand, bySize(d.Registers, quotedRegisters*d.Schedulers), scale)
+	b.add(Registers, events.Operands, e.Operand, sizeFactor(d.Registers, quotedRegisters*d.Schedulers), scale)
 	if d.FP32Pool > 0 {
 		b.add(Crossbar, events.Operands, e.Crossbar, coefficient(d.Schedulers-1), scale)
 	}
-	b.add(L1Shared, events.SharedPasses+events.L1Passes, e.BankPass, bySize(d.StorageKB(), quotedStorageKB), scale)
+	b.add(L1Shared, events.SharedPasses+events.L1Passes, e.BankPass, sizeFactor(d.StorageKB(), quotedStorageKB), scale)
 	b.add(L2, events.L2Bytes, e.L2Byte, scale)
 }
 
-// bySize scales the energy of an access: half of it is wires, whose length
+// sizeFactor scales the energy of an access: half of it is wires, whose length
 // goes with the root of the array's size.
-func bySize(size, quoted int) coefficient {
+func sizeFactor(size, quoted int) coefficient {
 	return coefficient(1+math.Sqrt(float64(size)/float64(quoted))) / 2
 }

@@ -1,10 +1,9 @@
 // Package cost estimates a design's area, and its energy from the events that a
 // simulation counted.
 //
-// The model is coarse. It is built to rank designs of one family, so that
-// nothing an architect chooses is free, and not to predict a die or a power
-// bill. It is apart from timing: new coefficients price old results without
-// simulating again.
+// The model is coarse. It is built to rank designs of one family, and not to
+// predict a die or a power bill. It is apart from timing: new coefficients
+// price old results without simulating again.
 package cost
 
 import (
