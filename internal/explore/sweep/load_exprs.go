@@ -41,7 +41,14 @@ func (l *loader) readExpressions() {
 			l.Objectives = append(l.Objectives, Objective{e, i == 0})
 		}
 	}
+	if l.ChipAreaMM2 > 0 && len(l.Objectives) > 1 {
+		if i := slices.IndexFunc(l.Objectives, isChipArea); i >= 0 {
+			l.Objectives = slices.Delete(l.Objectives, i, i+1)
+		}
+	}
 }
+
+func isChipArea(o Objective) bool { return o.Expr != nil && o.Expr.String() == chipAreaName }
 
 // check reports what is wrong with an expression that gives a number for a design.
 func (l *loader) check(e fileExpr, known []string) *input.Expr {

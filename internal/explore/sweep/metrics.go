@@ -74,11 +74,15 @@ func (d *Design) Lookup(name string) input.Value {
 }
 
 // Judge returns a design's objectives, signed so that smaller is better, or an
-// error that says which constraint it breaks.
+// error that says which constraint it breaks. At a fixed area every chip counts
+// as that large, since what is left beside its last SM is only rounding.
 func (p *Plan) Judge(d *Design, m *Metrics) ([]float64, error) {
 	lookup := func(name string) input.Value {
 		if measure := measures[name]; measure != nil {
 			return input.Value{Number: *measure(m)}
+		}
+		if name == chipAreaName && p.ChipAreaMM2 > 0 {
+			return input.Value{Number: p.ChipAreaMM2}
 		}
 		return d.Lookup(name)
 	}
