@@ -3,7 +3,7 @@ package ptx
 import (
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -79,7 +79,7 @@ func floatCombination(name string, t syntax.Type) func(old, b uint64) uint64 {
 	if !slices.Contains([]string{"add", "min", "max"}, name) {
 		return nil
 	}
-	f := fp.Of(t)
+	f := t.Format()
 	element := func(old, b uint64) uint64 {
 		x, y := f.Decode(old), f.Decode(b)
 		if name == "add" {

@@ -3,7 +3,7 @@ package ptx
 import (
 	"strings"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )

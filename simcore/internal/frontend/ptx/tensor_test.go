@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
@@ -15,7 +15,7 @@ func matrixOf(g gpu, t syntax.Type, values []int32) *ptx.Buffer {
 	for i, x := range values {
 		code := uint64(x)
 		if t.Float() {
-			code = fp.Of(t).Encode(float64(x), fp.Nearest)
+			code = t.Format().Encode(float64(x), fp.Nearest)
 		}
 		for bit := range t.Bits() {
 			at := i*t.Bits() + bit

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 

@@ -3,7 +3,7 @@ package alu
 import (
 	"math"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -82,7 +82,7 @@ func (d *decoder) compare() Op {
 		op = d.setPredicates(test, combine)
 	} else {
 		yes := ^uint64(0)
-		if f := fp.Of(result); f != nil {
+		if f := result.Format(); f != nil {
 			yes = f.Encode(1, fp.Nearest)
 		}
 		set := halves(d.t, func(a, b, c uint64) uint64 { return yes * combine(test(a, b), c) })
@@ -113,7 +113,7 @@ func tester(r relation, t syntax.Type, ftz bool) func(a, b uint64) uint64 {
 	if w := widthOf(t); !t.Float() {
 		return func(a, b uint64) uint64 { return holds(r, w.rank(a), w.rank(b)) }
 	}
-	n := numbers{Format: fp.Of(t), ftz: ftz}
+	n := numbers{Format: t.Format(), ftz: ftz}
 	return func(a, b uint64) uint64 { return holds(r, n.read(a), n.read(b)) }
 }
 

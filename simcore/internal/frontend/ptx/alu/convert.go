@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -89,7 +89,7 @@ func (d *decoder) toInteger(to, from syntax.Type) Func {
 func (d *decoder) betweenFloats(to, from syntax.Type) Op {
 	mode, whole := d.wholeMode()
 	out := d.numbers(to)
-	in := &numbers{Format: fp.Of(from), ftz: out.ftz && from == syntax.F32}
+	in := &numbers{Format: from.Format(), ftz: out.ftz && from == syntax.F32}
 	out.ftz = out.ftz && to == syntax.F32
 	convert := func(a uint64) uint64 {
 		if whole {

@@ -3,7 +3,7 @@ package alu
 import (
 	"math"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -17,7 +17,7 @@ type numbers struct {
 
 func (d *decoder) numbers(t syntax.Type) *numbers {
 	return &numbers{
-		Format: fp.Of(t), mode: fp.ModeNamed(d.OneOf("rn", "rna", "rz", "rm", "rp")),
+		Format: t.Format(), mode: fp.ModeNamed(d.OneOf("rn", "rna", "rz", "rm", "rp")),
 		ftz: d.Take("ftz"), sat: d.Take("sat"), relu: d.Take("relu"), satFinite: d.Take("satfinite"),
 	}
 }
@@ -100,7 +100,7 @@ func (d *decoder) arithmetic(n *numbers) Op {
 	op.Flops = (len(op.Sources) - 1) << bit(d.t.Packed())
 	factors := n
 	if narrow := d.Type(); narrow.Float() { // mixed precision: all but the last source are halves
-		factors = &numbers{Format: fp.Of(narrow)}
+		factors = &numbers{Format: narrow.Format()}
 		op.Sources[0], op.Sources[len(op.Sources)-2] = narrow, narrow
 	} else if narrow != syntax.NoType {
 		return Op{}

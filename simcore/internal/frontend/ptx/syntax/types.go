@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/smfarm/smfarm/simcore/internal/fp"
+
 // Type is a PTX data type.
 type Type uint8
 
@@ -97,6 +99,13 @@ func (t Type) Signed() bool { return t.Element() >= S4 && t.Element() <= S64 }
 
 // Float reports whether the type holds floating-point numbers.
 func (t Type) Float() bool { return t.Element() >= F16 && t.Element() <= E5M2 }
+
+var formats = map[Type]*fp.Format{
+	F64: fp.Double, F32: fp.Single, F16: fp.Half, BF16: fp.BFloat, TF32: fp.TF32, E5M2: fp.E5M2, E4M3: fp.E4M3,
+}
+
+// Format returns the format of the type's elements, or nil if they are not floating point.
+func (t Type) Format() *fp.Format { return formats[t.Element()] }
 
 // Integer reports whether the type holds integers or plain bits.
 func (t Type) Integer() bool { return t.Element() >= B1 && t.Element() <= S64 }

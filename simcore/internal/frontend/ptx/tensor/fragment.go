@@ -5,7 +5,6 @@ package tensor
 import (
 	"fmt"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
@@ -130,7 +129,7 @@ func (f *Fragment) Pack(registers [][]uint64, matrix []uint64) {
 // exact in a float64.
 func (f *Fragment) values(into []float64, bits []uint64, registers [][]uint64) {
 	f.Unpack(bits, registers)
-	format := fp.Of(f.Type)
+	format := f.Type.Format()
 	for i := range into {
 		if format != nil {
 			into[i] = format.Decode(bits[i])

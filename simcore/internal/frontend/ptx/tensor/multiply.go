@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
@@ -74,7 +74,7 @@ func (x *Multiply) Run(w *Workspace, d, a, b, c [][]uint64) {
 	x.A.values(left, bits, a)
 	x.B.values(right, bits, b)
 	x.C.values(sums, bits, c)
-	format := fp.Of(x.D.Type)
+	format := x.D.Type.Format()
 	for cell, sum := range sums {
 		row, column := cell/columns, cell%columns
 		if x.stacked {

@@ -1,4 +1,4 @@
-// Package fp is floating-point arithmetic in every format and rounding mode of PTX, with the
+// Package fp is floating-point arithmetic in every format and rounding mode of a GPU, with the
 // same bits on any machine.
 //
 // Values travel as float64. For a narrower format, an operation yields a float64 that is exact
@@ -7,11 +7,7 @@
 // and of package math only the exactly rounded functions are used.
 package fp
 
-import (
-	"math"
-
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
-)
+import "math"
 
 // Mode is a rounding mode.
 type Mode uint8
@@ -86,32 +82,11 @@ var (
 	Double = newFormat(11, 52, 0)
 	Single = newFormat(8, 23, 0)
 	Half   = newFormat(5, 10, 0)
-	brain  = newFormat(8, 7, 0)
-	tf32   = newFormat(8, 10, 13)
-	e5m2   = newFormat(5, 2, 0)
-	e4m3   = &Format{fraction: 3, bias: 7, sign: 0x80, largest: 0x7e, unit: 0x1p-9} // has no infinity
+	BFloat = newFormat(8, 7, 0)
+	TF32   = newFormat(8, 10, 13)
+	E5M2   = newFormat(5, 2, 0)
+	E4M3   = &Format{fraction: 3, bias: 7, sign: 0x80, largest: 0x7e, unit: 0x1p-9} // has no infinity
 )
-
-// Of returns the format of a type's elements, or nil if they are not floating point.
-func Of(t syntax.Type) *Format {
-	switch t.Element() {
-	case syntax.F64:
-		return Double
-	case syntax.F32:
-		return Single
-	case syntax.F16:
-		return Half
-	case syntax.BF16:
-		return brain
-	case syntax.TF32:
-		return tf32
-	case syntax.E5M2:
-		return e5m2
-	case syntax.E4M3:
-		return e4m3
-	}
-	return nil
-}
 
 // SignBit returns the mask of the sign.
 func (f *Format) SignBit() uint64 { return f.sign << f.padding }
@@ -145,7 +120,7 @@ func (f *Format) Decode(x uint64) float64 {
 		value = float64(magnitude) * f.unit
 	case magnitude <= f.largest:
 		value = math.Float64frombits(magnitude<<(52-f.fraction) + uint64(1023-f.bias)<<52)
-	case magnitude == f.largest+1 && f != e4m3:
+	case magnitude == f.largest+1 && f != E4M3:
 		value = math.Inf(1)
 	default:
 		return math.NaN()

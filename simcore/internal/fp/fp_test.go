@@ -6,8 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/fp"
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 )
 
 var modes = map[fp.Mode]big.RoundingMode{
@@ -38,8 +37,7 @@ func reference(f *fp.Format, precision int, exact *big.Float, mode fp.Mode) floa
 func TestArithmeticIsCorrectlyRounded(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	wide := func(x float64) *big.Float { return big.NewFloat(x).SetPrec(4500) }
-	for typ, precision := range map[syntax.Type]int{syntax.F16: 11, syntax.BF16: 8, syntax.F32: 24, syntax.F64: 53} {
-		f := fp.Of(typ)
+	for f, precision := range map[*fp.Format]int{fp.Half: 11, fp.BFloat: 8, fp.Single: 24, fp.Double: 53} {
 		draw := func() float64 {
 			for { // sparse bits make ties, subnormal numbers and exact results common
 				bits := random.Uint64()
@@ -58,7 +56,7 @@ func TestArithmeticIsCorrectlyRounded(t *testing.T) {
 			for mode := range modes {
 				check := func(name string, got float64, exact *big.Float) {
 					if got, want := f.Decode(f.Encode(got, mode)), reference(f, precision, exact, mode); got != want {
-						t.Fatalf("%s.%s in mode %d of %x, %x, %x or %d is %x, want %x", name, typ, mode, a, b, c, n, got, want)
+						t.Fatalf("%s with %d bits in mode %d of %x, %x, %x or %d is %x, want %x", name, precision, mode, a, b, c, n, got, want)
 					}
 				}
 				check("add", f.FMA(a, 1, c, mode), wide(0).Add(wide(a), wide(c)))
@@ -74,11 +72,10 @@ func TestArithmeticIsCorrectlyRounded(t *testing.T) {
 }
 
 func TestEveryNarrowValueSurvivesARoundTrip(t *testing.T) {
-	for _, typ := range []syntax.Type{syntax.F16, syntax.BF16, syntax.E4M3, syntax.E5M2} {
-		f := fp.Of(typ)
-		for code := range uint64(1) << typ.Bits() {
+	for name, f := range map[string]*fp.Format{"f16": fp.Half, "bf16": fp.BFloat, "e4m3": fp.E4M3, "e5m2": fp.E5M2} {
+		for code := range 2 * f.SignBit() {
 			if x := f.Decode(code); !math.IsNaN(x) && f.Encode(x, fp.Up) != code {
-				t.Fatalf("%s %#x is %g, which encodes as %#x", typ, code, x, f.Encode(x, fp.Up))
+				t.Fatalf("%s %#x is %g, which encodes as %#x", name, code, x, f.Encode(x, fp.Up))
 			}
 		}
 	}
