@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
@@ -40,7 +41,9 @@ built-in one. A campaign runs at about this rate on every processor.`,
 				return err
 			}
 			if len(refs) == 0 {
-				refs = workload.Builtins()
+				for _, name := range workload.Builtins() {
+					refs = append(refs, input.BuiltinPrefix+name)
+				}
 			}
 			var rows []benchRow
 			for _, ref := range refs {

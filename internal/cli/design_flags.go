@@ -21,7 +21,7 @@ type designFlags struct {
 }
 
 func (d *designFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.preset, "preset", preset.Default, "the chip to start from: a built-in `name`, or a YAML file")
+	cmd.Flags().StringVar(&d.preset, "preset", "", "the chip to start from: a built-in `name`, or a YAML file (default "+preset.Default+")")
 	cmd.Flags().StringArrayVar(&d.sets, "set", nil, "change a parameter, as `name=value`; may be repeated")
 	completeFlag(cmd, "preset", completePresets)
 	completeFlag(cmd, "set", completeSettings)

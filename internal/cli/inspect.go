@@ -10,26 +10,30 @@ import (
 
 func newInspectCommand(a *app) *cobra.Command {
 	var asJSON bool
-	var kernel string
+	var o workload.InspectOptions
 	cmd := &cobra.Command{
-		Use:   "inspect FILE.ptx",
+		Use:   "inspect FILE",
 		Short: "List a file's kernels and what is unsupported, and print a manifest to fill in",
 		Long: `List the entries of a PTX or CUDA file, their parameters, and everything that keeps
 one from running. The list is made of comments and is followed by a manifest for
-the first entry that can run, so the output can be saved and edited.`,
+the first entry that can run, so the output can be saved and edited.
+
+For an Accel-Sim trace, list its launches.`,
 		Example: `  smfarm inspect mine.ptx > mine.yaml
-  smfarm inspect mine.cu --kernel scale
-  smfarm inspect mine.ptx --json`,
+  smfarm inspect mine.cu -I include -D TILE=32 --kernel 'scale<float, 4>'
+  smfarm inspect traces/kernelslist.g --json`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			in, err := workload.Inspect(args[0], kernel)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			in, err := workload.Inspect(cmd.Context(), args[0], o)
 			switch {
 			case err != nil:
 				return err
 			case asJSON:
 				return a.printJSON(in)
+			case in.Trace != nil:
+				return a.printTraceSummary(in.Trace)
 			case len(in.Entries) == 0:
-				a.notef("%s has no entry.", printable(args[0]))
+				a.notef("%s has no entry. A kernel template has one for each instance that the file launches.", printable(args[0]))
 				return nil
 			}
 			for _, e := range in.Entries {
@@ -41,15 +45,30 @@ the first entry that can run, so the output can be saved and edited.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with a manifest for each entry")
-	cmd.Flags().StringVar(&kernel, "kernel", "", "show only the entry with this `name`")
+	cmd.Flags().StringVar(&o.Kernel, "kernel", "", "show only the kernel with this `name`")
+	cmd.Flags().StringArrayVarP(&o.Includes, "include", "I", nil, "look for CUDA headers in this `directory` too; may be repeated")
+	cmd.Flags().StringArrayVarP(&o.Defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`; may be repeated")
 	return cmd
+}
+
+func (a *app) printTraceSummary(s *workload.TraceSummary) error {
+	t := newTable(a.stdout, "# KERNEL", "LAUNCHES", "BLOCKS", "THREADS", "REGISTERS", "SHARED BYTES", "WARP INSTRUCTIONS")
+	for _, k := range s.Kernels {
+		t.row("# "+k.Name, count(k.Launches), count(k.Blocks), count(k.Threads), count(k.Registers), count(k.SharedBytes), count(k.WarpInstructions))
+	}
+	err := t.flush()
+	for _, note := range s.Notes {
+		a.printf("# note: %s\n", printable(note))
+	}
+	a.printf("\n%s", s.Manifest)
+	return err
 }
 
 func (a *app) printEntry(e workload.Entry) {
 	if len(e.Unsupported) == 0 {
-		a.printf("# entry %s can run: about %d registers, %d bytes of static shared memory\n", e.Name, e.Registers, e.SharedBytes)
+		a.printf("# entry %s can run: about %d registers, %d bytes of static shared memory\n", e.CPPName, e.Registers, e.SharedBytes)
 	} else {
-		a.printf("# entry %s cannot run\n", e.Name)
+		a.printf("# entry %s cannot run\n", e.CPPName)
 	}
 	for _, p := range e.Params {
 		if p.Pointer {

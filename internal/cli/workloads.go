@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/internal/inspect/explain"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
@@ -57,7 +58,7 @@ func newWorkloadsCommand(a *app) *cobra.Command {
 }
 
 func summarise(ctx context.Context, name string, cfg simcore.Config) (workloadSummary, error) {
-	w, err := workload.Load(name, "")
+	w, err := workload.Load(input.BuiltinPrefix+name, "")
 	if err != nil {
 		return workloadSummary{}, err
 	}

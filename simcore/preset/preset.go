@@ -11,10 +11,10 @@
 package preset
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,19 +48,17 @@ func Names() []string {
 }
 
 // Load returns the built-in preset of that name, in any letter case, or else
-// reads the preset file at that path.
+// reads the preset file at that path. With no name it returns the [Default].
 func Load(nameOrPath string) (Preset, error) { return LoadFrom("", nameOrPath) }
 
 // LoadFrom is Load with a relative path taken from the directory dir.
 func LoadFrom(dir, nameOrPath string) (Preset, error) {
-	p, err := builtin(nameOrPath)
-	if err == nil {
-		return p, nil
+	if name, err := input.Builtin("preset", cmp.Or(nameOrPath, input.BuiltinPrefix+Default), dir, Names()); err != nil {
+		return Preset{}, err
+	} else if name != "" {
+		return builtin(name)
 	}
 	path := input.Resolve(dir, nameOrPath)
-	if _, statErr := os.Stat(path); statErr != nil && !strings.ContainsAny(nameOrPath, `./\`) {
-		return Preset{}, err
-	}
 	data, err := input.ReadFile(path)
 	if err != nil {
 		return Preset{}, err

@@ -3,6 +3,8 @@ package workload
 import (
 	"embed"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -24,6 +26,17 @@ func Builtins() []string {
 func BuiltinFiles() fs.FS {
 	dir, _ := fs.Sub(builtinFiles, "builtin") // the name is valid
 	return dir
+}
+
+// mainFile returns the file that stands for a directory given as a workload.
+func mainFile(dir string) string {
+	const manifest, kernelList = "workload.yaml", "kernelslist.g"
+	if _, err := os.Stat(filepath.Join(dir, kernelList)); err != nil {
+		if _, err := os.Stat(filepath.Join(dir, manifest)); err == nil {
+			return manifest
+		}
+	}
+	return kernelList
 }
 
 func loadBuiltin(name string) (*Workload, error) {

@@ -40,13 +40,18 @@ func (d *defines) UnmarshalNode(n input.Node) error {
 		errs = append(errs, n.Decode(&list))
 	}
 	for _, item := range list {
-		name, value, hasValue := strings.Cut(item, "=")
-		if !hasValue {
-			value = "1"
-		}
-		*d = append(*d, cuda.Define{Name: name, Value: value})
+		d.add(item)
 	}
 	return input.Join(errs...)
+}
+
+// add takes NAME or NAME=VALUE.
+func (d *defines) add(text string) {
+	name, value, hasValue := strings.Cut(text, "=")
+	if !hasValue {
+		value = "1"
+	}
+	*d = append(*d, cuda.Define{Name: name, Value: value})
 }
 
 // compile returns the module of the manifest's CUDA file. The PTX is kept as one of the workload's

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,16 +15,25 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
-// Inspection describes a PTX file.
+// Inspection describes a PTX or CUDA file, or an Accel-Sim trace.
 type Inspection struct {
 	Version string  `json:"version"`
 	Target  string  `json:"target"`
 	Entries []Entry `json:"entries"`
+	// Trace is set, instead of the rest, for a trace.
+	Trace *TraceSummary `json:"trace,omitempty"`
+}
+
+// InspectOptions says what [Inspect] lists, and how it compiles CUDA.
+type InspectOptions struct {
+	Kernel   string   // if not empty, only this one is listed
+	Includes []string // directories
+	Defines  []string // NAME or NAME=VALUE
 }
 
 // Entry describes a kernel.
 type Entry struct {
-	Name   string  `json:"name"`
+	Name   string  `json:"name"` // as in PTX
 	Params []Param `json:"params"`
 	// Unsupported lists all that keeps the kernel from running, each with its line.
 	Unsupported []string `json:"unsupported"`
@@ -32,6 +43,8 @@ type Entry struct {
 	SharedBytes int `json:"shared_bytes"`
 	// Manifest is a manifest to fill in.
 	Manifest string `json:"manifest"`
+	// CPPName is the name as C++ spells it, such as scale<float, 4>.
+	CPPName string `json:"cpp_name"`
 }
 
 // Param describes a kernel's parameter.
@@ -43,13 +56,22 @@ type Param struct {
 	Pointer bool `json:"pointer"`
 }
 
-// Inspect lists the kernels of a PTX file, or of a CUDA file, which it compiles. If kernel is
-// not empty, it lists that one alone.
-func Inspect(path, kernel string) (Inspection, error) {
-	key, create := "ptx", textFile
-	if strings.EqualFold(filepath.Ext(path), ".cu") {
-		source := cudaSource{File: input.At[string]{Value: path}}
-		key, create = "cuda", func(string) (*file, error) { return source.compile("") }
+// Inspect lists the kernels of a PTX file, of a CUDA file, which it compiles, or of a trace.
+func Inspect(ctx context.Context, path string, o InspectOptions) (Inspection, error) {
+	source, create := "ptx: "+strconv.Quote(path), textFile
+	switch {
+	case strings.EqualFold(filepath.Ext(path), ".cu"):
+		c := cudaSource{File: input.At[string]{Value: path}, Includes: o.Includes}
+		for _, define := range o.Defines {
+			c.Defines.add(define)
+		}
+		source = "cuda: " + strconv.Quote(path) + listKey("includes", o.Includes) + listKey("defines", o.Defines)
+		create = func(string) (*file, error) { return c.compile("") }
+	case len(o.Includes)+len(o.Defines) > 0:
+		return Inspection{}, input.Errorf("-I and -D are for compiling a .cu file")
+	case namesTrace(path):
+		summary, err := summariseTrace(ctx, path, o.Kernel)
+		return Inspection{Entries: []Entry{}, Trace: summary}, err
 	}
 	f, err := create(path)
 	if err != nil {
@@ -59,23 +81,32 @@ func Inspect(path, kernel string) (Inspection, error) {
 	if err != nil {
 		return Inspection{}, err
 	}
-	in := Inspection{Version: module.Version, Target: module.Target, Entries: []Entry{}}
-	entries := module.Entries
-	if kernel != "" {
-		e, err := findEntry(module, kernel)
-		if err != nil {
-			return in, input.Pos{}.Wrap(err)
+	var only *ptx.Entry
+	if o.Kernel != "" {
+		if only, err = findEntry(module, o.Kernel); err != nil {
+			return Inspection{}, input.Pos{}.Wrap(err)
 		}
-		entries = []*ptx.Entry{e}
 	}
-	for _, e := range entries {
-		in.Entries = append(in.Entries, inspectEntry(e, key+": "+strconv.Quote(path)))
+	in := Inspection{Version: module.Version, Target: module.Target, Entries: []Entry{}}
+	for i, name := range entryNames(module) {
+		if e := module.Entries[i]; only == nil || e == only {
+			in.Entries = append(in.Entries, inspectEntry(e, name, source))
+		}
 	}
 	return in, nil
 }
 
-func inspectEntry(e *ptx.Entry, source string) Entry {
-	entry := Entry{Name: e.Name, Params: []Param{}, Unsupported: []string{}, SharedBytes: e.SharedBytes}
+// listKey returns a manifest's line for a list, after a line break, or nothing for an empty list.
+func listKey(key string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	list, _ := json.Marshal(items) // strings always encode, and JSON is YAML
+	return fmt.Sprintf("\n%s: %s", key, list)
+}
+
+func inspectEntry(e *ptx.Entry, cppName, source string) Entry {
+	entry := Entry{Name: e.Name, CPPName: cppName, Params: []Param{}, Unsupported: []string{}, SharedBytes: e.SharedBytes}
 	for _, refusal := range e.Unsupported {
 		entry.Unsupported = append(entry.Unsupported, fmt.Sprintf("line %d: %s", refusal.Line, refusal.What))
 	}
@@ -90,7 +121,7 @@ func inspectEntry(e *ptx.Entry, source string) Entry {
 		block[0] = 256
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "name: %q\n%s\nkernel: %[1]q\nvars: {n: 65536} # sizes and types are guesses\n", e.Name, source)
+	fmt.Fprintf(&text, "name: %q\n%s\nkernel: %[1]q\nvars: {n: 65536} # sizes and types are guesses\n", cppName, source)
 	fmt.Fprintf(&text, "grid: n / block.x # rounded up\nblock: [%d, %d, %d]\n", block[0], max(block[1], 1), max(block[2], 1))
 	fmt.Fprintf(&text, "# registers: %d # an estimate; ptxas -v gives the real number\n", entry.Registers)
 	for _, v := range namedVariables(e) {

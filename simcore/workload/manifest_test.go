@@ -167,7 +167,7 @@ var mistakes = func() map[string]string {
 		"m.yaml:1: there is nothing to run":                                            "",
 		`m.yaml:3: unknown key "gird"; did you mean "grid"?`:                           edit("grid", "gird"),
 		`no such file or directory; did you mean "kernels.ptx"?`:                       edit("kernels.ptx", "kernel.ptx"),
-		"are add, _ZN3lib6unpackE1S, sample, spin, narrow":                             edit("add", "subtract"),
+		"are add, lib::unpack, sample, spin, narrow":                                   edit("add", "subtract"),
 		"m.yaml:10: argument 2 is f32, but add takes step, of type .u32":               edit("i32: 10", "f32: 10"),
 		"m.yaml:10: argument 1 is a buffer, but add takes n":                           edit("{i32: n}", "b"),
 		"add takes 6 arguments, not 5: argument 6 is missing (flag":                    edit(", flag]", "]"),

@@ -2,9 +2,11 @@ package workload
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
@@ -35,19 +37,26 @@ func parseModule(f *file) (*ptx.Module, error) {
 
 // findEntry returns the entry with the given name, as PTX or as C++ spells it, or the only entry.
 func findEntry(module *ptx.Module, name string) (*ptx.Entry, error) {
-	var names []string
 	var matches []*ptx.Entry
 	for _, e := range module.Entries {
 		if e.Name == name {
 			return e, nil
 		}
-		if names = append(names, e.Name); name == "" || isNamed(e.Name, name) {
+		if name == "" || isNamed(e.Name, name) {
 			matches = append(matches, e)
 		}
 	}
-	switch list := strings.Join(names, ", "); {
-	case len(matches) == 1:
+	if len(matches) > 1 { // k is not lib::k if there is a k
+		whole := slices.DeleteFunc(slices.Clone(matches), func(e *ptx.Entry) bool { return !slices.Contains(spellings(e.Name), compact(name)) })
+		if len(whole) == 1 {
+			matches = whole
+		}
+	}
+	if len(matches) == 1 {
 		return matches[0], nil
+	}
+	names := entryNames(module)
+	switch list := strings.Join(names, ", "); {
 	case len(names) == 0:
 		return nil, fmt.Errorf("%s has no entry", module.File)
 	case len(matches) > 1:
@@ -57,20 +66,38 @@ func findEntry(module *ptx.Module, name string) (*ptx.Entry, error) {
 	}
 }
 
-// isNamed reports whether a symbol is the mangled form of a C++ name such as scale or lib::scale.
-func isNamed(symbol, name string) bool {
-	rest, mangled := strings.CutPrefix(symbol, "_Z")
-	rest, nested := strings.CutPrefix(rest, "N")
-	var parts []string
-	for mangled && (nested || parts == nil) {
-		rest = strings.TrimPrefix(rest, "L") // static
-		text := strings.TrimLeft(rest, "0123456789")
-		length, err := strconv.Atoi(rest[:len(rest)-len(text)])
-		if err != nil || length > len(text) {
-			break
-		}
-		parts, rest = append(parts, text[:length]), text[length:]
+// entryNames returns the C++ name of each entry, such as scale<float, 4>. Overloads have their parameters too.
+func entryNames(module *ptx.Module) []string {
+	names, uses := make([]string, len(module.Entries)), map[string]int{}
+	for i, e := range module.Entries {
+		names[i] = demangle.Filter(e.Name, demangle.NoParams)
+		uses[names[i]]++
 	}
-	wanted := strings.Split(name, "::")
-	return len(parts) >= len(wanted) && slices.Equal(parts[len(parts)-len(wanted):], wanted)
+	for i, e := range module.Entries {
+		if uses[names[i]] > 1 {
+			names[i] = signature(e.Name)
+		}
+	}
+	return names
 }
+
+func signature(symbol string) string { return strings.TrimPrefix(demangle.Filter(symbol), "void ") }
+
+// isNamed reports whether a C++ name stands for a symbol. It may leave out outer namespaces.
+func isNamed(symbol, name string) bool {
+	return slices.ContainsFunc(spellings(symbol), func(s string) bool { return strings.HasSuffix("::"+s, "::"+compact(name)) })
+}
+
+// spellings returns a symbol's name with its parameters, without them, and without its template arguments too.
+func spellings(symbol string) []string {
+	return []string{
+		compact(signature(symbol)),
+		compact(demangle.Filter(symbol, demangle.NoParams)),
+		compact(demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams)),
+	}
+}
+
+// optionalText matches what people leave out: spaces, the u of 4u, and the int of unsigned int.
+var optionalText = regexp.MustCompile(`\s+|\b(\d+)[uUlL]+\b|\b(unsigned) int\b`)
+
+func compact(name string) string { return optionalText.ReplaceAllString(name, "$1$2") }

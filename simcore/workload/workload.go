@@ -6,12 +6,9 @@ import (
 	"cmp"
 	"context"
 	"encoding"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -45,17 +42,17 @@ var sourcesLoaded atomic.Uint64
 // Load reads a built-in workload, a manifest, or an Accel-Sim kernelslist.g or .traceg file.
 // A relative path starts from baseDir. CUDA source is compiled now; kernels are executed later.
 func Load(ref, baseDir string) (*Workload, error) {
-	if i := slices.Index(Builtins(), strings.ToLower(ref)); i >= 0 {
-		return loadBuiltin(Builtins()[i])
+	if name, err := input.Builtin("workload", ref, baseDir, Builtins()); err != nil {
+		return nil, err
+	} else if name != "" {
+		return loadBuiltin(name)
 	}
 	path := input.Resolve(baseDir, ref)
 	switch info, err := os.Stat(path); {
-	case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(ref, "./"):
-		return nil, input.Pos{}.Wrap(input.Unknown("workload", ref, Builtins()))
 	case err != nil:
 		return nil, input.FileError(path, err)
 	case info.IsDir():
-		return Load("kernelslist.g", path)
+		return Load(mainFile(path), path)
 	}
 
 	base := filepath.Base(path)

@@ -199,7 +199,7 @@ func TestInspectNamesWhatTheHostMustSet(t *testing.T) {
 		{"testdata/kernels.ptx", "sample", "# textures: {picture:"},
 		{"testdata/kernels.ptx", "unpack", "# constants: {gains:"},
 	} {
-		if in, err := workload.Inspect(c[0], c[1]); err != nil || !strings.Contains(in.Entries[0].Manifest, c[2]) {
+		if in, err := workload.Inspect(t.Context(), c[0], workload.InspectOptions{Kernel: c[1]}); err != nil || !strings.Contains(in.Entries[0].Manifest, c[2]) {
 			t.Errorf("got %+v, %v; want a manifest with %q", in, err, c[2])
 		}
 	}
@@ -207,7 +207,7 @@ func TestInspectNamesWhatTheHostMustSet(t *testing.T) {
 
 func TestInspectGivesAManifestThatRuns(t *testing.T) {
 	dir := filepath.Dir(manifest(t, ""))
-	in, err := workload.Inspect(filepath.Join(dir, "kernels.ptx"), "add")
+	in, err := workload.Inspect(t.Context(), filepath.Join(dir, "kernels.ptx"), workload.InspectOptions{Kernel: "add"})
 	if err != nil {
 		t.Fatal(err)
 	}

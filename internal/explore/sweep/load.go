@@ -176,7 +176,7 @@ func (l *loader) checkName(at input.Pos, name string) {
 }
 
 func (l *loader) readPreset(ref input.At[string]) (string, simcore.Config) {
-	p, err := preset.LoadFrom(l.dir, cmp.Or(ref.Value, preset.Default))
+	p, err := preset.LoadFrom(l.dir, ref.Value)
 	l.report(ref.Wrap(err))
 	return p.Name, p.Config
 }

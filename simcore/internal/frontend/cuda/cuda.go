@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,8 +24,10 @@ import (
 //go:embed include
 var headers embed.FS
 
-// emptyHeaders are toolkit headers whose useful part cuda_runtime.h already has.
-var emptyHeaders = []string{"cuda.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h", "vector_types.h"}
+// emptyHeaders are toolkit headers whose useful part cuda_runtime.h already has, or that only host code uses.
+var emptyHeaders = strings.Fields(`cuda.h cuda_runtime_api.h device_launch_parameters.h device_functions.h vector_types.h
+	driver_types.h cuda_profiler_api.h nvToolsExt.h nvml.h nvrtc.h nccl.h
+	cublas.h cublas_v2.h cublasLt.h cudnn.h cufft.h curand.h cusolverDn.h cusparse.h`)
 
 // Define is a preprocessor macro.
 type Define struct{ Name, Value string }
@@ -74,21 +77,21 @@ func Compile(ctx context.Context, compiler, file string, o Options) ([]byte, err
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	args, err := o.prepare(dir, path, strings.Contains(filepath.Base(compiler), "nvcc"))
+	isNVCC := strings.Contains(filepath.Base(compiler), "nvcc")
+	args, err := o.prepare(dir, path, isNVCC)
 	if err != nil {
 		return nil, err
 	}
-
-	cmd := exec.CommandContext(ctx, compiler, append(args, "-std=c++17", "-o", "main.ptx", "main.cu")...)
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	output, err := cmd.CombinedOutput()
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+	c := command{compiler, dir, append(args, "-std=c++17")}
+	output, ok, err := c.run(ctx, "-o", "main.ptx", "main.cu")
+	if err == nil && !ok && !isNVCC {
+		output, ok, err = c.compileWithoutHostErrors(ctx)
 	}
-	if _, refused := errors.AsType[*exec.ExitError](err); refused {
+	if err != nil {
+		return nil, err
+	}
+	if !ok {
 		return nil, input.Errorf("%s could not compile %s:\n%.4000s", filepath.Base(compiler), file, output)
-	} else if err != nil {
-		return nil, fmt.Errorf("run the CUDA compiler: %w", err)
 	}
 	text, err := os.ReadFile(filepath.Join(dir, "main.ptx"))
 	// Without the directories, the same source gives the same PTX wherever it lies.
@@ -97,6 +100,52 @@ func Compile(ctx context.Context, compiler, file string, o Options) ([]byte, err
 		text = bytes.ReplaceAll(text, []byte(`"`+prefix+`" "`), []byte(`"`))
 	}
 	return text, err
+}
+
+// command is a compiler with its options, in a prepared directory.
+type command struct {
+	compiler, dir string
+	options       []string
+}
+
+// run returns what the compiler printed, and whether it accepted the source.
+func (c command) run(ctx context.Context, args ...string) (output []byte, ok bool, err error) {
+	cmd := exec.CommandContext(ctx, c.compiler, slices.Concat(c.options, args)...)
+	cmd.Dir, cmd.WaitDelay = c.dir, time.Second
+	output, err = cmd.CombinedOutput()
+	if ctx.Err() != nil {
+		return nil, false, context.Cause(ctx)
+	}
+	if _, refused := errors.AsType[*exec.ExitError](err); err != nil && !refused {
+		return nil, false, fmt.Errorf("run the CUDA compiler: %w", err)
+	}
+	return output, err == nil, nil
+}
+
+// compileWithoutHostErrors has clang compile what is left without the host code that it rejects; see [source].
+func (c command) compileWithoutHostErrors(ctx context.Context) (output []byte, ok bool, err error) {
+	const maxRounds = 12 // each follows the uses of a dropped declaration one step further
+	if output, ok, err = c.run(ctx, "-E", "-o", preprocessedFile, "main.cu"); !ok {
+		return output, ok, err
+	}
+	path := filepath.Join(c.dir, preprocessedFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, false, err
+	}
+	compile := []string{"-ferror-limit=0", "-o", "main.ptx", preprocessedFile}
+	for range maxRounds {
+		if output, ok, err = c.run(ctx, append(compile, "-Xclang", "-fno-diagnostics-use-presumed-location")...); ok || err != nil {
+			return output, ok, err
+		}
+		if !split(text).blankErrors(output) {
+			break
+		}
+		if err := os.WriteFile(path, text, 0o600); err != nil {
+			return nil, false, err
+		}
+	}
+	return c.run(ctx, compile...) // for errors at the user's own lines
 }
 
 var (
@@ -114,6 +163,9 @@ func (o Options) prepare(dir, path string, nvcc bool) ([]string, error) {
 		return nil, input.Errorf("cannot compile %q: its path holds a quote or a line break", path)
 	}
 	var source bytes.Buffer
+	if !nvcc {
+		source.WriteString("#include <cuda_runtime.h>\n")
+	}
 	for _, d := range o.Defines {
 		if !macroName.MatchString(d.Name) || strings.ContainsAny(d.Value, "\r\n") || strings.HasSuffix(d.Value, `\`) {
 			return nil, input.Errorf("cannot define %q as %q: a macro has a C name and one line of text", d.Name, d.Value)
@@ -126,6 +178,9 @@ func (o Options) prepare(dir, path string, nvcc bool) ([]string, error) {
 	var args []string
 	for i, include := range o.Includes {
 		link := "user" + strconv.Itoa(i)
+		if _, err := os.Stat(include); err != nil { // compilers pass over it, and may find another header of the same name
+			return nil, input.FileError(include, err)
+		}
 		target, err := filepath.Abs(include)
 		errs = append(errs, err, os.Symlink(target, filepath.Join(dir, link)))
 		args = append(args, "-I"+link)
@@ -158,7 +213,7 @@ func (o Options) clangOptions(arch string) []string {
 	}
 	args := []string{
 		"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_" + arch, "-nocudainc", "-nocudalib", "-S", "-w", "-O3",
-		"-Xclang", "-target-feature", "-Xclang", isa, "-gline-tables-only", "-Iinclude", "-include", "cuda_runtime.h",
+		"-Xclang", "-target-feature", "-Xclang", isa, "-gline-tables-only", "-Iinclude",
 	}
 	if o.Debug {
 		args = append(args, "-O0")
