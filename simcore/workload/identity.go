@@ -46,6 +46,9 @@ func (id Identity) BundleHash() string {
 }
 
 func hashWith(manifestHash string, s Software) string {
+	if s.Vars != "" {
+		manifestHash = digest(fmt.Appendf(nil, "%s %q", manifestHash, s.Vars))
+	}
 	if s.BlockSize == 0 && s.Registers == 0 {
 		return manifestHash
 	}

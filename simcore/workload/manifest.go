@@ -37,6 +37,8 @@ type manifest struct {
 	modules map[string]*ptx.Module // by the key of the file
 	traces  []*file
 	kernel  *synthetic.Kernel
+
+	lostExpect map[*buffer]bool // those whose expect does not hold under changed vars
 }
 
 type (

@@ -30,6 +30,9 @@ type Software struct {
 	Registers int `json:"registers,omitempty"`
 	// Variant names one of the manifest's variants.
 	Variant string `json:"variant,omitempty"`
+	// Vars replaces the values of the manifest's vars. Those that it lacks are passed over, so
+	// that one setting serves many workloads; [Workload.Vars] lists those that it has.
+	Vars Vars `json:"vars,omitempty"`
 }
 
 // Axes returns the names under which the fields of [Software] are set.
@@ -74,7 +77,7 @@ func (w *Workload) With(s Software) (*Workload, error) {
 	if s.Variant, err = findVariant(w.variants, s.Variant); err != nil {
 		return nil, input.Errorf("workload %s: %w", w.name, err)
 	}
-	return &Workload{source: w.source, manifest: w.variants[s.Variant], software: s}, nil
+	return &Workload{source: w.source, manifest: w.variants[s.Variant].withVars(s.Vars), software: s}, nil
 }
 
 // findVariant returns the key of the variant that a user's name, in any letter case, stands for.

@@ -82,11 +82,17 @@ func (w *Workload) shapeChanges(warpSize int) (changes []string) {
 // verdict returns the verdict under the workload's settings and a warp size. It takes the outputs
 // from finished if that is not nil and has them all.
 func (w *Workload) verdict(ctx context.Context, warpSize int, finished *run) (*verdict, error) {
+	if s := w.software; s.Variant != "" && w.manifest.lostExpect != nil { // so the variant is judged under its own vars too
+		own := Workload{source: w.source, manifest: w.variants[s.Variant], software: Software{Variant: s.Variant}}
+		if v, err := own.verdict(ctx, cudaWarpSize, nil); err != nil || v.Wrong != "" {
+			return v, err
+		}
+	}
 	reshaped := w.shapeChanges(warpSize) != nil
 	if len(w.manifest.modules) == 0 || !reshaped && !w.manifest.expectsAnything() {
 		return &verdict{}, nil
 	}
-	key := traceKey{Software: Software{BlockSize: w.software.BlockSize, Variant: w.software.Variant}}
+	key := traceKey{Software: Software{BlockSize: w.software.BlockSize, Variant: w.software.Variant, Vars: w.software.Vars}}
 	key.shape.WarpSize = warpSize
 	return cached(ctx, w, verdictProduct, key, func() (*verdict, error) {
 		var err error
@@ -159,14 +165,14 @@ func (o outputs) Bytes() (total int64) {
 // buffers without one are scratch space, and only those whose expect leaves elements out are compared.
 func (w *Workload) differenceFromWritten(ctx context.Context, r *run) (string, error) {
 	compared := func(*buffer) bool { return true }
-	if w.manifest.expectsAnything() {
-		compared = (*buffer).expectsOnlyFirstElements
+	if w.variants[w.software.Variant].expectsAnything() {
+		compared = func(b *buffer) bool { return b.expectsOnlyFirstElements() || w.manifest.lostExpect[b] }
 	}
 	got, err := r.results(compared)
 	if err != nil || len(got) == 0 {
 		return "", err
 	}
-	key := w.cacheKey(outputsProduct, traceKey{Software: Software{Variant: w.software.Variant}})
+	key := w.cacheKey(outputsProduct, traceKey{Software: Software{Variant: w.software.Variant, Vars: w.software.Vars}})
 	written, err := remembered(ctx, key, func() (outputs, error) {
 		reference, err := w.computeOutputs(ctx, 0, cudaWarpSize)
 		if err != nil {

@@ -95,6 +95,14 @@ func (w *Workload) Name() string { return w.name }
 // Description returns the manifest's description, which may be empty.
 func (w *Workload) Description() string { return w.manifest.Description }
 
+// Paths returns the files that the workload and its variants read, but for CUDA source and headers.
+func (w *Workload) Paths() []string {
+	if w.files.dir == "" {
+		return nil
+	}
+	return w.files.paths()
+}
+
 // CacheIn keeps traces as files in dir, for later processes. Call it before the first Trace.
 func (w *Workload) CacheIn(dir string) { w.disk = diskCache(dir) }
 

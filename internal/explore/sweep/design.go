@@ -143,11 +143,11 @@ func (p *Plan) Condition(condition int) []input.Value {
 func (p *Plan) Point(index int64, condition int) Point { return p.build(index, condition).Point }
 
 // Baseline returns the unchanged preset under a condition. Of Set it takes only
-// what says how to simulate: the fidelity and a higher cycle limit.
+// what says how to simulate and on what work: the fidelity, a higher cycle limit and the vars.
 func (p *Plan) Baseline(condition int) Point {
 	set, base := Point{Config: p.Base}, Point{Config: p.Base}
 	set.apply(p.Set)
-	base.Config.Fidelity = set.Config.Fidelity
+	base.Config.Fidelity, base.Software.Vars = set.Config.Fidelity, set.Software.Vars
 	base.Config.CycleLimit = max(base.Config.CycleLimit, set.Config.CycleLimit)
 	base.assign(p.Conditions, p.Condition(condition))
 	return base
@@ -194,13 +194,13 @@ func (p *Plan) build(index int64, condition int) Design {
 
 func (p *Point) apply(settings []Setting) {
 	for _, s := range settings {
-		p.refuse("set", knobs[s.Name].set(p, s.Value))
+		p.refuse("set", knobNamed(s.Name).set(p, s.Value))
 	}
 }
 
 func (p *Point) assign(axes []Axis, values []input.Value) {
 	for a, axis := range axes {
-		p.refuse("space", knobs[axis.Name].set(p, values[a]))
+		p.refuse("space", knobNamed(axis.Name).set(p, values[a]))
 	}
 }
 

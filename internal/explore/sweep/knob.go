@@ -12,11 +12,11 @@ import (
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
-// A knob is anything that a sweep file can set: a parameter of the hardware or
-// a software axis. Booleans are the words true and false.
+// A knob is anything that a sweep file can set: a parameter of the hardware,
+// a software axis or a manifest's var. Booleans are the words true and false.
 type knob struct {
 	simcore.Parameter
-	software bool
+	software, isVar bool
 }
 
 const (
@@ -34,16 +34,17 @@ var softwareAxes = []simcore.Parameter{
 var knobNames, knobs = func() (names []string, byName map[string]*knob) {
 	byName = map[string]*knob{}
 	for _, p := range append(simcore.Parameters(), softwareAxes...) {
-		names, byName[p.Name] = append(names, p.Name), &knob{p, workload.IsAxis(p.Name)}
+		names, byName[p.Name] = append(names, p.Name), &knob{Parameter: p, software: workload.IsAxis(p.Name)}
 	}
 	return names, byName
 }()
 
-func findKnob(name string) (*knob, error) {
+// knobNamed takes a name that Load has accepted, so one that is not in the table is a var.
+func knobNamed(name string) *knob {
 	if k := knobs[name]; k != nil {
-		return k, nil
+		return k
 	}
-	return nil, input.Unknown("parameter", name, knobNames)
+	return &knob{Parameter: simcore.Parameter{Name: name, Kind: simcore.Number}, software: true, isVar: true}
 }
 
 // parse checks a value as a user wrote it and returns its one spelling.
@@ -54,6 +55,9 @@ func (k *knob) parse(text string) (input.Value, error) {
 }
 
 func (k *knob) setText(p *Point, text string) error {
+	if k.isVar {
+		return p.Software.SetVar(k.Name, text)
+	}
 	if k.software {
 		return p.Software.Set(k.Name, text)
 	}
@@ -85,6 +89,8 @@ func withoutDust(x float64) float64 {
 
 func (k *knob) get(p *Point) input.Value {
 	switch {
+	case k.isVar:
+		return input.Value{Number: p.Software.Vars.Get(k.Name)}
 	case k.Name == blockSizeAxis:
 		return input.Value{Number: float64(p.Software.BlockSize)}
 	case k.Name == registersAxis:

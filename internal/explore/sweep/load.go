@@ -103,8 +103,8 @@ func parse(path string, data []byte) (*Plan, []*workload.Workload, error) {
 	l.readName(path)
 	l.Preset, l.Base = l.readPreset(l.file.Preset)
 	l.readCost()
-	l.readKnobs()
 	l.readWorkloads()
+	l.readKnobs()
 	if decoded { // else half-read values would give misleading messages
 		l.readExpressions()
 		l.readSearch()
@@ -206,10 +206,6 @@ func (l *loader) readWorkloads() {
 		l.checkName(entry.Ref.Pos, name)
 		if slices.ContainsFunc(l.Workloads, func(other Workload) bool { return other.Name == name }) {
 			l.report(entry.Ref.Errorf("two workloads are named %q; write one as {workload: %q, name: another}", name, entry.Ref.Value))
-		}
-		for _, variant := range l.variants {
-			_, err := w.With(workload.Software{Variant: variant.Text})
-			l.report(variant.Wrap(err))
 		}
 		l.Workloads = append(l.Workloads, Workload{name, w.Hash(), cmp.Or(entry.Weight.Value, 1)})
 		l.workloads = append(l.workloads, w)

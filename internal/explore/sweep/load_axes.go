@@ -7,6 +7,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 const maxAxisValues = 1_000_000
@@ -20,7 +21,7 @@ func (l *loader) readKnobs() {
 		}
 		set = append(slices.Clone(set), input.Entry{Pos: l.file.Fidelity.Pos, Key: fidelityKey, Value: l.file.Fidelity})
 	}
-	l.Set = l.readSettings(set)
+	l.Set = l.readSettings("set", set)
 	l.Space = l.readAxes("space", l.file.Space)
 	l.Conditions = l.readAxes("conditions", l.file.Conditions)
 	for _, e := range l.file.Derive {
@@ -35,10 +36,16 @@ func (l *loader) readKnobs() {
 	for _, entry := range l.file.Designs {
 		l.readNamed(entry.Pos, entry.Value)
 	}
+	for _, w := range l.workloads {
+		for _, variant := range l.variants {
+			_, err := w.With(workload.Software{Variant: variant.Text})
+			l.report(variant.Wrap(err))
+		}
+	}
 }
 
 func (l *loader) readNamed(at input.Pos, d fileNamed) {
-	named := NamedDesign{Name: d.Name, Set: l.readSettings(d.Set)}
+	named := NamedDesign{Name: d.Name, Set: l.readSettings("designs", d.Set)}
 	if d.Preset.IsSet() {
 		name, config := l.readPreset(d.Preset)
 		if named.Base = &config; named.Name == "" {
@@ -74,19 +81,29 @@ func (l *loader) unclaimed(e input.Entry) bool {
 	return !taken
 }
 
-func (l *loader) knob(e input.Entry) *knob {
-	k, err := findKnob(e.Key)
-	if e.Key == chipAreaName {
-		err = input.Errorf("%s is not a parameter; make it a key of its own to fix the chip's area", e.Key)
+// knob returns what an entry under a top-level key sets, or nil after a mistake.
+func (l *loader) knob(key string, e input.Entry) *knob {
+	var vars []string
+	for _, w := range l.workloads {
+		vars = append(vars, w.Vars()...)
 	}
-	l.report(e.Wrap(err))
-	return k
+	switch isVar := slices.Contains(vars, e.Key); {
+	case knobs[e.Key] != nil, isVar && (key == "set" || key == "conditions"):
+		return knobNamed(e.Key)
+	case isVar:
+		l.report(e.Errorf("%s is a var: it changes the work, so designs that differ in it cannot be compared; put it under conditions, or use variants", e.Key))
+	case e.Key == chipAreaName:
+		l.report(e.Errorf("%s is not a parameter; make it a key of its own to fix the chip's area", e.Key))
+	default:
+		l.report(e.Wrap(input.Unknown("parameter", e.Key, append(vars, knobNames...))))
+	}
+	return nil
 }
 
-func (l *loader) readSettings(entries []input.Entry) []Setting {
+func (l *loader) readSettings(key string, entries []input.Entry) []Setting {
 	var settings []Setting
 	for _, e := range entries {
-		if k := l.knob(e); k != nil {
+		if k := l.knob(key, e); k != nil {
 			if v, ok := l.readValue(k, e.Value); ok {
 				settings = append(settings, Setting{e.Key, v})
 			}
@@ -109,7 +126,7 @@ func (l *loader) readValue(k *knob, n input.Node) (input.Value, bool) {
 func (l *loader) readAxes(key string, entries []input.Entry) []Axis {
 	var axes []Axis
 	for _, e := range entries {
-		k := l.knob(e)
+		k := l.knob(key, e)
 		if k == nil {
 			continue
 		}

@@ -94,7 +94,7 @@ func (l *loader) readDerive() {
 	for _, entry := range l.file.Derive {
 		var e fileExpr
 		switch {
-		case l.knob(entry) == nil || !l.report(entry.Value.Decode(&e)):
+		case l.knob("derive", entry) == nil || !l.report(entry.Value.Decode(&e)):
 		case e.Value == nil:
 			l.report(entry.Errorf("%s has no expression", entry.Key))
 		case l.ChipAreaMM2 > 0 && slices.Contains(e.Value.Names(), smCountName):

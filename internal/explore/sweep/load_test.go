@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 // load reads a sweep file of one workload, and returns the plan as a worker
@@ -103,6 +104,35 @@ func TestWhereMeansWhatWasTyped(t *testing.T) {
 	} {
 		if got, _ := load(t, space+where).Page(0, 10); !slices.Equal(got, want) {
 			t.Errorf("%s keeps the designs %v, want %v", where, got, want)
+		}
+	}
+}
+
+func TestVarsAreSetForTheBaselineToo(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "k.yaml"), []byte("vars: {batch: 1, rows: 2}\ngrid: batch * rows\nsynthetic: {}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	read := func(text string) (*Plan, error) {
+		p, _, err := parse(filepath.Join(dir, "s.yaml"), []byte("workloads: [k.yaml, saxpy]\n"+text))
+		return p, err
+	}
+	p, err := read("set: {rows: 8}\nconditions: {batch: {from: 1, to: 4, factor: 4}}\nspace: {schedulers: [1, 2]}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := workload.Vars("").With("rows", 8).With("batch", 4)
+	if design, base := p.Point(1, 1).Software.Vars, p.Baseline(1).Software.Vars; design != want || base != want {
+		t.Errorf("the design has the vars %q and the baseline %q, want %q", design, base, want)
+	}
+	for text, want := range map[string]string{
+		"space: {batch: [1, 2]}":                "s.yaml:2: batch is a var",
+		"designs: [{name: a, set: {batch: 2}}]": "s.yaml:2: batch is a var",
+		"conditions: {btach: [1]}":              `did you mean "batch"`,
+		"conditions: {batch: [one]}":            `batch: "one" is not a number`,
+	} {
+		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
 }

@@ -39,6 +39,9 @@ func object(p properties, required ...string) schema {
 	return schema{Type: "object", Properties: p, Required: required, Others: new(false)}
 }
 
+// orVars is an object of parameters in which any other key may be a manifest's var.
+func orVars(parameters properties) schema { return schema{Type: "object", Properties: parameters} }
+
 func listOf(s schema) schema { return schema{AnyOf: []schema{{Type: "array", Items: &s}, s}} }
 
 func definition(name string) schema { return schema{Ref: "#/definitions/" + name} }
@@ -76,13 +79,13 @@ func Schema() []byte {
 	root := object(properties{
 		"name":      text.described("The campaign's name; by default the file's."),
 		"preset":    presetRef.described("The chip to start from and to measure speed-up against: a name or a preset file."),
-		"set":       definition("settings").described("Parameters that are the same in every design."),
+		"set":       orVars(settings).described("Parameters and manifests' vars that are the same in every design."),
 		"fidelity":  settings["fidelity"],
 		"workloads": listOf(schema{AnyOf: []schema{workloadRef, weighted}}).described("Built-in kernels, or manifests relative to this file."),
 		"designs": listOf(object(properties{"name": text, "preset": presetRef, "set": definition("settings")})).
 			described("Named designs, each of which is combined with the space."),
 		"space":         definition("axes").described("The axes: every combination of their values is a design."),
-		"conditions":    definition("axes").described("Axes that the architect does not choose; a design is scored across them."),
+		"conditions":    orVars(axes).described("Axes that the architect does not choose, such as a manifest's vars; a design is scored across them."),
 		"derive":        object(rules).described("Parameters that follow from others."),
 		"chip_area_mm2": number.described("A fixed chip area, from which sm_count follows."),
 		"where":         listOf(text).described("Designs that fail one of these are never simulated."),

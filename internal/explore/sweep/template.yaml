@@ -26,7 +26,8 @@ space:
   warp_slots: {from: 16, to: 64, step: 16}
   simd_width: {from: 8, to: 32, factor: 2}
 
-# Axes that you do not choose. Each design is scored across all their values.
+# Axes that you do not choose, such as a latency or the vars of your manifests.
+# Each design is scored across all their values.
 #conditions: {dram_latency: [400, 800]}
 
 # Parameters that follow from others.
