@@ -1,14 +1,15 @@
 # A farm in containers; docs/operations.md describes it.
 #
+#   deploy/passwords.sh
 #   docker compose up --detach --scale worker=4
 #
-# Ports are published on loopback only. Before others can reach this machine's
-# ports, set POSTGRES_PASSWORD and GRAFANA_PASSWORD in a file named .env.
+# Ports are published on loopback only. The passwords are those in the file .env,
+# also for volumes that were made with others.
 name: smfarm
 
 x-passwords:
-  postgres: &postgres-password ${POSTGRES_PASSWORD:-smfarm}
-  grafana: &grafana-password ${GRAFANA_PASSWORD:-admin}
+  postgres: &postgres-password ${POSTGRES_PASSWORD:?run deploy/passwords.sh first}
+  grafana: &grafana-password ${GRAFANA_PASSWORD:?run deploy/passwords.sh first}
 
 x-farm: &farm
   TEMPORAL_ADDRESS: temporal:7233
@@ -31,11 +32,23 @@ services:
       POSTGRES_USER: smfarm
       POSTGRES_PASSWORD: *postgres-password
     ports: ["127.0.0.1:${POSTGRES_PORT:-5432}:5432"]
-    volumes: ["postgres:/var/lib/postgresql/data"]
+    volumes: ["postgres:/var/lib/postgresql/data", "postgres-socket:/var/run/postgresql"]
     healthcheck:
       <<: *probe
       # Over TCP, because the server that initialises a new volume listens on a socket only.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=smfarm]
+
+  postgres-password:
+    image: postgres:16.10
+    restart: on-failure
+    entrypoint: [psql, --username=smfarm, --file=/deploy/postgres-password.sql]
+    environment:
+      POSTGRES_PASSWORD: *postgres-password
+    volumes:
+      - postgres-socket:/var/run/postgresql
+      - ./deploy/postgres-password.sql:/deploy/postgres-password.sql:ro
+    depends_on:
+      postgres: {condition: service_healthy}
 
   temporal-schema:
     image: temporalio/admin-tools:1.32.1
@@ -48,7 +61,7 @@ services:
       SQL_PASSWORD: *postgres-password
     volumes: ["./deploy/temporal-schema.sh:/deploy/temporal-schema.sh:ro"]
     depends_on:
-      postgres: {condition: service_healthy}
+      postgres-password: {condition: service_completed_successfully}
 
   temporal:
     image: temporalio/server:1.32.1
@@ -96,12 +109,14 @@ services:
   grafana:
     image: grafana/grafana:13.3.1
     restart: unless-stopped
+    entrypoint: [/bin/sh, /deploy/grafana.sh]
     environment:
       GF_SECURITY_ADMIN_PASSWORD: *grafana-password
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_PLUGINS_PREINSTALL_AUTO_UPDATE: "false" # or the Postgres plugin would update itself
     ports: ["127.0.0.1:${GRAFANA_PORT:-3000}:3000"]
-    volumes: ["grafana:/var/lib/grafana"]
+    volumes: ["grafana:/var/lib/grafana", "./deploy/grafana.sh:/deploy/grafana.sh:ro"]
     healthcheck:
       <<: *probe
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
@@ -110,13 +125,13 @@ services:
   # Grafana a data source with that role and the dashboards.
   dashboards:
     build: .
-    restart: on-failure:5
+    restart: "no" # it retries outages by itself, and five wrong passwords would lock the account
     command: [dashboards, push, "--grafana=http://grafana:3000", "--grafana-link=http://127.0.0.1:${GRAFANA_PORT:-3000}"]
     environment:
       <<: *farm
       GRAFANA_PASSWORD: *grafana-password
     depends_on:
-      postgres: {condition: service_healthy}
+      postgres-password: {condition: service_completed_successfully}
       grafana: {condition: service_healthy}
 
   worker:
@@ -130,10 +145,11 @@ services:
       <<: *probe
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9464/healthz"]
     depends_on:
-      postgres: {condition: service_healthy}
+      postgres-password: {condition: service_completed_successfully}
       temporal-namespace: {condition: service_completed_successfully}
 
 volumes:
   postgres:
+  postgres-socket:
   grafana:
   traces:
