@@ -1,11 +1,14 @@
 package postgres
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -45,6 +48,9 @@ func (i installation) program(name string) string { return filepath.Join(i.bin, 
 // check says why the installation cannot serve a cluster of the given major version.
 func (i installation) check(ctx context.Context, major int) error {
 	output, err := i.account.command(ctx, i.program("postgres"), "--version").Output()
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok { // a missing library, for one
+		return fmt.Errorf("%s: %w: %s", i.program("postgres"), err, bytes.TrimSpace(failure.Stderr))
+	}
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,16 @@ package postgres
 import (
 	"archive/tar"
 	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,56 +20,93 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// mirror serves a stand-in for the portable build, laid out as that is: programs in a tar.xz in
-// a jar. It replaces the real repository and the real cache, and counts its downloads.
-func mirror(t *testing.T, working bool) *atomic.Int32 {
-	var downloads atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !working || !strings.HasSuffix(r.URL.Path, ".jar") {
-			http.NotFound(w, r)
-			return
-		}
-		downloads.Add(1)
-		if err := writeJar(w); err != nil {
-			t.Error(err)
-		}
-	}))
+const workingProgram = "#!/bin/sh\n[ \"$1\" = --version ] && echo 'postgres (PostgreSQL) 17.9'\n"
+
+// A mirror stands in for the Maven repository.
+type mirror struct {
+	jar, checksum []byte       // nil is missing
+	refusals      atomic.Int32 // the next so many requests are answered with 429
+	downloads     atomic.Int32
+}
+
+// newMirror replaces the real repository and the real cache. Its archive is laid out as a portable
+// build is, and has further files of the given names.
+func newMirror(t *testing.T, program string, names ...string) *mirror {
+	var archive bytes.Buffer
+	jar := zip.NewWriter(&archive)
+	entry, err := jar.Create("postgres.txz")
+	must(t, err)
+	compressed, err := xz.NewWriter(entry)
+	must(t, err)
+	files := tar.NewWriter(compressed)
+	must(t, files.WriteHeader(&tar.Header{Name: "bin/", Typeflag: tar.TypeDir}))
+	must(t, files.WriteHeader(&tar.Header{Name: "bin/postgres", Typeflag: tar.TypeSymlink, Linkname: "initdb"}))
+	for _, name := range append(names, "bin/initdb") {
+		must(t, files.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(program))}))
+		_, err := io.WriteString(files, program)
+		must(t, err)
+	}
+	must(t, errors.Join(files.Close(), compressed.Close(), jar.Close()))
+
+	m := &mirror{jar: archive.Bytes(), checksum: fmt.Appendf(nil, "%x  postgres.jar\n", sha256.Sum256(archive.Bytes()))}
+	server := httptest.NewServer(m)
 	t.Cleanup(server.Close)
 	t.Setenv(mirrorVariable, server.URL)
 	root, original := t.TempDir(), downloadRoot
 	downloadRoot = func() (string, error) { return root, nil }
 	t.Cleanup(func() { downloadRoot = original })
-	return &downloads
+	return m
 }
 
-func writeJar(w io.Writer) error {
-	const program = "#!/bin/sh\n[ \"$1\" = --version ] && echo 'postgres (PostgreSQL) 17.5'\n"
-	jar := zip.NewWriter(w)
-	defer jar.Close()
-	entry, err := jar.Create("postgres.txz")
-	if err != nil {
-		return err
+func (m *mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch extension := path.Ext(r.URL.Path); {
+	case m.refusals.Add(-1) >= 0:
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+	case extension == ".jar" && m.jar != nil:
+		m.downloads.Add(1)
+		_, _ = w.Write(m.jar)
+	case extension == ".sha256" && m.checksum != nil:
+		_, _ = w.Write(m.checksum)
+	default:
+		http.NotFound(w, r)
 	}
-	compressed, err := xz.NewWriter(entry)
-	if err != nil {
-		return err
-	}
-	defer compressed.Close()
-	files := tar.NewWriter(compressed)
-	defer files.Close()
-	for _, name := range []string{"bin/initdb", "bin/postgres"} {
-		if err := files.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(program))}); err != nil {
-			return err
+}
+
+func TestAFailedDownloadSaysWhy(t *testing.T) {
+	for _, c := range []struct {
+		want    string
+		prepare func(*mirror)
+		names   []string
+	}{
+		{want: "without its checksum", prepare: func(m *mirror) { m.checksum = nil }},
+		{want: "the repository says", prepare: func(m *mirror) { m.checksum = []byte{} }},
+		{want: "the repository says", prepare: func(m *mirror) { m.jar = append(m.jar, 0) }},
+		{want: "429 Too Many Requests", prepare: func(m *mirror) { m.refusals.Store(100) }},
+		{want: "escapes", prepare: func(*mirror) {}, names: []string{"../outside"}},
+	} {
+		ran := filepath.Join(t.TempDir(), "ran")
+		c.prepare(newMirror(t, "#!/bin/sh\ntouch '"+ran+"'\n", c.names...))
+		_, err := firstUsable(t.Context(), nil, account{}, anyVersion, io.Discard)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("error = %v; want it to say %q", err, c.want)
 		}
-		if _, err := io.WriteString(files, program); err != nil {
-			return err
+		root, _ := downloadRoot()
+		kept, _ := os.ReadDir(root)
+		if _, err := os.Stat(ran); err == nil || len(kept) > 0 {
+			t.Errorf("%s: the program was run, or %v was kept", c.want, kept)
 		}
 	}
-	return nil
+
+	newMirror(t, "#!/bin/sh\necho 'libxml2.so.2: cannot open shared object file' >&2; exit 127\n")
+	if _, err := firstUsable(t.Context(), nil, account{}, anyVersion, io.Discard); err == nil || !strings.Contains(err.Error(), "libxml2.so.2") {
+		t.Errorf("error = %v; want the loader's message", err)
+	}
 }
 
 func TestProgramsAreDownloadedOnceAndOnlyWhenMissing(t *testing.T) {
-	downloads := mirror(t, true)
+	m := newMirror(t, workingProgram)
+	m.refusals.Store(2)
 	var install installation
 	for range 2 {
 		var err error
@@ -72,11 +115,11 @@ func TestProgramsAreDownloadedOnceAndOnlyWhenMissing(t *testing.T) {
 	}
 	downloadRoot = func() (string, error) { return t.TempDir(), nil }
 	found, err := firstUsable(t.Context(), []string{install.bin}, account{}, 17, t.Output())
-	if err != nil || found != install || downloads.Load() != 1 {
-		t.Errorf("found %v, %v after %d downloads; want %v after one", found, err, downloads.Load(), install)
+	if err != nil || found != install || m.downloads.Load() != 1 {
+		t.Errorf("found %v, %v after %d downloads; want %v after one", found, err, m.downloads.Load(), install)
 	}
 
-	mirror(t, false)
+	m.jar = nil
 	_, err = firstUsable(t.Context(), []string{install.bin}, account{}, 15, t.Output())
 	for _, want := range []string{"PostgreSQL 15, which wrote this data directory", "has version 17", "download:", "apt-get install postgresql"} {
 		if err == nil || !strings.Contains(err.Error(), want) {

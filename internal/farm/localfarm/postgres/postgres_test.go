@@ -185,7 +185,7 @@ func TestOrdinaryUser(t *testing.T) {
 	t.Cleanup(func() { os.RemoveAll(home) })
 	program := filepath.Join(home, "program")
 	must(t, exec.Command("cp", os.Args[0], program).Run())
-	user, err := accountFor(home) // root's stand-in, or else whoever runs the test
+	user, err := accountFor(home) // root's unprivileged account, or else whoever runs the test
 	must(t, err)
 	must(t, user.own(home))
 
