@@ -28,9 +28,9 @@ const (
 
 const (
 	heartbeatInterval = time.Second
-	// suspectAttempt is the attempt from which simulations are isolated: two
+	// isolatedAttempt is the attempt from which simulations run in a child process: two
 	// workers have been lost with the task in hand, or have failed at it.
-	suspectAttempt = 3
+	isolatedAttempt = 3
 	// troubleTime is how long an error is reported if no task succeeds after it.
 	troubleTime = 10 * time.Second
 	// keptCampaigns bounds the decoded plans that a worker holds.
@@ -40,7 +40,7 @@ const (
 // Activities is one worker's activities.
 type Activities struct {
 	db     *store.Store
-	engine *runner.Engine
+	pool   *runner.Pool
 	worker string
 
 	mu        sync.Mutex
@@ -54,8 +54,8 @@ type Activities struct {
 type Totals struct{ Batches, Stored, Reused, Failed, Errors int64 }
 
 // New returns the activities of the named worker.
-func New(db *store.Store, e *runner.Engine, worker string) *Activities {
-	return &Activities{db: db, engine: e, worker: worker, campaigns: make(map[store.RevisionID]*campaign.Campaign)}
+func New(db *store.Store, pool *runner.Pool, worker string) *Activities {
+	return &Activities{db: db, pool: pool, worker: worker, campaigns: make(map[store.RevisionID]*campaign.Campaign)}
 }
 
 // Totals returns the counts so far.
@@ -111,7 +111,7 @@ func (a *Activities) open(ctx context.Context, id store.RevisionID) (*campaign.C
 	if c != nil && c.PlanHash == revision.PlanHash {
 		return c, nil
 	}
-	if c, err = campaign.Open(ctx, a.db, a.engine, revision); err != nil {
+	if c, err = campaign.Open(ctx, a.db, a.pool, revision); err != nil {
 		return nil, err
 	}
 	a.mu.Lock()
@@ -139,11 +139,13 @@ func heartbeat(ctx context.Context) (stop func()) {
 	return stop
 }
 
-func suspect(ctx context.Context) bool { return activity.GetInfo(ctx).Attempt >= suspectAttempt }
+func failedRepeatedly(ctx context.Context) bool {
+	return activity.GetInfo(ctx).Attempt >= isolatedAttempt
+}
 
 func (a *Activities) runner(isolate bool) runner.Runner {
 	if isolate {
-		return a.engine.Isolate
+		return a.pool.Isolate
 	}
-	return a.engine.Run
+	return a.pool.Run
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -40,7 +39,7 @@ type Batch struct {
 	Revision store.RevisionID
 	Scenario int
 	From, To int64
-	Isolate  bool `json:",omitempty"` // it is the rest of a batch that was under suspicion
+	Isolate  bool `json:",omitempty"` // it is the rest of a batch that ran in a child process
 }
 
 // A Report says how far a batch got.
@@ -71,27 +70,27 @@ func draining(ctx context.Context) bool {
 func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 	// The clock starts when the batch's turn on the processors comes, if it needs one.
 	start := sync.OnceValue(time.Now)
-	report := Report{Processors: a.engine.Processors(), Isolated: b.Isolate || suspect(ctx)}
-	enough := func(begun int) bool {
+	report := Report{Processors: a.pool.Processors(), Isolated: b.Isolate || failedRepeatedly(ctx)}
+	stop := func(begun int) bool {
 		return time.Since(start()) > overtime && begun >= report.Processors || draining(ctx)
 	}
 	running, err := a.work(ctx, b.Revision, func(c *campaign.Campaign) error {
-		sheet, err := c.Missing(ctx, b.Scenario, store.Span{From: b.From, To: b.To})
+		batch, err := c.Missing(ctx, b.Scenario, store.Span{From: b.From, To: b.To})
 		if err != nil {
 			return err
 		}
-		hazardous, err := a.db.Hazardous(ctx, b.Revision, b.Scenario)
+		isolated, err := a.db.IsIsolated(ctx, b.Revision, b.Scenario)
 		if err != nil {
 			return err
 		}
-		cutShort := sheet.Simulate(ctx, a.runner(report.Isolated || hazardous), enough)
-		report.Next, report.Seconds = sheet.Next(), time.Since(start()).Seconds()
-		if err := cmp.Or(a.save(ctx, sheet), cutShort); err != nil {
+		cutShort := batch.Simulate(ctx, a.runner(report.Isolated || isolated), stop)
+		report.Next, report.Seconds = batch.Next(), time.Since(start()).Seconds()
+		if err := cmp.Or(a.save(ctx, batch), cutShort); err != nil {
 			return err
 		}
-		if !hazardous && slices.ContainsFunc(sheet.Results(), isLethal) {
-			// Its neighbours may be lethal too. Finding each by losing workers would take long.
-			if err := a.db.MarkHazardous(ctx, b.Revision, b.Scenario); err != nil {
+		if !isolated && slices.ContainsFunc(batch.Results(), runner.Crashed) {
+			// Its neighbours may crash too. Finding each by losing workers would take long.
+			if err := a.db.Isolate(ctx, b.Revision, b.Scenario); err != nil {
 				return err
 			}
 		}
@@ -102,17 +101,15 @@ func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 	return report, err
 }
 
-func isLethal(r simcore.Result) bool { return strings.HasPrefix(r.Reason, runner.Lethal) }
-
-// save stores a sheet's rows, through a short outage, and even if Temporal has
+// save stores a batch's rows, through a short outage, and even if Temporal has
 // given the batch to another worker meanwhile.
-func (a *Activities) save(task context.Context, sheet *campaign.Sheet) error {
+func (a *Activities) save(task context.Context, batch *campaign.Batch) error {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(task))
 	defer cancel()
 	defer context.AfterFunc(task, func() { time.AfterFunc(lastWriteTime, cancel) })()
 
 	stored, err := backoff.Retry(ctx, func() (store.Stored, error) {
-		stored, err := sheet.Store(ctx, a.worker, store.Running)
+		stored, err := batch.Store(ctx, a.worker, store.Running)
 		if err != nil && (!store.IsOutage(err) || draining(task)) {
 			err = backoff.Permanent(err)
 		}

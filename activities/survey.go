@@ -21,7 +21,7 @@ type Work struct {
 func (a *Activities) Survey(ctx context.Context, id store.RevisionID) (Work, error) {
 	var work Work
 	_, err := a.work(ctx, id, func(c *campaign.Campaign) error {
-		waiting, err := c.Advance(ctx, a.runner(suspect(ctx)))
+		waiting, err := c.Advance(ctx, a.runner(failedRepeatedly(ctx)))
 		if err != nil {
 			return err
 		}

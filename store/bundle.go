@@ -10,17 +10,17 @@ import (
 
 // HasBundle reports whether a workload's files are stored.
 func (s *Store) HasBundle(ctx context.Context, hash string) (bool, error) {
-	return one(ctx, s, pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM bundle WHERE hash = $1)`, hash)
+	return one(ctx, s, pgx.RowTo[bool], "BundleExists", hash)
 }
 
 // AddBundle stores a workload's files under their hash.
 func (s *Store) AddBundle(ctx context.Context, hash string, files []byte) error {
-	_, err := s.pool.Exec(ctx, `INSERT INTO bundle VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, files)
+	_, err := s.pool.Exec(ctx, statement("BundleInsert"), hash, files)
 	return describe(err)
 }
 
 // Bundle returns a workload's files.
 func (s *Store) Bundle(ctx context.Context, hash string) (files []byte, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT files FROM bundle WHERE hash = $1`, hash).Scan(&files)
+	err = s.pool.QueryRow(ctx, statement("BundleGet"), hash).Scan(&files)
 	return files, describe(err)
 }

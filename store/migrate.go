@@ -58,7 +58,7 @@ func (s *Store) migrate(ctx context.Context) error {
 
 func (s *Store) schemaVersion(ctx context.Context) (int64, error) {
 	const undefinedTable = "42P01"
-	version, err := one(ctx, s, pgx.RowTo[int64], `SELECT coalesce(max(version_id), 0) FROM goose_db_version`)
+	version, err := one(ctx, s, pgx.RowTo[int64], "FarmSchemaVersion")
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
 		return 0, nil
 	}

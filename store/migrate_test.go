@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore"
@@ -80,7 +79,7 @@ func TestStoredDatabasesMigrateWhole(t *testing.T) {
 			// A campaign that was in flight ends, from its stored plan and files alone.
 			unfinished, err := b.DB.FindRevision(t.Context(), "in flight", 0)
 			campaigntest.Check(t, err)
-			resumed, err := campaign.Submit(t.Context(), b.DB, b.Open(unfinished).Plan, nil)
+			resumed, err := b.Open(unfinished).Restart(t.Context())
 			campaigntest.Check(t, err)
 			if p := b.Progress(b.Finish(b.Open(resumed.Revision))); p.State != store.Done || p.OK != 8 {
 				t.Errorf("it ended as %+v", p)
@@ -123,7 +122,7 @@ func TestRecordDatabase(t *testing.T) {
 	b.Finish(b.Submit(fmt.Sprintf(sweep, "finished", "schedulers: [1, 4], warp_slots: [2, 64]")))
 	b.Finish(b.Submit(fmt.Sprintf(sweep, "finished", "schedulers: [1, 4], cycle_limit: [10, 10000000000]")))
 	c := b.Submit(fmt.Sprintf(sweep, "in flight", "schedulers: [2, 8], warp_slots: [8, 64]"))
-	span, err := c.Advance(t.Context(), b.Engine.Run)
+	span, err := c.Advance(t.Context(), b.Pool.Run)
 	campaigntest.Check(t, err)
 	b.Fill(c, 0, span)
 

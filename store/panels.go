@@ -43,7 +43,8 @@ func PanelSQL(name string) (string, error) {
 }
 
 // Panel runs a query of panels.sql, so that the report shows what Grafana does.
-func (s *Store) Panel(ctx context.Context, name string, vars PanelVars) (pgx.Rows, error) {
+// The fields of Row are named as the columns.
+func Panel[Row any](ctx context.Context, s *Store, name string, vars PanelVars) ([]Row, error) {
 	sql, err := PanelSQL(name)
 	if err != nil {
 		return nil, err
@@ -51,9 +52,10 @@ func (s *Store) Panel(ctx context.Context, name string, vars PanelVars) (pgx.Row
 	sql = panelVariable.ReplaceAllStringFunc(sql, func(variable string) string {
 		return fmt.Sprintf("(@%s::text)", strings.TrimSuffix(variable[len("${"):], ":sqlstring}"))
 	})
-	return s.pool.Query(ctx, sql, pgx.NamedArgs{
+	rows, _ := s.pool.Query(ctx, sql, pgx.NamedArgs{
 		"campaign": vars.Campaign, "workload": vars.Workload, "metric": vars.Metric,
 		"x": vars.X, "y": vars.Y, "axis": vars.Axis,
 		"design": strconv.FormatInt(vars.Design, 10), "other": strconv.FormatInt(vars.Other, 10),
-	})
+	}) // the rows carry the error
+	return pgx.CollectRows(rows, pgx.RowToStructByName[Row])
 }

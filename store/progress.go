@@ -28,17 +28,14 @@ type Progress struct {
 	FinishedAt   *time.Time `json:"finished_at"`
 }
 
-const selectProgress = `SELECT campaign, revision, state, designs, total, done, reused, ok, infeasible, failed, pending,
-	rate, seconds_left, model_version, cost_hash, created_at, finished_at FROM revisions `
-
 // Progress returns a revision's counts, in a time that does not grow with them.
 func (s *Store) Progress(ctx context.Context, id RevisionID) (Progress, error) {
-	return one(ctx, s, pgx.RowToStructByPos[Progress], selectProgress+`WHERE revision_id = $1`, id)
+	return one(ctx, s, pgx.RowToStructByPos[Progress], "RevisionGetProgress", id)
 }
 
 // List returns the progress of every campaign, oldest first, with or without earlier revisions.
 func (s *Store) List(ctx context.Context, allRevisions bool) ([]Progress, error) {
-	return all(ctx, s, pgx.RowToStructByPos[Progress], selectProgress+`WHERE current OR $1 ORDER BY revision_id`, allRevisions)
+	return all(ctx, s, pgx.RowToStructByPos[Progress], "RevisionListProgress", allRevisions)
 }
 
 // A Failure is a reason why simulations of a workload failed.
@@ -50,8 +47,5 @@ type Failure struct {
 
 // Failures returns the commonest reasons among a revision's first 10,000 failed rows.
 func (s *Store) Failures(ctx context.Context, id RevisionID) ([]Failure, error) {
-	return all(ctx, s, pgx.RowToStructByPos[Failure], `
-		SELECT workload || CASE WHEN design = 0 THEN ' (baseline)' ELSE '' END, reason, count(*)
-		FROM (SELECT * FROM all_results WHERE revision_id = $1 AND status = 'failed' ORDER BY design LIMIT 10000) failed
-		GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 5`, id)
+	return all(ctx, s, pgx.RowToStructByPos[Failure], "SimulationListFailures", id)
 }

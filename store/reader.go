@@ -88,11 +88,11 @@ func scramVerifier(password string) (string, error) {
 
 // SetGrafanaURL records where people find the Grafana that shows this farm.
 func (s *Store) SetGrafanaURL(ctx context.Context, url string) error {
-	_, err := s.exec(ctx, `UPDATE farm SET grafana_url = $1`, url)
+	_, err := s.exec(ctx, "FarmSetGrafanaURL", url)
 	return err
 }
 
 // GrafanaURL returns what SetGrafanaURL recorded, or "".
 func (s *Store) GrafanaURL(ctx context.Context) (string, error) {
-	return one(ctx, s, pgx.RowTo[string], `SELECT grafana_url FROM farm`)
+	return one(ctx, s, pgx.RowTo[string], "FarmGetGrafanaURL")
 }

@@ -1,5 +1,5 @@
-// Package store holds all of smfarm's SQL: the migrations, the statements that
-// campaigns run, and the views that dashboards read.
+// Package store holds all of smfarm's SQL: the migrations with the views that dashboards
+// read, and in queries/ the statements that campaigns run. It returns plain rows.
 //
 // Every write is one statement, or carries a guard, so it is safe to repeat, safe
 // to arrive late, and leaves no lock in the hands of a frozen process.
@@ -9,7 +9,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +67,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	}
 	s := &Store{pool: pool}
 	if err = s.migrate(ctx); err == nil {
-		s.farmID, err = one(ctx, s, pgx.RowTo[string], `SELECT id::text FROM farm`)
+		s.farmID, err = one(ctx, s, pgx.RowTo[string], "FarmID")
 	}
 	if err != nil {
 		pool.Close()
@@ -81,8 +80,7 @@ func prepareSession(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	// Tables grow from nothing to millions of rows within one session, so no plan may be kept.
-	_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan; SET jit = off;
-		SET idle_in_transaction_session_timeout = '30s'`)
+	_, err := conn.Exec(ctx, statement("FarmPrepareSession"))
 	return err
 }
 
@@ -103,41 +101,6 @@ func IsOutage(err error) bool {
 	_, network := errors.AsType[net.Error](err)
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	return network || connecting || errors.Is(err, io.ErrUnexpectedEOF) || pgconn.SafeToRetry(err)
-}
-
-// exec runs a statement and returns the number of rows that it changed.
-func (s *Store) exec(ctx context.Context, sql string, args ...any) (int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
-	tag, err := s.pool.Exec(ctx, sql, args...)
-	return tag.RowsAffected(), describe(err)
-}
-
-// all runs a query and returns its rows.
-func all[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
-	rows, _ := s.pool.Query(ctx, sql, args...) // the rows carry the error
-	values, err := pgx.CollectRows(rows, scan)
-	return values, describe(err)
-}
-
-// one runs a query and returns its first row, or ErrNotFound.
-func one[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) (T, error) {
-	values, err := all(ctx, s, scan, sql, args...)
-	if len(values) == 0 {
-		return *new(T), cmp.Or(err, ErrNotFound)
-	}
-	return values[0], nil
-}
-
-// guarded runs a statement that returns a row only if its guard held.
-func (s *Store) guarded(ctx context.Context, sql string, args ...any) error {
-	rows, err := s.exec(ctx, sql, args...)
-	if err == nil && rows == 0 {
-		return ErrStale
-	}
-	return err
 }
 
 func describe(err error) error {

@@ -18,13 +18,11 @@ type Timing struct {
 
 // Timings returns those of the given timings that are stored.
 func (s *Store) Timings(ctx context.Context, keys []Key) (map[Key]Timing, error) {
-	return s.timings(ctx, `
-		SELECT t.key, t.computed_by, t.result
-		FROM unnest($1::uuid[]) wanted, LATERAL (SELECT * FROM timing WHERE key = wanted OFFSET 0) t`, keys)
+	return s.timings(ctx, "TimingList", keys)
 }
 
-func (s *Store) timings(ctx context.Context, sql string, args ...any) (map[Key]Timing, error) {
-	rows, err := all(ctx, s, pgx.RowToStructByPos[Timing], sql, args...)
+func (s *Store) timings(ctx context.Context, name string, args ...any) (map[Key]Timing, error) {
+	rows, err := all(ctx, s, pgx.RowToStructByPos[Timing], name, args...)
 	timings := make(map[Key]Timing, len(rows))
 	for _, t := range rows {
 		timings[t.Key] = t
@@ -38,10 +36,7 @@ func (s *Store) AddTimings(ctx context.Context, timings []Timing) error {
 		return nil
 	}
 	// One order for all writers rules out deadlocks.
-	_, err := s.exec(ctx, `
-		INSERT INTO timing (key, computed_by, result)
-		SELECT * FROM unnest($1::uuid[], $2::integer[], $3::bytea[]) ORDER BY 1
-		ON CONFLICT DO NOTHING`,
+	_, err := s.exec(ctx, "TimingInsert",
 		column(timings, func(t *Timing) Key { return t.Key }),
 		column(timings, func(t *Timing) int32 { return int32(t.ComputedBy) }),
 		column(timings, func(t *Timing) []byte { return t.Result }))

@@ -63,7 +63,7 @@ func newPage(ctx context.Context, db *store.Store, name string) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings, err := db.Findings(ctx, s.ID)
+	findings, err := s.Findings(ctx)
 	if err != nil {
 		return nil, err
 	}

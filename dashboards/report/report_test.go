@@ -139,7 +139,7 @@ space:
   fp64_lanes: [0, 4, 16, 32]`)
 	const batch = 1000
 	for {
-		span, err := c.Advance(b.Context(), bench.Engine.Run)
+		span, err := c.Advance(b.Context(), bench.Pool.Run)
 		if errors.Is(err, campaign.ErrNotRunning) {
 			break
 		}

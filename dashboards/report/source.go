@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/store"
@@ -47,11 +45,7 @@ func panel[Row any](s *source, name string, vars store.PanelVars) []Row {
 		return nil
 	}
 	vars.Campaign, vars.Metric = s.name, "speedup"
-	var list []Row
-	rows, err := s.db.Panel(s.ctx, name, vars)
-	if err == nil {
-		list, err = pgx.CollectRows(rows, pgx.RowToStructByName[Row])
-	}
+	list, err := store.Panel[Row](s.ctx, s.db, name, vars)
 	if err != nil {
 		s.err = fmt.Errorf("query %s: %w", name, err)
 	}

@@ -41,14 +41,14 @@ func (s *session) printConclusion(ctx context.Context, revision store.Revision) 
 	if err != nil {
 		return err
 	}
-	front, err := s.db.Front(ctx, revision.ID)
+	front, err := c.Front(ctx)
 	if err != nil {
 		return err
 	}
 	if len(front) == 0 {
-		return s.explainEmptyFront(ctx, revision)
+		return s.explainEmptyFront(ctx, c)
 	}
-	slices.SortStableFunc(front, func(a, b store.Design) int {
+	slices.SortStableFunc(front, func(a, b campaign.Design) int {
 		return cmp.Or(cmp.Compare(b.Speedup, a.Speedup), cmp.Compare(a.ChipAreaMM2, b.ChipAreaMM2))
 	})
 	thinned := ""
@@ -69,7 +69,7 @@ func (s *session) printConclusion(ctx context.Context, revision store.Revision) 
 		return err
 	}
 	s.printf("\n")
-	if knee := slices.IndexFunc(front, func(d store.Design) bool { return d.Knee }); knee >= 0 {
+	if knee := slices.IndexFunc(front, func(d campaign.Design) bool { return d.Knee }); knee >= 0 {
 		if err := s.explainKnee(ctx, c, &front[knee], &front[0]); err != nil {
 			return err
 		}
@@ -81,8 +81,8 @@ func (s *session) printConclusion(ctx context.Context, revision store.Revision) 
 	return nil
 }
 
-func (s *session) explainEmptyFront(ctx context.Context, revision store.Revision) error {
-	first, err := s.db.Designs(ctx, revision.ID, store.Span{From: 1, To: 2})
+func (s *session) explainEmptyFront(ctx context.Context, c *campaign.Campaign) error {
+	first, err := c.Designs(ctx, store.Span{From: 1, To: 2})
 	for _, d := range first {
 		s.printf("No design can be ranked. The first is %s: %s\n", d.Status, printable(d.Reason))
 	}
@@ -106,10 +106,10 @@ func ownObjectives(objectives []sweep.Objective) string {
 }
 
 // explainKnee names the knee and sets it against the fastest design, or against the preset if it is the fastest.
-func (s *session) explainKnee(ctx context.Context, c *campaign.Campaign, knee, fastest *store.Design) error {
+func (s *session) explainKnee(ctx context.Context, c *campaign.Campaign, knee, fastest *campaign.Design) error {
 	rival, rivalName := *fastest, "the fastest design"
 	if knee.Number == fastest.Number {
-		base, err := s.db.Designs(ctx, c.ID, store.Span{From: 0, To: 1})
+		base, err := c.Designs(ctx, store.Span{From: 0, To: 1})
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -50,7 +49,7 @@ was begun under another model version, it starts a new revision under this one.`
 		if err != nil {
 			return err
 		}
-		submission, err := campaign.Submit(ctx, s.db, c.Plan, nil)
+		submission, err := c.Restart(ctx)
 		if err != nil {
 			return err
 		}

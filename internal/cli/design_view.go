@@ -17,7 +17,6 @@ import (
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/internal/inspect/fields"
-	"github.com/smfarm/smfarm/store"
 )
 
 // A designView turns a campaign's stored designs into rows for people and for programs.
@@ -32,7 +31,7 @@ type designView struct {
 
 // A designRow is a stored design with its parameters.
 type designRow struct {
-	*store.Design
+	*campaign.Design
 	built sweep.Design
 }
 
@@ -44,12 +43,12 @@ type designField struct {
 
 func (s *session) newDesignView(ctx context.Context, c *campaign.Campaign) (*designView, error) {
 	v := &designView{plan: c.Plan, shown: slices.DeleteFunc(c.Plan.Columns(), c.Plan.Implied)}
-	findings, err := s.db.Findings(ctx, c.ID)
+	findings, err := c.Findings(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if findings == nil {
-		findings = &store.Conclusion{Findings: analysis.Findings{Knee: -1}}
+		findings = &campaign.Conclusion{Findings: analysis.Findings{Knee: -1}}
 	}
 	v.notes, v.tiedWith = findings.Notes(), findings.TiedWith
 
@@ -88,7 +87,7 @@ func (s *session) newDesignView(ctx context.Context, c *campaign.Campaign) (*des
 	v.add("estimated", func(r *designRow) any { return r.Estimated })
 	v.add("generation", func(r *designRow) any { return float64(r.Generation) })
 	v.add("model_version", func(*designRow) any { return c.ModelVersion })
-	v.add("cost_hash", func(*designRow) any { return c.Plan.Cost.Hash() })
+	v.add("cost_hash", func(*designRow) any { return c.CostHash })
 	v.addObjectives()
 	return v, nil
 }
@@ -131,7 +130,9 @@ func axisValue(name string, v input.Value) (typed any) {
 	return typed
 }
 
-func (v *designView) row(d *store.Design) *designRow { return &designRow{d, v.plan.Design(d.Design)} }
+func (v *designView) row(d *campaign.Design) *designRow {
+	return &designRow{d, v.plan.Design(d.Design)}
+}
 
 func (v *designView) names() []string {
 	names := make([]string, len(v.fields))

@@ -75,7 +75,7 @@ func (s *session) printDesigns(ctx context.Context, c *campaign.Campaign, o *des
 		return err
 	}
 	write, flush := view.writer(s.stdout, o.format)
-	return finish(c.EachDesign(ctx, func(d *store.Design) error {
+	return finish(c.EachDesign(ctx, func(d *campaign.Design) error {
 		if d.Status == store.Pending || o.pareto && !d.Pareto {
 			return nil
 		}
@@ -85,16 +85,16 @@ func (s *session) printDesigns(ctx context.Context, c *campaign.Campaign, o *des
 }
 
 func (s *session) printAsPreset(ctx context.Context, c *campaign.Campaign, which string) error {
-	var found []store.Design
+	var found []campaign.Design
 	number, err := strconv.ParseInt(which, 10, 62)
 	switch {
 	case strings.EqualFold(which, "knee"):
-		found, err = s.db.Front(ctx, c.ID)
-		found = slices.DeleteFunc(found, func(d store.Design) bool { return !d.Knee })
+		found, err = c.Front(ctx)
+		found = slices.DeleteFunc(found, func(d campaign.Design) bool { return !d.Knee })
 	case err != nil || number < 1:
 		return input.Errorf("--as-preset takes the number of a design, or knee, and not %q", which)
 	default:
-		found, err = s.db.Designs(ctx, c.ID, store.Span{From: number, To: number + 1})
+		found, err = c.Designs(ctx, store.Span{From: number, To: number + 1})
 	}
 	if err != nil {
 		return err

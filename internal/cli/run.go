@@ -47,14 +47,11 @@ under the same name is a new revision, which simulates only its new points.`,
 				return err
 			}
 			return a.withFarm(ctx, needs{temporal: !o.dryRun}, func(s *session) error {
-				e := s.newEngine(int(o.jobs))
-				for _, w := range o.workloads {
-					e.Keep(w)
-				}
+				pool := s.newPool(int(o.jobs))
 				if o.dryRun {
-					return s.dryRun(ctx, e, &o)
+					return s.dryRun(ctx, pool, &o)
 				}
-				return s.run(ctx, e, &o)
+				return s.run(ctx, pool, &o)
 			})
 		},
 	}
@@ -65,17 +62,21 @@ under the same name is a new revision, which simulates only its new points.`,
 	return cmd
 }
 
-func (s *session) run(ctx context.Context, e *runner.Engine, o *runOptions) error {
+func (s *session) run(ctx context.Context, pool *runner.Pool, o *runOptions) error {
 	revision, err := s.submit(ctx, &o.sweepFile)
 	if err != nil {
 		return err
 	}
+	for _, w := range o.workloads {
+		pool.Keep(w)
+	}
+	o.workloads = nil // the pool decides how many stay in memory
 	if revision.State != store.Done {
 		if err := s.noteOtherCampaigns(ctx, revision); err != nil {
 			return err
 		}
 		working, stop := context.WithCancel(ctx)
-		worker := s.farm.NewWorker(e, func(string, ...any) {}) // the meter shows its problems
+		worker := s.farm.NewWorker(pool, func(string, ...any) {}) // the meter shows its problems
 		var running sync.WaitGroup
 		defer running.Wait()
 		defer stop()
@@ -106,8 +107,8 @@ func (s *session) noteOtherCampaigns(ctx context.Context, own store.Revision) er
 	return err
 }
 
-func (s *session) dryRun(ctx context.Context, e *runner.Engine, o *runOptions) error {
-	f, err := campaign.Predict(ctx, s.db, e, o.plan)
+func (s *session) dryRun(ctx context.Context, pool *runner.Pool, o *runOptions) error {
+	f, err := campaign.Predict(ctx, s.db, pool, o.plan, o.workloads)
 	if err != nil {
 		return err
 	}

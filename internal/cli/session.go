@@ -106,8 +106,8 @@ func (s *session) openDatabase(ctx context.Context, local *localfarm.Farm, patie
 	}
 }
 
-// newEngine returns an engine for the given number of processors, or for all if that is 0.
-func (s *session) newEngine(processors int) *runner.Engine {
+// newPool returns a pool for the given number of processors, or for all if that is 0.
+func (s *session) newPool(processors int) *runner.Engine {
 	options := runner.Options{Processors: processors, ChildArgs: []string{isolatedCommand}, BeforeEach: injectFault}
 	if s.dir != "" {
 		options.TraceDir = traceDir(s.dir)
@@ -140,7 +140,7 @@ func (s *session) find(ctx context.Context, name string, number int) (store.Revi
 
 // open returns a revision of a campaign, ready to be read.
 func (s *session) open(ctx context.Context, revision store.Revision) (*campaign.Campaign, error) {
-	return campaign.Open(ctx, s.db, s.newEngine(0), revision)
+	return campaign.Open(ctx, s.db, s.newPool(0), revision)
 }
 
 // onCampaign completes cmd as a command whose one argument names a campaign. It runs

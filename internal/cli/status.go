@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -37,7 +38,7 @@ func newStatusCommand(a *app) *cobra.Command {
 		if st.Failures, err = s.db.Failures(ctx, revision.ID); err != nil {
 			return err
 		}
-		findings, err := s.db.Findings(ctx, revision.ID)
+		findings, err := campaign.Findings(ctx, s.db, revision.ID)
 		if err != nil {
 			return err
 		}

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/campaign"
@@ -64,19 +62,12 @@ func (f *sweepFile) load(ctx context.Context, a *app, path string) (err error) {
 	if f.name != "" {
 		f.plan.Name = strings.ToValidUTF8(f.name, "?")
 	}
-	dir, dirErr := a.dataDir() // a farm that needs it says so
-	tracing, ctx := errgroup.WithContext(ctx)
-	tracing.SetLimit(runtime.GOMAXPROCS(0))
-	for _, w := range f.workloads {
-		if dirErr == nil {
+	if dir, err := a.dataDir(); err == nil { // a farm that needs it says so
+		for _, w := range f.workloads {
 			w.CacheIn(traceDir(dir))
 		}
-		tracing.Go(func() error {
-			_, err := w.Trace(ctx, f.plan.Base)
-			return err
-		})
 	}
-	return tracing.Wait()
+	return campaign.CheckBaseline(ctx, f.plan, f.workloads)
 }
 
 // submit stores the file's campaign, or resumes it, and starts its workflow if Temporal is connected.

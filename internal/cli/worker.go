@@ -59,8 +59,8 @@ func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session
 	}
 	defer listener.Close()
 	err = a.withFarm(ctx, needs{temporal: true, patience: true}, func(s *session) error {
-		engine := s.newEngine(int(flags.jobs))
-		worker := s.farm.NewWorker(engine, a.logf)
+		pool := s.newPool(int(flags.jobs))
+		worker := s.farm.NewWorker(pool, a.logf)
 		mux, url := http.NewServeMux(), "http://"+listener.Addr().String()
 		worker.Monitor(mux)
 		if err := ready(s, mux, netip.MustParseAddrPort(listener.Addr().String())); err != nil {
@@ -71,7 +71,7 @@ func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session
 		go func() { _ = server.Serve(listener) }() // ends with Close
 
 		a.logf("worker %s is ready: %d processors, model version %s, %s/metrics, %[4]s/healthz",
-			worker.ID(), engine.Processors(), simcore.ModelVersion, url)
+			worker.ID(), pool.Processors(), simcore.ModelVersion, url)
 		worker.Run(ctx)
 		a.logf("worker %s has drained", worker.ID())
 		return nil

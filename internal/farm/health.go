@@ -95,10 +95,10 @@ func (w *Worker) metrics() *prometheus.Registry {
 	counter("smfarm_errors_total", "Tasks that ended in an error and were left to be tried again.", func() int64 { return totals().Errors })
 
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "smfarm_processors_busy", Help: "Processors that are simulating."},
-		func() float64 { return float64(w.engine.Busy()) })
+		func() float64 { return float64(w.pool.Busy()) })
 	add.NewGauge(prometheus.GaugeOpts{
 		Name: "smfarm_processors", Help: "Processors that this worker may use.",
 		ConstLabels: prometheus.Labels{"model_version": simcore.ModelVersion},
-	}).Set(float64(w.engine.Processors()))
+	}).Set(float64(w.pool.Processors()))
 	return registry
 }

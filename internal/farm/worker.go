@@ -34,16 +34,16 @@ const (
 type Worker struct {
 	farm       *Farm
 	id         string
-	engine     *runner.Engine
+	pool       *runner.Pool
 	activities *activities.Activities
 	health     health
 }
 
-// NewWorker returns a worker that simulates with e, and calls logf when a problem begins or ends.
-func (f *Farm) NewWorker(e *runner.Engine, logf func(format string, args ...any)) *Worker {
+// NewWorker returns a worker that simulates with a pool, and calls logf when a problem begins or ends.
+func (f *Farm) NewWorker(pool *runner.Pool, logf func(format string, args ...any)) *Worker {
 	host, _ := os.Hostname() // only a label; the random part makes the id unique
 	id := fmt.Sprintf("%s/%d/%s", host, os.Getpid(), strings.ToLower(rand.Text()[:4]))
-	return &Worker{farm: f, id: id, engine: e, activities: activities.New(f.db, e, id), health: health{logf: logf}}
+	return &Worker{farm: f, id: id, pool: pool, activities: activities.New(f.db, pool, id), health: health{logf: logf}}
 }
 
 // ID is the name under which status shows the worker.
@@ -146,7 +146,7 @@ func (w *Worker) checkIn(ctx context.Context) {
 		}
 		w.health.set(ctx, workPart, w.activities.Trouble())
 		w.health.set(ctx, databasePart, w.farm.db.CheckIn(ctx, store.Worker{
-			ID: w.id, ModelVersion: simcore.ModelVersion, Processors: w.engine.Processors(),
+			ID: w.id, ModelVersion: simcore.ModelVersion, Processors: w.pool.Processors(),
 			Rate:    float64(now.stored-first.stored) / max(now.at.Sub(first.at).Seconds(), 1),
 			Problem: w.health.problem(temporalPart, workPart),
 		}))

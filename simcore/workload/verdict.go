@@ -24,7 +24,7 @@ func (w *Workload) Verify(ctx context.Context, cfg simcore.Config) error {
 	}
 	v, err := w.verdict(ctx, cfg.WarpSize, nil)
 	if err == nil && v.Wrong != "" {
-		return input.Pos{File: w.files.root.Path}.Errorf("%s", v.Wrong)
+		return input.Pos{File: w.files.root.Path}.Errorf("%s; mend the kernel or its expect, which smfarm check compares", v.Wrong)
 	}
 	return err
 }

@@ -207,7 +207,8 @@ func (l *loader) readWorkloads() {
 		if slices.ContainsFunc(l.Workloads, func(other Workload) bool { return other.Name == name }) {
 			l.report(entry.Ref.Errorf("two workloads are named %q; write one as {workload: %q, name: another}", name, entry.Ref.Value))
 		}
-		l.Workloads = append(l.Workloads, Workload{name, w.Hash(), cmp.Or(entry.Weight.Value, 1)})
+		id := w.Identity()
+		l.Workloads = append(l.Workloads, Workload{Name: name, Hash: id.BundleHash(), Weight: cmp.Or(entry.Weight.Value, 1), Variants: id})
 		l.workloads = append(l.workloads, w)
 	}
 }

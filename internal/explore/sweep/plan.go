@@ -11,6 +11,7 @@ import (
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 // Plan is a checked sweep file. It holds all that the file refers to except
@@ -50,9 +51,10 @@ type Plan struct {
 
 // Workload is a workload's part in a campaign.
 type Workload struct {
-	Name   string  `json:"name"`
-	Hash   string  `json:"hash"`
-	Weight float64 `json:"weight"`
+	Name     string            `json:"name"`
+	Hash     string            `json:"hash"` // of its bundle
+	Weight   float64           `json:"weight"`
+	Variants workload.Identity `json:"variants,omitempty"`
 }
 
 // Setting gives a parameter or a software axis a value.

@@ -56,7 +56,7 @@ func (c *Campaign) choose(ctx context.Context, r store.Revision) (designs []stor
 	case left == 0:
 	case c.Plan.Adaptive():
 		var earlier []sweep.Outcome
-		err = c.eachDesign(ctx, store.Span{From: 1, To: r.Planned + 1}, func(d *store.Design) error {
+		err = c.eachDesign(ctx, store.Span{From: 1, To: r.Planned + 1}, func(d *Design) error {
 			earlier = append(earlier, d.Outcome)
 			return nil
 		})
@@ -67,31 +67,29 @@ func (c *Campaign) choose(ctx context.Context, r store.Revision) (designs []stor
 	default:
 		points, nextPoint = c.Plan.Page(r.NextPoint, int(min(left, pageDesigns)))
 	}
-	return c.likeWithLike(points, generation), nextPoint, nil
+	return c.groupByTimingKey(points, generation), nextPoint, nil
 }
 
-// likeWithLike returns the designs at the given points, with those next to each other that differ
-// only in what many workloads cannot notice. They then fall into one batch, and so into one worker's memo.
-func (c *Campaign) likeWithLike(points []int64, generation int) []store.Design {
-	var families [][]store.Design
-	familyOf := make(map[store.Key]int)
+// groupByTimingKey returns the designs at the given points, with those side by side that probably
+// share a timing run. They then fall into one batch, and so into one worker's memo.
+func (c *Campaign) groupByTimingKey(points []int64, generation int) []store.Design {
+	var groups [][]store.Design
+	groupOf := make(map[sweep.Point]int)
 	columns := c.Plan.Columns()
 	for _, point := range points {
 		built := c.Plan.Design(point)
-		forgetSlack(&built.Config)
-		key := timingKey("", &built.Point)
-		if _, ok := familyOf[key]; !ok {
-			familyOf[key], families = len(families), append(families, nil)
+		clearOftenUnused(&built.Config)
+		group, known := groupOf[built.Point]
+		if !known {
+			group, groupOf[built.Point], groups = len(groups), len(groups), append(groups, nil)
 		}
-		d := store.Design{Generation: generation, Params: params(columns, built.Values)}
-		d.Design = point
-		families[familyOf[key]] = append(families[familyOf[key]], d)
+		groups[group] = append(groups[group], store.Design{Place: store.Place{Point: point}, Generation: generation, Params: params(columns, built.Values)})
 	}
-	return slices.Concat(families...)
+	return slices.Concat(groups...)
 }
 
-// forgetSlack clears capacities that a workload may not fill, and units that it may not use.
-func forgetSlack(c *simcore.Config) {
+// clearOftenUnused clears capacities that a workload may not fill, and units that it may not use.
+func clearOftenUnused(c *simcore.Config) {
 	c.WarpSlots, c.BlockSlots, c.Registers, c.SharedKB, c.ProcessNM = 0, 0, 0, 0, 0
 	c.FP64Lanes, c.FP64Latency, c.FP64Pool = 0, 0, 0
 	c.SFULanes, c.SFULatency, c.SFUPool = 0, 0, 0

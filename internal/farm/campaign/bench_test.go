@@ -19,14 +19,14 @@ func BenchmarkRow(b *testing.B) {
 	run := func(b *testing.B, name string, l2Latency int) {
 		c := bench.Submit(fmt.Sprintf(`{name: %s, preset: h100, workloads: [compute.yaml, stream.yaml], finalists: 0, set: {l2_latency: %d},
 			space: {schedulers: [1, 2, 4, 8], warp_slots: [16, 24, 32, 48, 64], fp64_latency: {from: 1, to: 500, step: 1}}}`, name, l2Latency))
-		span, err := c.Advance(b.Context(), bench.Engine.Run)
+		span, err := c.Advance(b.Context(), bench.Pool.Run)
 		check(b, err)
 		for from := span.From; from < span.To; from += batch {
 			for scenario := range c.Scenarios() {
 				bench.Fill(c, scenario, store.Span{From: from, To: from + batch})
 			}
 		}
-		if _, err := c.Advance(b.Context(), bench.Engine.Run); !errors.Is(err, campaign.ErrNotRunning) {
+		if _, err := c.Advance(b.Context(), bench.Pool.Run); !errors.Is(err, campaign.ErrNotRunning) {
 			b.Fatal(err)
 		}
 	}

@@ -5,17 +5,13 @@ package campaign
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/runner"
-	"github.com/smfarm/smfarm/internal/flat"
 	"github.com/smfarm/smfarm/simcore"
-	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"
 )
@@ -35,58 +31,29 @@ const (
 // Its scenarios count through the workloads under the first condition, then under
 // the second, and so on. Its designs are numbered from 1 in the order of their choice.
 type Campaign struct {
-	ID                     store.RevisionID
-	ModelVersion, PlanHash string
-	Plan                   *sweep.Plan
+	ID                               store.RevisionID
+	ModelVersion, PlanHash, CostHash string
+	Plan                             *sweep.Plan
 
-	db      *store.Store
-	engine  *runner.Engine
-	decoder *flat.Codec[simcore.Result] // of results as the revision stored them
+	db     *store.Store
+	pool   *runner.Pool
+	layout []string // of its results, if model version 1 stored them
 }
 
 // Open reads a revision's plan. Its workloads are fetched when they are first needed.
-func Open(ctx context.Context, db *store.Store, e *runner.Engine, r store.Revision) (*Campaign, error) {
+func Open(ctx context.Context, db *store.Store, pool *runner.Pool, r store.Revision) (*Campaign, error) {
 	definition, err := db.Definition(ctx, r.ID)
 	if err != nil {
 		return nil, err
 	}
 	c := &Campaign{
-		ID: r.ID, ModelVersion: r.ModelVersion, PlanHash: r.PlanHash,
-		db: db, engine: e, decoder: resultCodec.Reader(definition.ResultLayout),
+		ID: r.ID, ModelVersion: r.ModelVersion, PlanHash: r.PlanHash, CostHash: definition.CostHash,
+		db: db, pool: pool, layout: definition.ResultLayout,
 	}
 	if c.Plan, err = decodePlan(definition.Plan); err != nil {
 		return nil, fmt.Errorf("the stored plan of campaign %q: %w", r.Campaign, err)
 	}
 	return c, nil
-}
-
-// decodePlan reads a stored plan. A parameter that its release did not have yet
-// takes the value of the plan's preset, or of the default one.
-func decodePlan(text []byte) (*sweep.Plan, error) {
-	var plan sweep.Plan
-	var stored struct {
-		Base    json.RawMessage
-		Designs []struct{ Base json.RawMessage }
-	}
-	if err := errors.Join(json.Unmarshal(text, &plan), json.Unmarshal(text, &stored)); err != nil {
-		return nil, err
-	}
-	name := plan.Preset
-	if !slices.Contains(preset.Names(), name) {
-		name = preset.Default
-	}
-	today, err := preset.Load(name)
-	complete := func(config *simcore.Config, text json.RawMessage) {
-		if config != nil && err == nil {
-			*config = today.Config
-			err = json.Unmarshal(text, config)
-		}
-	}
-	complete(&plan.Base, stored.Base)
-	for i := range plan.Named {
-		complete(plan.Named[i].Base, stored.Designs[i].Base)
-	}
-	return &plan, err
 }
 
 // Scenarios returns the number of simulations of each design.
@@ -104,8 +71,8 @@ func (c *Campaign) point(at store.Place, condition int) sweep.Point {
 	return c.Plan.Point(at.Point, condition)
 }
 
-func (c *Campaign) workload(ctx context.Context, hash string) (*workload.Workload, error) {
-	return c.engine.Workload(ctx, hash, c.db.Bundle)
+func (c *Campaign) workload(ctx context.Context, w sweep.Workload) (*workload.Workload, error) {
+	return c.pool.Workload(ctx, w.Hash, c.db.Bundle)
 }
 
 // chunks cuts a span into pieces whose rows can be held at once.
@@ -142,9 +109,12 @@ func (c *Campaign) untilFresh(ctx context.Context, do func(store.Revision) error
 	}
 }
 
+// Outdated reports whether another model version began the revision. It can then be read, but takes no more rows.
+func (c *Campaign) Outdated() bool { return c.ModelVersion != simcore.ModelVersion }
+
 // sameModel refuses to compute for a revision that another model version began.
 func (c *Campaign) sameModel(action string) error {
-	if c.ModelVersion == simcore.ModelVersion {
+	if !c.Outdated() {
 		return nil
 	}
 	return fmt.Errorf("cannot %s campaign %q: it has model version %s, and this smfarm has %s; run its sweep file again for a new revision",

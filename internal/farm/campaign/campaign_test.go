@@ -55,8 +55,8 @@ func same[T any](t *testing.T, what string, want, got T) {
 	}
 }
 
-// panicAt returns an engine whose simulations panic on designs with so many schedulers.
-func panicAt(schedulers int) *runner.Engine {
+// panicAt returns a pool whose simulations panic on designs with so many schedulers.
+func panicAt(schedulers int) *runner.Pool {
 	return runner.New(runner.Options{BeforeEach: func(c *simcore.Config) {
 		if c.Schedulers == schedulers {
 			panic("boom")
@@ -125,7 +125,7 @@ func TestOnlyNewPointsAreSimulated(t *testing.T) {
 		t.Errorf("the view has revision and rows %s", got)
 	}
 
-	b.Engine = runner.New(runner.Options{BeforeEach: func(*simcore.Config) { t.Error("simulated a known point") }})
+	b.Pool = runner.New(runner.Options{BeforeEach: func(*simcore.Config) { t.Error("simulated a known point") }})
 	repeat := b.Finish(b.Submit(renamed(small, `"it's \"x\"; --"`)))
 	expect(t, b, repeat, counts{State: store.Done, Total: 24, Done: 24, Reused: 24})
 	same(t, "records", b.Records(first), b.Records(repeat))
@@ -153,14 +153,14 @@ func TestFailuresAreRetriedAndNeverReused(t *testing.T) {
 
 	for _, schedulers := range []int{2, 4} { // the baseline has 4
 		b := campaigntest.New(t)
-		b.Engine = panicAt(schedulers)
+		b.Pool = panicAt(schedulers)
 		c := b.Finish(b.Submit(small))
 		expect(t, b, c, counts{State: store.Done, Total: 24, Done: 24, Failed: 8})
 		if got := b.SQL("SELECT DISTINCT reason FROM results WHERE status = 'failed'"); got != "panic: boom" {
 			t.Errorf("the reason is %q", got)
 		}
 
-		b.Engine = runner.New(runner.Options{})
+		b.Pool = runner.New(runner.Options{})
 		_, err := b.DB.RequeueFailed(t.Context(), c.ID)
 		check(t, err)
 		expect(t, b, c, counts{State: store.Running, Total: 24, Done: 16})
@@ -177,19 +177,19 @@ func TestRepeatedAndConcurrentWritesCountOnce(t *testing.T) {
 	t.Parallel()
 	b := campaigntest.New(t)
 	c := b.Submit(small)
-	span, err := c.Advance(t.Context(), b.Engine.Run)
+	span, err := c.Advance(t.Context(), b.Pool.Run)
 	check(t, err)
 
 	var writers sync.WaitGroup
 	start := make(chan struct{})
 	for i := range int64(6) {
-		sheet, err := c.Missing(t.Context(), 0, store.Span{From: i, To: span.To})
+		batch, err := c.Missing(t.Context(), 0, store.Span{From: i, To: span.To})
 		check(t, err)
-		check(t, sheet.Simulate(t.Context(), b.Engine.Run, runner.Never))
+		check(t, batch.Simulate(t.Context(), b.Pool.Run, nil))
 		writers.Go(func() {
 			<-start
 			for range 2 {
-				if _, err := sheet.Store(t.Context(), "racer", store.Running); err != nil {
+				if _, err := batch.Store(t.Context(), "racer", store.Running); err != nil {
 					t.Error(err)
 				}
 			}
@@ -214,14 +214,14 @@ func TestLateWritesChangeNothing(t *testing.T) {
 	} {
 		b := campaigntest.New(t)
 		c := b.Submit(small)
-		span, err := c.Advance(t.Context(), b.Engine.Run)
+		span, err := c.Advance(t.Context(), b.Pool.Run)
 		check(t, err)
-		sheet, err := c.Missing(t.Context(), 0, span)
+		batch, err := c.Missing(t.Context(), 0, span)
 		check(t, err)
-		check(t, sheet.Simulate(t.Context(), b.Engine.Run, runner.Never))
+		check(t, batch.Simulate(t.Context(), b.Pool.Run, nil))
 
 		intervene(b, c)
-		_, err = sheet.Store(t.Context(), "late", store.Running)
+		_, err = batch.Store(t.Context(), "late", store.Running)
 		if rows := b.SQL("SELECT count(*) FROM simulation"); !errors.Is(err, store.ErrStale) || rows != "0" {
 			t.Errorf("after %s: %s rows, error %v", name, rows, err)
 		}
@@ -279,7 +279,7 @@ func TestScoringInPiecesGivesTheTrueFront(t *testing.T) {
 	t.Parallel()
 	b := campaigntest.New(t)
 	c := b.Submit(wide)
-	span, err := c.Advance(t.Context(), b.Engine.Run)
+	span, err := c.Advance(t.Context(), b.Pool.Run)
 	check(t, err)
 	for _, from := range []int64{200, 0, 150, 50, 250, 100} {
 		for scenario := range c.Scenarios() {
@@ -289,7 +289,7 @@ func TestScoringInPiecesGivesTheTrueFront(t *testing.T) {
 	}
 	designs := b.Designs(c)
 	for _, d := range designs {
-		beaten := slices.ContainsFunc(designs, func(e store.Design) bool {
+		beaten := slices.ContainsFunc(designs, func(e campaign.Design) bool {
 			return e.Speedup >= d.Speedup && e.ChipAreaMM2 <= d.ChipAreaMM2 && e.EnergyJ <= d.EnergyJ &&
 				(e.Speedup > d.Speedup || e.ChipAreaMM2 < d.ChipAreaMM2 || e.EnergyJ < d.EnergyJ)
 		})

@@ -2,6 +2,8 @@ package campaign
 
 import (
 	"context"
+	"encoding/json"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -21,12 +23,33 @@ const (
 	analyzeRows = 50_000
 )
 
+// A Conclusion is a revision's findings, with the numbers of the designs that they mark.
+type Conclusion struct {
+	analysis.Findings
+	KneeNumber int64           `json:"knee_number"` // 0 if there is no knee
+	TiedWith   map[int64]int64 `json:"tied_with"`
+}
+
+// Findings returns a revision's conclusion, or nil unless it is done.
+func Findings(ctx context.Context, db *store.Store, id store.RevisionID) (conclusion *Conclusion, err error) {
+	document, err := db.Findings(ctx, id)
+	if err == nil && document != nil {
+		err = json.Unmarshal(document, &conclusion)
+	}
+	return conclusion, err
+}
+
+// Findings is the function Findings for this revision.
+func (c *Campaign) Findings(ctx context.Context) (*Conclusion, error) {
+	return Findings(ctx, c.db, c.ID)
+}
+
 // conclude draws the findings of r, all of whose designs are scored, and makes it done.
 func (c *Campaign) conclude(ctx context.Context, r store.Revision, run runner.Runner) error {
 	source := source{Campaign: c, run: run, numbers: make(map[int64]int64)}
 	var scores []analysis.Score
 	sampler := rand.New(rand.NewPCG(1, 1))
-	err := c.eachDesign(ctx, store.Span{From: 1, To: r.Planned + 1}, func(d *store.Design) error {
+	err := c.eachDesign(ctx, store.Span{From: 1, To: r.Planned + 1}, func(d *Design) error {
 		if sampler.Int64N(r.Planned) < studiedDesigns || d.Pareto {
 			scores, source.numbers[d.Design] = append(scores, d.Score), d.Number
 		}
@@ -35,7 +58,7 @@ func (c *Campaign) conclude(ctx context.Context, r store.Revision, run runner.Ru
 	if err != nil {
 		return err
 	}
-	var conclusion store.Conclusion
+	var conclusion Conclusion
 	if conclusion.Findings, err = analysis.Conclude(ctx, c.Plan, scores, source); err != nil {
 		return err
 	}
@@ -48,7 +71,22 @@ func (c *Campaign) conclude(ctx context.Context, r store.Revision, run runner.Ru
 			return err
 		}
 	}
-	return c.db.Finish(ctx, r, &conclusion)
+	return c.finish(ctx, r, &conclusion)
+}
+
+func (c *Campaign) finish(ctx context.Context, r store.Revision, conclusion *Conclusion) error {
+	document, err := json.Marshal(conclusion)
+	if err != nil {
+		return err
+	}
+	row := store.Conclusion{Findings: document, Knee: conclusion.KneeNumber, Tied: slices.Collect(maps.Keys(conclusion.TiedWith))}
+	if len(conclusion.Survives) > 0 {
+		row.Survival = &conclusion.Survival
+	}
+	for _, axis := range conclusion.Axes {
+		row.Importances = append(row.Importances, store.Importance{Parameter: axis.Name, Share: axis.Importance, Inert: axis.Inert})
+	}
+	return c.db.Finish(ctx, r, &row)
 }
 
 // source is an analysis.Source, which names designs by their index in the space.
@@ -81,8 +119,9 @@ func (s source) Results(ctx context.Context, indices []int64) ([][]simcore.Resul
 // Simulate goes through the stored timings, so a repeated conclusion simulates nothing.
 func (s source) Simulate(ctx context.Context, jobs []analysis.Job) ([]simcore.Result, error) {
 	results := make([]simcore.Result, len(jobs))
-	// All workloads queue for the processors at once, and so wait only once behind other campaigns.
+	// Workloads queue for the processors together, but no more than can run: each holds its trace.
 	workloads, ctx := errgroup.WithContext(ctx)
+	workloads.SetLimit(s.pool.Processors())
 	for w, workload := range s.Plan.Workloads {
 		var own []int
 		var points []sweep.Point
@@ -92,9 +131,9 @@ func (s source) Simulate(ctx context.Context, jobs []analysis.Job) ([]simcore.Re
 			}
 		}
 		workloads.Go(func() error {
-			t, err := s.lookUp(ctx, workload.Hash, points)
+			t, err := s.lookUp(ctx, workload, points)
 			if err == nil {
-				err = t.Simulate(ctx, s.run, runner.Never)
+				err = t.Simulate(ctx, s.run, nil)
 			}
 			if err != nil {
 				return err

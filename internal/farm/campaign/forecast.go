@@ -11,6 +11,7 @@ import (
 	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/trace"
+	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -40,13 +41,12 @@ type Forecast struct {
 	Reasons map[string]int64 `json:"reasons"`
 }
 
-// Predict forecasts a plan on the engine's processors, and stores nothing.
-// The engine must hold the plan's workloads.
-func Predict(ctx context.Context, db *store.Store, e *runner.Engine, plan *sweep.Plan) (Forecast, error) {
-	c := &Campaign{Plan: plan, db: db, engine: e}
+// Predict forecasts a plan on the pool's processors, and stores nothing.
+func Predict(ctx context.Context, db *store.Store, pool *runner.Pool, plan *sweep.Plan, workloads []*workload.Workload) (Forecast, error) {
+	c := &Campaign{Plan: plan, db: db, pool: pool}
 	f := Forecast{
 		Designs: plan.Total, Simulations: plan.Total * int64(c.Scenarios()),
-		Processors: e.Processors(), Reasons: make(map[string]int64),
+		Processors: pool.Processors(), Reasons: make(map[string]int64),
 	}
 	// A random search's first designs are a fair sample of itself, or of any other strategy.
 	sampler, inspected := *plan, min(plan.Total, int64(max(inspectedRows/c.Scenarios(), 1)))
@@ -55,7 +55,7 @@ func Predict(ctx context.Context, db *store.Store, e *runner.Engine, plan *sweep
 	}
 	designs, _ := sampler.Page(0, int(inspected))
 	for scenario := range c.Scenarios() {
-		if err := c.inspect(ctx, scenario, designs, &f); err != nil {
+		if err := c.inspect(ctx, scenario, workloads[scenario%len(workloads)], designs, &f); err != nil {
 			return f, err
 		}
 	}
@@ -69,20 +69,16 @@ func Predict(ctx context.Context, db *store.Store, e *runner.Engine, plan *sweep
 }
 
 // inspect adds one scenario of the given designs to the counts and processor seconds of f.
-func (c *Campaign) inspect(ctx context.Context, scenario int, designs []int64, f *Forecast) error {
+func (c *Campaign) inspect(ctx context.Context, scenario int, w *workload.Workload, designs []int64, f *Forecast) error {
 	planned, condition := c.scenario(scenario)
-	w, err := c.workload(ctx, planned.Hash)
-	if err != nil {
-		return err
-	}
-	var runs []trial
+	var runs []int64 // a design for each timing run
 	seen := make(map[runner.TimingID]bool)
 	for chunk := range slices.Chunk(designs, chunkRows) {
 		points := make([]sweep.Point, len(chunk))
 		for i, index := range chunk {
 			points[i] = c.Plan.Point(index, condition)
 		}
-		t, err := c.lookUp(ctx, planned.Hash, points)
+		t, err := c.lookUp(ctx, planned, points)
 		if err != nil {
 			return err
 		}
@@ -103,33 +99,34 @@ func (c *Campaign) inspect(ctx context.Context, scenario int, designs []int64, f
 			} else if t.results[i].Status != "" {
 				f.Known++
 			} else if id := runner.IdentifyTiming(&p.Config, tr); !seen[id] {
-				seen[id], runs = true, append(runs, trial{chunk[i], tr})
+				seen[id], runs = true, append(runs, chunk[i])
 			}
 		}
 	}
 	f.TimingRuns += int64(len(runs))
-	each, err := c.timeTrials(ctx, runs, condition)
+	each, err := c.timeTrials(ctx, w, runs, condition)
 	f.Seconds += each * float64(len(runs))
 	return err
 }
 
-// A trial is a timing run that a campaign would make.
-type trial struct {
-	design int64
-	trace  *trace.Trace
-}
-
-// timeTrials returns the mean seconds of as many random trials as one scenario has time for.
-func (c *Campaign) timeTrials(ctx context.Context, trials []trial, condition int) (float64, error) {
-	start, timed := time.Now(), 0
-	for _, i := range rand.Perm(len(trials)) {
-		if timed > 0 && time.Since(start) > trialTime/time.Duration(c.Scenarios()) {
+// timeTrials returns the mean seconds of as many of the designs, in random order, as one scenario has time for.
+func (c *Campaign) timeTrials(ctx context.Context, w *workload.Workload, designs []int64, condition int) (float64, error) {
+	var spent time.Duration
+	timed := 0
+	for _, i := range rand.Perm(len(designs)) {
+		if spent > trialTime/time.Duration(c.Scenarios()) {
 			break
 		}
-		if _, err := simcore.Run(ctx, c.Plan.Point(trials[i].design, condition).Config, trials[i].trace); err != nil {
+		point := c.Plan.Point(designs[i], condition)
+		tr, err := runner.Trace(ctx, w, &point)
+		if err != nil {
 			return 0, err
 		}
-		timed++
+		start := time.Now()
+		if _, err := simcore.Run(ctx, point.Config, tr); err != nil {
+			return 0, err
+		}
+		spent, timed = spent+time.Since(start), timed+1
 	}
-	return time.Since(start).Seconds() / float64(max(timed, 1)), nil
+	return spent.Seconds() / float64(max(timed, 1)), nil
 }

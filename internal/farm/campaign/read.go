@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
@@ -71,47 +72,27 @@ func (c *Campaign) result(ctx context.Context, o *store.Outcome) (*Result, error
 	if err := c.decode(o, &timing); err != nil {
 		return nil, err
 	}
-	hash, err := c.hashWith(ctx, w.Hash, r.Design.Software)
+	hash, err := c.workloadHash(ctx, w, r.Design.Software)
 	r.Record = fields.New(w.Name, hash, r.Design.Config, timing, c.Plan.Cost)
-	r.ModelVersion = c.ModelVersion
+	r.ModelVersion, r.CostHash = c.ModelVersion, c.CostHash
 	return r, err
 }
 
-// hashWith returns the hash of a workload under software axes.
-func (c *Campaign) hashWith(ctx context.Context, hash string, software workload.Software) (string, error) {
-	if software == (workload.Software{}) {
+// workloadHash returns the hash of a workload under software settings.
+func (c *Campaign) workloadHash(ctx context.Context, w sweep.Workload, software workload.Software) (string, error) {
+	if w.Variants != nil {
+		return w.Variants.Hash(software), nil
+	}
+	// A plan of model version 1 has only the hash of the unchanged manifest; its bundle has the variants.
+	if hash := (workload.Identity{"": w.Hash}).Hash(software); hash != "" {
 		return hash, nil
 	}
-	w, err := c.workload(ctx, hash)
-	if err == nil {
-		w, err = w.With(software)
+	unpacked, err := c.workload(ctx, w)
+	if input.IsBad(err) { // a manifest that is refused today must not hide its rows
+		return "", nil
 	}
 	if err != nil {
 		return "", err
 	}
-	return w.Hash(), nil
-}
-
-// EachDesign calls yield with every design chosen so far but the baseline, by number.
-func (c *Campaign) EachDesign(ctx context.Context, yield func(*store.Design) error) error {
-	planned, err := c.planned(ctx)
-	if err != nil {
-		return err
-	}
-	return c.eachDesign(ctx, planned, yield)
-}
-
-func (c *Campaign) eachDesign(ctx context.Context, span store.Span, yield func(*store.Design) error) error {
-	for chunk := range split(span, chunkRows) {
-		designs, err := c.db.Designs(ctx, c.ID, chunk)
-		if err != nil {
-			return err
-		}
-		for i := range designs {
-			if err := yield(&designs[i]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return unpacked.Identity().Hash(software), nil
 }

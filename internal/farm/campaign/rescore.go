@@ -28,7 +28,7 @@ func (c *Campaign) Rescore(ctx context.Context, r store.Revision, model *cost.Mo
 	if err != nil {
 		return Rescoring{}, err
 	}
-	next := &Campaign{ID: id, ModelVersion: c.ModelVersion, Plan: &plan, db: c.db, engine: c.engine, decoder: resultCodec}
+	next := &Campaign{ID: id, ModelVersion: c.ModelVersion, Plan: &plan, db: c.db, pool: c.pool}
 	var done Rescoring
 	if done.Moved, err = next.copyDesigns(ctx, c); err != nil {
 		return done, err
@@ -44,7 +44,7 @@ func (c *Campaign) Rescore(ctx context.Context, r store.Revision, model *cost.Mo
 		case err != nil || now.State != store.Paused:
 			return err
 		case r.State == store.Done && pending.From == pending.To:
-			return next.conclude(ctx, now, c.engine.Run)
+			return next.conclude(ctx, now, c.pool.Run)
 		case r.State != store.Done && done.Moved == 0:
 			return c.db.SetState(ctx, id, r.State)
 		default:
@@ -71,7 +71,7 @@ func (c *Campaign) copyDesigns(ctx context.Context, old *Campaign) (moved int64,
 			return 0, err
 		}
 		for i := range designs {
-			built := c.Plan.Design(designs[i].Design)
+			built := c.Plan.Design(designs[i].Point)
 			designs[i].Params = params(c.Plan.Columns(), built.Values)
 			if built.Point != old.Plan.Design(built.Index).Point {
 				moved++
@@ -100,14 +100,14 @@ func (c *Campaign) copyRows(ctx context.Context, old *Campaign) error {
 			return err
 		}
 		for scenario := range c.Scenarios() {
-			sheet, err := c.Missing(ctx, scenario, chunk)
+			batch, err := c.Missing(ctx, scenario, chunk)
 			if err != nil {
 				return err
 			}
-			if err := sheet.adopt(failed); err != nil {
+			if err := batch.adopt(failed); err != nil {
 				return err
 			}
-			if _, err := sheet.Store(ctx, "rescore", store.Paused); err != nil {
+			if _, err := batch.Store(ctx, "rescore", store.Paused); err != nil {
 				return err
 			}
 		}

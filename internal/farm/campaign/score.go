@@ -23,7 +23,7 @@ func (c *Campaign) Score(ctx context.Context) error {
 		if err != nil || len(base) == 0 {
 			return err
 		}
-		front, err := c.db.Front(ctx, c.ID)
+		front, err := c.Front(ctx)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (c *Campaign) Score(ctx context.Context) error {
 			}
 			var displaced []int64
 			front, displaced = joinFront(front, scored)
-			if err := c.db.SaveScores(ctx, r, scored, displaced); err != nil {
+			if err := c.saveScores(ctx, r, scored, displaced); err != nil {
 				return err
 			}
 			r.Epoch++
@@ -46,26 +46,35 @@ func (c *Campaign) Score(ctx context.Context) error {
 	})
 }
 
-func (c *Campaign) scoreChunk(ctx context.Context, chunk store.Span, base []simcore.Result) ([]store.Design, error) {
+func (c *Campaign) scoreChunk(ctx context.Context, chunk store.Span, base []simcore.Result) ([]Design, error) {
 	numbers, err := c.db.Scorable(ctx, c.ID, chunk, c.Scenarios())
 	if err != nil || len(numbers) == 0 {
 		return nil, err
 	}
 	designs, err := c.runs(ctx, numbers)
-	scored := make([]store.Design, len(designs))
+	scored := make([]Design, len(designs))
 	for i, d := range designs {
-		plan, index := c.Plan, d.Point
-		if d.Number == baseline {
-			// A plan with no objectives, whose only design is the preset.
-			plan, index = &sweep.Plan{Workloads: plan.Workloads, Preset: plan.Preset, Base: plan.Base, Conditions: plan.Conditions, Cost: plan.Cost}, 0
-		}
-		scored[i] = store.Design{Number: d.Number, Score: analysis.ScoreDesign(plan, index, d.results, base)}
-		scored[i].Estimated = anyEstimated(d.results) || anyEstimated(base)
-		for _, area := range plan.Design(index).Area.Parts {
-			scored[i].AreaParts = append(scored[i].AreaParts, single(area))
-		}
+		scored[i] = c.scoreDesign(d, base)
 	}
 	return scored, err
+}
+
+// scoreDesign scores a design's results against the baseline's.
+func (c *Campaign) scoreDesign(d designRuns, base []simcore.Result) Design {
+	plan, index := c.planOf(d.Number, d.Point)
+	return Design{
+		Number: d.Number, Score: analysis.ScoreDesign(plan, index, d.results, base),
+		Estimated: anyEstimated(d.results) || anyEstimated(base),
+	}
+}
+
+// planOf returns the plan that holds a design, and its index there. The baseline
+// is the only design of a plan that has no objectives.
+func (c *Campaign) planOf(number, index int64) (*sweep.Plan, int64) {
+	if number != baseline {
+		return c.Plan, index
+	}
+	return &sweep.Plan{Workloads: c.Plan.Workloads, Preset: c.Plan.Preset, Base: c.Plan.Base, Conditions: c.Plan.Conditions, Cost: c.Plan.Cost}, 0
 }
 
 func anyEstimated(results []simcore.Result) bool {
@@ -73,7 +82,7 @@ func anyEstimated(results []simcore.Result) bool {
 }
 
 // joinFront marks the newcomers that join a front, and returns the new front and the numbers of those that left it.
-func joinFront(front, newcomers []store.Design) (joined []store.Design, displaced []int64) {
+func joinFront(front, newcomers []Design) (joined []Design, displaced []int64) {
 	all := slices.Concat(front, newcomers)
 	scores := make([]analysis.Score, len(all))
 	for i := range all {
@@ -120,7 +129,13 @@ func (c *Campaign) runs(ctx context.Context, numbers []int64) ([]designRuns, err
 }
 
 func (c *Campaign) decode(o *store.Outcome, result *simcore.Result) error {
-	if err := c.decoder.Decode(o.Result, result); err != nil {
+	var err error
+	if len(c.layout) > 0 {
+		err = decodeVersion1(c.layout, o.Result, result)
+	} else {
+		err = decodeResult(o.Result, result)
+	}
+	if err != nil {
 		w, _ := c.scenario(o.Scenario)
 		return fmt.Errorf("the stored result of design %d on %q: %w", o.Number, w.Name, err)
 	}

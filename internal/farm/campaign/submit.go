@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/input"
@@ -20,6 +23,19 @@ type Submission struct {
 	// Before is the campaign's current revision as it was found: the same one if
 	// the plan was resumed, and the zero value if the campaign is new.
 	Before store.Revision
+}
+
+// CheckBaseline executes each of a plan's workloads as its baseline will. It returns an input
+// error if one cannot be executed or misses its expect, for no speed-up over that would mean anything.
+func CheckBaseline(ctx context.Context, plan *sweep.Plan, workloads []*workload.Workload) error {
+	config := plan.Base
+	config.Fidelity = plan.Baseline(0).Config.Fidelity
+	executing, ctx := errgroup.WithContext(ctx)
+	executing.SetLimit(runtime.GOMAXPROCS(0))
+	for _, w := range workloads {
+		executing.Go(func() error { return w.Verify(ctx, config) })
+	}
+	return executing.Wait()
 }
 
 // Submit makes a plan the current revision of its campaign, and lets it run. If it is that
@@ -54,14 +70,15 @@ func Submit(ctx context.Context, db *store.Store, plan *sweep.Plan, workloads []
 }
 
 func storeWorkload(ctx context.Context, db *store.Store, w *workload.Workload) error {
-	if stored, err := db.HasBundle(ctx, w.Hash()); stored || err != nil {
+	hash := w.Identity().BundleHash()
+	if stored, err := db.HasBundle(ctx, hash); stored || err != nil {
 		return err
 	}
 	bundle, err := w.Bundle()
 	if err != nil {
 		return err
 	}
-	return db.AddBundle(ctx, w.Hash(), bundle)
+	return db.AddBundle(ctx, hash, bundle)
 }
 
 func addRevision(ctx context.Context, db *store.Store, plan *sweep.Plan, replaces store.RevisionID, state store.State) (store.RevisionID, error) {
@@ -70,8 +87,7 @@ func addRevision(ctx context.Context, db *store.Store, plan *sweep.Plan, replace
 		return 0, err
 	}
 	draft := store.Draft{
-		Definition: store.Definition{Plan: text, ResultLayout: resultCodec.Layout()},
-		Campaign:   plan.Name, Replaces: replaces, State: state,
+		Plan: text, Campaign: plan.Name, Replaces: replaces, State: state,
 		ModelVersion: simcore.ModelVersion, PlanHash: plan.Hash(), CostHash: plan.Cost.Hash(),
 		Preset: plan.Preset, Strategy: string(plan.Search.Strategy), Axes: plan.Columns(),
 		AreaNames: costParts(), Designs: plan.Total, Baseline: baselineParams(plan),
@@ -82,7 +98,9 @@ func addRevision(ctx context.Context, db *store.Store, plan *sweep.Plan, replace
 	for condition := range plan.ConditionCount() {
 		conditions := params(plan.ConditionColumns(), plan.Condition(condition))
 		for _, w := range plan.Workloads {
-			draft.Scenarios = append(draft.Scenarios, store.Scenario{Workload: w.Name, BundleHash: w.Hash, Conditions: conditions})
+			draft.Scenarios = append(draft.Scenarios, store.Scenario{
+				Workload: w.Name, WorkloadHash: w.Variants.Hash(workload.Software{}), BundleHash: w.Hash, Conditions: conditions,
+			})
 		}
 	}
 	return db.AddRevision(ctx, &draft)

@@ -3,38 +3,33 @@ package campaign
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
-	"reflect"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/runner"
-	"github.com/smfarm/smfarm/internal/flat"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
 
-var (
-	pointCodec  = flat.New[sweep.Point](nil)
-	resultCodec = flat.New[simcore.Result](flat.Labels{
-		reflect.TypeFor[simcore.Stalls]():     func(i int) string { return simcore.Stall(i).String() },
-		reflect.TypeFor[simcore.WarpStalls](): func(i int) string { return simcore.WarpStall(i).String() },
-	})
-	// keySalt takes in both layouts, so that under one key the bytes always mean the same.
-	keySalt = sha256.Sum256(fmt.Appendf(nil, "%q %q %q", simcore.ModelVersion, pointCodec.Layout(), resultCodec.Layout()))
-)
+// keySalt takes in the model version and the fields of a result, so that no timing is reused that lacks one.
+var keySalt = func() [sha256.Size]byte {
+	fields, _ := json.Marshal(simcore.Result{}) // a zero result always encodes
+	return sha256.Sum256(append([]byte(simcore.ModelVersion), fields...))
+}()
 
 // timingKey addresses the timing of a workload at a point by everything that it depends on.
-func timingKey(workloadHash string, p *sweep.Point) store.Key {
-	content := append(append(make([]byte, 0, 2048), keySalt[:]...), workloadHash...)
-	sum := sha256.Sum256(pointCodec.Append(content, p))
+func timingKey(w *sweep.Workload, p *sweep.Point) store.Key {
+	config, _ := p.Config.MarshalJSON() // it holds only numbers and known words
+	sum := sha256.Sum256(fmt.Appendf(config, "%s %s %s", keySalt[:], w.Variants.Hash(p.Software), p.Invalid))
 	return store.Key(sum[:])
 }
 
 // timings is points of one workload on their way to having results, through the store's timings.
 type timings struct {
 	*Campaign
-	workloadHash string
-	points       []sweep.Point
+	subject sweep.Workload
+	points  []sweep.Point
 
 	keys    []store.Key
 	results []simcore.Result // with no status while unknown
@@ -43,13 +38,13 @@ type timings struct {
 }
 
 // lookUp returns points with the results that are stored for them.
-func (c *Campaign) lookUp(ctx context.Context, workloadHash string, points []sweep.Point) (*timings, error) {
+func (c *Campaign) lookUp(ctx context.Context, w sweep.Workload, points []sweep.Point) (*timings, error) {
 	t := &timings{
-		Campaign: c, workloadHash: workloadHash, points: points,
+		Campaign: c, subject: w, points: points,
 		keys: make([]store.Key, len(points)), results: make([]simcore.Result, len(points)), reused: make([]bool, len(points)),
 	}
 	for i := range points {
-		t.keys[i] = timingKey(workloadHash, &points[i])
+		t.keys[i] = timingKey(&w, &points[i])
 	}
 	known, err := c.db.Timings(ctx, t.keys)
 	if err != nil {
@@ -62,7 +57,7 @@ func (c *Campaign) lookUp(ctx context.Context, workloadHash string, points []swe
 func (t *timings) adopt(known map[store.Key]store.Timing) error {
 	for i, key := range t.keys {
 		if timing, ok := known[key]; ok {
-			if err := resultCodec.Decode(timing.Result, &t.results[i]); err != nil {
+			if err := decodeResult(timing.Result, &t.results[i]); err != nil {
 				return fmt.Errorf("stored timing %x: %w", key, err)
 			}
 			t.reused[i] = timing.ComputedBy != t.ID && t.results[i].Status != simcore.Failed
@@ -72,7 +67,7 @@ func (t *timings) adopt(known map[store.Key]store.Timing) error {
 }
 
 // Simulate runs the points that have no result yet. What it has computed is kept even if it returns an error.
-func (t *timings) Simulate(ctx context.Context, run runner.Runner, enough func(int) bool) error {
+func (t *timings) Simulate(ctx context.Context, run runner.Runner, stop runner.Stop) error {
 	var unknown []int
 	for i := range t.results {
 		if t.results[i].Status == "" {
@@ -89,15 +84,20 @@ func (t *timings) Simulate(ctx context.Context, run runner.Runner, enough func(i
 			points[n] = t.points[i]
 		}
 	}
-	w, err := t.workload(ctx, t.workloadHash)
+	w, err := t.workload(ctx, t.subject)
 	if err != nil {
 		return err
 	}
-	results, err := run(ctx, w, points, enough)
+	results, err := run(ctx, w, points, stop)
 	for n, i := range unknown {
 		t.results[i] = results[n]
-		if status := results[n].Status; status == simcore.OK || status == simcore.Infeasible {
-			t.unsaved = append(t.unsaved, store.Timing{Key: t.keys[i], ComputedBy: t.ID, Result: resultCodec.Append(nil, &results[n])})
+		if status := results[n].Status; status != simcore.OK && status != simcore.Infeasible {
+			continue
+		}
+		if data, err := encodeResult(&results[n]); err != nil {
+			t.results[i] = simcore.Result{Status: simcore.Failed, Reason: "its result cannot be stored: " + err.Error()}
+		} else {
+			t.unsaved = append(t.unsaved, store.Timing{Key: t.keys[i], ComputedBy: t.ID, Result: data})
 		}
 	}
 	return err

@@ -53,12 +53,12 @@ func rescore(t *testing.T, b *campaigntest.Bench, c *campaign.Campaign) (campaig
 func TestRescoreEqualsAFreshRun(t *testing.T) {
 	t.Parallel()
 	b := campaigntest.New(t)
-	b.Engine = panicAt(2)
+	b.Pool = panicAt(2)
 	text := small + "finalists: 0"
 	old := b.Finish(b.Submit(text))
 	before := b.Designs(old)
 
-	b.Engine = runner.New(runner.Options{BeforeEach: func(*simcore.Config) { t.Error("rescore simulated") }})
+	b.Pool = runner.New(runner.Options{BeforeEach: func(*simcore.Config) { t.Error("rescore simulated") }})
 	rescored, costLine := rescore(t, b, b.Submit(text))
 	c := b.Open(rescored.Revision)
 	expect(t, b, c, counts{State: store.Done, Total: 24, Done: 24, Reused: 16, Failed: 8})
@@ -68,7 +68,7 @@ func TestRescoreEqualsAFreshRun(t *testing.T) {
 	}
 
 	fresh := campaigntest.New(t)
-	fresh.Engine = panicAt(2)
+	fresh.Pool = panicAt(2)
 	want := fresh.Finish(fresh.Submit(text + costLine))
 	same(t, "designs", fresh.Designs(want), b.Designs(c))
 	same(t, "records", fresh.Records(want), b.Records(c))
@@ -96,10 +96,7 @@ func TestForecastCountsWhatARunDoes(t *testing.T) {
 	b.Finish(b.Submit(small))
 	// Four blocks fill no more than 16 warp slots, and do not fit in 2.
 	plan, workloads := campaigntest.Load(t, strings.Replace(small, "[8, 64]", "[2, 8, 32, 48, 64]", 1))
-	for _, w := range workloads {
-		b.Engine.Keep(w)
-	}
-	f, err := campaign.Predict(t.Context(), b.DB, b.Engine, plan)
+	f, err := campaign.Predict(t.Context(), b.DB, b.Pool, plan, workloads)
 	check(t, err)
 	same(t, "designs, simulations, infeasible, known, to simulate and timing runs",
 		[]int64{30, 60, 12, 24, 24, 12}, []int64{f.Designs, f.Simulations, f.Infeasible, f.Known, f.ToSimulate, f.TimingRuns})

@@ -1,15 +1,16 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/smfarm/smfarm/internal/explore/search"
 	"github.com/smfarm/smfarm/internal/explore/sweep"
-	"github.com/smfarm/smfarm/internal/farm/runner"
-	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
@@ -66,37 +67,63 @@ func (c *Campaign) recompute(ctx context.Context, scenario int, rows []store.Out
 	for i := range rows {
 		points[i] = c.point(rows[i].Place, condition)
 	}
-	w, err := c.workload(ctx, planned.Hash)
+	w, err := c.workload(ctx, planned)
 	if err != nil {
 		return nil, err
 	}
-	results, err := c.engine.Run(ctx, w, points, runner.Never)
+	if w.Identity().BundleHash() != planned.Hash {
+		return nil, fmt.Errorf("the stored files of workload %q are not those that the campaign was submitted with", planned.Name)
+	}
+	results, err := c.pool.Run(ctx, w, points, nil)
 	if err != nil {
 		return nil, err
 	}
 	for i := range rows {
-		if difference := c.compare(&rows[i], &points[i], &results[i]); difference != "" {
+		shown, err := c.db.Simulation(ctx, c.ID, rows[i].Number, scenario)
+		if err != nil {
+			return mismatches, err
+		}
+		difference := cmp.Or(c.compareTiming(&rows[i], &results[i]), compareRows(shown, c.row(&points[i], &results[i])))
+		if difference == "" && shown.TimingKey != timingKey(&planned, &points[i]) {
+			difference = "it has the timing of another design or workload"
+		}
+		if difference != "" {
 			mismatches = append(mismatches, Mismatch{rows[i].Number, planned.Name, difference})
 		}
 	}
 	return mismatches, nil
 }
 
-// compare says how a row differs from a fresh result, in its timing or in the figures that the views show.
-func (c *Campaign) compare(row *store.Outcome, p *sweep.Point, fresh *simcore.Result) string {
+// compareTiming says how a row's stored result differs from a fresh one, or returns "".
+// The wording of a reason is left out: it can name files that have moved since.
+func (c *Campaign) compareTiming(row *store.Outcome, fresh *simcore.Result) string {
 	var stored simcore.Result
 	if err := c.decode(row, &stored); err != nil {
 		return err.Error()
 	}
-	if names := resultCodec.Differences(&stored, fresh); names != nil {
+	stored.Reason = fresh.Reason
+	if names := differingFields(stored, *fresh); names != nil {
 		return fmt.Sprintf("%d fields differ, the first %s; cycles are stored as %d, and recomputed as %d", len(names), names[0], stored.Cycles, fresh.Cycles)
 	}
-	var shown store.Figures
-	if fresh.Status == simcore.OK {
-		shown = figuresOf(new(fields.New("", "", p.Config, *fresh, c.Plan.Cost)))
-	}
-	if row.Status != string(fresh.Status) || row.Figures != shown {
-		return fmt.Sprintf("the views show %s %+v, and it is recomputed as %s %+v", row.Status, row.Figures, fresh.Status, shown)
+	return ""
+}
+
+// compareRows says how what the views show differs from a fresh row, or returns "".
+func compareRows(shown, fresh store.Simulation) string {
+	fresh.Design, fresh.TimingKey, fresh.Reused, fresh.Reason = shown.Design, shown.TimingKey, shown.Reused, shown.Reason
+	if names := differingFields(shown, fresh); names != nil {
+		return fmt.Sprintf("the views differ in %s: they show %s %+v, and it is recomputed as %s %+v",
+			strings.Join(names, " and "), shown.Status, shown.Figures, fresh.Status, fresh.Figures)
 	}
 	return ""
+}
+
+// differingFields names the fields in which two structs differ.
+func differingFields[T simcore.Result | store.Simulation](a, b T) (names []string) {
+	for field, value := range reflect.ValueOf(a).Fields() {
+		if !reflect.DeepEqual(value.Interface(), reflect.ValueOf(b).FieldByIndex(field.Index).Interface()) {
+			names = append(names, cmp.Or(field.Tag.Get("json"), strings.ToLower(field.Name)))
+		}
+	}
+	return names
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -18,11 +19,15 @@ import (
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
-// Lethal starts the reason of a simulation that Isolate has singled out.
-const Lethal = "it ends the process that runs it"
+const (
+	// crashReason starts the reason of a simulation that Isolate has blamed.
+	crashReason = "it ends the process that runs it"
+	// crashesToBlame is how many children in a row must crash on a simulation before it is blamed.
+	crashesToBlame = 3
+)
 
-// strikes is how many children in a row a simulation must take with it to be blamed.
-const strikes = 3
+// Crashed reports whether Isolate failed a simulation for crashing its process.
+func Crashed(r simcore.Result) bool { return strings.HasPrefix(r.Reason, crashReason) }
 
 // Parent and child exchange lines of JSON: an assignment, answered by an empty
 // reply; then points, each answered by a reply without a result once its trace is
@@ -37,21 +42,20 @@ type (
 	}
 )
 
-// Isolate is the Runner for points under suspicion of killing workers. It runs them
-// one at a time in a child process. A simulation is blamed only if this process
-// outlives several children that ran nothing else, so no unrelated kill of a worker
-// or its host can blame an innocent one.
-func (e *Engine) Isolate(ctx context.Context, w *workload.Workload, points []sweep.Point, enough func(int) bool) ([]simcore.Result, error) {
+// Isolate is the Runner for points that may have crashed workers. It runs them one at a
+// time in a child process. A simulation is blamed only if this process outlives several
+// children that ran nothing else, so a kill of a worker or its host blames none.
+func (p *Pool) Isolate(ctx context.Context, w *workload.Workload, points []sweep.Point, stop Stop) ([]simcore.Result, error) {
 	results := make([]simcore.Result, len(points))
 	bundle, err := w.Bundle()
 	if err != nil {
 		return results, err
 	}
-	c := child{args: e.options.ChildArgs, assignment: assignment{simcore.ModelVersion, e.options.TraceDir, bundle}}
+	c := child{args: p.options.ChildArgs, assignment: assignment{simcore.ModelVersion, p.options.TraceDir, bundle}}
 	defer c.stop()
 
-	for i := 0; i < len(points) && !enough(i); i++ {
-		for deaths := 1; results[i].Status == ""; deaths++ {
+	for i := 0; i < len(points) && !stop.at(i); i++ {
+		for crashes := 1; results[i].Status == ""; crashes++ {
 			if c.process == nil {
 				if err := c.start(ctx, unanswered(points[i:], results[i:])); err != nil {
 					return results, fmt.Errorf("starting a process to isolate simulations: %w", err)
@@ -65,10 +69,10 @@ func (e *Engine) Isolate(ctx context.Context, w *workload.Workload, points []swe
 			if ctx.Err() != nil {
 				return results, ctx.Err()
 			}
-			// If it was the trace that killed, every point with that trace would.
-			for j := i; j < len(points) && deaths == strikes; j++ {
+			// If building the trace crashed, it would for every point with that trace.
+			for j := i; j < len(points) && crashes == crashesToBlame; j++ {
 				if j == i || !traced && sameTrace(&points[i], &points[j]) {
-					results[j] = failure("%s (%s), perhaps for lack of memory", Lethal, how)
+					results[j] = failure("%s (%s), perhaps for lack of memory", crashReason, how)
 				}
 			}
 		}
@@ -154,7 +158,7 @@ func (c *child) stop() string {
 }
 
 // Serve is the child's side of Isolate. It returns when either stream breaks, as when the parent dies.
-func (e *Engine) Serve(in io.Reader, out io.Writer) error {
+func (p *Pool) Serve(in io.Reader, out io.Writer) error {
 	requests, replies := json.NewDecoder(in), json.NewEncoder(out)
 	var a assignment
 	if err := requests.Decode(&a); err != nil {
@@ -167,29 +171,27 @@ func (e *Engine) Serve(in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if a.TraceDir != "" {
-		w.CacheIn(a.TraceDir)
-	}
+	w.CacheIn(a.TraceDir)
 
 	ctx, orphaned := context.WithCancel(context.Background())
 	points := make(chan sweep.Point, 1)
 	go func() {
 		defer close(points)
 		defer orphaned()
-		for p := (sweep.Point{}); requests.Decode(&p) == nil; p = (sweep.Point{}) {
-			points <- p
+		for point := (sweep.Point{}); requests.Decode(&point) == nil; point = (sweep.Point{}) {
+			points <- point
 		}
 	}()
 	if err := replies.Encode(reply{}); err != nil {
 		return err
 	}
 	var memo simcore.Memo
-	for p := range points {
-		result := simulate(ctx, w, &p, func(tr *trace.Trace) (simcore.Result, error) {
+	for point := range points {
+		result := simulate(ctx, w, &point, func(tr *trace.Trace) (simcore.Result, error) {
 			if err := replies.Encode(reply{}); err != nil {
 				return simcore.Result{}, err
 			}
-			return e.replay(ctx, &memo, &p.Config, tr)
+			return p.replay(ctx, w, &memo, &point.Config, tr)
 		})
 		if err := replies.Encode(reply{&result}); err != nil {
 			return err

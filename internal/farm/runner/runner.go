@@ -9,14 +9,16 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/progress"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/trace"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
-// Options configure an Engine. The zero value is usable, except for Isolate.
+// Options configure a Pool. The zero value is usable, except for Isolate.
 type Options struct {
 	Processors int    // 0 for all
 	TraceDir   string // of the disk cache; "" for none
@@ -26,43 +28,41 @@ type Options struct {
 	BeforeEach func(*simcore.Config)
 }
 
-// An Engine gives its processors to one call of Run after another. A call keeps
+// A Pool gives its processors to one call of Run after another. A call keeps
 // a processor until it has no more for it, so short simulations never take turns with long ones.
-type Engine struct {
+type Pool struct {
 	options   Options
 	slots     chan struct{}
-	workloads shelf
+	workloads workloadCache
 }
 
-// New returns an idle engine.
-func New(options Options) *Engine {
+// New returns an idle pool.
+func New(options Options) *Pool {
 	if options.Processors == 0 {
 		options.Processors = runtime.GOMAXPROCS(0)
 	}
-	return &Engine{
-		options:   options,
-		slots:     make(chan struct{}, options.Processors),
-		workloads: shelf{byHash: make(map[string]*shelved)},
-	}
+	return &Pool{options: options, slots: make(chan struct{}, options.Processors)}
 }
 
 // Processors returns how many simulations can run at once.
-func (e *Engine) Processors() int { return cap(e.slots) }
+func (p *Pool) Processors() int { return cap(p.slots) }
 
 // Busy returns how many are running.
-func (e *Engine) Busy() int { return len(e.slots) }
+func (p *Pool) Busy() int { return len(p.slots) }
 
 // A Runner simulates points of one workload in order, and returns a result for each.
-// It asks enough, with the number begun so far, before it begins another. Results
-// that it did not reach, because of that or because ctx ended, have no status.
-type Runner func(ctx context.Context, w *workload.Workload, points []sweep.Point, enough func(begun int) bool) ([]simcore.Result, error)
+// Results that it did not reach, because of stop or because ctx ended, have no status.
+type Runner func(ctx context.Context, w *workload.Workload, points []sweep.Point, stop Stop) ([]simcore.Result, error)
 
-// Never is the enough of a Runner that is to simulate every point.
-func Never(int) bool { return false }
+// A Stop is asked before each simulation, with the number begun so far, whether to begin no more.
+// A nil Stop lets all run.
+type Stop func(begun int) bool
+
+func (s Stop) at(begun int) bool { return s != nil && s(begun) }
 
 // Run is the Runner that works in this process, through the memo.
-func (e *Engine) Run(ctx context.Context, w *workload.Workload, points []sweep.Point, enough func(int) bool) ([]simcore.Result, error) {
-	results, memo := make([]simcore.Result, len(points)), &e.workloads.use(w.Hash(), w).memo
+func (p *Pool) Run(ctx context.Context, w *workload.Workload, points []sweep.Point, stop Stop) ([]simcore.Result, error) {
+	results, memo := make([]simcore.Result, len(points)), &p.keep(w).memo
 	if len(points) > 0 {
 		// Most points share one trace. While it is built, the processors are better left to others.
 		simulate(ctx, w, &points[0], func(*trace.Trace) (simcore.Result, error) { return simcore.Result{}, nil })
@@ -70,19 +70,19 @@ func (e *Engine) Run(ctx context.Context, w *workload.Workload, points []sweep.P
 	// A design that shares its timing with an earlier one is put off to the end,
 	// when the memo has that timing. Begun now, it might repeat a run still under way.
 	groups := groups{leaders: make(map[TimingID]int)}
-	e.spread(ctx, len(points), enough, func(i int) {
+	p.spread(ctx, len(points), stop, func(i int) {
 		results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
 			if !groups.leads(i, IdentifyTiming(&points[i].Config, tr)) {
 				return simcore.Result{}, nil
 			}
-			return e.replay(ctx, memo, &points[i].Config, tr)
+			return p.replay(ctx, w, memo, &points[i].Config, tr)
 		})
 	})
 	for _, f := range groups.followers {
 		// This takes microseconds, unless the leader failed and left the memo nothing.
-		if i := f.point; results[f.leader].Status != simcore.Failed || !enough(i) {
+		if i := f.point; results[f.leader].Status != simcore.Failed || !stop.at(i) {
 			results[i] = simulate(ctx, w, &points[i], func(tr *trace.Trace) (simcore.Result, error) {
-				return e.replay(ctx, memo, &points[i].Config, tr)
+				return p.replay(ctx, w, memo, &points[i].Config, tr)
 			})
 		}
 	}
@@ -114,7 +114,7 @@ func (g *groups) leads(point int, id TimingID) bool {
 // A TimingID is equal for designs that share a timing run, and very rarely for others.
 // It serves to plan work; only the memo decides what is shared.
 type TimingID struct {
-	trace *trace.Trace
+	trace weak.Pointer[trace.Trace] // so that an id keeps no trace in memory
 	hash  uint64
 }
 
@@ -123,50 +123,52 @@ var timingSeed = maphash.MakeSeed()
 // IdentifyTiming returns the TimingID of a design on a trace.
 func IdentifyTiming(config *simcore.Config, tr *trace.Trace) TimingID {
 	key, _ := simcore.TimingKeyOf(*config, tr) // designs that need no run may as well be alike
-	return TimingID{tr, maphash.Comparable(timingSeed, key)}
+	return TimingID{weak.Make(tr), maphash.Comparable(timingSeed, key)}
 }
 
 // spread calls do for 0 to n-1, on each processor as it comes free.
-func (e *Engine) spread(ctx context.Context, n int, enough func(int) bool, do func(int)) {
+func (p *Pool) spread(ctx context.Context, n int, stop Stop, do func(int)) {
 	var next atomic.Int64
-	var lanes sync.WaitGroup
-	waiting, over := context.WithCancel(ctx)
-	defer over()
-	for range min(n, e.Processors()) {
-		lanes.Go(func() {
+	var workers sync.WaitGroup
+	waiting, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
+	for range min(n, p.Processors()) {
+		workers.Go(func() {
 			select {
-			case e.slots <- struct{}{}:
-				defer func() { <-e.slots }()
+			case p.slots <- struct{}{}:
+				defer func() { <-p.slots }()
 			case <-waiting.Done():
 				return
 			}
-			defer over() // nothing is left for a lane that still waits
-			for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil && !enough(i); i = int(next.Add(1) - 1) {
+			defer stopWaiting() // nothing is left for a goroutine that still waits
+			for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil && !stop.at(i); i = int(next.Add(1) - 1) {
 				do(i)
 			}
 		})
 	}
-	lanes.Wait()
+	workers.Wait()
 }
 
-func (e *Engine) replay(ctx context.Context, memo *simcore.Memo, config *simcore.Config, tr *trace.Trace) (simcore.Result, error) {
-	if e.options.BeforeEach != nil {
-		e.options.BeforeEach(config)
+func (p *Pool) replay(ctx context.Context, w *workload.Workload, memo *simcore.Memo, config *simcore.Config, tr *trace.Trace) (simcore.Result, error) {
+	if p.options.BeforeEach != nil {
+		p.options.BeforeEach(config)
 	}
+	task := progress.Start(ctx, "simulating", w.Name())
+	defer task.End()
 	return memo.Run(ctx, *config, tr)
 }
 
 // simulate hands a point's trace to replay, and turns whatever goes wrong into a result.
-func simulate(ctx context.Context, w *workload.Workload, p *sweep.Point, replay func(*trace.Trace) (simcore.Result, error)) (result simcore.Result) {
+func simulate(ctx context.Context, w *workload.Workload, point *sweep.Point, replay func(*trace.Trace) (simcore.Result, error)) (result simcore.Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			result = failure("panic: %v", cause)
 		}
 	}()
-	if p.Invalid != "" {
-		return simcore.Result{Status: simcore.Infeasible, Reason: p.Invalid}
+	if point.Invalid != "" {
+		return simcore.Result{Status: simcore.Infeasible, Reason: point.Invalid}
 	}
-	tr, err := Trace(ctx, w, p)
+	tr, err := Trace(ctx, w, point)
 	if err == nil {
 		result, err = replay(tr)
 	}
@@ -181,12 +183,12 @@ func simulate(ctx context.Context, w *workload.Workload, p *sweep.Point, replay 
 }
 
 // Trace returns what a point replays.
-func Trace(ctx context.Context, w *workload.Workload, p *sweep.Point) (*trace.Trace, error) {
-	w, err := w.With(p.Software)
+func Trace(ctx context.Context, w *workload.Workload, point *sweep.Point) (*trace.Trace, error) {
+	w, err := w.With(point.Software)
 	if err != nil {
 		return nil, err
 	}
-	return w.Trace(ctx, p.Config)
+	return w.Trace(ctx, point.Config)
 }
 
 func failure(format string, args ...any) simcore.Result {

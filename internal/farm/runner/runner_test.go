@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -74,7 +75,7 @@ func TestBadPointsFailAlone(t *testing.T) {
 			panic("boom")
 		}
 	}})
-	results, err := e.Run(t.Context(), w, points, runner.Never)
+	results, err := e.Run(t.Context(), w, points, nil)
 	if got := statuses(results); err != nil || got != "infeasible,ok,failed,ok,failed,ok" || e.Busy() != 0 {
 		t.Errorf("got %s, %v, with %d processors still busy", got, err, e.Busy())
 	}
@@ -88,7 +89,7 @@ func TestEveryProcessorIsUsed(t *testing.T) {
 		together.Done()
 		together.Wait() // hangs unless all run at once
 	}})
-	if _, err := e.Run(t.Context(), w, points, runner.Never); err != nil {
+	if _, err := e.Run(t.Context(), w, points, nil); err != nil {
 		t.Error(err)
 	}
 }
@@ -97,7 +98,7 @@ func TestStoppingLeavesTheRestWithoutStatus(t *testing.T) {
 	w, points := setup(t)
 	results, err := runner.New(runner.Options{}).Run(t.Context(), w, points, func(begun int) bool { return begun >= 2 })
 	if got := statuses(results); err != nil || got != "ok,ok,,,," {
-		t.Errorf("enough after two: %s, %v", got, err)
+		t.Errorf("stopped after two: %s, %v", got, err)
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -107,13 +108,13 @@ func TestStoppingLeavesTheRestWithoutStatus(t *testing.T) {
 			cancel()
 		}
 	}})
-	results, err = e.Run(ctx, w, points, runner.Never)
+	results, err = e.Run(ctx, w, points, nil)
 	if got := statuses(results); err == nil || strings.Contains(got, "failed") || !strings.HasSuffix(got, ",,,,") {
 		t.Errorf("cancelled in the second: %s, %v", got, err)
 	}
 }
 
-func TestIsolateBlamesOnlyTheLethal(t *testing.T) {
+func TestIsolateBlamesOnlyWhatCrashes(t *testing.T) {
 	w, points := setup(t)
 	accidents := t.TempDir()
 	for _, name := range []string{"one", "two"} {
@@ -122,14 +123,14 @@ func TestIsolateBlamesOnlyTheLethal(t *testing.T) {
 		}
 	}
 	e := runner.New(runner.Options{ChildArgs: []string{"child", accidents}})
-	want, err := e.Run(t.Context(), w, points, runner.Never)
+	want, err := e.Run(t.Context(), w, points, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want[2] = simcore.Result{Status: simcore.Failed, Reason: runner.Lethal + " (exit status 9), perhaps for lack of memory"}
+	want[2] = simcore.Result{Status: simcore.Failed, Reason: "it ends the process that runs it (exit status 9), perhaps for lack of memory"}
 
-	got, err := e.Isolate(t.Context(), w, points, runner.Never)
-	if err != nil || !slices.Equal(got, want) {
+	got, err := e.Isolate(t.Context(), w, points, nil)
+	if err != nil || !reflect.DeepEqual(got, want) || !runner.Crashed(got[2]) {
 		t.Errorf("got %s (%q), %v", statuses(got), got[2].Reason, err)
 	}
 	if left, _ := os.ReadDir(accidents); len(left) > 0 {

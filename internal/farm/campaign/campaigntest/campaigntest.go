@@ -35,12 +35,12 @@ var manifests = map[string]string{
 	"stream.yaml":  "{name: stream, grid: 4, block: 128, launch: per_sm, synthetic: {instructions: 16, ilp: 2, mix: {fma: 1, load: 1}}}",
 }
 
-// A Bench is an empty database with an engine.
+// A Bench is an empty database with a pool.
 type Bench struct {
-	URL    string
-	DB     *store.Store
-	Engine *runner.Engine
-	t      testing.TB
+	URL  string
+	DB   *store.Store
+	Pool *runner.Pool
+	t    testing.TB
 }
 
 // New returns a bench that lasts as long as the test.
@@ -55,7 +55,7 @@ func At(t testing.TB, url string) *Bench {
 	db, err := store.Open(t.Context(), url)
 	Check(t, err)
 	t.Cleanup(db.Close)
-	return &Bench{URL: url, DB: db, Engine: runner.New(runner.Options{}), t: t}
+	return &Bench{URL: url, DB: db, Pool: runner.New(runner.Options{}), t: t}
 }
 
 // Check ends the test if err is not nil.
@@ -84,6 +84,7 @@ func Load(t testing.TB, text string) (*sweep.Plan, []*workload.Workload) {
 func (b *Bench) Submit(text string) *campaign.Campaign {
 	b.t.Helper()
 	plan, workloads := Load(b.t, text)
+	Check(b.t, campaign.CheckBaseline(b.t.Context(), plan, workloads))
 	submission, err := campaign.Submit(b.t.Context(), b.DB, plan, workloads)
 	Check(b.t, err)
 	return b.Open(submission.Revision)
@@ -92,7 +93,7 @@ func (b *Bench) Submit(text string) *campaign.Campaign {
 // Open opens a revision.
 func (b *Bench) Open(r store.Revision) *campaign.Campaign {
 	b.t.Helper()
-	c, err := campaign.Open(b.t.Context(), b.DB, b.Engine, r)
+	c, err := campaign.Open(b.t.Context(), b.DB, b.Pool, r)
 	Check(b.t, err)
 	return c
 }
@@ -100,10 +101,10 @@ func (b *Bench) Open(r store.Revision) *campaign.Campaign {
 // Fill simulates and stores what a span lacks in one scenario.
 func (b *Bench) Fill(c *campaign.Campaign, scenario int, span store.Span) {
 	b.t.Helper()
-	sheet, err := c.Missing(b.t.Context(), scenario, span)
+	batch, err := c.Missing(b.t.Context(), scenario, span)
 	Check(b.t, err)
-	Check(b.t, sheet.Simulate(b.t.Context(), b.Engine.Run, runner.Never))
-	if _, err = sheet.Store(b.t.Context(), "test", store.Running); !errors.Is(err, store.ErrStale) {
+	Check(b.t, batch.Simulate(b.t.Context(), b.Pool.Run, nil))
+	if _, err = batch.Store(b.t.Context(), "test", store.Running); !errors.Is(err, store.ErrStale) {
 		Check(b.t, err)
 	}
 }
@@ -112,7 +113,7 @@ func (b *Bench) Fill(c *campaign.Campaign, scenario int, span store.Span) {
 func (b *Bench) Finish(c *campaign.Campaign) *campaign.Campaign {
 	b.t.Helper()
 	for {
-		span, err := c.Advance(b.t.Context(), b.Engine.Run)
+		span, err := c.Advance(b.t.Context(), b.Pool.Run)
 		if errors.Is(err, campaign.ErrNotRunning) {
 			return c
 		}
@@ -142,9 +143,9 @@ func (b *Bench) Records(c *campaign.Campaign) (records []fields.Record) {
 }
 
 // Designs returns a campaign's designs by number.
-func (b *Bench) Designs(c *campaign.Campaign) (designs []store.Design) {
+func (b *Bench) Designs(c *campaign.Campaign) (designs []campaign.Design) {
 	b.t.Helper()
-	Check(b.t, c.EachDesign(b.t.Context(), func(d *store.Design) error {
+	Check(b.t, c.EachDesign(b.t.Context(), func(d *campaign.Design) error {
 		designs = append(designs, *d)
 		return nil
 	}))
