@@ -107,7 +107,7 @@ func (s *session) openDatabase(ctx context.Context, local *localfarm.Farm, patie
 }
 
 // newPool returns a pool for the given number of processors, or for all if that is 0.
-func (s *session) newPool(processors int) *runner.Engine {
+func (s *session) newPool(processors int) *runner.Pool {
 	options := runner.Options{Processors: processors, ChildArgs: []string{isolatedCommand}, BeforeEach: injectFault}
 	if s.dir != "" {
 		options.TraceDir = traceDir(s.dir)
