@@ -2,15 +2,14 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
@@ -28,13 +27,13 @@ What the kernels print goes to standard output too.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeWorkloads,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			w, err := loadWithSoftware(args[0], settings)
+			w, err := a.loadWithSoftware(args[0], settings)
 			if err != nil {
 				return err
 			}
 			report, err := w.Check(cmd.Context(), a.stdout)
 			if err == nil && saveDir != "" {
-				err = saveBuffers(saveDir, report.Buffers)
+				err = a.saveBuffers(saveDir, report.Buffers)
 			}
 			if err != nil {
 				return err
@@ -42,37 +41,35 @@ What the kernels print goes to standard output too.`,
 			return a.printCheck(w.Name(), report)
 		},
 	}
-	cmd.Flags().StringArrayVar(&settings, "set", nil, "set a software axis: `name=value`, with "+strings.Join(workload.Axes(), ", "))
+	cmd.Flags().StringArrayVar(&settings, "set", nil, "set a var of the manifest, "+strings.Join(workload.Axes(), ", ")+": `name=value`")
 	cmd.Flags().StringVar(&saveDir, "save", "", "write each buffer as a NumPy file into `directory`")
 	return cmd
 }
 
-func loadWithSoftware(ref string, settings []string) (*workload.Workload, error) {
-	var software workload.Software
-	for _, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		if err := software.Set(name, value); err != nil {
-			return nil, err
-		}
-	}
+func (a *app) loadWithSoftware(ref string, settings []string) (*workload.Workload, error) {
 	w, err := workload.Load(ref, "")
 	if err != nil {
 		return nil, err
 	}
-	return w.With(software)
-}
-
-func saveBuffers(dir string, buffers []workload.Buffer) error {
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
+	a.files.Protect(w.Paths()...)
+	design, err := (&designFlags{sets: settings}).design(w)
+	if err != nil {
+		return nil, err
 	}
-	unsafe := regexp.MustCompile(`[^\pL\pN_-]+`)
-	for _, b := range buffers {
-		if err := os.WriteFile(filepath.Join(dir, unsafe.ReplaceAllString(b.Name, "_")+".npy"), b.NPY(), 0o600); err != nil {
-			return err
+	for _, name := range design.Names {
+		if slices.Contains(simcore.ParameterNames(), name) {
+			return nil, input.Errorf("%s is a parameter of the hardware, which check does not simulate", name)
 		}
 	}
-	return nil
+	return w.With(design.Software)
+}
+
+func (a *app) saveBuffers(dir string, buffers []workload.Buffer) error {
+	paths, err := a.files.SaveBuffers(dir, buffers)
+	for i, path := range paths {
+		a.notef("Wrote %s to %s", printable(buffers[i].Name), printable(path))
+	}
+	return err
 }
 
 func (a *app) printCheck(name string, report workload.Report) error {
@@ -106,7 +103,7 @@ func (a *app) printCheck(name string, report workload.Report) error {
 	}
 	a.printf("%s: ok, %s warp instructions in %s\n", printable(name), count(report.WarpInstructions), launches)
 	if expected == 0 && len(report.Buffers) > 0 {
-		a.notef("Nothing was compared: no buffer has expect values.")
+		a.notef("Nothing was compared: no buffer has expect values that hold for these vars.")
 	}
 	return nil
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/internal/explore/grid"
 	"github.com/smfarm/smfarm/internal/inspect/explain"
 	"github.com/smfarm/smfarm/simcore/preset"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 type compareOptions struct {
@@ -43,48 +43,31 @@ another preset or sets a parameter. Or give one parameter two values in --set.`,
 	return cmd
 }
 
-func (o *compareOptions) designs(workloads int) (designs [2]designPoint, err error) {
-	grid, err := o.grid()
-	switch {
-	case err != nil:
-		return designs, err
-	case len(o.against) == 0 && grid.size() == 2:
-		return [2]designPoint{grid.at(0), grid.at(1)}, nil
-	case grid.size() > 1 || len(o.against) == 0 && workloads == 1:
-		return designs, input.Errorf("compare takes two designs: use --against, or two values of one parameter, as in --set schedulers=2,4")
-	}
-	designs[0] = grid.at(0)
-	for _, change := range o.against {
-		if strings.Contains(change, "=") {
-			grid, err = grid.with([]string{change})
-		} else {
-			grid.preset, err = preset.Load(change)
-		}
-		if err != nil {
-			return designs, err
-		}
-	}
-	designs[1], err = grid.only()
-	return designs, err
-}
-
 func (a *app) compare(ctx context.Context, refs []string, o *compareOptions) error {
-	designs, err := o.designs(len(refs))
+	var workloads []*workload.Workload
+	for _, ref := range refs {
+		w, err := a.loadWorkload(ref)
+		if err != nil {
+			return err
+		}
+		workloads = append(workloads, w)
+	}
+	g, err := o.grid(workloads...)
+	if err != nil {
+		return err
+	}
+	if g.Size() == 1 && len(o.against) == 0 && len(refs) == 1 {
+		return grid.ErrNoPair
+	}
+	designs, err := g.Pair(o.against)
 	if err != nil {
 		return err
 	}
 	var subjects [2]explain.Subject
-	w, err := a.loadWorkload(refs[0])
 	for i := range subjects {
-		if err == nil && i == 1 && len(refs) == 2 {
-			w, err = a.loadWorkload(refs[1])
+		if subjects[i], err = a.subject(ctx, workloads[i%len(workloads)], designs[i], &o.subjectFlags); err != nil {
+			return err
 		}
-		if err == nil {
-			subjects[i], err = a.subject(ctx, w, designs[i], &o.subjectFlags)
-		}
-	}
-	if err != nil {
-		return err
 	}
 	c, err := explain.Compare(ctx, subjects[0], subjects[1])
 	if err != nil {
@@ -94,7 +77,7 @@ func (a *app) compare(ctx context.Context, refs []string, o *compareOptions) err
 	sides := []*explain.Side{&c.A, &c.B}
 	var warned caveats
 	for i, side := range sides {
-		warned.check(a, designs[i].label, &side.Result)
+		warned.check(a, designs[i].Label, &side.Result)
 	}
 	if o.json {
 		return a.printJSON(c)
@@ -102,7 +85,7 @@ func (a *app) compare(ctx context.Context, refs []string, o *compareOptions) err
 	t := newTable(a.stdout, "", "run", "cycles", "ipc", "chip mm²", "W", "bottleneck")
 	for i, side := range sides {
 		r := &side.Result
-		t.row("AB"[i:i+1], r.Workload+" on "+designs[i].label+marks(r), count(r.Cycles), number(r.IPC), number(r.ChipAreaMM2), number(r.ChipPowerW), string(side.Bottleneck))
+		t.row("AB"[i:i+1], r.Workload+" on "+designs[i].Label+marks(r), count(r.Cycles), number(r.IPC), number(r.ChipAreaMM2), number(r.ChipPowerW), string(side.Bottleneck))
 	}
 	err = t.flush()
 	a.printf("\nB's chip has %s times the throughput of A's; its SM takes %+d cycles.\n", number(c.Speedup), c.Cycles)

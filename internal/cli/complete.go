@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/explore/grid"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"
@@ -31,7 +32,7 @@ func completeSettings(_ *cobra.Command, _ []string, prefix string) ([]cobra.Comp
 	var offers []cobra.Completion
 	name, _, hasValue := strings.Cut(prefix, "=")
 	if !hasValue {
-		for _, name := range withPrefix(settingNames(), prefix) {
+		for _, name := range withPrefix(grid.SettingNames(), prefix) {
 			p, _ := simcore.LookupParameter(name) // a software axis has no description
 			offers = append(offers, cobra.CompletionWithDesc(name+"=", p.Doc))
 		}

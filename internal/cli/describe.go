@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/internal/inspect/diagram"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
@@ -22,7 +23,9 @@ func newDescribeCommand(a *app) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completePresets,
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
+			if len(args) > 0 && design.preset != "" {
+				return input.Errorf("give the preset once: as the argument, or with --preset")
+			} else if len(args) > 0 {
 				design.preset = args[0]
 			}
 			p, err := design.changedPreset()
@@ -55,9 +58,9 @@ func (d *designFlags) changedPreset() (preset.Preset, error) {
 	if err != nil {
 		return preset.Preset{}, err
 	}
-	p := g.preset
-	if p.Config, err = d.config(); err == nil && p.Config != g.preset.Config {
-		p.Name, p.Description = g.at(0).label, ""
+	p := g.Preset
+	if p.Config, err = d.config(); err == nil && p.Config != g.Preset.Config {
+		p.Name, p.Description = g.At(0).Label, ""
 	}
 	return p, err
 }

@@ -28,11 +28,11 @@ the hottest source lines, then simulate changes to the design and rank them.`,
 }
 
 func (a *app) explain(ctx context.Context, ref string, f *subjectFlags) error {
-	design, err := f.point()
+	w, err := a.loadWorkload(ref)
 	if err != nil {
 		return err
 	}
-	w, err := a.loadWorkload(ref)
+	design, err := f.design(w)
 	if err != nil {
 		return err
 	}
@@ -45,14 +45,14 @@ func (a *app) explain(ctx context.Context, ref string, f *subjectFlags) error {
 		return err
 	}
 	r := &e.Result
-	new(caveats).check(a, design.label, r)
+	new(caveats).check(a, design.Label, r)
 	if f.json {
 		return a.printJSON(e)
 	}
 
 	a.printf("Bottleneck: %s\n  %s.\n\n", e.Bottleneck, e.Why)
 	t := newTable(a.stdout)
-	t.row("run", fmt.Sprintf("%s on %s: %s cycles at an ipc of %s%s", r.Workload, design.label, count(r.Cycles), number(r.IPC), marks(r)))
+	t.row("run", fmt.Sprintf("%s on %s: %s cycles at an ipc of %s%s", r.Workload, design.Label, count(r.Cycles), number(r.IPC), marks(r)))
 	t.row("roofline", rooflineText(e.Roofline))
 	t.row("occupancy", occupancyText(r))
 	return errors.Join(t.flush(), a.printStalls(r), a.printSites(e.Lines, r), a.printWhatIfs(e.WhatIfs))

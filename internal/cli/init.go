@@ -57,6 +57,9 @@ func writeStarter(path string, replace bool) error {
 		}
 		return input.Errorf("%s exists already; name another file, or replace it with --force", path)
 	}
+	if filepath.Base(path) == schemaFile {
+		return input.Errorf("%s is the name of the schema; give the sweep file another", schemaFile)
+	}
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err

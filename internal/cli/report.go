@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/smfarm/smfarm/dashboards/report"
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/internal/output"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -36,6 +37,9 @@ that is still running is shown as it stands.`,
 		case "":
 			path = reportName(revision.Campaign)
 		}
+		if err := s.files.Reserve(path, output.Report); err != nil {
+			return err
+		}
 		return s.writeReport(ctx, revision.Campaign, path, 0o666)
 	})
 }
@@ -49,14 +53,10 @@ func (s *session) keepReport(ctx context.Context, campaign string) {
 }
 
 func (s *session) writeReport(ctx context.Context, campaign, path string, mode fs.FileMode) error {
-	var page bytes.Buffer // so that a failure leaves an earlier report whole
-	if err := report.Write(ctx, &page, s.db, campaign); err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return input.Pos{}.Wrap(err)
 	}
-	if err := os.WriteFile(path, page.Bytes(), mode); err != nil {
+	if err := output.Replace(path, mode, func(w io.Writer) error { return report.Write(ctx, w, s.db, campaign) }); err != nil {
 		return err
 	}
 	s.printf("Report: %s\n", printable(path))

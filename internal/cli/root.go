@@ -9,11 +9,14 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/smfarm/smfarm/internal/output"
 )
 
 // app holds what every command shares: the streams and the global flags.
 type app struct {
 	stdout, stderr io.Writer
+	files          output.Files
 
 	dataDirFlag, temporalFlag, databaseFlag string
 }

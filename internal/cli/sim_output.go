@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/smfarm/smfarm/internal/explore/grid"
 	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/internal/inspect/profile"
 	"github.com/smfarm/smfarm/simcore"
@@ -16,19 +17,19 @@ import (
 
 // A simPrinter writes data, a table of many designs, or the summary of one.
 type simPrinter struct {
-	print func(designPoint, *fields.Record) error
+	print func(grid.Design, *fields.Record) error
 	flush func() error
 }
 
-func (a *app) newSimPrinter(grid designGrid, format fields.Format) simPrinter {
+func (a *app) newSimPrinter(designs grid.Grid, format fields.Format) simPrinter {
 	switch {
 	case format != "":
-		w := fields.NewWriter(a.stdout, format, grid.names())
-		return simPrinter{func(p designPoint, r *fields.Record) error { return errors.Join(w.Write(p.values, r), w.Flush()) }, w.Flush}
-	case grid.size() > 1:
-		t := newTable(a.stdout, append(grid.names(), "cycles", "ipc", "waves", "GFLOP/s", "W", "SM mm²", "main stall")...)
-		return simPrinter{func(p designPoint, r *fields.Record) error {
-			t.row(slices.Concat(p.values, briefCells(r))...)
+		w := fields.NewWriter(a.stdout, format, designs.Names())
+		return simPrinter{func(p grid.Design, r *fields.Record) error { return errors.Join(w.Write(p.Values, r), w.Flush()) }, w.Flush}
+	case designs.Size() > 1:
+		t := newTable(a.stdout, append(designs.Names(), "cycles", "ipc", "waves", "GFLOP/s", "W", "SM mm²", "main stall")...)
+		return simPrinter{func(p grid.Design, r *fields.Record) error {
+			t.row(slices.Concat(p.Values, briefCells(r))...)
 			return nil
 		}, t.flush}
 	default:
@@ -60,8 +61,8 @@ func marks(r *fields.Record) string {
 	return text
 }
 
-func (a *app) printSummary(p designPoint, r *fields.Record) error {
-	a.printf("%s on %s%s\n\n", printable(r.Workload), printable(p.label), marks(r))
+func (a *app) printSummary(p grid.Design, r *fields.Record) error {
+	a.printf("%s on %s%s\n\n", printable(r.Workload), printable(p.Label), marks(r))
 	if r.Status != simcore.OK {
 		a.printf("%s: %s\n", r.Status, printable(r.Reason))
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/explore/grid"
 	"github.com/smfarm/smfarm/internal/inspect/explain"
 	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore/cost"
@@ -36,15 +37,15 @@ func (f *subjectFlags) costModel() (*cost.Model, error) {
 }
 
 // subject joins a workload with a design, and tells the user how its trace was made.
-func (a *app) subject(ctx context.Context, w *workload.Workload, p designPoint, f *subjectFlags) (explain.Subject, error) {
+func (a *app) subject(ctx context.Context, w *workload.Workload, p grid.Design, f *subjectFlags) (explain.Subject, error) {
 	model, err := f.costModel()
 	if err != nil {
 		return explain.Subject{}, err
 	}
-	if w, err = w.With(p.software); err != nil {
+	if w, err = w.With(p.Software); err != nil {
 		return explain.Subject{}, err
 	}
-	trace, err := w.Trace(ctx, p.config)
+	trace, err := w.Trace(ctx, p.Config)
 	if err != nil {
 		return explain.Subject{}, err
 	}
@@ -54,7 +55,7 @@ func (a *app) subject(ctx context.Context, w *workload.Workload, p designPoint, 
 			a.notef("note: %s", printable(note))
 		}
 	}
-	return explain.Subject{Workload: w, Config: p.config, Cost: model}, nil
+	return explain.Subject{Workload: w, Config: p.Config, Cost: model}, nil
 }
 
 // loadWorkload reads a workload whose traces are cached in the data directory.
@@ -63,6 +64,7 @@ func (a *app) loadWorkload(ref string) (*workload.Workload, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.files.Protect(w.Paths()...)
 	if dir, err := a.dataDir(); err != nil {
 		a.warnf("traces are not cached: %v", err)
 	} else {

@@ -1,0 +1,65 @@
+package grid
+
+import (
+	"context"
+
+	"github.com/smfarm/smfarm/internal/inspect/fields"
+	"github.com/smfarm/smfarm/internal/inspect/profile"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/cost"
+	"github.com/smfarm/smfarm/simcore/workload"
+)
+
+// ProfileLevel is how finely a result's warp stalls are split. The zero level leaves them whole.
+type ProfileLevel string
+
+// The levels.
+const (
+	ByLine        ProfileLevel = "line"
+	ByInstruction ProfileLevel = "instruction"
+)
+
+// A Simulator times and prices one workload on any design. It is safe for concurrent use if Observe is.
+type Simulator struct {
+	Workload *workload.Workload
+	Cost     *cost.Model
+	Profile  ProfileLevel
+	// Observe, if not nil, is told of every instruction that issues.
+	Observe func(*simcore.Issue)
+
+	memo simcore.Memo
+}
+
+// Run returns a design's result.
+func (s *Simulator) Run(ctx context.Context, d Design) (*fields.Record, error) {
+	w, err := s.Workload.With(d.Software)
+	if err != nil {
+		return nil, err
+	}
+	trace, err := w.Trace(ctx, d.Config)
+	if err != nil {
+		return nil, err
+	}
+	var result simcore.Result
+	var sites profile.Profile
+	if s.Profile == "" && s.Observe == nil {
+		result, err = s.memo.Run(ctx, d.Config, trace)
+	} else {
+		result, err = simcore.Observe(ctx, d.Config, trace, func(issue *simcore.Issue) {
+			if sites.Add(issue); s.Observe != nil {
+				s.Observe(issue)
+			}
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := fields.New(w.Name(), w.Hash(), d.Config, result, s.Cost)
+	switch s.Profile {
+	case ByLine:
+		r.Profile = sites.Lines()
+	case ByInstruction:
+		r.Profile = sites.Instructions()
+	}
+	return &r, nil
+}
