@@ -27,7 +27,6 @@ const (
 )
 
 const (
-	heartbeatInterval = time.Second
 	// isolatedAttempt is the attempt from which simulations run in a child process: two
 	// workers have been lost with the task in hand, or have failed at it.
 	isolatedAttempt = 3
@@ -75,15 +74,16 @@ func (a *Activities) Trouble() error {
 	return a.trouble
 }
 
-// work calls do with a revision's campaign, and heartbeats meanwhile. It returns
-// false if the revision turns out to be deleted, not running, or another model's.
-func (a *Activities) work(ctx context.Context, id store.RevisionID, do func(*campaign.Campaign) error) (running bool, err error) {
-	defer heartbeat(ctx)()
+// work calls do with a revision's campaign, under supervision. It returns false if
+// the revision turns out to be deleted, not running, or another model's.
+func (a *Activities) work(ctx context.Context, id store.RevisionID, do func(context.Context, *campaign.Campaign) error) (running bool, err error) {
+	ctx, end := a.supervise(ctx, id)
+	defer end()
 	c, err := a.open(ctx, id)
 	if err == nil {
-		err = do(c)
+		err = do(ctx, c)
 	}
-	if errors.Is(err, campaign.ErrNotRunning) || errors.Is(err, store.ErrNotFound) {
+	if err != nil && (isHalt(err) || isHalt(context.Cause(ctx))) {
 		return false, nil
 	}
 	if ctx.Err() == nil {
@@ -94,6 +94,10 @@ func (a *Activities) work(ctx context.Context, id store.RevisionID, do func(*cam
 		}
 	}
 	return true, err
+}
+
+func isHalt(err error) bool {
+	return errors.Is(err, campaign.ErrNotRunning) || errors.Is(err, store.ErrNotFound)
 }
 
 func (a *Activities) open(ctx context.Context, id store.RevisionID) (*campaign.Campaign, error) {
@@ -121,22 +125,6 @@ func (a *Activities) open(ctx context.Context, id store.RevisionID) (*campaign.C
 	}
 	a.campaigns[id] = c
 	return c, nil
-}
-
-// heartbeat tells Temporal that the activity is alive, until stop is called.
-func heartbeat(ctx context.Context) (stop func()) {
-	beating, stop := context.WithCancel(ctx)
-	go func() {
-		for tick := time.Tick(heartbeatInterval); ; {
-			select {
-			case <-tick:
-				activity.RecordHeartbeat(ctx)
-			case <-beating.Done():
-				return
-			}
-		}
-	}()
-	return stop
 }
 
 func failedRepeatedly(ctx context.Context) bool {

@@ -1,7 +1,6 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -52,19 +51,6 @@ type Report struct {
 	Halted     bool    `json:",omitempty"` // the revision is not running
 }
 
-type drainKey struct{}
-
-// DrainWhenDone returns a background context for activities. Once ctx has ended,
-// their batches begin no more simulations, and report what they have.
-func DrainWhenDone(ctx context.Context) context.Context {
-	return context.WithValue(context.Background(), drainKey{}, ctx)
-}
-
-func draining(ctx context.Context) bool {
-	worker, ok := ctx.Value(drainKey{}).(context.Context)
-	return ok && worker.Err() != nil
-}
-
 // Simulate stores the rows that a batch lacks: from known timings where it can,
 // and by simulating where it must.
 func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
@@ -74,7 +60,7 @@ func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 	stop := func(begun int) bool {
 		return time.Since(start()) > overtime && begun >= report.Processors || draining(ctx)
 	}
-	running, err := a.work(ctx, b.Revision, func(c *campaign.Campaign) error {
+	running, err := a.work(ctx, b.Revision, func(ctx context.Context, c *campaign.Campaign) error {
 		batch, err := c.Missing(ctx, b.Scenario, store.Span{From: b.From, To: b.To})
 		if err != nil {
 			return err
@@ -85,8 +71,11 @@ func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 		}
 		cutShort := batch.Simulate(ctx, a.runner(report.Isolated || isolated), stop)
 		report.Next, report.Seconds = batch.Next(), time.Since(start()).Seconds()
-		if err := cmp.Or(a.save(ctx, batch), cutShort); err != nil {
+		if err := a.save(ctx, batch); err != nil || draining(ctx) { // the report hands the rest back
 			return err
+		}
+		if cutShort != nil {
+			return cutShort
 		}
 		if !isolated && slices.ContainsFunc(batch.Results(), runner.Crashed) {
 			// Its neighbours may crash too. Finding each by losing workers would take long.

@@ -20,7 +20,7 @@ type Work struct {
 // it chooses the next designs or, after the last, concludes the campaign.
 func (a *Activities) Survey(ctx context.Context, id store.RevisionID) (Work, error) {
 	var work Work
-	_, err := a.work(ctx, id, func(c *campaign.Campaign) error {
+	_, err := a.work(ctx, id, func(ctx context.Context, c *campaign.Campaign) error {
 		waiting, err := c.Advance(ctx, a.runner(failedRepeatedly(ctx)))
 		if err != nil {
 			return err
@@ -34,6 +34,6 @@ func (a *Activities) Survey(ctx context.Context, id store.RevisionID) (Work, err
 
 // Score brings a running campaign's scores and Pareto marks up to date.
 func (a *Activities) Score(ctx context.Context, id store.RevisionID) error {
-	_, err := a.work(ctx, id, func(c *campaign.Campaign) error { return c.Score(ctx) })
+	_, err := a.work(ctx, id, func(ctx context.Context, c *campaign.Campaign) error { return c.Score(ctx) })
 	return err
 }

@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
 
-// The control commands only write to Postgres. Workers notice within a batch's time.
+// The control commands only write to Postgres. Workers notice within a second.
 
 func newPauseCommand(a *app) *cobra.Command {
 	return a.onCampaign(&cobra.Command{
@@ -45,17 +46,22 @@ was begun under another model version, it starts a new revision under this one.`
 		if revision.ModelVersion == simcore.ModelVersion || revision.State == store.Done {
 			return s.setState(ctx, revision, store.Running)
 		}
-		c, err := s.open(ctx, revision)
-		if err != nil {
-			return err
-		}
-		submission, err := c.Restart(ctx)
-		if err != nil {
-			return err
-		}
-		s.announce(submission, c.Plan)
-		return s.noteStandstill(ctx, submission.ID)
+		return s.restart(ctx, revision)
 	})
+}
+
+// restart runs a revision of another model version again, as a new revision under this one.
+func (s *session) restart(ctx context.Context, revision store.Revision) error {
+	c, err := s.open(ctx, revision)
+	if err != nil {
+		return err
+	}
+	submission, err := c.Restart(ctx)
+	if err != nil {
+		return err
+	}
+	s.announce(submission, c.Plan)
+	return s.noteStandstill(ctx, submission.ID)
 }
 
 func (s *session) setState(ctx context.Context, revision store.Revision, state store.State) error {
@@ -68,10 +74,17 @@ func (s *session) setState(ctx context.Context, revision store.Revision, state s
 		return err
 	}
 	s.notef("campaign %q is %s", revision.Campaign, state)
-	if state != store.Running {
-		return nil
+	if state == store.Running {
+		return s.noteStandstill(ctx, revision.ID)
 	}
-	return s.noteStandstill(ctx, revision.ID)
+	c, err := s.open(ctx, revision)
+	if err == nil {
+		err = c.Score(ctx)
+	}
+	if err != nil {
+		s.warnf("the latest rows are not scored: %v", err)
+	}
+	return nil
 }
 
 // noteStandstill says why a revision will not move, if it will not.
@@ -90,6 +103,10 @@ func newRetryCommand(a *app) *cobra.Command {
 		Long:    "Retry removes a campaign's failed rows, and no others, for workers to simulate again.",
 		Example: "  smfarm retry quickstart && smfarm watch quickstart",
 	}, func(ctx context.Context, s *session, revision store.Revision) error {
+		if revision.ModelVersion != simcore.ModelVersion { // new rows could not be ranked with its old ones
+			return input.Errorf("campaign %q has model version %s, and this smfarm has %s; run its sweep file again for a new revision",
+				revision.Campaign, revision.ModelVersion, simcore.ModelVersion)
+		}
 		requeued, err := s.db.RequeueFailed(ctx, revision.ID)
 		if err != nil {
 			return err

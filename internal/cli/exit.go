@@ -28,12 +28,15 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
-	root := newRootCommand(&app{stdout: stdout, stderr: stderr})
+	a := &app{stdout: stdout, stderr: stderr}
+	ctx, endProgress := a.showProgress(ctx)
+	root := newRootCommand(a)
 	root.SetArgs(args)
 	started := false
 	onStart(root, func() { started = true })
 
 	cmd, err := root.ExecuteContextC(ctx)
+	endProgress()
 	if err == nil {
 		return exitDone
 	}

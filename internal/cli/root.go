@@ -10,12 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/progress"
+
 	"github.com/smfarm/smfarm/internal/output"
 )
 
 // app holds what every command shares: the streams and the global flags.
 type app struct {
 	stdout, stderr io.Writer
+	line           *progress.Line // nil unless stderr is a terminal
 	files          output.Files
 
 	dataDirFlag, temporalFlag, databaseFlag string

@@ -81,7 +81,7 @@ func (s *session) run(ctx context.Context, pool *runner.Pool, o *runOptions) err
 		defer running.Wait()
 		defer stop()
 		running.Go(func() { worker.Run(working) })
-		err := s.follow(ctx, revision, worker)
+		err := s.follow(ctx, &revision, worker)
 		if stop(); errors.Is(err, context.Canceled) {
 			return errors.New("interrupted; the same command goes on from here")
 		}
@@ -100,7 +100,7 @@ func (s *session) run(ctx context.Context, pool *runner.Pool, o *runOptions) err
 func (s *session) noteOtherCampaigns(ctx context.Context, own store.Revision) error {
 	campaigns, err := s.db.List(ctx, false)
 	for _, c := range campaigns {
-		if c.State == store.Running && c.Name != own.Campaign && c.ModelVersion == own.ModelVersion {
+		if c.State == store.Running && c.Name != own.Campaign && (c.ModelVersion == own.ModelVersion || campaign.IsOlderModel(c.ModelVersion)) {
 			s.notef("campaign %q is running too, and shares the processors; %s stops it", c.Name, commandLine("pause", c.Name))
 		}
 	}

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/smfarm/smfarm/internal/farm"
+	"github.com/smfarm/smfarm/internal/progress"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -25,17 +24,17 @@ itself. It exits with 1 if the campaign is cancelled, replaced or deleted.`,
 		Example: "  smfarm submit sweep.yaml && smfarm watch quickstart",
 	}
 	return a.onCampaign(cmd, func(ctx context.Context, s *session, revision store.Revision) error {
-		if err := s.follow(ctx, revision, nil); err != nil {
+		if err := s.follow(ctx, &revision, nil); err != nil {
 			return err
 		}
 		return s.printConclusion(ctx, revision)
 	})
 }
 
-// follow shows a revision's progress until it is done, through any outage.
-// If this process has a worker, own, that knows best why nothing moves.
-func (s *session) follow(ctx context.Context, revision store.Revision, own *farm.Worker) error {
-	meter := meter{out: s.stderr}
+// follow shows a revision's progress until it is done, through any outage, and moves revision on
+// if a newer model version restarts it. If this process has a worker, own, that knows best why nothing moves.
+func (s *session) follow(ctx context.Context, revision *store.Revision, own *farm.Worker) error {
+	meter := meter{out: s.stderr, line: s.line}
 	defer meter.finish()
 	var st status
 	for {
@@ -58,7 +57,12 @@ func (s *session) follow(ctx context.Context, revision store.Revision, own *farm
 		case store.Cancelled:
 			return fmt.Errorf("campaign %q was cancelled; %s continues it", st.Name, commandLine("resume", st.Name))
 		case store.Superseded:
-			return fmt.Errorf("revision %d of campaign %q was replaced by a later one", st.Revision, st.Name)
+			next, err := s.db.FindRevision(ctx, revision.Campaign, revision.Number+1)
+			if err != nil || next.ModelVersion == revision.ModelVersion {
+				return fmt.Errorf("revision %d of campaign %q was replaced by a later one", st.Revision, st.Name)
+			}
+			s.notef("it goes on as revision %d, under model version %s", next.Number, next.ModelVersion)
+			*revision, st = next, status{}
 		}
 		select {
 		case <-ctx.Done():
@@ -70,7 +74,8 @@ func (s *session) follow(ctx context.Context, revision store.Revision, own *farm
 // A meter draws a progress bar on a terminal, and writes a line now and then to anything else.
 type meter struct {
 	out     io.Writer
-	drawn   bool
+	line    *progress.Line // nil unless out is a terminal
+	bar     string
 	shownAt time.Time
 	waiting bool
 }
@@ -84,19 +89,15 @@ func (m *meter) show(st *status) {
 	case waiting:
 		line += "  waiting: " + printable(st.Waiting)
 	case st.State == store.Running && st.Pending == 0:
-		line += "  ranking the designs"
+		line += "  confirming and ranking the designs"
 	case st.SecondsLeft != nil:
 		line += fmt.Sprintf("  %s/s  %s left", number(st.Rate), duration(*st.SecondsLeft))
 	}
 
-	if f, ok := m.out.(*os.File); ok && isTerminal(f) {
+	if m.line != nil {
 		filled := int(barWidth * share)
-		cells := []rune(strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled) + " " + line)
-		if width, _, _ := term.GetSize(int(f.Fd())); width > 0 { // a line that wraps cannot be redrawn
-			cells = cells[:min(len(cells), width-1)]
-		}
-		fmt.Fprintf(f, "\r%s\x1b[K", string(cells))
-		m.drawn = true
+		m.bar = strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled) + " " + line
+		m.line.SetHeadline(m.bar)
 	} else if waiting != m.waiting || st.State == store.Done || !waiting && time.Since(m.shownAt) > logInterval {
 		fmt.Fprintln(m.out, line)
 		m.shownAt, m.waiting = time.Now(), waiting
@@ -104,7 +105,8 @@ func (m *meter) show(st *status) {
 }
 
 func (m *meter) finish() {
-	if m.drawn {
-		fmt.Fprintln(m.out)
+	if m.bar != "" {
+		m.line.SetHeadline("")
+		fmt.Fprintln(m.out, m.bar)
 	}
 }

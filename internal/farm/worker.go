@@ -24,13 +24,14 @@ const (
 	lookInterval    = time.Second / 2
 	// redriveAfter is how soon a workflow that Temporal has lost is started again.
 	redriveAfter = 3 * time.Second
-	// drainTime is how long a stopping worker lets its running simulations go on.
-	drainTime = 8 * time.Second
+	// stopTimeout is how long a stopping worker waits for its tasks to store what they have.
+	stopTimeout = 8 * time.Second
 	// rateWindow is the time over which a worker's rate is measured.
 	rateWindow = 10 * time.Second
 )
 
-// A Worker simulates for every running campaign of its farm that has its model version.
+// A Worker simulates for every running campaign of its farm that has its model version,
+// and restarts those that an older version left unfinished.
 type Worker struct {
 	farm       *Farm
 	id         string
@@ -49,8 +50,8 @@ func (f *Farm) NewWorker(pool *runner.Pool, logf func(format string, args ...any
 // ID is the name under which status shows the worker.
 func (w *Worker) ID() string { return w.id }
 
-// Run works until ctx ends, and waits out any outage. It then drains: it starts no
-// more simulations, stores what it has, and hands the rest of its batches back.
+// Run works until ctx ends, and waits out any outage. It then drains: it ends its
+// simulations, stores what it has, and hands the rest of its batches back.
 func (w *Worker) Run(ctx context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { w.checkIn(ctx) })
@@ -67,6 +68,8 @@ func (w *Worker) Run(ctx context.Context) {
 		})
 	}
 	loops.Go(func() { whileWell(temporalPart, w.driveCampaigns) })
+	refused := make(map[store.RevisionID]bool)
+	loops.Go(func() { every(ctx, checkInInterval, func() { w.restartOutdated(ctx, refused) }) })
 	whileWell(databasePart, w.poll)
 	loops.Wait()
 
@@ -83,7 +86,7 @@ func (w *Worker) poll(life context.Context) {
 	options := worker.Options{
 		Identity:                     w.id,
 		BackgroundActivityContext:    activities.DrainWhenDone(life),
-		WorkerStopTimeout:            drainTime,
+		WorkerStopTimeout:            stopTimeout,
 		MaxHeartbeatThrottleInterval: 2 * time.Second,
 		StickyScheduleToStartTimeout: 2 * time.Second,
 		DeadlockDetectionTimeout:     workflowTaskTimeout, // every processor is busy simulating

@@ -42,14 +42,14 @@ func (v *verdict) UnmarshalBinary(data []byte) error { return json.Unmarshal(dat
 // ranked on it, or "". The unchanged manifest is only given a note, so that sim can still time it.
 func (w *Workload) judge(ctx context.Context, r *run, failure error) (infeasible string, err error) {
 	warpSize := r.builder.Shape().WarpSize
-	changes := w.shapeChanges(warpSize)
+	changes, asWritten := w.shapeChanges(warpSize), w.software.Variant == "" && w.software.Vars == ""
 	var wrong string
 	switch {
 	case failure != nil && (changes == nil || !input.IsBad(failure) || ctx.Err() != nil):
 		return "", failure
 	case failure != nil:
 		wrong = failure.Error()
-	case changes == nil && w.software.Variant == "" && !r.computedOutputs():
+	case changes == nil && asWritten && !r.computedOutputs():
 		return "", nil // a campaign asks Verify; sim need not wait for every value
 	default:
 		v, err := w.verdict(ctx, warpSize, r)
@@ -61,7 +61,7 @@ func (w *Workload) judge(ctx context.Context, r *run, failure error) (infeasible
 	switch {
 	case changes != nil:
 		return fmt.Sprintf("with %s, %s", strings.Join(changes, " and "), wrong), nil
-	case w.software.Variant != "":
+	case !asWritten:
 		return wrong, nil
 	}
 	r.builder.Note(wrong)

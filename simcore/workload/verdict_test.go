@@ -34,6 +34,7 @@ func TestWrongAnswersAreInfeasible(t *testing.T) {
 	}{
 		{sum, workload.Software{Variant: "wrong"}, "the results are wrong: in a, sum is 76032, expected 84480"},
 		{sum, workload.Software{Variant: "wrong", Registers: 32}, "the results are wrong"},
+		{"expect: {sum: 8448 * step + 0 * n}", workload.Software{Vars: "n=8480"}, "the results are wrong"},
 		{sum, workload.Software{Variant: "right"}, ""},
 		{sum, workload.Software{BlockSize: 16}, "with blocks of 16 threads, the results are wrong"},
 		{sum, workload.Software{BlockSize: 64}, ""},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
@@ -30,10 +31,24 @@ type Submission struct {
 func CheckBaseline(ctx context.Context, plan *sweep.Plan, workloads []*workload.Workload) error {
 	config := plan.Base
 	config.Fidelity = plan.Baseline(0).Config.Fidelity
+	var settings []workload.Vars
+	for condition := range plan.ConditionCount() {
+		if vars := plan.Baseline(condition).Software.Vars; !slices.Contains(settings, vars) {
+			settings = append(settings, vars)
+		}
+	}
 	executing, ctx := errgroup.WithContext(ctx)
 	executing.SetLimit(runtime.GOMAXPROCS(0))
 	for _, w := range workloads {
-		executing.Go(func() error { return w.Verify(ctx, config) })
+		for _, vars := range settings {
+			executing.Go(func() error {
+				w, err := w.With(workload.Software{Vars: vars})
+				if err != nil {
+					return err
+				}
+				return w.Verify(ctx, config)
+			})
+		}
 	}
 	return executing.Wait()
 }
