@@ -9,6 +9,8 @@ import (
 	"net/url"
 
 	gapi "github.com/grafana/grafana-api-golang-client"
+
+	"github.com/smfarm/smfarm/store"
 )
 
 // A Grafana is a server and a way to sign in to it: a service account's token, or else a user
@@ -18,25 +20,9 @@ type Grafana struct {
 	Token, User, Password string
 }
 
-// A DataSource is the farm's database as Grafana reaches it.
-type DataSource struct {
-	// Address is host:port.
-	Address, Database, User, Password string
-	// SSLMode is disable, require, verify-ca or verify-full.
-	SSLMode string
-	// ServerVersion is Postgres's, as in 150018.
-	ServerVersion int
-}
-
 // Push creates or replaces the folder, the data source and the dashboards. It is safe to repeat.
-func Push(ctx context.Context, grafana Grafana, source DataSource) error {
-	client, err := gapi.New(grafana.URL, gapi.Config{Client: &http.Client{
-		Transport: &transport{ctx: ctx, grafana: grafana},
-		// The transport signs every request, so none may be led to another server.
-		CheckRedirect: func(next *http.Request, _ []*http.Request) error {
-			return fmt.Errorf("the server redirects to %s; check the address and the sign-in", next.URL.Redacted())
-		},
-	}})
+func Push(ctx context.Context, grafana Grafana, source store.Reader) error {
+	client, err := gapi.New(grafana.URL, gapi.Config{Client: &http.Client{Transport: &transport{ctx, grafana}}})
 	if err != nil {
 		return err
 	}
@@ -69,13 +55,17 @@ func ensureFolder(client *gapi.Client) error {
 	return err
 }
 
-func ensureDataSource(client *gapi.Client, source DataSource) error {
+func ensureDataSource(client *gapi.Client, source store.Reader) error {
 	wanted := &gapi.DataSource{
 		UID: dataSourceUID, Name: "smfarm", Type: dataSourceType, Access: "proxy",
 		URL: source.Address, User: source.User, Database: source.Database,
 		// Grafana 12.2 and later read the database's name only from here.
 		JSONData:       map[string]any{"database": source.Database, "sslmode": source.SSLMode, "postgresVersion": source.ServerVersion / 10000 * 100},
 		SecureJSONData: map[string]any{"password": source.Password},
+	}
+	if source.RootCertificate != "" {
+		wanted.JSONData["tlsConfigurationMethod"] = "file-content"
+		wanted.SecureJSONData["tlsCACert"] = source.RootCertificate
 	}
 	existing, err := client.DataSourceByUID(dataSourceUID)
 	if statusOf(err) == http.StatusNotFound {

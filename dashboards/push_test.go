@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"github.com/smfarm/smfarm/internal/testenv/fakegrafana"
+	"github.com/smfarm/smfarm/store"
 )
 
-var source = DataSource{
-	Address: "127.0.0.1:5432", Database: "farm", User: "farm_reader", Password: "secret", SSLMode: "disable", ServerVersion: 150018,
+var source = store.Reader{
+	Address: "127.0.0.1:5432", Database: "farm", User: "farm_reader", Password: "secret", ServerVersion: 150018,
+	SSLMode: "verify-full", RootCertificate: "-----BEGIN CERTIFICATE-----",
 }
 
 func pushTo(t *testing.T, server *fakegrafana.Server, token string) error {
@@ -25,7 +27,8 @@ func checkPushed(t *testing.T, server *fakegrafana.Server) {
 	}
 	got := server.DataSources[dataSourceUID]
 	if got.URL != source.Address || got.User != source.User || got.SecureJSONData.Password != source.Password ||
-		got.JSONData.Database != source.Database || got.JSONData.PostgresVersion != 1500 {
+		got.JSONData.Database != source.Database || got.JSONData.PostgresVersion != 1500 ||
+		got.JSONData.SSLMode != source.SSLMode || got.SecureJSONData.TLSCACert != source.RootCertificate {
 		t.Errorf("data source = %+v", got)
 	}
 }
@@ -93,6 +96,13 @@ func TestPushExplainsRefusals(t *testing.T) {
 		{name: "viewer", token: fakegrafana.ViewerToken, want: "needs the Admin role", requests: 2},
 		{name: "wrong path", token: fakegrafana.Token, want: "Is this the address of Grafana", requests: 0,
 			prepare: func(s *fakegrafana.Server) { s.URL = strings.TrimSuffix(s.URL, "/grafana") }},
+		{name: "redirect", token: fakegrafana.Token, want: "redirects to", requests: 1,
+			prepare: func(s *fakegrafana.Server) {
+				s.Disturb = func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+					http.Redirect(w, r, "/grafana/login", http.StatusFound)
+					return true
+				}
+			}},
 		{name: "name taken", token: fakegrafana.Token, want: "something else has its name", requests: 5,
 			prepare: func(s *fakegrafana.Server) { s.DataSources["theirs"] = fakegrafana.DataSource{Name: "smfarm"} }},
 		{name: "changed meanwhile", token: fakegrafana.Token, want: "version conflict", requests: 5,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -17,6 +18,8 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+const lockPause = 200 * time.Millisecond
+
 // migrate applies the migrations that the database lacks. An up-to-date database
 // is only read, so a role that cannot write can open it.
 func (s *Store) migrate(ctx context.Context) error {
@@ -24,23 +27,16 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 3600))
-	if err != nil {
-		return err
-	}
 	db := stdlib.OpenDBFromPool(s.pool)
 	defer func() { _ = db.Close() }() // closes nothing of the pool
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
-		goose.WithSessionLocker(locker), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
 	sources := provider.ListSources()
 	known := sources[len(sources)-1].Version
 
-	// Goose makes its own table before it takes its lock, so when several
-	// processes open a new database at once, some have to look again.
-	for tries := 1; ; tries++ {
+	for {
 		stored, err := s.schemaVersion(ctx)
 		switch {
 		case err != nil:
@@ -50,10 +46,33 @@ func (s *Store) migrate(ctx context.Context) error {
 		case stored > known:
 			return fmt.Errorf("the database is newer than this program: its schema has version %d, and this smfarm knows up to %d; upgrade smfarm", stored, known)
 		}
-		if _, err = provider.Up(ctx); err != nil && (tries == 3 || IsOutage(err)) {
+		if err := s.migrateOrWait(ctx, provider); err != nil {
 			return describe(fmt.Errorf("migrating the schema: %w", err))
 		}
 	}
+}
+
+// migrateOrWait migrates, or waits a moment if another process is doing so. The lock belongs to a
+// transaction on a connection of its own. Goose's belongs to a session, and a pooler such as
+// PgBouncer would leave it in one that nobody unlocks.
+func (s *Store) migrateOrWait(ctx context.Context, provider *goose.Provider) error {
+	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	var locked bool
+	err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+		err := tx.QueryRow(ctx, statement("FarmTryLockSchema"), lock.DefaultLockID).Scan(&locked)
+		if locked {
+			_, err = provider.Up(ctx)
+		}
+		return err
+	})
+	if err == nil && !locked {
+		time.Sleep(lockPause)
+	}
+	return err
 }
 
 func (s *Store) schemaVersion(ctx context.Context) (int64, error) {

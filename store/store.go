@@ -59,6 +59,11 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		config.MaxConns = maxConnections
 	}
 	config.MaxConnIdleTime = time.Minute
+	// A named prepared statement would not survive a pooler that changes sessions between transactions.
+	// Nor may a plan be kept, as tables grow from nothing to millions of rows within one session.
+	if !strings.Contains(url, "default_query_exec_mode") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	config.AfterConnect = prepareSession
 
 	pool, err := pgxpool.NewWithConfig(ctx, config)
@@ -79,7 +84,6 @@ func Open(ctx context.Context, url string) (*Store, error) {
 func prepareSession(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	// Tables grow from nothing to millions of rows within one session, so no plan may be kept.
 	_, err := conn.Exec(ctx, statement("FarmPrepareSession"))
 	return err
 }

@@ -4,18 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
-	"strconv"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
 	"github.com/smfarm/smfarm/dashboards"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/store"
 )
 
 // grafanaSignIn is the part of a command's help that says how to sign in. Secrets have no flags,
@@ -44,9 +40,8 @@ func (s *session) pushDashboards(ctx context.Context, g *grafanaFlags) error {
 	if err != nil {
 		return err
 	}
-	source, err := dataSource(s.url, g.database, reader)
-	if err != nil {
-		return err
+	if reader.Address = cmp.Or(g.database, reader.Address); reader.Address == "" {
+		return input.Errorf("Grafana can use a Unix socket only on port 5432; give the database's host:port in --grafana-database")
 	}
 	password, _ := g.url.user.Password()
 	err = dashboards.Push(ctx, dashboards.Grafana{
@@ -54,7 +49,7 @@ func (s *session) pushDashboards(ctx context.Context, g *grafanaFlags) error {
 		Token:    strings.TrimSpace(os.Getenv("GRAFANA_TOKEN")),
 		User:     cmp.Or(g.url.user.Username(), os.Getenv("GRAFANA_USER"), "admin"),
 		Password: cmp.Or(password, os.Getenv("GRAFANA_PASSWORD")),
-	}, source)
+	}, reader)
 	if dashboards.IsUnauthorized(err) {
 		return fmt.Errorf("%w\n%s", err, grafanaSignIn)
 	}
@@ -71,29 +66,6 @@ func (s *session) noteGrafanaLink(ctx context.Context, campaign string) {
 	if base, err := s.db.GrafanaURL(ctx); err == nil && base != "" {
 		s.notef("Grafana: %s", dashboards.CampaignURL(base, campaign))
 	}
-}
-
-// dataSource points Grafana at the database of databaseURL, or at address if that is given.
-func dataSource(databaseURL, address string, reader store.Reader) (dashboards.DataSource, error) {
-	config, err := pgconn.ParseConfig(databaseURL)
-	if err != nil {
-		return dashboards.DataSource{}, input.Errorf("the database URL is not valid") // err may quote the password
-	}
-	if address == "" {
-		address = net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
-	}
-	// Grafana has no mode that tries TLS and falls back, so it gets the one that worked for us.
-	mode := "disable"
-	if tls := config.TLSConfig; reader.Encrypted && tls != nil {
-		mode = "require"
-		if !tls.InsecureSkipVerify {
-			mode = "verify-full"
-		}
-	}
-	return dashboards.DataSource{
-		Address: address, SSLMode: mode, ServerVersion: reader.ServerVersion,
-		Database: reader.Database, User: reader.User, Password: reader.Password,
-	}, nil
 }
 
 // A webAddress is a flag that holds an HTTP URL, and keeps any credentials in it out of sight.

@@ -45,6 +45,9 @@ func Postgres(t testing.TB) string {
 	}
 	name := "test_" + strings.ToLower(rand.Text())
 	execute("CREATE DATABASE " + name)
-	t.Cleanup(func() { execute("DROP DATABASE " + name + " WITH (FORCE)") })
+	t.Cleanup(func() {
+		execute("DROP DATABASE " + name + " WITH (FORCE)")
+		execute("DROP ROLE IF EXISTS " + name + "_reader") // the store's, if it made one
+	})
 	return s.URLOf(name)
 }

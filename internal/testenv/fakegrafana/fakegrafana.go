@@ -25,7 +25,7 @@ type DataSource struct {
 		Database, SSLMode string
 		PostgresVersion   int
 	}
-	SecureJSONData struct{ Password string }
+	SecureJSONData struct{ Password, TLSCACert string }
 }
 
 // A Dashboard is what a client stored under one uid.
