@@ -269,3 +269,28 @@ func TestMetricsAndHealth(t *testing.T) {
 			f.SQL("SELECT count(*) FROM workers WHERE problem LIKE '%missing%'") == "1"
 	})
 }
+
+func TestAnOlderModelsCampaignIsRestartedOnceItsWorkersAreGone(t *testing.T) {
+	f := setup(t)
+	old := f.Submit(campaigntest.Sweep)
+	span, err := old.Advance(t.Context(), f.Pool.Run)
+	check(t, err)
+	f.Fill(old, 0, span)
+	f.SQL("UPDATE revision SET model_version = '0'; UPDATE simulation SET cycles = -1; DELETE FROM timing")
+	check(t, f.DB.CheckIn(t.Context(), store.Worker{ID: "old", ModelVersion: "0"}))
+	f.SQL("UPDATE worker SET seen_at = now() + interval '1 hour'")
+
+	w := f.farm.NewWorker(f.Pool, t.Logf)
+	if w.restartOutdated(t.Context(), map[store.RevisionID]bool{}); f.Progress(old).State != store.Running {
+		t.Fatal("the campaign was taken from a living worker")
+	}
+	check(t, f.DB.CheckOut(t.Context(), "old"))
+	f.start(nil)
+	f.await("it is restarted", func() bool { return f.Progress(old).State == store.Superseded })
+	restarted, err := f.DB.FindRevision(t.Context(), "small", 2)
+	check(t, err)
+	f.expectUndisturbed(f.Open(restarted), campaigntest.Sweep)
+	if rows := f.SQL("SELECT concat_ws(' ', count(*), count(*) FILTER (WHERE current)) FROM all_results WHERE cycles = -1"); rows != "13 0" {
+		t.Errorf("old rows, and those of them in the current revision: %s", rows)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,9 +30,14 @@ func TestVerifyFindsDamage(t *testing.T) {
 	same(t, "mismatches", nil, verify(7, 7))
 
 	b.SQL(`UPDATE simulation SET ipc = ipc * 2 WHERE design = 3 AND scenario = 0;
-		UPDATE simulation SET timing_key = (SELECT timing_key FROM simulation WHERE design = 1 AND scenario = 0) WHERE design = 9 AND scenario = 1`)
+		UPDATE simulation SET timing_key = (SELECT timing_key FROM simulation WHERE design = 1 AND scenario = 0) WHERE design = 9 AND scenario = 1;
+		UPDATE simulation SET details[2] = 99 WHERE design = 10 AND scenario = 1;
+		UPDATE timing SET result = overlay(result PLACING 'x' FROM 30)
+			WHERE key = (SELECT timing_key FROM simulation WHERE design = 11 AND scenario = 0)`)
 	found := verify(1000, 24)
-	if len(found) != 2 || found[0].Design != 3 || found[1].Design != 9 || !strings.Contains(found[1].Difference, "the first cycles") {
+	slices.SortFunc(found, func(a, b campaign.Mismatch) int { return int(a.Design - b.Design) })
+	if len(found) != 4 || found[0].Design != 3 || found[1].Design != 9 || found[2].Design != 10 || found[3].Design != 11 ||
+		!strings.Contains(found[1].Difference, "the first cycles") {
 		t.Errorf("found %+v", found)
 	}
 }

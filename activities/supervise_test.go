@@ -1,0 +1,52 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
+	"github.com/smfarm/smfarm/store"
+)
+
+func TestWorkUnderWayEndsWithItsCampaignOrItsWorker(t *testing.T) {
+	b := campaigntest.New(t)
+	a := New(b.DB, b.Pool, "test")
+	for _, cause := range []string{"cancel", "pause", "delete", "drain"} {
+		c := b.Submit(campaigntest.Sweep)
+		life, stopWorker := context.WithCancel(t.Context())
+		endless := func(ctx context.Context, _ *campaign.Campaign) (err error) {
+			switch cause {
+			case "cancel":
+				err = b.DB.SetState(t.Context(), c.ID, store.Cancelled)
+			case "pause":
+				err = b.DB.SetState(t.Context(), c.ID, store.Paused)
+			case "delete":
+				err = b.DB.DeleteCampaign(t.Context(), c.Plan.Name)
+			default:
+				stopWorker()
+			}
+			<-ctx.Done()
+			return errors.Join(err, ctx.Err())
+		}
+		task := func(ctx context.Context) error {
+			if running, err := a.work(ctx, c.ID, endless); running != (cause == "drain") || running != (err != nil) {
+				t.Errorf("after %s: running is %v, with the error %v", cause, running, err)
+			}
+			return nil
+		}
+		env := new(testsuite.WorkflowTestSuite).NewTestActivityEnvironment()
+		env.SetWorkerOptions(worker.Options{BackgroundActivityContext: DrainWhenDone(life)}).SetTestTimeout(time.Minute).RegisterActivity(task)
+		_, err := env.ExecuteActivity(task)
+		campaigntest.Check(t, err)
+		stopWorker()
+	}
+	if errs := a.Totals().Errors; errs != 0 {
+		t.Errorf("%d stops were counted as errors", errs)
+	}
+}

@@ -1,0 +1,3 @@
+workloads: [count.yaml, traced.yaml]
+space: {variant: [default, other]}
+finalists: 0

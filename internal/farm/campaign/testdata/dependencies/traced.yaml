@@ -1,0 +1,1 @@
+{trace: kernel.traceg, variants: {other: {launch: per_sm}}}
