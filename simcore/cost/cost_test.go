@@ -29,8 +29,18 @@ var busy = simcore.Result{Status: simcore.OK, Seconds: 1, ActiveSMs: 1, Events: 
 	WarpInstructions: 1e10, FP32Lanes: 1e11, IntLanes: 1e11, Operands: 1e12, L1Passes: 1e9, L2Bytes: 1e10, DRAMReadBytes: 1e10,
 }}
 
+func freeParameters(t *testing.T, m *cost.Model) (names []string) {
+	h100 := chip(t, "h100")
+	for _, p := range simcore.Parameters() {
+		if m.IsFree(p, h100) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
 func TestFreeParametersAreFoundByProbing(t *testing.T) {
-	free := cost.Default().FreeParameters(chip(t, "h100"))
+	free := freeParameters(t, cost.Default())
 	for _, name := range strings.Fields("dram_latency dram_efficiency register_unit perfect_icache kernel_launch_cycles process_nm base_clock_mhz") {
 		if !slices.Contains(free, name) {
 			t.Errorf("%s is not found to be free", name)
@@ -44,14 +54,14 @@ func TestFreeParametersAreFoundByProbing(t *testing.T) {
 		}
 	}
 	m, err := load(t, "area_um2: {operand_collector: 0}")
-	if err != nil || !slices.Contains(m.FreeParameters(chip(t, "h100")), "operand_collectors") {
+	if err != nil || !slices.Contains(freeParameters(t, m), "operand_collectors") {
 		t.Errorf("a parameter whose only coefficient is 0 is not free (%v)", err)
 	}
 }
 
 func TestTheBetterValueOfAPricedParameterTakesMoreArea(t *testing.T) {
 	m := cost.Default()
-	free := m.FreeParameters(chip(t, "h100"))
+	free := freeParameters(t, m)
 	worseAndBetter := map[string][2]string{
 		"policy": {"lrr", "gto"}, "int_pipeline": {"half", "separate"}, "unified_l1": {"true", "false"},
 		"l1_usable": {"0.5", "1"}, "l1_bank_bytes": {"8", "4"},

@@ -10,31 +10,22 @@ import (
 // A better value makes every part cheaper, so they are free too.
 var technology = []string{"process_nm", "base_clock_mhz"}
 
-// FreeParameters returns the parameters that have no cost, in the order of
-// [simcore.Parameters]. A search would set each to its best value for nothing.
+// IsFree reports whether a parameter has no cost, so that a search would set it to its best value for nothing.
 //
-// They are found by trial. A parameter is free if the two ends of its range, or all
+// That is found by trial. A parameter is free if the two ends of its range, or all
 // of its choices, give the same area and energy, both in the given design and in
 // each design that differs from it in one choice or switch.
-func (m *Model) FreeParameters(around simcore.Config) []string {
-	parameters := simcore.Parameters()
-	designs := []simcore.Config{around}
-	for _, p := range parameters {
-		if p.Kind == simcore.Choice || p.Kind == simcore.Boolean {
-			designs = append(designs, trials(&p, around)...)
-		}
+func (m *Model) IsFree(p simcore.Parameter, around simcore.Config) bool {
+	if slices.Contains(technology, p.Name) {
+		return true
 	}
-	var free []string
-	for _, p := range parameters {
-		priced := func(design simcore.Config) bool {
-			own := m.priceOf(design)
-			return slices.ContainsFunc(trials(&p, design), func(trial simcore.Config) bool { return m.priceOf(trial) != own })
-		}
-		if slices.Contains(technology, p.Name) || !slices.ContainsFunc(designs, priced) {
-			free = append(free, p.Name)
-		}
+	priced := func(design simcore.Config) bool {
+		own := m.priceOf(design)
+		return slices.ContainsFunc(trials(&p, design), func(trial simcore.Config) bool { return m.priceOf(trial) != own })
 	}
-	return free
+	return !priced(around) && !slices.ContainsFunc(simcore.Parameters(), func(other simcore.Parameter) bool {
+		return (other.Kind == simcore.Choice || other.Kind == simcore.Boolean) && slices.ContainsFunc(trials(&other, around), priced)
+	})
 }
 
 // trials returns a design with a parameter at each of its choices, or at both ends of its range.

@@ -66,9 +66,19 @@ func (c campaign) Simulate(_ context.Context, jobs []Job) (results []simcore.Res
 	return results, nil
 }
 
+// Number makes the summary speak of indices.
+func (c campaign) Number(design int64) int64 { return design }
+
+func (c campaign) Confirmed(int64) bool { return false }
+
 func (c campaign) conclude(t *testing.T) Findings {
 	t.Helper()
-	f, err := Conclude(t.Context(), c.Plan, c.scores(), c)
+	return conclude(t, c.Plan, c.scores(), c)
+}
+
+func conclude(t *testing.T, p *sweep.Plan, scores []Score, source Source) Findings {
+	t.Helper()
+	f, err := Conclude(t.Context(), p, scores, source)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,6 +87,17 @@ func (c campaign) conclude(t *testing.T) Findings {
 
 func lasting(job Job, seconds float64) simcore.Result {
 	return simcore.Result{Status: simcore.OK, Seconds: seconds, Cycles: 1000, Copies: job.Config.SMCount, ActiveSMs: job.Config.SMCount}
+}
+
+// says fails the test unless the summary has each phrase.
+func says(t *testing.T, f Findings, phrases ...string) {
+	t.Helper()
+	summary := strings.Join(f.Notes(), "\n")
+	for _, phrase := range phrases {
+		if !strings.Contains(summary, phrase) {
+			t.Errorf("the summary does not say %q:\n%s", phrase, summary)
+		}
+	}
 }
 
 func near(a, b float64) bool { return math.Abs(a/b-1) < 1e-12 }
@@ -125,7 +146,7 @@ objectives: {maximize: speedup / area_mm2}`)
 		ScoreDesign(p, 2, c.of(2), c.of(0)))
 	for i, want := range []string{
 		"infeasible reduce dram_latency=400: too small", "ok ", "ok ", "excluded breaks the constraint speedup < 2",
-		"failed reduce dram_latency=400: not simulated", "failed no speed-up, as the preset h100",
+		"failed reduce dram_latency=400: not simulated", "failed no speed-up, as the baseline h100 cannot run reduce",
 	} {
 		if got := string(scores[i].Status) + " " + scores[i].Reason; !strings.HasPrefix(got, want) {
 			t.Errorf("score %d is %q, want %q", i, got, want)
@@ -136,24 +157,14 @@ objectives: {maximize: speedup / area_mm2}`)
 	}
 }
 
-func TestAxesAreRankedAndIdleOnesFlagged(t *testing.T) {
-	const space = `
-workloads: saxpy
-space:
-  alu_latency: {from: 1, to: 40}
-  fp64_latency: {from: 1, to: 40}
-  schedulers: {from: 1, to: 8}
-conditions: {sfu_latency: [10, 20], dram_latency: [100, 200]}
-`
-	for _, search := range []string{"where: alu_latency + fp64_latency < 12", "search: {strategy: random, budget: 40}"} {
-		f := campaign{plan(t, space+search), func(job Job) simcore.Result {
-			return lasting(job, float64(job.Config.DRAMLatency+job.Config.ALULatency)/float64(job.Config.Schedulers))
-		}}.conclude(t)
-		notes := strings.Join(f.Notes(), "\n")
-		if a := f.Axes[0]; a.Name != "schedulers" || a.Importance < 0.9 || f.Axes[1].Importance <= 0 ||
-			!strings.Contains(notes, "Changed nothing on these workloads: fp64_latency, sfu_latency.") {
-			t.Errorf("%s:\n%s", search, notes)
-		}
+func TestTotalTimeLetsTheLongWorkloadCount(t *testing.T) {
+	p := plan(t, "workloads: [{workload: saxpy, weight: 2}, reduce]\nspace: {schedulers: [8], sm_count: [264]}\nscore: total_time")
+	scores := campaign{p, func(job Job) simcore.Result {
+		return lasting(job, []float64{4 / float64(job.Config.Schedulers), 8}[job.Workload])
+	}}.scores()
+	// Twice the SMs do twice the work.
+	if want := (2*1 + 8) / ((2*0.5 + 8) / 2); !near(scores[0].Speedup, want) {
+		t.Errorf("speed-up %v, want %v", scores[0].Speedup, want)
 	}
 }
 

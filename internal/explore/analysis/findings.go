@@ -5,19 +5,21 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/smfarm/smfarm/internal/explore/pareto"
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/simcore"
 )
 
-// Source gives [Conclude] a campaign's results, and more on request.
+// Source gives [Conclude] a campaign's results, and more on request. It names designs by their index in the space.
 type Source interface {
 	// Results returns the stored results of each design, ordered as for [ScoreDesign].
 	Results(ctx context.Context, designs []int64) ([][]simcore.Result, error)
-	// Simulate returns a result for each job. They are no rows of the campaign.
+	// Simulate returns a result for each job. They do not become rows of the campaign.
 	Simulate(ctx context.Context, jobs []Job) ([]simcore.Result, error)
+	// Number returns the number by which users know a design.
+	Number(design int64) int64
+	// Confirmed reports whether a design's score comes from a fuller simulation than its stored results.
+	Confirmed(design int64) bool
 }
 
 // Job is one simulation. Its point is never Invalid.
@@ -26,128 +28,123 @@ type Job struct {
 	sweep.Point
 }
 
-// Findings say what to make of a finished campaign.
+// Findings say what to make of a finished campaign. They are stored as JSON.
 type Findings struct {
-	// Knee is the front's best compromise, or -1 if no design is ranked.
+	// Summary is the conclusion in words, the same wherever it is shown.
+	Summary []Statement `json:"summary"`
+	// Knee is the index of the recommended design, or -1 if there is none.
 	Knee int64 `json:"knee"`
-	// Finalists is the number of designs that were rerun to find the Ties.
-	Finalists int    `json:"finalists"`
-	Ties      []Tie  `json:"ties"`
-	Axes      []Axis `json:"axes"` // the most important first
+	// Picks are the recommended design and those named beside it.
+	Picks []Pick `json:"picks"`
+	// Best holds the numbers of the picks and of a spread of the front, with free parameters held, fastest first.
+	Best []int64 `json:"best"`
+
+	Ties []Tie `json:"ties"`
+	// Axes are those whose effect could be measured, the most important first, and
+	// then the conditions that changed nothing.
+	Axes []Axis `json:"axes"`
 	// Survival is the mean share of the front that stays on it when every cost
-	// coefficient is 30% higher or lower. Survives has it for single designs.
+	// coefficient is 30% higher or lower. Survives has it for single designs, by index.
 	Survival float64           `json:"survival"`
 	Survives map[int64]float64 `json:"survives"`
 }
 
-// Conclude draws the findings from a campaign's scores, in any order. Of a
-// very large campaign, the front and a random sample of the rest will do.
-func Conclude(ctx context.Context, p *sweep.Plan, scores []Score, source Source) (Findings, error) {
-	s := study{Plan: p, source: source}
-	s.scores = slices.DeleteFunc(slices.Clone(scores), func(s Score) bool { return !s.Ran })
-	slices.SortFunc(s.scores, func(a, b Score) int { return cmp.Compare(a.Design, b.Design) })
-	f := Findings{Knee: -1}
-	if len(s.scores) == 0 {
-		return f, nil
-	}
-	if err := s.gather(ctx); err != nil {
-		return f, err
-	}
-	var err error
-	if f.Axes, err = s.axes(ctx); err != nil || len(s.front) == 0 {
-		return f, err
-	}
-	knee := s.front[pareto.Knee(objectivesOf(s.front))]
-	finalists := s.finalists(knee)
-	f.Knee, f.Finalists = knee.Design, len(finalists)
-	f.Survival, f.Survives = s.survival()
-	f.Ties, err = s.ties(ctx, finalists)
-	return f, err
+// A Statement is one paragraph of a summary.
+type Statement struct {
+	Topic string `json:"topic"`
+	Text  string `json:"text"`
 }
 
-// study is the state of one call of [Conclude].
-type study struct {
-	*sweep.Plan
-	source   Source
-	scores   []Score // of the designs that ran, by rising index
-	front    []Score
-	near     []Score    // on and just behind the front, layer by layer
-	entrants []*entrant // of near
-	baseline []simcore.Result
+// A Pick is a design that the summary names.
+type Pick struct {
+	Role   Role  `json:"role"`
+	Number int64 `json:"number"`
 }
 
-// maxNearRuns bounds the stored results that a study reads.
-const maxNearRuns = 6000
-
-func (s *study) gather(ctx context.Context) error {
-	points := objectivesOf(s.scores)
-	for i, marked := range pareto.Front(points) {
-		if marked {
-			s.front = append(s.front, s.scores[i])
-		}
-	}
-	var designs []int64
-	for _, i := range pareto.Nearest(points, min(max(maxNearRuns/s.RunsPerDesign(), 8), 1000, 100+8*len(s.front))) {
-		s.near, designs = append(s.near, s.scores[i]), append(designs, s.scores[i].Design)
-	}
-	runs, err := s.source.Results(ctx, designs)
-	if err != nil {
-		return fmt.Errorf("reading the designs near the front: %w", err)
-	}
-	for i, design := range designs {
-		s.entrants = append(s.entrants, newEntrant(s.Plan, design, runs[i]))
-	}
-	var baseline []sweep.Point
-	for c := range s.ConditionCount() {
-		baseline = append(baseline, s.Baseline(c))
-	}
-	s.baseline, err = s.simulate(ctx, baseline)
-	return err
-}
-
-// simulate runs every workload on each point.
-func (s *study) simulate(ctx context.Context, points []sweep.Point) ([]simcore.Result, error) {
-	var jobs []Job
-	for _, point := range points {
-		for w := range s.Workloads {
-			jobs = append(jobs, Job{w, point})
-		}
-	}
-	if jobs == nil {
-		return nil, nil
-	}
-	results, err := s.source.Simulate(ctx, jobs)
-	if err != nil {
-		return nil, fmt.Errorf("rerunning designs: %w", err)
-	}
-	return results, nil
-}
-
-// Notes returns the findings as sentences.
+// Notes returns the summary with a line for each statement.
 func (f Findings) Notes() []string {
-	var notes, important, inert []string
-	for _, a := range f.Axes {
-		if a.Inert {
-			inert = append(inert, a.Name)
-		} else if !a.Condition {
-			important = append(important, fmt.Sprintf("%s %.0f%%", a.Name, 100*a.Importance))
-		}
-	}
-	if len(important) > 1 {
-		notes = append(notes, "Importance for speed-up: "+strings.Join(important, ", ")+".")
-	}
-	if inert != nil {
-		notes = append(notes, "Changed nothing on these workloads: "+strings.Join(inert, ", ")+".")
-	}
-	if len(f.Ties) > 0 {
-		scatter := slices.MaxFunc(f.Ties, func(a, b Tie) int { return cmp.Compare(a.Scatter, b.Scatter) }).Scatter
-		notes = append(notes, fmt.Sprintf("%d of %d finalists are tied in speed with another, within a scatter of up to %.1f%% under small perturbations.",
-			len(f.Ties), f.Finalists, 100*scatter))
-	} else if f.Finalists > 1 {
-		notes = append(notes, fmt.Sprintf("None of the %d finalists is tied with another under small perturbations.", f.Finalists))
-	}
-	if f.Knee >= 0 {
-		notes = append(notes, fmt.Sprintf("%.0f%% of the front survives a %.0f%% change in the cost coefficients.", 100*f.Survival, 100*coefficientChange))
+	var notes []string
+	for _, s := range f.Summary {
+		notes = append(notes, s.Topic+": "+s.Text)
 	}
 	return notes
 }
+
+// Conclude draws the findings from a campaign's scores, in any order. Of a very
+// large campaign, what [Thin] keeps will do.
+func Conclude(ctx context.Context, p *sweep.Plan, scores []Score, source Source) (Findings, error) {
+	s := &study{Plan: p, source: source, all: slices.Clone(scores), simulated: map[int64]*simulated{}, paidOnly: map[int64]Score{}}
+	slices.SortFunc(s.all, func(a, b Score) int { return cmp.Compare(a.Design, b.Design) })
+	s.ran = filter(s.all, func(s Score) bool { return s.Ran })
+	s.Knee = -1
+	if len(s.ran) > 0 {
+		steps := []func(context.Context) error{s.simulateBaseline, s.recommend, s.readResults, s.findTies, s.measureEffects}
+		for _, step := range steps {
+			if err := step(ctx); err != nil {
+				return Findings{}, err
+			}
+		}
+		s.varyCoefficients()
+	}
+	s.Summary = s.summarize()
+	return s.Findings, nil
+}
+
+// study is the state of one call of [Conclude]. Each step fills in its group of fields.
+type study struct {
+	*sweep.Plan
+	Findings
+	source   Source
+	all, ran []Score // by rising index
+
+	baseline      *simulated
+	baselineScore Score
+
+	ranking
+	paidOnly map[int64]Score // see paidScore
+
+	front, near []Score              // near is the front and the layers just behind it
+	simulated   map[int64]*simulated // the designs whose results were read
+
+	rerunSpeeds map[int64][]float64 // of the finalists; see findTies
+	unmeasured  []Unmeasured
+	trialsWon   int // by the recommendation, of costTrials
+}
+
+func (s *study) simulateBaseline(ctx context.Context) error {
+	s.baseline = &simulated{design: sweep.Design{Index: -1, Point: sweep.Point{Config: s.Base}}}
+	for c := range s.ConditionCount() {
+		s.baseline.points = append(s.baseline.points, s.Baseline(c))
+	}
+	if err := s.simulate(ctx, s.baseline); err != nil {
+		return err
+	}
+	// The baseline has its own area even where the designs have a fixed one.
+	s.baselineScore = s.baseline.score(withoutFixedArea(s.Plan), s.Cost, s.baseline.runs)
+	return nil
+}
+
+// simulate gives the designs their results. It asks for all at once, so that they run in parallel.
+func (s *study) simulate(ctx context.Context, designs ...*simulated) error {
+	var jobs []Job
+	for _, d := range designs {
+		for _, point := range d.points {
+			for w := range s.Workloads {
+				jobs = append(jobs, Job{w, point})
+			}
+		}
+	}
+	if jobs == nil {
+		return nil
+	}
+	results, err := s.source.Simulate(ctx, jobs)
+	if err != nil {
+		return fmt.Errorf("rerunning designs: %w", err)
+	}
+	for _, d := range designs {
+		d.runs, results = results[:s.RunsPerDesign()], results[s.RunsPerDesign():]
+	}
+	return nil
+}
+
+func (s *study) score(d *simulated) Score { return d.score(s.Plan, s.Cost, s.baseline.runs) }

@@ -1,12 +1,11 @@
 // Package analysis turns a campaign's results into a decision: a score for each
-// design, the Pareto front, and how far both can be trusted. It has no side
-// effects of its own.
+// design, the Pareto front, a recommendation with its reasons, the effect of each
+// axis, and how far all that can be trusted. It has no side effects of its own.
 package analysis
 
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/smfarm/smfarm/internal/explore/pareto"
 	"github.com/smfarm/smfarm/internal/explore/sweep"
@@ -38,7 +37,7 @@ type Score struct {
 // ScoreDesign scores a design from its results and the baseline's. Both hold
 // every workload under the first condition, then under the second, and so on.
 func ScoreDesign(p *sweep.Plan, index int64, runs, baseline []simcore.Result) Score {
-	return newEntrant(p, index, runs).score(p, p.Cost, baseline)
+	return newSimulated(p, index, runs).score(p, p.Cost, baseline)
 }
 
 // Front marks the designs that no other beats in every objective.
@@ -52,58 +51,77 @@ func objectivesOf(scores []Score) [][]float64 {
 	return points
 }
 
-// entrant is a design with its results, ready to be scored under any coefficients.
-type entrant struct {
+// simulated is a design with its results, ready to be scored under any coefficients.
+type simulated struct {
 	design sweep.Design
 	points []sweep.Point // by condition
 	runs   []simcore.Result
 }
 
-func newEntrant(p *sweep.Plan, index int64, runs []simcore.Result) *entrant {
-	e := &entrant{design: p.Design(index), runs: runs}
+func newSimulated(p *sweep.Plan, index int64, runs []simcore.Result) *simulated {
+	d := &simulated{design: p.Design(index), runs: runs}
 	for c := range p.ConditionCount() {
-		e.points = append(e.points, p.Point(index, c))
+		d.points = append(d.points, p.Point(index, c))
 	}
-	return e
+	return d
 }
 
-func (e *entrant) score(p *sweep.Plan, model *cost.Model, baseline []simcore.Result) Score {
-	e.design.Area = model.Area(e.design.Config)
-	s := Score{Outcome: sweep.Outcome{Design: e.design.Index}}
-	s.AreaMM2, s.ChipAreaMM2 = e.design.Area.SM, e.design.Area.Chip
-	if s.Status, s.Reason = firstGap(p, e.runs); s.Status != OK {
+func (d *simulated) score(p *sweep.Plan, model *cost.Model, baseline []simcore.Result) Score {
+	d.design.Area = model.Area(d.design.Config)
+	s := Score{Outcome: sweep.Outcome{Design: d.design.Index}}
+	s.AreaMM2, s.ChipAreaMM2 = d.design.Area.SM, d.design.Area.Chip
+	if s.Status, s.Reason = firstMissing(p, d.runs); s.Status != OK {
 		return s
 	}
-	if status, reason := firstGap(p, baseline); status != OK {
-		s.Status, s.Reason = Failed, fmt.Sprintf("no speed-up, as the preset %s has no result for %s", p.Preset, reason)
+	if status, reason := firstMissing(p, baseline); status != OK {
+		verb := "failed on"
+		if status == Infeasible {
+			verb = "cannot run"
+		}
+		s.Status, s.Reason = Failed, fmt.Sprintf("%s %s %s %s", noBaseline, p.Preset, verb, reason)
 		return s
 	}
-	var speedup, energy, ipc, cycles geometricMean
+	var speed, energy, ipc, cycles geometricMean
+	var baseSeconds, seconds, joules float64 // for the work that the baseline does
 	shares := sharesOf(p)
 	s.Ran, s.WorstSpeedup = true, math.Inf(1)
-	for i := range e.runs {
-		run, base, share := &e.runs[i], &baseline[i], shares[i%len(shares)]
+	for i := range d.runs {
+		run, base, share := &d.runs[i], &baseline[i], shares[i%len(shares)]
 		work := float64(run.Copies) / float64(base.Copies)
-		gain := work * (max(base.Seconds, tiny) / max(run.Seconds, tiny))
-		used := model.Energy(e.points[i/len(shares)].Config, run)
-		speedup.add(gain, share)
+		gain := speedup(run, base)
+		used := model.Energy(d.points[i/len(shares)].Config, run)
+		speed.add(gain, share)
 		energy.add(used.Joules/work, share)
+		baseSeconds += float64(share * base.Seconds)
+		seconds += float64(share * (run.Seconds / work))
+		joules += float64(share * (used.Joules / work))
 		ipc.add(run.IPC, share)
 		cycles.add(float64(run.Cycles), share)
 		s.WorstSpeedup, s.ChipPowerW = min(s.WorstSpeedup, gain), max(s.ChipPowerW, used.Watts)
 		s.ChipGFLOPS += float64(share * run.ChipGFLOPS)
 		s.ChipDRAMGBps += float64(share * run.ChipDRAMGBps)
 	}
-	s.Speedup, s.EnergyJ, s.IPC, s.Cycles = speedup.value(), energy.value(), ipc.value(), cycles.value()
+	s.Speedup, s.EnergyJ, s.IPC, s.Cycles = speed.value(), energy.value(), ipc.value(), cycles.value()
+	if p.TotalTime {
+		s.Speedup, s.EnergyJ = max(baseSeconds, tiny)/max(seconds, tiny), joules
+	}
 	var err error
-	if s.Objectives, err = p.Judge(&e.design, &s.Metrics); err != nil {
+	if s.Objectives, err = p.Judge(&d.design, &s.Metrics); err != nil {
 		s.Status, s.Reason = Excluded, err.Error()
 	}
 	return s
 }
 
-// firstGap describes the first of a design's simulations that has no result.
-func firstGap(p *sweep.Plan, runs []simcore.Result) (Status, string) {
+// noBaseline begins the reason of a design that has all its results, when the baseline has not.
+const noBaseline = "no speed-up, as the baseline"
+
+// speedup returns the ratio of two throughputs on one workload.
+func speedup(run, base *simcore.Result) float64 {
+	return float64(run.Copies) / float64(base.Copies) * (max(base.Seconds, tiny) / max(run.Seconds, tiny))
+}
+
+// firstMissing describes the first of a design's simulations that has no result.
+func firstMissing(p *sweep.Plan, runs []simcore.Result) (Status, string) {
 	for i := range p.RunsPerDesign() {
 		status, reason := Failed, "not simulated"
 		if i < len(runs) {
@@ -114,11 +132,7 @@ func firstGap(p *sweep.Plan, runs []simcore.Result) (Status, string) {
 				status = Infeasible
 			}
 		}
-		where := []string{p.Workloads[i%len(p.Workloads)].Name}
-		for a, v := range p.Condition(i / len(p.Workloads)) {
-			where = append(where, fmt.Sprintf("%s=%s", p.Conditions[a].Name, v))
-		}
-		return status, strings.Join(where, " ") + ": " + reason
+		return status, ScenarioName(p, i) + ": " + reason
 	}
 	return OK, ""
 }

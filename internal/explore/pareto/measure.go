@@ -46,27 +46,3 @@ func Bounds(points [][]float64) (best, worst []float64) {
 	}
 	return best, worst
 }
-
-// Knee returns the index of a front's best compromise: with each objective
-// scaled to the front's own range, the point with the least sum, which for two
-// objectives is the one farthest from the line between the ends. Of equal sums
-// it takes the better first objective. An empty front gives -1.
-func Knee(front [][]float64) int {
-	if len(front) == 0 {
-		return -1
-	}
-	best, worst := Bounds(front)
-	knee, least := -1, 0.0
-	for i, p := range front {
-		sum := 0.0
-		for d, x := range p {
-			if worst[d] > best[d] {
-				sum += (x - best[d]) / (worst[d] - best[d])
-			}
-		}
-		if knee < 0 || sum < least || sum == least && p[0] < front[knee][0] {
-			knee, least = i, sum
-		}
-	}
-	return knee
-}

@@ -79,12 +79,6 @@ func TestHypervolumeCountsDominatedCells(t *testing.T) {
 	}
 }
 
-func TestKneeIgnoresUnits(t *testing.T) {
-	if got := Knee([][]float64{{-1, 100}, {-1.5, 150}, {-2.8, 250}, {-3, 900}}); got != 2 {
-		t.Errorf("knee = %d, want 2", got)
-	}
-}
-
 func TestNearestPeelsLayers(t *testing.T) {
 	points := [][]float64{{9, 9}, {1, 5}, {2, 6}, nil, {5, 1}, {4, 5}, {6, 2}}
 	if got, want := Nearest(points, 4), []int{1, 4, 2, 6}; !slices.Equal(got, want) {

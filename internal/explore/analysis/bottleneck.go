@@ -1,0 +1,74 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore"
+)
+
+// A resource this busy on average is full for much of a kernel, which also has to ramp up and drain.
+const saturated = 0.65
+
+type resource struct {
+	name string
+	busy func(*simcore.Utilization) float64
+}
+
+var resources = []resource{
+	{"instruction issue", func(u *simcore.Utilization) float64 { return u.Issue }},
+	{"the fp32 lanes", func(u *simcore.Utilization) float64 { return u.FP32 }},
+	{"the integer lanes", func(u *simcore.Utilization) float64 { return u.Int }},
+	{"the fp64 lanes", func(u *simcore.Utilization) float64 { return u.FP64 }},
+	{"the special-function lanes", func(u *simcore.Utilization) float64 { return u.SFU }},
+	{"the tensor units", func(u *simcore.Utilization) float64 { return u.Tensor }},
+	{"the branch lanes", func(u *simcore.Utilization) float64 { return u.Branch }},
+	{"the load/store lanes", func(u *simcore.Utilization) float64 { return u.LSU }},
+	{"the banks of L1 and shared memory", func(u *simcore.Utilization) float64 { return u.Banks }},
+	{"L2 bandwidth", func(u *simcore.Utilization) float64 { return u.L2 }},
+	{"DRAM bandwidth", func(u *simcore.Utilization) float64 { return u.DRAM }},
+}
+
+var activities = map[simcore.Stall]string{
+	simcore.Issued:          "issuing instructions",
+	simcore.StallDispatch:   "waiting between issues",
+	simcore.StallMemoryPipe: "waiting for the load/store pipeline",
+	simcore.StallMathPipe:   "waiting for a free arithmetic pipeline",
+	simcore.StallMemory:     "waiting for memory",
+	simcore.StallBarrier:    "waiting at barriers",
+	simcore.StallShared:     "waiting for shared memory or special functions",
+	simcore.StallFetch:      "waiting for branches and instruction fetch",
+	simcore.StallDependency: "waiting for arithmetic results",
+	simcore.StallLaunch:     "waiting for blocks to launch",
+	simcore.StallIdle:       "without a warp to run",
+}
+
+// bottleneck says what holds back the slower of two runs of one workload, and less so the faster.
+// It names a saturated resource of which the faster has more, since warps then wait whatever the
+// latencies are. Otherwise it names the activity of the schedulers whose time differs most.
+func bottleneck(slow, fast *simcore.Result, slowName, fastName string) string {
+	gain := speedup(fast, slow)
+	relieved := filter(resources, func(r resource) bool {
+		// With the same capacity, the faster run would be busier in proportion.
+		return r.busy(&slow.Utilization) >= saturated && r.busy(&fast.Utilization) < r.busy(&slow.Utilization)*(1+gain)/2
+	})
+	if len(relieved) > 0 {
+		r := slices.MaxFunc(relieved, func(a, b resource) int { return cmp.Compare(a.busy(&slow.Utilization), b.busy(&slow.Utilization)) })
+		return fmt.Sprintf("%s is limited by %s (%s busy, against %s in %s)",
+			slowName, r.name, percent(r.busy(&slow.Utilization)), percent(r.busy(&fast.Utilization)), fastName)
+	}
+	share := func(r *simcore.Result, s simcore.Stall) float64 {
+		return float64(r.Stalls[s]) / float64(max(r.Stalls.Total(), 1))
+	}
+	saved := func(s simcore.Stall) float64 { return share(slow, s) - share(fast, s)/gain }
+	var most simcore.Stall
+	for s := range simcore.Stall(len(slow.Stalls)) {
+		if saved(s) > saved(most) {
+			most = s
+		}
+	}
+	return fmt.Sprintf("the schedulers of %s spend %s of their time %s, and %s cuts that time by %s",
+		slowName, percent(share(slow, most)), cmp.Or(activities[most], "in "+most.String()+" stalls"),
+		fastName, percent(saved(most)/max(share(slow, most), tiny)))
+}
