@@ -2,16 +2,13 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
+	"github.com/smfarm/smfarm/internal/farm/campaign/designtable"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"
 	"github.com/smfarm/smfarm/store"
 )
@@ -45,7 +42,7 @@ score, and says why.`,
 	}
 	cmd.Flags().StringVar(&o.format, "format", "table", "`table`, csv or jsonl; the last two have every column, at full precision")
 	cmd.Flags().BoolVar(&o.pareto, "pareto", false, "keep only the Pareto front")
-	cmd.Flags().StringVar(&o.asPreset, "as-preset", "", "print one `design`, given by its number or as knee, as a preset file")
+	cmd.Flags().StringVar(&o.asPreset, "as-preset", "", "print one `design`, given by its number or as knee for the recommended one, as a preset file")
 	o.register(cmd)
 	addRevisionFlag(cmd)
 	return a.onCampaign(cmd, func(ctx context.Context, s *session, revision store.Revision) error {
@@ -67,49 +64,51 @@ score, and says why.`,
 }
 
 func (s *session) printDesigns(ctx context.Context, c *campaign.Campaign, o *designsOptions) error {
-	view, err := s.newDesignView(ctx, c)
+	designs, err := designtable.New(ctx, c)
 	if err != nil {
 		return err
 	}
-	if err := o.compile(append(view.names(), "excluded")...); err != nil {
+	if err := o.compile(append(designs.Names(), "excluded")...); err != nil {
 		return err
 	}
-	write, flush := view.writer(s.stdout, o.format)
+	write, flush := designWriter(s.stdout, designs, o.format)
 	return finish(c.EachDesign(ctx, func(d *campaign.Design) error {
 		if d.Status == store.Pending || o.pareto && !d.Pareto {
 			return nil
 		}
-		row := view.row(d)
-		return o.pass(view.lookup(row), func() error { return write(row) })
+		row := designs.Row(d)
+		return o.pass(designs.Lookup(row), func() error { return write(row) })
 	}), flush)
 }
 
-func (s *session) printAsPreset(ctx context.Context, c *campaign.Campaign, which string) error {
-	var found []campaign.Design
-	number, err := strconv.ParseInt(which, 10, 62)
-	switch {
-	case strings.EqualFold(which, "knee"):
-		found, err = c.Front(ctx)
-		found = slices.DeleteFunc(found, func(d campaign.Design) bool { return !d.Knee })
-	case err != nil || number < 1:
-		return input.Errorf("--as-preset takes the number of a design, or knee, and not %q", which)
+// designWriter returns the functions that write rows in a format and end the output.
+func designWriter(w io.Writer, designs *designtable.Table, format string) (write func(*designtable.Row) error, flush func() error) {
+	switch format {
+	case "csv":
+		return designs.CSV(w)
+	case "table":
+		// It lines up a thousand rows at a time, so that a table streams too.
+		t, rows := newTable(w, designs.BriefNames()...), 0
+		return func(r *designtable.Row) error {
+			t.row(designs.Brief(r, number)...)
+			if rows++; rows%1000 == 0 {
+				return t.flush()
+			}
+			return nil
+		}, t.flush
 	default:
-		found, err = c.Designs(ctx, store.Span{From: number, To: number + 1})
+		return designs.JSONLines(w)
 	}
+}
+
+func (s *session) printAsPreset(ctx context.Context, c *campaign.Campaign, which string) error {
+	chip, software, err := c.Preset(ctx, which)
 	if err != nil {
 		return err
 	}
-	if len(found) == 0 {
-		return input.Errorf("campaign %q has no design %s", c.Plan.Name, which)
-	}
-	design := c.Plan.Design(found[0].Design)
-	if design.Invalid != "" {
-		return input.Errorf("design %s is not valid: %s", which, design.Invalid)
-	}
-	if design.Software != (workload.Software{}) {
+	if software != (workload.Software{}) {
 		s.warnf("a preset holds hardware only; pass the design's software axes with --set")
 	}
-	description := fmt.Sprintf("Design %d of campaign %s", found[0].Number, c.Plan.Name)
-	_, err = s.stdout.Write(preset.Preset{Description: description, Config: design.Config}.Marshal())
+	_, err = s.stdout.Write(chip.Marshal())
 	return err
 }

@@ -38,6 +38,8 @@ type Findings struct {
 	Picks []Pick `json:"picks"`
 	// Best holds the numbers of the picks and of a spread of the front, with free parameters held, fastest first.
 	Best []int64 `json:"best"`
+	// Held gives each free axis the value at which the picks have it.
+	Held []sweep.Setting `json:"held,omitempty"`
 
 	Ties []Tie `json:"ties"`
 	// Axes are those whose effect could be measured, the most important first, and

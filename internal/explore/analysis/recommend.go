@@ -47,6 +47,13 @@ func newRanking(p *sweep.Plan, scores []Score) ranking {
 	return r
 }
 
+// CandidateFront returns the Pareto front of the designs that can be recommended, and the values at
+// which their free axes are held. Without free axes that is the front of all designs.
+func CandidateFront(p *sweep.Plan, scores []Score) ([]Score, []sweep.Setting) {
+	free, candidates := holdFreeParameters(p, scores)
+	return onFront(candidates, objectivesOf(candidates)), free.held
+}
+
 // A selection is the best of the designs that pass a test.
 type selection struct {
 	role   Role
@@ -128,7 +135,7 @@ func (s *study) recommend(ctx context.Context) error {
 			s.Picks = append(s.Picks, Pick{selection.role, s.source.Number(best.Design)})
 		}
 	}
-	s.Best = s.best()
+	s.Best, s.Held = s.best(), s.free.held
 	knee, found := s.picks[Recommended]
 	if !found {
 		return nil

@@ -3,8 +3,8 @@ package campaign
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -16,12 +16,8 @@ import (
 	"github.com/smfarm/smfarm/store"
 )
 
-const (
-	// studiedDesigns is about how many designs beside the front a conclusion is drawn from.
-	studiedDesigns = 100_000
-	// analyzeRows is the size from which a campaign can mislead the database's planner.
-	analyzeRows = 50_000
-)
+// analyzeRows is the size from which a campaign can mislead the database's planner.
+const analyzeRows = 50_000
 
 // A Conclusion is a revision's findings, with the numbers of the designs that they mark.
 type Conclusion struct {
@@ -36,7 +32,22 @@ func Findings(ctx context.Context, db *store.Store, id store.RevisionID) (conclu
 	if err == nil && document != nil {
 		err = json.Unmarshal(document, &conclusion)
 	}
+	if conclusion != nil && conclusion.Summary == nil {
+		conclusion.wordEarlierRelease()
+	}
 	return conclusion, err
+}
+
+// wordEarlierRelease fills in what the findings of the first release lack.
+func (c *Conclusion) wordEarlierRelease() {
+	text := "None."
+	if c.KneeNumber > 0 {
+		c.Picks, c.Best = []analysis.Pick{{Role: analysis.Recommended, Number: c.KneeNumber}}, []int64{c.KneeNumber}
+		text = fmt.Sprintf("Design %d.", c.KneeNumber)
+	}
+	text += " An earlier release concluded this campaign, by a rule that did not ask whether a design beats the baseline." +
+		" Run its sweep file again for a recommendation with reasons."
+	c.Summary = []analysis.Statement{{Topic: string(analysis.Recommended), Text: text}}
 }
 
 // Findings is the function Findings for this revision.
@@ -46,20 +57,16 @@ func (c *Campaign) Findings(ctx context.Context) (*Conclusion, error) {
 
 // conclude draws the findings of r, all of whose designs are scored, and makes it done.
 func (c *Campaign) conclude(ctx context.Context, r store.Revision, run runner.Runner) error {
-	source := source{Campaign: c, run: run, numbers: make(map[int64]int64)}
-	var scores []analysis.Score
-	sampler := rand.New(rand.NewPCG(1, 1))
-	err := c.eachDesign(ctx, store.Span{From: 1, To: r.Planned + 1}, func(d *Design) error {
-		if sampler.Int64N(r.Planned) < studiedDesigns || d.Pareto {
-			scores, source.numbers[d.Design] = append(scores, d.Score), d.Number
-		}
-		return nil
-	})
+	designs, err := c.Studied(ctx)
 	if err != nil {
 		return err
 	}
+	source := source{Campaign: c, run: run, numbers: make(map[int64]int64), confirmed: make(map[int64]bool)}
+	for _, d := range designs {
+		source.numbers[d.Design], source.confirmed[d.Design] = d.Number, d.Confirmed != ""
+	}
 	var conclusion Conclusion
-	if conclusion.Findings, err = analysis.Conclude(ctx, c.Plan, scores, source); err != nil {
+	if conclusion.Findings, err = analysis.Conclude(ctx, c.Plan, Scores(designs), source); err != nil {
 		return err
 	}
 	conclusion.KneeNumber, conclusion.TiedWith = source.numbers[conclusion.Knee], make(map[int64]int64)
@@ -92,9 +99,13 @@ func (c *Campaign) finish(ctx context.Context, r store.Revision, conclusion *Con
 // source is an analysis.Source, which names designs by their index in the space.
 type source struct {
 	*Campaign
-	run     runner.Runner
-	numbers map[int64]int64 // by index
+	run       runner.Runner
+	numbers   map[int64]int64 // by index
+	confirmed map[int64]bool
 }
+
+func (s source) Number(index int64) int64   { return s.numbers[index] }
+func (s source) Confirmed(index int64) bool { return s.confirmed[index] }
 
 func (s source) Results(ctx context.Context, indices []int64) ([][]simcore.Result, error) {
 	numbers := make([]int64, len(indices))
