@@ -51,6 +51,7 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 		newSimCommand(a),
 		newExplainCommand(a),
 		newCompareCommand(a),
+		newCorrelateCommand(a),
 		newBenchCommand(a),
 	)
 

@@ -65,12 +65,18 @@ func (a *app) loadWorkload(ref string) (*workload.Workload, error) {
 		return nil, err
 	}
 	a.files.Protect(w.Paths()...)
-	if dir, err := a.dataDir(); err != nil {
-		a.warnf("traces are not cached: %v", err)
-	} else {
-		w.CacheIn(traceDir(dir))
-	}
+	w.CacheIn(a.traceCacheDir())
 	return w, nil
+}
+
+// traceCacheDir returns where traces are cached, or "" if they cannot be.
+func (a *app) traceCacheDir() string {
+	dir, err := a.dataDir()
+	if err != nil {
+		a.warnf("traces are not cached: %v", err)
+		return ""
+	}
+	return traceDir(dir)
 }
 
 func traceDir(dataDir string) string { return filepath.Join(dataDir, "traces") }

@@ -37,6 +37,11 @@ func Choose(kind, name string, valid []string) (int, error) {
 	return 0, Unknown(kind, name, valid)
 }
 
+// IsTypo reports whether a name is so like a valid one that it is surely meant to be that one.
+func IsTypo(name string, valid []string) bool {
+	return edlib.OSADamerauLevenshteinDistance(name, strings.ToLower(Nearest(name, valid))) <= min(len(name)/5, 2)
+}
+
 // Nearest returns the valid name that name was most likely meant to be, or ""
 // if there are no valid names.
 func Nearest(name string, valid []string) string {

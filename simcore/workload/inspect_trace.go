@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/accelsim"
 	"github.com/smfarm/smfarm/simcore/preset"
+	"github.com/smfarm/smfarm/simcore/trace"
 )
 
 // TraceSummary describes an Accel-Sim trace.
@@ -25,13 +27,14 @@ type TraceSummary struct {
 
 // TracedKernel describes the launches of one kernel that have the same geometry.
 type TracedKernel struct {
+	Name string `json:"name"` // as C++ spells it
 	launchShape
 	Launches         int   `json:"launches"`
 	WarpInstructions int64 `json:"warp_instructions"` // of all those launches
 }
 
 type launchShape struct {
-	Name        string `json:"name"`
+	Symbol      string `json:"symbol"`
 	Blocks      int    `json:"blocks"`
 	Threads     int    `json:"threads"`
 	Registers   int    `json:"registers"`
@@ -62,23 +65,42 @@ func summariseTrace(ctx context.Context, path, kernel string) (*TraceSummary, er
 	if err != nil {
 		return nil, err
 	}
-	s := &TraceSummary{Notes: t.Notes(), Manifest: "trace: " + strconv.Quote(path) + "\n"}
-	var names []string
-	for _, l := range t.Recorded().Launches {
-		shape := launchShape{demangle.Filter(l.Kernel, demangle.NoParams), l.GridBlocks, l.Threads, l.Registers, l.SharedBytes}
-		if kernel != "" && l.Kernel != kernel && !isNamed(l.Kernel, kernel) {
-			names = append(names, shape.Name)
-			continue
-		}
-		i := slices.IndexFunc(s.Kernels, func(k TracedKernel) bool { return k.launchShape == shape })
-		if i < 0 {
-			i, s.Kernels = len(s.Kernels), append(s.Kernels, TracedKernel{launchShape: shape})
-		}
-		s.Kernels[i].Launches++
-		s.Kernels[i].WarpInstructions += l.Total.Instructions
-	}
+	s := &TraceSummary{Kernels: KernelsOf(t, kernel), Notes: t.Notes(), Manifest: "trace: " + strconv.Quote(path) + "\n"}
 	if s.Kernels == nil && kernel != "" {
+		var names []string
+		for _, k := range KernelsOf(t, "") {
+			names = append(names, k.Name)
+		}
 		return nil, input.Unknown("kernel", kernel, slices.Compact(names))
 	}
 	return s, nil
 }
+
+// KernelsOf lists the kernels that a trace launches. If name is not empty, it lists those that
+// have this name, as PTX, C++ or NVIDIA's profilers spell it.
+func KernelsOf(t *trace.Trace, name string) []TracedKernel {
+	var kernels []TracedKernel
+	index := map[launchShape]int{}
+	for _, l := range t.Recorded().Launches {
+		shape := launchShape{Symbol: l.Kernel, Blocks: l.GridBlocks, Threads: l.Threads, Registers: l.Registers, SharedBytes: l.SharedBytes}
+		if _, known := index[shape]; !known {
+			index[shape] = len(kernels)
+			kernels = append(kernels, TracedKernel{Name: demangle.Filter(l.Kernel, demangle.NoParams), launchShape: shape})
+		}
+		k := &kernels[index[shape]]
+		k.Launches++
+		k.WarpInstructions += l.Total.Instructions
+	}
+	for _, spelling := range []string{name, profilerText.ReplaceAllString(name, "")} {
+		named := slices.DeleteFunc(slices.Clone(kernels), func(k TracedKernel) bool {
+			return name != "" && k.Symbol != spelling && !isNamed(k.Symbol, spelling)
+		})
+		if len(named) > 0 {
+			return named
+		}
+	}
+	return nil
+}
+
+// profilerText matches what a profiler adds to a name, as in "void <unnamed>::k<(int)4>(T1 *)".
+var profilerText = regexp.MustCompile(`^void |<unnamed>::|\((?:unsigned )?(?:int|long|short)\)|\([^()]*\)$`)

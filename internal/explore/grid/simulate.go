@@ -30,6 +30,11 @@ type Simulator struct {
 	memo simcore.Memo
 }
 
+// NewSimulator returns a Simulator with the built-in cost coefficients.
+func NewSimulator(w *workload.Workload) *Simulator {
+	return &Simulator{Workload: w, Cost: cost.Default()}
+}
+
 // Run returns a design's result.
 func (s *Simulator) Run(ctx context.Context, d Design) (*fields.Record, error) {
 	w, err := s.Workload.With(d.Software)
