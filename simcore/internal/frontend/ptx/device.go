@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
@@ -28,14 +29,18 @@ const (
 // Device is the memory that launches run on. It is not safe for concurrent use.
 type Device struct {
 	buffers   []*Buffer // in address order; the first holds the kernel's parameters
+	mapped    []*Buffer // those from Map, in address order
 	end       uint64
 	variables map[*syntax.Variable]*Buffer
-	textures  []*Texture // by handle, less one
+	defined   map[*syntax.Variable]*Buffer // memory that variables get once they are needed
+	textures  []*Texture                   // by handle, less one
 	named     map[*syntax.Variable]uint64
 	machines  map[machineKey]*machine
 	tainted   shadow
 
 	variableBytes, heapBytes uint64
+	usedHeap                 bool
+	reporting                sync.Mutex
 }
 
 // Buffer is a piece of global or constant memory.
@@ -45,18 +50,21 @@ type Buffer struct {
 	Data    []byte
 
 	space syntax.Space
+	start uint64 // among the buffers that lie side by side
+	watch *watch
 	lazy  *lazyPages // nil if Data is ready
 }
 
-// place returns the buffer's address without its number.
-func (b *Buffer) place() uint64 { return b.Address % tagMiddle }
+// place returns where the buffer lies among the others.
+func (b *Buffer) place() uint64 { return b.start }
 
 // NewDevice returns a device with no buffers.
 func NewDevice() *Device {
 	return &Device{
-		buffers:   []*Buffer{{Name: "the kernel's parameters", Address: tagMiddle + paramAddress, space: syntax.SpaceParam}},
+		buffers:   []*Buffer{{Name: "the kernel's parameters", Address: tagMiddle + paramAddress, start: paramAddress, space: syntax.SpaceParam}},
 		end:       firstBuffer,
 		variables: map[*syntax.Variable]*Buffer{},
+		defined:   map[*syntax.Variable]*Buffer{},
 		named:     map[*syntax.Variable]uint64{},
 		machines:  map[machineKey]*machine{},
 		tainted:   shadow{},
@@ -67,7 +75,7 @@ func NewDevice() *Device {
 func (d *Device) Alloc(name string, size int64) *Buffer {
 	b := &Buffer{
 		Name: name, Data: make([]byte, size), space: syntax.SpaceGlobal,
-		Address: uint64(len(d.buffers))<<tagShift + tagMiddle + d.end,
+		Address: uint64(len(d.buffers))<<tagShift + tagMiddle + d.end, start: d.end,
 	}
 	d.buffers = append(d.buffers, b)
 	d.end += alignUp(max(uint64(size), 1), bufferAlignment)
@@ -84,6 +92,8 @@ func (d *Device) owner(address uint64, narrow bool) (*Buffer, uint64) {
 		}
 	} else if i := address >> tagShift; i < uint64(len(d.buffers)) && address >= tagMiddle {
 		return d.buffers[i], d.buffers[i].Address
+	} else if b := d.mappedOwner(address); b != nil {
+		return b, b.Address
 	}
 	return nil, 0
 }
@@ -120,8 +130,11 @@ func (d *Device) variable(m *Module, v *syntax.Variable) (*Buffer, error) {
 		return nil, m.errorf(v.Line, "%s", tooLarge(v, maxVariableBytes))
 	}
 	d.variableBytes += uint64(v.Size())
-	d.end = alignUp(d.end, uint64(v.Align))
-	b := d.Alloc(v.Name, v.Size())
+	b := d.defined[v]
+	if b == nil {
+		d.end = alignUp(d.end, uint64(v.Align))
+		b = d.Alloc(v.Name, v.Size())
+	}
 	b.space, d.variables[v] = v.Space, b
 	copy(b.Data, v.Data)
 	for _, r := range v.Relocations {

@@ -124,6 +124,9 @@ func (w *warp) follow(a *access, active uint64, move func(data []byte, reached u
 			w.failAccess(a, &r, first)
 			return
 		}
+		if r.buffer != nil {
+			r.buffer.announce(a.writes)
+		}
 		if w.tracking {
 			w.trackMemory(a, &r, reached)
 		}

@@ -31,6 +31,8 @@ type Entry struct {
 	*syntax.Function
 	// Functions holds the entry, and then every function that it may call.
 	Functions []*syntax.Function
+	// Variables holds the global and constant variables that those functions may reach.
+	Variables []*syntax.Variable
 	// Unsupported lists what those functions use that cannot be executed, each thing once.
 	Unsupported []Refusal
 	// SharedBytes is the static shared memory of a block.
@@ -114,6 +116,8 @@ func (m *Module) link(f *syntax.Function) *Entry {
 			}
 			if v.Space == syntax.SpaceShared {
 				shared = append(shared, v)
+			} else if !v.Type.Opaque() && (v.Space == syntax.SpaceGlobal || v.Space == syntax.SpaceConst) {
+				e.Variables = append(e.Variables, v)
 			}
 		}
 	}

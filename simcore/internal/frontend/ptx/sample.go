@@ -204,6 +204,7 @@ func (d *decoder) surface() {
 			}
 			w.recordTexel(lane, trace.Global, s, offset)
 			if inside {
+				s.Buffer.announce(!loads)
 				s.Buffer.Fill(int64(offset), int64(n)*int64(size))
 			}
 			for i, r := range registers {

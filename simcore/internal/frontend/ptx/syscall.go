@@ -103,6 +103,7 @@ func (w *warp) malloc(_ int, args []uint64) uint64 {
 		return 0
 	}
 	d.heapBytes += size
+	d.usedHeap = true
 	w.spent += int(size / 256)
 	return d.Alloc(heapName, int64(size)).Address
 }

@@ -11,17 +11,20 @@ import (
 )
 
 // Texture is a view of a buffer as an array of texels, for texture and surface instructions.
-// Rows follow each other without gaps. The layers of a layered texture are its last dimension.
+// The layers of a layered texture are its last dimension.
 type Texture struct {
 	Buffer   *Buffer
 	Type     syntax.Type // of a channel: an integer of up to 32 bits, f16 or f32
 	Channels int         // 1, 2 or 4; 0 stands for 1
 	// A Height or Depth of 0 stands for 1, and a Width of 0 for as much as the buffer holds.
 	Width, Height, Depth int
-	Linear               bool // interpolate between texels, rather than take the nearest
-	Normalized           bool // coordinates run from 0 to 1
-	UnitRange            bool // integers are read as floats from 0, or -1, to 1
-	Edge                 Edge
+	// Offset is the first texel's place in the buffer, and Pitch the distance between rows, or 0 if
+	// they follow each other without gaps. Both are in bytes.
+	Offset, Pitch int
+	Linear        bool // interpolate between texels, rather than take the nearest
+	Normalized    bool // coordinates run from 0 to 1
+	UnitRange     bool // integers are read as floats from 0, or -1, to 1
+	Edge          Edge
 }
 
 // Edge says what a texture holds outside its bounds.
@@ -43,12 +46,16 @@ func (d *Device) NewTexture(t Texture) (uint64, error) {
 		return 0, fmt.Errorf("a texture holds integers of up to 32 bits, f16 or f32, not %s", t.Type)
 	case t.Channels != 1 && t.Channels != 2 && t.Channels != 4:
 		return 0, fmt.Errorf("a texture has 1, 2 or 4 channels, not %d", t.Channels)
-	case min(t.Width, t.Height, t.Depth) < 0:
+	case min(t.Width, t.Height, t.Depth, t.Offset, t.Pitch) < 0:
 		return 0, errors.New("a texture's size cannot be negative")
 	}
-	texels := len(t.Buffer.Data) / t.texelBytes()
+	texels := max(len(t.Buffer.Data)-t.Offset, 0) / t.texelBytes()
 	t.Width = cmp.Or(t.Width, max(texels/t.Height/t.Depth, 1))
-	if volume(t.size()) > float64(texels) {
+	row := t.Width * t.texelBytes()
+	if t.Pitch = cmp.Or(t.Pitch, row); t.Pitch < row {
+		return 0, fmt.Errorf("a pitch of %d bytes is less than a row of %d", t.Pitch, row)
+	}
+	if (float64(t.Height)*float64(t.Depth)-1)*float64(t.Pitch)+float64(row) > float64(len(t.Buffer.Data)-t.Offset) {
 		return 0, fmt.Errorf("a texture of %s texels does not fit buffer %q, which holds %d", extent(t.size()), t.Buffer.Name, texels)
 	}
 	d.textures = append(d.textures, &t)
@@ -87,8 +94,8 @@ func (t *Texture) texelBytes() int { return t.Channels * t.Type.Bytes() }
 
 // offset returns where a texel is in the buffer, or false if it lies beyond a border.
 func (t *Texture) offset(at [3]int, edge Edge) (int, bool) {
-	index := 0
-	for axis := 2; axis >= 0; axis-- {
+	offset := t.Offset
+	for axis, step := range [3]int{t.texelBytes(), t.Pitch, t.Pitch * t.Height} {
 		i, n := at[axis], t.size()[axis]
 		switch {
 		case i >= 0 && i < n:
@@ -102,14 +109,15 @@ func (t *Texture) offset(at [3]int, edge Edge) (int, bool) {
 			i = (i%(2*n) + 2*n) % (2 * n)
 			i = min(i, 2*n-1-i)
 		}
-		index = index*n + i
+		offset += i * step
 	}
-	return index * t.texelBytes(), true
+	return offset, true
 }
 
 // texel returns the channels as 32-bit values: integers, or the bits of floats.
 func (t *Texture) texel(at [3]int, edge Edge) (channels [4]uint64) {
 	offset, inside := t.offset(at, edge)
+	t.Buffer.announce(false)
 	t.Buffer.Fill(int64(offset), int64(t.texelBytes()))
 	for c := 0; c < t.Channels && inside; c++ {
 		size := t.Type.Bytes()
