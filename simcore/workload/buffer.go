@@ -23,6 +23,7 @@ type buffer struct {
 	Values   []element        `yaml:"values"`   // of the first elements
 	Pointers named[argument]  `yaml:"pointers"` // by byte offset
 	Expect   expectation      `yaml:"expect"`
+	Location location         `yaml:",inline"`
 
 	initial     array.Array // the content of File
 	structBytes int         // the size of an element, if the elements are structs

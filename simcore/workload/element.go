@@ -32,7 +32,7 @@ func (e *element) UnmarshalNode(n input.Node) error {
 // linkBuffer reads a buffer's files, checks the pointers and structs in it, and settles its type.
 func (m *manifest) linkBuffer(b *buffer, label string, at input.Pos, f *files) error {
 	b.Type = cmp.Or(b.Type, b.Buffer)
-	var errs []error
+	errs := []error{m.linkLocation(&b.Location, f)}
 	if b.Fill.argument != nil {
 		errs = append(errs, m.linkElement(b, b.Fill.argument, label+", fill", f))
 	}

@@ -26,6 +26,7 @@ type files struct {
 
 	copies      *os.File // a temporary file with no name, which holds the files not kept in memory
 	copiedBytes int64
+	loadedBytes int64 // of the files that get has put in memory
 }
 
 type manifestFile struct {
@@ -58,6 +59,7 @@ func (f *files) get(key string, create func(path string) (*file, error)) (*file,
 			return nil, err
 		}
 		f.byKey[key] = created
+		f.loadedBytes += int64(len(created.data))
 	}
 	f.used = append(f.used, f.byKey[key].Digest)
 	return f.byKey[key], nil

@@ -37,9 +37,13 @@ func (r *run) allocate() error {
 	}
 	r.device, r.memory = ptx.NewDevice(), map[string]*memory{}
 	for i, b := range r.Buffers {
-		r.hold(b.name, &memory{buffer: b.value, held: r.device.Alloc(b.name, int64(sizes[i]))})
+		m, err := r.newMemory(b.name, b.value, int64(sizes[i]))
+		if err != nil {
+			return err
+		}
+		r.hold(b.name, m)
 	}
-	if err := r.bindTextures(); err != nil {
+	if err := cmp.Or(r.clearVariables(), r.bindTextures()); err != nil {
 		return err
 	}
 	variables := make([][]*ptx.Buffer, len(r.Constants))

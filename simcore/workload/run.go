@@ -109,6 +109,8 @@ func (r *run) perform(ctx context.Context, s *step, first *bool) error {
 		return r.launch(ctx, s, first)
 	case s.Swap != nil || s.Copy != nil:
 		return r.exchange(s)
+	case s.Write != nil:
+		return r.write(s.Write)
 	}
 	for _, name := range s.Reset {
 		m := r.memory[name.Value]

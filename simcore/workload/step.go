@@ -24,6 +24,7 @@ type step struct {
 	Reset    []bufferName     `yaml:"reset"`
 	Swap     []bufferName     `yaml:"swap"`
 	Copy     []bufferName     `yaml:"copy"`
+	Write    *hostWrite       `yaml:"write"`
 
 	Repeat  number     `yaml:"repeat"`
 	Until   bufferName `yaml:"until"`
@@ -85,11 +86,11 @@ func (m *manifest) linkStep(s *step, at input.Pos, outer *step, f *files) error 
 	}
 
 	isLaunch := s.Kernel.IsSet() || s.Args.IsSet() || s.Registers.isSet() || s.SharedBytes.isSet()
-	kinds := slices.DeleteFunc([]bool{isLaunch, s.Launches != nil, s.Together != nil, s.Reset != nil, s.Swap != nil, s.Copy != nil},
+	kinds := slices.DeleteFunc([]bool{isLaunch, s.Launches != nil, s.Together != nil, s.Reset != nil, s.Swap != nil, s.Copy != nil, s.Write != nil},
 		func(present bool) bool { return !present })
 	switch {
 	case len(kinds) > 1:
-		return at.Errorf("a step is one of: a kernel with its args, launches, together, reset, swap and copy")
+		return at.Errorf("a step is one of: a kernel with its args, launches, together, reset, swap, copy and write")
 	case s.Swap != nil && len(s.Swap) != 2, s.Copy != nil && len(s.Copy) != 2:
 		return at.Errorf("swap and copy take two buffers, as in copy: [from, to]")
 	case s.Until.IsSet() && s.While.IsSet():
@@ -102,14 +103,17 @@ func (m *manifest) linkStep(s *step, at input.Pos, outer *step, f *files) error 
 	if isLaunch || len(kinds) == 0 {
 		errs = append(errs, m.linkLaunch(s, f))
 	}
+	if s.Write != nil {
+		errs = append(errs, m.linkWrite(s.Write, at, f))
+	}
 	for _, group := range [][]input.At[step]{s.Launches, s.Together} {
 		for i := range group {
 			errs = append(errs, m.linkStep(&group[i].Value, group[i].Pos, s, f))
 		}
 	}
 	for _, inner := range s.Together {
-		if inner.Value.entry == nil && input.Join(errs...) == nil {
-			errs = append(errs, inner.Errorf("only launches of kernels run together"))
+		if inner.Value.entry == nil && inner.Value.Write == nil && input.Join(errs...) == nil {
+			errs = append(errs, inner.Errorf("only launches of kernels run together, with writes between them"))
 		}
 	}
 	for _, name := range slices.Concat(s.Reset, s.Swap, s.Copy, []bufferName{s.Until, s.While}) {

@@ -1,26 +1,31 @@
 package workload
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/array"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
 // texture is a view of a buffer, for texture and surface instructions.
 type texture struct {
-	Buffer     string `yaml:"buffer"`
-	Width      number `yaml:"width"`
-	Height     number `yaml:"height"`
-	Depth      number `yaml:"depth"`
-	Channels   int    `yaml:"channels"`
-	Linear     bool   `yaml:"linear"`
-	Normalized bool   `yaml:"normalized"`
-	UnitRange  bool   `yaml:"unit_range"`
-	Edge       edge   `yaml:"edge"`
+	Buffer     string     `yaml:"buffer"`
+	Type       array.Type `yaml:"type"` // of a channel; by default the buffer's
+	Offset     int        `yaml:"offset_bytes"`
+	Pitch      int        `yaml:"pitch_bytes"`
+	Width      number     `yaml:"width"`
+	Height     number     `yaml:"height"`
+	Depth      number     `yaml:"depth"`
+	Channels   int        `yaml:"channels"`
+	Linear     bool       `yaml:"linear"`
+	Normalized bool       `yaml:"normalized"`
+	UnitRange  bool       `yaml:"unit_range"`
+	Edge       edge       `yaml:"edge"`
 }
 
 type edge ptx.Edge
@@ -62,8 +67,8 @@ func (r *run) newTexture(t *texture) (uint64, error) {
 		return 0, err
 	}
 	return r.device.NewTexture(ptx.Texture{
-		Buffer: m.held, Type: syntax.TypeNamed(strings.Replace(m.Type.String(), "i", "s", 1)), Channels: t.Channels,
-		Width: width, Height: height, Depth: depth,
+		Buffer: m.held, Type: syntax.TypeNamed(strings.Replace(cmp.Or(t.Type, m.Type).String(), "i", "s", 1)), Channels: t.Channels,
+		Width: width, Height: height, Depth: depth, Offset: t.Offset, Pitch: t.Pitch,
 		Linear: t.Linear, Normalized: t.Normalized, UnitRange: t.UnitRange, Edge: ptx.Edge(t.Edge),
 	})
 }

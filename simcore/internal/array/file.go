@@ -35,11 +35,12 @@ const (
 	NPY  Format = "npy"
 	NPZ  Format = "npz"
 	Text Format = "text"
+	Zstd Format = "zstd" // Raw, compressed
 )
 
 // otherFormats are extensions of files whose bytes are not elements.
 var otherFormats = strings.Fields(`.json .yaml .yml .xml .mtx .mat .h5 .hdf5 .nc .pt .pth .pkl .pickle .safetensors .gguf .onnx
-	.parquet .arrow .feather .xls .xlsx .ods .png .jpg .jpeg .bmp .gif .tif .tiff .pgm .ppm .wav .zip .gz .bz2 .xz .zst .tar`)
+	.parquet .arrow .feather .xls .xlsx .ods .png .jpg .jpeg .bmp .gif .tif .tiff .pgm .ppm .wav .zip .gz .bz2 .xz .tar`)
 
 // Format returns the file's format, from NumPy's signature or else from the name's extension.
 func (f File) Format() Format {
@@ -52,6 +53,8 @@ func (f File) Format() Format {
 		return NPZ
 	case extension == ".txt" || extension == ".csv" || extension == ".tsv":
 		return Text
+	case extension == ".zst":
+		return Zstd
 	case slices.Contains(otherFormats, extension):
 		return Format(extension)
 	}
@@ -70,12 +73,14 @@ func (f File) read() (a Array, err error) {
 		a, err = ParseNPY(f.Data)
 	case format == NPZ:
 		a, err = f.readNPZ()
-	case format != Raw && format != Text:
+	case format != Raw && format != Text && format != Zstd:
 		return a, fmt.Errorf("%s files are not read; save the array as .npy, .txt or .csv, or add \"raw: true\" to take the bytes as they are", format)
 	case f.Type == 0:
 		return a, errors.New("the file does not say what its elements are; give the buffer a type, such as f32")
 	case format == Text:
 		return parseText(f.Path, input.Text(f.Data), f.Type)
+	case format == Zstd:
+		return f.readZstd()
 	default:
 		return f.readRaw()
 	}

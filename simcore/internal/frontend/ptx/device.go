@@ -100,13 +100,21 @@ func (d *Device) owner(address uint64, narrow bool) (*Buffer, uint64) {
 
 // Symbol returns the memory of one of the module's global or constant variables.
 func (d *Device) Symbol(m *Module, name string) (*Buffer, error) {
-	v, err := m.variable("global or constant variable", name, func(v *syntax.Variable) bool {
-		return !v.Type.Opaque() && (v.Space == syntax.SpaceGlobal || v.Space == syntax.SpaceConst)
-	})
+	v, err := m.Variable(name)
 	if err != nil {
 		return nil, err
 	}
 	return d.variable(m, v)
+}
+
+// Variable returns the global or constant variable of that name.
+func (m *Module) Variable(name string) (*syntax.Variable, error) {
+	return m.variable("global or constant variable", name, InDeviceMemory)
+}
+
+// InDeviceMemory reports whether a variable is a piece of global or constant memory.
+func InDeviceMemory(v *syntax.Variable) bool {
+	return !v.Type.Opaque() && (v.Space == syntax.SpaceGlobal || v.Space == syntax.SpaceConst)
 }
 
 func (m *Module) variable(kind, name string, fits func(*syntax.Variable) bool) (*syntax.Variable, error) {

@@ -116,7 +116,7 @@ func (m *Module) link(f *syntax.Function) *Entry {
 			}
 			if v.Space == syntax.SpaceShared {
 				shared = append(shared, v)
-			} else if !v.Type.Opaque() && (v.Space == syntax.SpaceGlobal || v.Space == syntax.SpaceConst) {
+			} else if InDeviceMemory(v) {
 				e.Variables = append(e.Variables, v)
 			}
 		}
