@@ -61,6 +61,9 @@ func onStart(cmd *cobra.Command, started func()) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			started()
+			if err := setTraceMemory(); err != nil {
+				return err
+			}
 			return run(cmd, args)
 		}
 	} else if cmd.HasParent() && cmd.HasSubCommands() {

@@ -6,8 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 
 	"github.com/spf13/cobra"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 // addGlobalFlags leaves the environment out of the flags' defaults, so that
@@ -55,4 +59,17 @@ func userDataDir() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".local", "share"), err
+}
+
+// setTraceMemory applies the user's memory budget for traces, if they gave one.
+func setTraceMemory() error {
+	const variable = "SMFARM_TRACE_MEMORY_MB"
+	if text := os.Getenv(variable); text != "" {
+		mebibytes, err := strconv.ParseUint(text, 10, 32)
+		if err != nil {
+			return input.Errorf("%s is %q; want a whole number of MiB", variable, text)
+		}
+		workload.SetMemoryBudget(int64(mebibytes) << 20)
+	}
+	return nil
 }
