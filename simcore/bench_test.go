@@ -89,12 +89,13 @@ func reportRelative(b *testing.B, names []string, groups ...[]job) {
 
 // BenchmarkDesigns gives the rate on other designs, as a share of the reference preset's.
 func BenchmarkDesigns(b *testing.B) {
-	roomy := func(slots string) []job {
-		return kernelJobs(b, design(b, "reference", "warp_slots="+slots, "block_slots=64", "register_file=1048576", "shared_kb=1024", "l1_kb=1152"))
+	roomy := func(slots, schedulers string) []job {
+		return kernelJobs(b, design(b, "reference", "warp_slots="+slots, "schedulers="+schedulers, "block_slots=64", "register_file=1048576", "shared_kb=1024", "l1_kb=1152"))
 	}
-	reportRelative(b, []string{"h100", "16-slots", "256-slots", "dram-917", "dram-10000"},
-		kernelJobs(b, design(b, "reference")), kernelJobs(b, design(b, "h100")), roomy("16"), roomy("256"),
-		kernelJobs(b, design(b, "reference", "dram_latency=917")), kernelJobs(b, design(b, "reference", "dram_latency=10000")))
+	with := func(settings ...string) []job { return kernelJobs(b, design(b, "reference", settings...)) }
+	reportRelative(b, []string{"h100", "16-slots", "256-slots", "128-a-scheduler", "two-level", "interval-2", "warp-switch", "dram-10000"},
+		with(), kernelJobs(b, design(b, "h100")), roomy("16", "4"), roomy("256", "4"), roomy("256", "2"),
+		with("policy=two_level"), with("issue_interval=2"), with("warp_switch_cycles=2"), with("dram_latency=10000"))
 }
 
 // BenchmarkLongerKernels gives the rate on kernels ten times as long, as a share of the short ones'.

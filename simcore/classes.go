@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
@@ -54,7 +55,7 @@ func (t *ClassTable) Set(name string, class Class) error {
 
 func (c Class) validate(name string) error {
 	const most = 4096
-	if c.Unit >= unitCount {
+	if c.Unit >= sm.UnitCount {
 		return input.Errorf("class %s: there is no %v", name, c.Unit)
 	}
 	for _, n := range [...]int{c.Latency, c.ExtraLatency, c.Interval, c.ExtraPasses} {

@@ -1,6 +1,11 @@
 package simcore
 
-import "github.com/smfarm/smfarm/simcore/internal/trace"
+import (
+	"fmt"
+
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/policy"
+)
 
 // Config is one design: an SM and the chip around it. Start from a preset.
 // [Parameters] gives each field's name, unit, range and meaning. Every field can
@@ -118,7 +123,7 @@ type Config struct {
 // Policy is how a scheduler chooses among its eligible warps.
 type Policy string
 
-// The policies.
+// The built-in policies. Package policy says how to add one.
 const (
 	LooseRoundRobin  Policy = "lrr"       // the next warp after the last one issued
 	GreedyThenOldest Policy = "gto"       // the last one issued, else the oldest
@@ -144,6 +149,13 @@ const (
 	Exact   Fidelity = "exact"   // every block
 	Sampled Fidelity = "sampled" // blocks until their rate is steady; the result is an estimate
 )
+
+// PolicyVersions names the design's policies with their versions, which are part
+// of a result's identity beside the Config and [ModelVersion].
+func (c *Config) PolicyVersions() string {
+	scheduling, _ := policy.Schedulers.Lookup(string(c.Policy))
+	return fmt.Sprintf("%s/%d", c.Policy, scheduling.Version)
+}
 
 // Shape returns the parameters that a trace depends on. Designs of one shape
 // replay the same trace.

@@ -5,42 +5,18 @@ import (
 	"math"
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/policy"
 )
 
 // machine is the part of a plan that holds for all launches.
 type machine struct {
-	schedulers    int
-	slots         int // warp slots that the launches can fill
-	policy        Policy
-	fetchGroup    int
-	issueInterval int64
-	switchCycles  int64
-	barrierCycles int64
-	dualIssue     bool
-	collectors    int
-
-	pools       [unitCount]int
-	classes     [trace.TableClasses]classTiming
-	lsuInterval int64 // of an access
-	tensorFMAs  int64
-
-	branchCycles int64
-	icacheLines  int // 0 if fetch never misses
-	fetchLines   int
-	fetchLatency int64
-
-	blockLaunch, warpLaunch, blockRetire, kernelLaunch int64
-	retireWaitsForStores                               bool
-
-	memory     memory.Params
-	sampled    bool
-	cycleLimit int64
-}
-
-type classTiming struct {
-	unit              Unit
-	latency, interval int64
+	sm           sm.Params
+	memory       memory.Params
+	kernelLaunch int64
+	sampled      bool
+	cycleLimit   int64
 }
 
 // usage says which classes and routes a trace's instructions have.
@@ -61,32 +37,31 @@ func usageOf(t *trace.Trace) (u usage) {
 
 func (m *machine) resolve(c *Config, t *trace.Trace) (infeasible string) {
 	used := usageOf(t)
-	*m = machine{
-		schedulers: c.Schedulers, policy: c.Policy, dualIssue: c.DualIssue, collectors: c.OperandCollectors,
-		issueInterval: int64(c.IssueInterval), switchCycles: int64(c.WarpSwitchCycles),
-		blockLaunch: int64(c.BlockLaunchCycles), warpLaunch: int64(c.WarpLaunchCycles),
-		blockRetire: int64(c.BlockRetireCycles), retireWaitsForStores: c.RetireWaitsForStores,
-		branchCycles: 1, memory: memoryParams(c, t, &used),
-		sampled: c.Fidelity == Sampled, cycleLimit: int64(c.CycleLimit),
+	*m = machine{memory: memoryParams(c, t, &used), sampled: c.Fidelity == Sampled, cycleLimit: int64(c.CycleLimit)}
+	m.sm = sm.Params{
+		Schedulers: c.Schedulers, Policy: string(c.Policy), DualIssue: c.DualIssue, Collectors: c.OperandCollectors,
+		IssueInterval: int64(c.IssueInterval), SwitchCycles: int64(c.WarpSwitchCycles), BranchCycles: 1,
+		BlockLaunch: int64(c.BlockLaunchCycles), WarpLaunch: int64(c.WarpLaunchCycles),
+		BlockRetire: int64(c.BlockRetireCycles), RetireWaitsForStores: c.RetireWaitsForStores,
 	}
-	if c.Policy == TwoLevel {
-		m.fetchGroup = c.FetchGroup
+	if scheduling, _ := policy.Schedulers.Lookup(string(c.Policy)); scheduling.ReadsFetchGroup {
+		m.sm.FetchGroup = c.FetchGroup
 	}
 	if used.classes[trace.Barrier] {
-		m.barrierCycles = int64(c.BarrierCycles)
+		m.sm.BarrierCycles = int64(c.BarrierCycles)
 	}
 	if used.jumps {
-		m.branchCycles = int64(c.BranchCycles)
+		m.sm.BranchCycles = int64(c.BranchCycles)
 	}
 	if len(t.Launches) > 1 {
 		m.kernelLaunch = int64(c.KernelLaunchCycles)
 	}
 	if !c.PerfectICache {
-		m.icacheLines = max(min(c.ICacheKB*1024/trace.LineBytes, t.CodeLines), 1)
-		m.fetchLines, m.fetchLatency = min(c.FetchBufferLines, m.icacheLines), c.l2Cycles()
+		m.sm.ICacheLines = max(min(c.ICacheKB*1024/trace.LineBytes, t.CodeLines), 1)
+		m.sm.FetchLines, m.sm.FetchLatency = min(c.FetchBufferLines, m.sm.ICacheLines), c.l2Cycles()
 	}
 	if used.classes[trace.Load] || used.classes[trace.Store] || used.classes[trace.Atomic] || used.classes[trace.AsyncCopy] {
-		m.lsuInterval, m.pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool
+		m.sm.LSUInterval, m.sm.Pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool
 	}
 	for class, entry := range c.Classes.classes {
 		if used.classes[class] && !m.resolveClass(c, trace.Class(class), entry) {
@@ -107,7 +82,7 @@ func (m *machine) resolveClass(c *Config, class trace.Class, entry Class) bool {
 		return false
 	}
 	if pipes.Pooled {
-		m.pools[unit] = pipes.Count
+		m.sm.Pools[unit] = pipes.Count
 	}
 	latency, interval := entry.Latency, entry.Interval
 	if latency == 0 {
@@ -117,11 +92,11 @@ func (m *machine) resolveClass(c *Config, class trace.Class, entry Class) bool {
 	case unit == NoUnit:
 		interval = 0
 	case interval == 0 && unit == TensorUnit && class == trace.Tensor:
-		m.tensorFMAs = int64(max(pipes.Lanes/(1+entry.ExtraPasses), 1)) // each instruction has its own work
+		m.sm.TensorFMAs = int64(max(pipes.Lanes/(1+entry.ExtraPasses), 1)) // each instruction has its own work
 	case interval == 0:
 		interval = ceilDiv(c.WarpSize, pipes.Lanes) * (1 + entry.ExtraPasses)
 	}
-	m.classes[class] = classTiming{unit, int64(latency + entry.ExtraLatency), int64(interval)}
+	m.sm.Classes[class] = sm.ClassTiming{Unit: unit, Latency: int64(latency + entry.ExtraLatency), Interval: int64(interval)}
 	return true
 }
 

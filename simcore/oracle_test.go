@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
@@ -64,7 +65,7 @@ type wait struct {
 
 type plainScheduler struct {
 	warps      []*plainWarp // resident, in no order
-	pipes      [unitCount]*plainPipes
+	pipes      [sm.UnitCount]*plainPipes
 	collectors []int64
 	last       *plainWarp
 	position   int
@@ -259,7 +260,7 @@ func (o *oracle) await(w *plainWarp, now int64, also ...wait) {
 				o.codeOrder = o.codeOrder[1:]
 			}
 			o.codeArrive[line], o.codeOrder = arrives, append(o.codeOrder, line)
-			arrives += lineFillCycles
+			arrives += 4
 		}
 	}
 	w.others = append(w.others, wait{o.codeArrive[op.CodeLine], WarpNoInstruction})
@@ -375,7 +376,7 @@ func (o *oracle) unitIsFree(s *plainScheduler, w *plainWarp) bool {
 }
 
 // collectorRanks orders the units' claims to a collector that has just come free.
-var collectorRanks = [unitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
+var collectorRanks = [sm.UnitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
 
 func (o *oracle) schedule(s *plainScheduler) {
 	s.issued = false
@@ -436,14 +437,14 @@ func (o *oracle) pick(s *plainScheduler, eligible []*plainWarp) *plainWarp {
 	if o.c.Policy == GreedyThenOldest || o.c.Policy == OldestFirst {
 		return slices.MinFunc(eligible, func(a, b *plainWarp) int { return int(a.age - b.age) })
 	}
-	group := maxWarps
+	group := sm.MaxWarps
 	if o.c.Policy == TwoLevel {
 		group = o.c.FetchGroup
 	}
-	last := (s.position + maxWarps) % maxWarps
+	last := (s.position + sm.MaxWarps) % sm.MaxWarps
 	turn := func(w *plainWarp) int {
 		position := w.slot / o.c.Schedulers
-		return (position/group-last/group+maxWarps)%maxWarps*maxWarps + (position-last-1+maxWarps)%maxWarps
+		return (position/group-last/group+sm.MaxWarps)%sm.MaxWarps*sm.MaxWarps + (position-last-1+sm.MaxWarps)%sm.MaxWarps
 	}
 	return slices.MinFunc(eligible, func(a, b *plainWarp) int { return turn(a) - turn(b) })
 }
@@ -509,7 +510,9 @@ func (o *oracle) execute(s *plainScheduler, w *plainWarp) {
 	case op.Space != trace.NoSpace:
 		var room int64
 		route := o.params.RouteOf(op, o.t.Code[op.Inst].BypassL1)
-		result.until, room, w.stream = o.mem.Access(route, start, w.stream, w.slot)
+		var words int
+		result.until, room, words = o.mem.Access(route, start, o.t.Stream[w.stream:], w.slot)
+		w.stream += uint32(words)
 		*pipe, result.reason = max(*pipe, room), WarpLongScoreboard
 		switch {
 		case op.Space == trace.Shared:
@@ -573,4 +576,22 @@ func (o *oracle) releaseBarriers(b *plainBlock) {
 			}
 		}
 	}
+}
+
+type tally struct {
+	cycles     int64
+	stalls     Stalls
+	warpStalls WarpStalls
+	resident   int64 // warp cycles
+	busy       [sm.UnitCount]int64
+}
+
+var waitStalls = [...]Stall{
+	WarpWait: StallDependency, WarpBranchResolving: StallFetch, WarpNoInstruction: StallFetch,
+	WarpShortScoreboard: StallShared, WarpLongScoreboard: StallMemory, WarpMembar: StallMemory,
+	WarpBarrier: StallBarrier, WarpMisc: StallLaunch,
+}
+
+func firstScheduler(cycle int64, schedulers int) int {
+	return int(uint64(cycle) * 0x9e3779b97f4a7c15 >> 32 * uint64(schedulers) >> 32)
 }

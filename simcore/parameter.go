@@ -40,10 +40,27 @@ type Parameter struct {
 	number  func(*Config) *float64
 	boolean func(*Config) *bool
 	choice  func(*Config) *string
+
+	choices func() []string // lists the Choices, if a program can add to them
+}
+
+// current returns an entry of the table with the choices that it has now.
+func (p Parameter) current() Parameter {
+	if p.choices != nil {
+		p.Choices = p.choices()
+		p.Max = float64(len(p.Choices) - 1)
+	}
+	return p
 }
 
 // Parameters returns every parameter, in the order of the documentation.
-func Parameters() []Parameter { return slices.Clone(parameters) }
+func Parameters() []Parameter {
+	all := make([]Parameter, len(parameters))
+	for i := range parameters {
+		all[i] = parameters[i].current()
+	}
+	return all
+}
 
 // ParameterNames returns the names of [Parameters].
 func ParameterNames() []string {
@@ -65,7 +82,7 @@ var parameterByName = func() map[string]*Parameter {
 // LookupParameter returns the named parameter, or an error with the nearest valid name.
 func LookupParameter(name string) (Parameter, error) {
 	if p, ok := parameterByName[name]; ok {
-		return *p, nil
+		return p.current(), nil
 	}
 	return Parameter{}, input.Unknown("parameter", name, ParameterNames())
 }
@@ -196,7 +213,7 @@ func (c *Config) Get(name string) (string, error) {
 func (c *Config) Validate() error {
 	var problems []error
 	for i := range parameters {
-		p := &parameters[i]
+		p := parameters[i].current()
 		err := p.check(p.Number(c))
 		if err != nil && p.Kind == Choice {
 			err = input.Unknown(p.Name, p.Text(c), p.Choices)

@@ -4,22 +4,17 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
-)
-
-const (
-	maxSchedulers = 16
-	maxWarps      = 256
-	maxPool       = 16
-	maxCollectors = 8
+	"github.com/smfarm/smfarm/simcore/internal/sm"
+	"github.com/smfarm/smfarm/simcore/policy"
 )
 
 // parameters is the one table from which validation, --set, the sweep file's
 // schema, the manual and the dashboards' axes all come.
 var parameters = slices.Concat(
 	section("Scheduling",
-		integer("schedulers", "", 1, maxSchedulers, func(c *Config) *int { return &c.Schedulers },
+		integer("schedulers", "", 1, sm.MaxSchedulers, func(c *Config) *int { return &c.Schedulers },
 			"Warp schedulers. Pipelines that a scheduler owns grow with them; a pool stays as it is."),
-		choice("policy", []Policy{LooseRoundRobin, GreedyThenOldest, OldestFirst, TwoLevel}, func(c *Config) *string { return (*string)(&c.Policy) },
+		openChoice("policy", policy.Schedulers.Names, func(c *Config) *string { return (*string)(&c.Policy) },
 			"How a scheduler chooses among its eligible warps."),
 		integer("fetch_group", "warps", 1, 64, func(c *Config) *int { return &c.FetchGroup },
 			"Warps of one scheduler in a group of the two_level policy."),
@@ -31,7 +26,7 @@ var parameters = slices.Concat(
 			"Cycles lost when a scheduler changes warp. It is 0 on every GPU."),
 		integer("barrier_cycles", "cycles", 1, 1000, func(c *Config) *int { return &c.BarrierCycles },
 			"Cycles from the last warp's arrival at a barrier until its warps can issue again."),
-		integer("operand_collectors", "", 0, maxCollectors, func(c *Config) *int { return &c.OperandCollectors },
+		integer("operand_collectors", "", 0, sm.MaxCollectors, func(c *Config) *int { return &c.OperandCollectors },
 			"Places of each scheduler in which an issued instruction waits for a busy pipeline. With 0, a warp issues only to a free pipeline."),
 		integer("warp_size", "threads", 8, 64, func(c *Config) *int { return &c.WarpSize },
 			"Threads in a warp.").powersOfTwo(),
@@ -39,9 +34,9 @@ var parameters = slices.Concat(
 			"Whether PTX is lowered toward machine code before it is timed."),
 	),
 	section("Residency",
-		integer("warp_slots", "warps", 1, maxWarps, func(c *Config) *int { return &c.WarpSlots },
+		integer("warp_slots", "warps", 1, sm.MaxWarps, func(c *Config) *int { return &c.WarpSlots },
 			"Resident warps in an SM."),
-		integer("block_slots", "blocks", 1, maxWarps, func(c *Config) *int { return &c.BlockSlots },
+		integer("block_slots", "blocks", 1, sm.MaxWarps, func(c *Config) *int { return &c.BlockSlots },
 			"Resident blocks in an SM."),
 		integer("max_block_threads", "threads", 1, 16384, func(c *Config) *int { return &c.MaxBlockThreads },
 			"The largest block."),
@@ -224,7 +219,7 @@ func (p Parameter) powersOfTwo() Parameter {
 }
 
 func pool(name, kind string, field func(*Config) *int) Parameter {
-	return integer(name, "pipelines", 0, maxPool, field, kind+" pipelines that all schedulers share; with 0, each owns one.")
+	return integer(name, "pipelines", 0, sm.MaxPool, field, kind+" pipelines that all schedulers share; with 0, each owns one.")
 }
 
 func number(name, unit string, least, most float64, field func(*Config) *float64, doc string) Parameter {
@@ -241,4 +236,9 @@ func choice[T ~string](name string, values []T, field func(*Config) *string, doc
 		p.Choices = append(p.Choices, string(value))
 	}
 	return p
+}
+
+// openChoice is a choice to which a program can add values.
+func openChoice(name string, values func() []string, field func(*Config) *string, doc string) Parameter {
+	return Parameter{Name: name, Kind: Choice, Doc: doc, choice: field, choices: values}
 }

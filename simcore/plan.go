@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
@@ -92,11 +93,11 @@ func (p *plan) planStage(c *Config, t *trace.Trace, s *stage) {
 			planned.timing.footprint, s.capacity = need, c.capacity()
 		}
 	}
-	p.machine.slots = max(p.machine.slots, min(warps, c.WarpSlots))
+	p.machine.sm.WarpSlots = max(p.machine.sm.WarpSlots, min(warps, c.WarpSlots))
 	s.memory.ActiveSMs = 1
 	if t.Lines+t.LocalLines > 0 {
 		sms = max(min(sms, c.SMCount), 1)
-		everything := t.Lines + maxWarps*t.LocalLines
+		everything := t.Lines + sm.MaxWarps*t.LocalLines
 		s.memory = memory.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: min(c.l1Lines(shared), everything)}
 	}
 }

@@ -63,31 +63,6 @@ func TestModelEqualsOracle(t *testing.T) {
 	}
 }
 
-// The oracle is too slow for long traces, and sees only one of the two loops.
-func TestAssemblyEqualsGo(t *testing.T) {
-	if !useAssembly {
-		t.Skip("this machine runs the loop in Go")
-	}
-	defer func() { useAssembly = true }()
-	for seed := range *seeds {
-		r := rand.New(rand.NewPCG(seed, 9))
-		cfg := randomConfig(t, r)
-		cfg.IssueInterval, cfg.WarpSwitchCycles = 1, 0
-		tr := randomTrace(t, r, &cfg)
-		run := func(assembly bool) Result {
-			useAssembly = assembly
-			result, err := Run(t.Context(), cfg, tr)
-			if err != nil {
-				t.Fatalf("seed %d: %v", seed, err)
-			}
-			return result
-		}
-		if got, want := run(true), run(false); got != want {
-			t.Fatalf("seed %d:\nassembly %+v\nGo       %+v", seed, got, want)
-		}
-	}
-}
-
 func TestObservingChangesNothingAndAddsUp(t *testing.T) {
 	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 2))

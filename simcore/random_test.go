@@ -41,7 +41,7 @@ func randomConfig(t *testing.T, r *rand.Rand) Config {
 	c.SMPortBytes, c.L2BytesPerCycle, c.DRAMEfficiency = 16+100*r.Float64(), 32+200*r.Float64(), 0.5+r.Float64()/2
 	c.DRAMLatency, c.DRAMQueue, c.BankCycles = 1+r.IntN(200), 4+r.IntN(400), 1+r.IntN(2)
 	if r.IntN(12) == 0 {
-		c.DRAMLatency, c.DRAMQueue, c.L1MissRegisters, c.StoreQueue = 2*horizon, 1<<16, 4096, 4096
+		c.DRAMLatency, c.DRAMQueue, c.L1MissRegisters, c.StoreQueue = 2*4096, 1<<16, 4096, 4096
 		c.L2KB++
 	}
 	if r.IntN(3) > 0 { // mostly, the schedulers' fast path
@@ -52,7 +52,7 @@ func randomConfig(t *testing.T, r *rand.Rand) Config {
 	}
 	for i := range c.Classes.classes {
 		c.Classes.classes[i] = Class{
-			Unit: Unit(r.IntN(int(unitCount))), Latency: r.IntN(2) * r.IntN(30), ExtraLatency: r.IntN(2),
+			Unit: Unit(r.IntN(len(Units()) + 1)), Latency: r.IntN(2) * r.IntN(30), ExtraLatency: r.IntN(2),
 			Interval: r.IntN(2) * r.IntN(4), ExtraPasses: r.IntN(3) / 2,
 		}
 	}
@@ -132,7 +132,7 @@ func recordRandomWarp(r *rand.Rand, log *itrace.Log, code []itrace.Inst, steps, 
 func randomTrace(t *testing.T, r *rand.Rand, c *Config) *trace.Trace {
 	t.Helper()
 	shape, mostBlocks, instructions := c.Shape(), 40, 600
-	if c.DRAMLatency > horizon {
+	if c.DRAMLatency > 4096 {
 		mostBlocks, instructions = 2, 20
 	}
 	b := itrace.NewBuilder(shape)

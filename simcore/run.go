@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/sm"
 	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
@@ -44,15 +45,14 @@ func Check(cfg Config, t *trace.Trace) (reason string, err error) {
 type simulator struct {
 	config Config
 	plan   plan
-	sm     sm
+	chip   chip
 	key    []byte
 }
 
 var simulators = sync.Pool{New: func() any { return new(simulator) }}
 
 func (s *simulator) release() {
-	s.sm.trace, s.sm.paths, s.sm.stream, s.sm.observer = nil, nil, nil, nil
-	s.sm.mem.Release()
+	s.chip.release()
 	simulators.Put(s)
 }
 
@@ -93,7 +93,8 @@ func (s *simulator) run(ctx context.Context, cfg *Config, t *trace.Trace, memo *
 
 // timing is the outcome of a timing run.
 type timing struct {
-	tally
+	sm.Counters
+	cycles    int64
 	memory    memory.Counters
 	traffic   traffic
 	estimated bool
@@ -101,33 +102,32 @@ type timing struct {
 
 // time plays the plan's stages one after another.
 func (s *simulator) time(ctx context.Context, t *itrace.Trace) (timing, error) {
-	m := &s.sm
+	m := &s.chip
 	m.reset(&s.plan.machine, t)
 	var outcome timing // at first, only what sampling skips
 	var now int64
 	add := func(a, b int64) int64 { return a + b }
 	for i := range s.plan.stages {
 		if i > 0 {
-			now += m.kernelLaunch
+			now += m.machine.kernelLaunch
 		}
 		stage, before := &s.plan.stages[i], m.mem.Counters
 		m.beginStage(stage, s.plan.launches, now)
 		retired, err := m.run(ctx, now)
 		if err != nil {
-			m.discardWheel()
 			return timing{}, err
 		}
-		now = max(retired, m.grid.storesDone, m.mem.Idle())
+		now = max(retired, m.sm.StoresDone(), m.mem.Idle())
 		scale := s.plan.chipScale(t, stage)
 		outcome.traffic.add(&before, &m.mem.Counters, scale)
 		if m.sampler.active {
-			extra := m.sampler.skipped(m.schedulers)
+			extra := m.sampler.skipped(m.machine.sm.Schedulers)
 			outcome.traffic.add(&memory.Counters{}, &extra.memory, scale)
 			outcome.combine(&outcome, &extra, add)
 			outcome.estimated = true
 		}
 	}
-	if now > m.cycleLimit {
+	if now > m.machine.cycleLimit {
 		return timing{}, m.pastLimit()
 	}
 	simulated := m.counters(now)

@@ -89,7 +89,7 @@ func (s *sampler) steady() bool {
 }
 
 // sampleRetirement notes that a block of the sampled launch retires in cycle now.
-func (m *sm) sampleRetirement(p *progress, instructions, now int64) {
+func (m *chip) sampleRetirement(p *progress, instructions, now int64) {
 	s := &m.sampler
 	if p.blocks < s.blocks {
 		return // the rest is skipped already
@@ -101,7 +101,7 @@ func (m *sm) sampleRetirement(p *progress, instructions, now int64) {
 			s.firstRetired = now
 		}
 		spread := (s.firstRetired - s.began) / 2 * int64(s.inWave) / int64(p.resident)
-		m.grid.launcherFree = max(m.grid.launcherFree, s.firstRetired+spread)
+		m.sm.HoldLauncher(s.firstRetired + spread)
 	}
 	s.retired += instructions
 	s.sum.cycles += float64(now)
@@ -127,9 +127,9 @@ func (s *sampler) skipped(schedulers int) (extra timing) {
 	scale := cycles / float64(max(s.to.cycles-s.from.cycles, 1))
 	extra.combine(&s.to, &s.from, func(to, from int64) int64 { return int64(float64(max(to-from, 0)) * scale) })
 	// Rounding must not break the sums.
-	extra.cycles = ceilDiv(extra.stalls.Total(), int64(schedulers))
-	extra.stalls[StallIdle] += extra.cycles*int64(schedulers) - extra.stalls.Total()
-	extra.resident = extra.warpStalls.Total()
+	extra.cycles = ceilDiv(extra.Stalls.Total(), int64(schedulers))
+	extra.Stalls[StallIdle] += extra.cycles*int64(schedulers) - extra.Stalls.Total()
+	extra.ResidentCycles = extra.WarpStalls.Total()
 	return extra
 }
 
@@ -140,9 +140,9 @@ func (t *timing) combine(a, b *timing, f func(a, b int64) int64) {
 			into[i] = f(a[i], b[i])
 		}
 	}
-	t.cycles, t.resident = f(a.cycles, b.cycles), f(a.resident, b.resident)
-	each(t.stalls[:], a.stalls[:], b.stalls[:])
-	each(t.warpStalls[:], a.warpStalls[:], b.warpStalls[:])
-	each(t.busy[:], a.busy[:], b.busy[:])
+	t.cycles, t.ResidentCycles = f(a.cycles, b.cycles), f(a.ResidentCycles, b.ResidentCycles)
+	each(t.Stalls[:], a.Stalls[:], b.Stalls[:])
+	each(t.WarpStalls[:], a.WarpStalls[:], b.WarpStalls[:])
+	each(t.Busy[:], a.Busy[:], b.Busy[:])
 	each(t.memory[:], a.memory[:], b.memory[:])
 }

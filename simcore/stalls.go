@@ -1,96 +1,73 @@
 package simcore
 
-// Stall says what a scheduler did in a cycle. A cycle without an issue goes to
-// the first reason, in this order, that holds for any of the scheduler's warps.
-type Stall uint8
+import "github.com/smfarm/smfarm/simcore/internal/sm"
+
+// Stall says what a scheduler did in a cycle. Its String is its key in results,
+// under which docs/model.md explains it.
+type Stall = sm.Stall
 
 // The scheduler's reasons.
 const (
-	Issued          Stall = iota // once, even for a dual issue
-	StallDispatch                // a warp was ready during the issue interval or a warp switch
-	StallMemoryPipe              // a warp was ready, and the load/store pipeline or its queue was full
-	StallMathPipe                // a warp was ready, and its pipeline was busy
-	StallMemory                  // a warp waited for global, local, constant or texture memory, or a fence
-	StallBarrier                 // a warp waited at a barrier
-	StallShared                  // a warp waited for shared memory, a shuffle or a special function
-	StallFetch                   // a warp waited for a branch or the instruction cache
-	StallDependency              // a warp waited for an arithmetic result
-	StallLaunch                  // a warp waited for its block to be launched
-	StallIdle                    // the scheduler had no running warp
-	stallCount
+	Issued          = sm.Issued
+	StallDispatch   = sm.StallDispatch
+	StallMemoryPipe = sm.StallMemoryPipe
+	StallMathPipe   = sm.StallMathPipe
+	StallMemory     = sm.StallMemory
+	StallBarrier    = sm.StallBarrier
+	StallShared     = sm.StallShared
+	StallFetch      = sm.StallFetch
+	StallDependency = sm.StallDependency
+	StallLaunch     = sm.StallLaunch
+	StallIdle       = sm.StallIdle
 )
-
-var stallNames = [stallCount]string{
-	"issued", "dispatch", "memory_pipe", "math_pipe", "memory", "barrier", "shared", "fetch", "dependency",
-	"launch", "idle",
-}
-
-// String returns the reason's key in results.
-func (s Stall) String() string { return stallNames[s] }
 
 // Stalls holds scheduler cycles, indexed by [Stall].
-type Stalls [stallCount]int64
+type Stalls sm.Stalls
 
 // Total returns the sum over all reasons.
-func (s *Stalls) Total() int64 { return sum(s[:]) }
+func (s *Stalls) Total() int64 { return (*sm.Stalls)(s).Total() }
 
 // MarshalJSON encodes the counts as an object keyed by reason.
-func (s Stalls) MarshalJSON() ([]byte, error) { return marshalObject(stallNames[:], s[:]) }
+func (s Stalls) MarshalJSON() ([]byte, error) { return marshalObject(sm.StallNames[:], s[:]) }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
-func (s *Stalls) UnmarshalJSON(data []byte) error { return unmarshalObject(data, stallNames[:], s[:]) }
-
-// WarpStall says what a resident warp did in a cycle, under Nsight Compute's
-// names. The wait before an instruction is ready goes whole to the cause that
-// ends last; of causes that end together, to the later one in this list.
-type WarpStall uint8
-
-// The warp's reasons. Those up to WarpMisc are waits before an instruction is ready.
-const (
-	WarpWait             WarpStall = iota // an arithmetic result
-	WarpBranchResolving                   // a taken branch
-	WarpNoInstruction                     // the instruction cache
-	WarpShortScoreboard                   // shared memory, a shuffle or a special function
-	WarpLongScoreboard                    // global, local, constant or texture memory
-	WarpMembar                            // a fence
-	WarpBarrier                           // the other warps at a barrier
-	WarpMisc                              // the launch of its block
-	WarpMathPipeThrottle                  // ready, but its pipeline was busy
-	WarpMIOThrottle                       // ready, but the load/store pipeline was full: any other instruction
-	WarpLGThrottle                        // the same, for a global, local, constant or texture access
-	WarpDispatchStall                     // ready during the issue interval or a warp switch
-	WarpNotSelected                       // eligible, but another warp was chosen
-	WarpSelected                          // issued
-	WarpDrain                             // exited, and held until its stores were acknowledged
-	warpStallCount
-)
-
-var warpStallNames = [warpStallCount]string{
-	"wait", "branch_resolving", "no_instruction", "short_scoreboard", "long_scoreboard", "membar", "barrier", "misc",
-	"math_pipe_throttle", "mio_throttle", "lg_throttle", "dispatch_stall", "not_selected", "selected", "drain",
+func (s *Stalls) UnmarshalJSON(data []byte) error {
+	return unmarshalObject(data, sm.StallNames[:], s[:])
 }
 
-// String returns the reason's key in results.
-func (s WarpStall) String() string { return warpStallNames[s] }
+// WarpStall says what a resident warp did in a cycle. Its String is its key in
+// results, which is Nsight Compute's name for it.
+type WarpStall = sm.WarpStall
+
+// The warp's reasons.
+const (
+	WarpWait             = sm.WarpWait
+	WarpBranchResolving  = sm.WarpBranchResolving
+	WarpNoInstruction    = sm.WarpNoInstruction
+	WarpShortScoreboard  = sm.WarpShortScoreboard
+	WarpLongScoreboard   = sm.WarpLongScoreboard
+	WarpMembar           = sm.WarpMembar
+	WarpBarrier          = sm.WarpBarrier
+	WarpMisc             = sm.WarpMisc
+	WarpMathPipeThrottle = sm.WarpMathPipeThrottle
+	WarpMIOThrottle      = sm.WarpMIOThrottle
+	WarpLGThrottle       = sm.WarpLGThrottle
+	WarpDispatchStall    = sm.WarpDispatchStall
+	WarpNotSelected      = sm.WarpNotSelected
+	WarpSelected         = sm.WarpSelected
+	WarpDrain            = sm.WarpDrain
+)
 
 // WarpStalls holds warp cycles, indexed by [WarpStall].
-type WarpStalls [warpStallCount]int64
+type WarpStalls sm.WarpStalls
 
 // Total returns the sum over all reasons.
-func (s *WarpStalls) Total() int64 { return sum(s[:]) }
+func (s *WarpStalls) Total() int64 { return (*sm.WarpStalls)(s).Total() }
 
 // MarshalJSON encodes the counts as an object keyed by reason.
-func (s WarpStalls) MarshalJSON() ([]byte, error) { return marshalObject(warpStallNames[:], s[:]) }
+func (s WarpStalls) MarshalJSON() ([]byte, error) { return marshalObject(sm.WarpStallNames[:], s[:]) }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (s *WarpStalls) UnmarshalJSON(data []byte) error {
-	return unmarshalObject(data, warpStallNames[:], s[:])
-}
-
-func sum(values []int64) int64 {
-	var total int64
-	for _, v := range values {
-		total += v
-	}
-	return total
+	return unmarshalObject(data, sm.WarpStallNames[:], s[:])
 }

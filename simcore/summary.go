@@ -62,7 +62,7 @@ func (s *simulator) summarize(t *trace.Trace, outcome *timing) Result {
 	r := Result{
 		Status: OK, Estimated: outcome.estimated, OrderDependent: t.OrderDependent, Copies: 1,
 		Cycles: outcome.cycles, Seconds: float64(outcome.cycles) / (c.ClockMHz * 1e6),
-		Stalls: outcome.stalls, WarpStalls: outcome.warpStalls, ResidentWarpCycles: outcome.resident,
+		Stalls: Stalls(outcome.Stalls), WarpStalls: WarpStalls(outcome.WarpStalls), ResidentWarpCycles: outcome.ResidentCycles,
 	}
 	most := int64(-1)
 	for i := range t.Launches {
@@ -122,9 +122,9 @@ func utilization(c *Config, outcome *timing) Utilization {
 	share := func(busy int64, capacity int) float64 {
 		return min(float64(busy)/float64(max(capacity, 1))/float64(outcome.cycles), 1)
 	}
-	unit := func(u Unit) float64 { return share(outcome.busy[u], c.Pipelines(u).Count) }
+	unit := func(u Unit) float64 { return share(outcome.Busy[u], c.Pipelines(u).Count) }
 	return Utilization{
-		Issue: share(outcome.stalls[Issued]*int64(c.IssueInterval), c.Schedulers),
+		Issue: share(outcome.Stalls[Issued]*int64(c.IssueInterval), c.Schedulers),
 		FP32:  unit(FP32Unit), Int: unit(IntUnit), FP64: unit(FP64Unit), SFU: unit(SFUUnit),
 		Tensor: unit(TensorUnit), Branch: unit(BranchUnit), LSU: unit(LSUUnit),
 		Banks: share(outcome.memory[memory.BankCycles], 1),

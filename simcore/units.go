@@ -1,52 +1,25 @@
 package simcore
 
-import (
-	"fmt"
+import "github.com/smfarm/smfarm/simcore/internal/sm"
 
-	"github.com/smfarm/smfarm/internal/input"
-)
-
-// Unit is a kind of pipeline.
-type Unit uint8
+// Unit is a kind of pipeline. Its String is its name in presets and results.
+type Unit = sm.Unit
 
 // The units. An instruction on NoUnit takes only an issue slot.
 const (
-	NoUnit Unit = iota
-	FP32Unit
-	IntUnit
-	FP64Unit
-	SFUUnit
-	TensorUnit
-	BranchUnit
-	LSUUnit
-	unitCount
+	NoUnit     = sm.NoUnit
+	FP32Unit   = sm.FP32Unit
+	IntUnit    = sm.IntUnit
+	FP64Unit   = sm.FP64Unit
+	SFUUnit    = sm.SFUUnit
+	TensorUnit = sm.TensorUnit
+	BranchUnit = sm.BranchUnit
+	LSUUnit    = sm.LSUUnit
 )
-
-var unitNames = [unitCount]string{"none", "fp32", "int", "fp64", "sfu", "tensor", "branch", "lsu"}
 
 // Units lists the kinds of pipeline.
 func Units() []Unit {
 	return []Unit{FP32Unit, IntUnit, FP64Unit, SFUUnit, TensorUnit, BranchUnit, LSUUnit}
-}
-
-// String returns the unit's name in presets and results.
-func (u Unit) String() string {
-	if u >= unitCount {
-		return fmt.Sprintf("unit(%d)", uint8(u))
-	}
-	return unitNames[u]
-}
-
-// MarshalText implements [encoding.TextMarshaler].
-func (u Unit) MarshalText() ([]byte, error) { return []byte(u.String()), nil }
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (u *Unit) UnmarshalText(text []byte) error {
-	index, err := input.Choose("unit", string(text), unitNames[:])
-	if err == nil {
-		*u = Unit(index)
-	}
-	return err
 }
 
 // Pipelines describes the pipelines of one kind in an SM.
@@ -83,7 +56,7 @@ func (c *Config) Pipelines(u Unit) Pipelines {
 		lanes, pool = c.BranchLanes, c.BranchPool
 	case LSUUnit:
 		lanes, latency, pool = c.LSULanes, c.SharedLatency, c.LSUPool
-	case NoUnit, unitCount:
+	case NoUnit, sm.UnitCount:
 	}
 	switch {
 	case lanes == 0:

@@ -120,7 +120,6 @@ type System struct {
 	params   Params
 	stage    Stage
 	trace    *trace.Trace
-	stream   []uint32 // the trace's
 
 	l1, l2    cache // each warp slot's local memory follows the global lines
 	early     earlyCleaning
@@ -144,7 +143,7 @@ func (m *System) Reset(p *Params, t *trace.Trace, warpSlots int) {
 	if p.L2FarLatency > 0 && count > len(m.nearSince) {
 		m.nearSince = make([]int64, count)
 	}
-	m.Counters, m.params, m.trace, m.stream = Counters{}, *p, t, t.Stream
+	m.Counters, m.params, m.trace = Counters{}, *p, t
 	m.l2.capacity = p.L2Lines * weightUnit
 	m.l2.reserve(min(p.L2Lines, int64(count)))
 	if p.L2Ways > 0 {
@@ -155,7 +154,7 @@ func (m *System) Reset(p *Params, t *trace.Trace, warpSlots int) {
 }
 
 // Release drops the reference to the trace.
-func (m *System) Release() { m.trace, m.stream = nil, nil }
+func (m *System) Release() { m.trace = nil }
 
 // Begin starts a stage. The caches stay warm.
 func (m *System) Begin(s Stage) {
@@ -184,31 +183,30 @@ func (m *System) Idle() int64 {
 	return (ticks + TicksPerCycle - 1) >> tickBits
 }
 
-// Access serves the access whose words start at position at in the trace's
+// Access serves the access whose words start a
 // stream, for the warp in slot, no earlier than now. It returns the cycle at
 // which a loaded value can be used or a store is acknowledged, the cycle from
-// which the queue takes another access, and the position of the warp's next words.
-func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room int64, next uint32) {
-	p, word := &m.params, m.stream[at]
+// which the queue takes another access, and how many words it had.
+func (m *System) Access(route Route, now int64, stream []uint32, slot int) (done, room int64, words int) {
+	p, word := &m.params, stream[0]
 	if route == SharedAccess {
 		header := trace.Header(word)
 		m.Counters[SharedAccesses]++
 		m.Counters[SharedPasses] += header.Passes()
 		m.Counters[SharedConflicts] += header.Conflicts()
 		room = m.holdBanks(max(now, m.bankFree), header.Passes()*p.BankCycles+header.Collisions()*p.SharedAtomicCycles)
-		return m.bankFree - p.BankCycles + p.SharedLatency, room, at + 1
+		return m.bankFree - p.BankCycles + p.SharedLatency, room, 1
 	}
 
 	header, size := trace.ReadHeader(word)
 	r := request{at: max(now, m.bankFree)}
 	if header.Shared() && m.stage.ActiveSMs > 1 {
-		r.sharing = m.stream[at+1]
+		r.sharing = stream[1]
 	}
-	at += size
-	next = at + uint32(header.Lines())
+	words = int(size) + header.Lines()
 	passes, latency := header.Passes(), p.L1Latency
 	if route == Load {
-		done = m.load(&r, m.stream[at:next])
+		done = m.load(&r, stream[size:words])
 	} else {
 		if route == LoadTexture {
 			passes = max(passes, p.TexturePasses)
@@ -216,12 +214,12 @@ func (m *System) Access(route Route, now int64, at uint32, slot int) (done, room
 		if route == LoadLocal || route == StoreLocal {
 			r.base = uint32(m.trace.Lines + slot*m.trace.LocalLines)
 		}
-		done, latency = m.serve(&r, route, m.stream[at:next], header.Collisions())
+		done, latency = m.serve(&r, route, stream[size:words], header.Collisions())
 	}
 	m.Counters[L1Accesses]++
 	m.Counters[L1Passes] += passes
 	room = m.holdBanks(r.at, passes*p.BankCycles) // r.at is later if the access stalled on a full queue
-	return max(done, m.bankFree-p.BankCycles+latency), room, next
+	return max(done, m.bankFree-p.BankCycles+latency), room, words
 }
 
 // holdBanks gives an access the banks, and returns the cycle from which their queue takes another.

@@ -35,8 +35,8 @@ func unchanged(*Params) {}
 // start begins an access to one line, and returns how long it takes.
 func (r *rig) start(route Route, line, sectors uint32) int64 {
 	const onePassOneLine = 1 | 1<<16 // a trace.Header
-	r.stream = []uint32{onePassOneLine, line<<trace.SectorsPerLine | sectors}
-	done, _, _ := r.Access(route, r.now, 0, 0)
+	stream := []uint32{onePassOneLine, line<<trace.SectorsPerLine | sectors}
+	done, _, _ := r.Access(route, r.now, stream, 0)
 	return done - r.now
 }
 

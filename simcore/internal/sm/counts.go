@@ -1,0 +1,134 @@
+package sm
+
+import "math/bits"
+
+// counts holds the SM's accounts in the form that is cheapest to keep.
+type counts struct {
+	issues                      int64
+	residentCycles, drainCycles int64 // of warps
+	// A warp's cycles up to when it is ready go to the reason of that moment, and the
+	// rest to its queue. Those in which it was not selected, or was in a dispatch stall,
+	// are counted a second time, and taken off the queues at the end.
+	waited                  [1 << reasonBits]int64
+	queued                  [queueCount]int64
+	notSelected, inDispatch readyCycles
+	// stalled holds the schedulers' cycles without an issue, by the lowest bit of their waitCounts.
+	stalled [64]int64
+}
+
+// readyCycles counts cycles of ready warps: of all, of those in the load/store
+// unit's two queues, and of those in its MIO queue.
+type readyCycles struct {
+	all, accesses, mio int64
+}
+
+func (c *readyCycles) add(warps uint64, q *queues, cycles int64) {
+	c.all += cycles * int64(bits.OnesCount64(warps))
+	c.accesses += cycles * int64(bits.OnesCount64(warps&(q[mioQueue]|q[lgQueue])))
+	c.mio += cycles * int64(bits.OnesCount64(warps&q[mioQueue]))
+}
+
+// moveTo takes the cycles off the pipelines' stalls, and gives them to a reason.
+func (c *readyCycles) moveTo(reason WarpStall, stalls *WarpStalls) {
+	stalls[reason] += c.all
+	stalls[WarpMathPipeThrottle] -= c.all - c.accesses
+	stalls[WarpLGThrottle] -= c.accesses - c.mio
+	stalls[WarpMIOThrottle] -= c.mio
+}
+
+// charge gives the scheduler's cycles before now to its most pressing reason.
+func (c *counts) charge(s *scheduler, now int64) {
+	c.stalled[bits.TrailingZeros64(uint64(s.waits|s.held|idle))] += now - s.since
+	s.since = now
+}
+
+// settle accounts for the scheduler's cycles before now. It must be called before
+// anything but a visit changes what the scheduler's warps are waiting for.
+func (m *SM) settle(s *scheduler, now int64) {
+	if now <= s.since {
+		return
+	}
+	if s.held == heldInDispatch {
+		m.chargeDispatchStall(s, now)
+	}
+	m.counts.charge(s, now)
+}
+
+// Counters say how an SM has spent its time.
+type Counters struct {
+	Stalls         Stalls
+	WarpStalls     WarpStalls
+	ResidentCycles int64            // of warps
+	Busy           [UnitCount]int64 // summed over the pipelines of a unit
+}
+
+// Counters returns the SM's counters as of cycle now, which no visit may have passed.
+func (m *SM) Counters(now int64) (c Counters) {
+	for u := range c.Busy {
+		c.Busy[u] = m.pools[u].busy
+	}
+	for _, s := range m.schedulers[:m.params.Schedulers] {
+		m.settle(s, now)
+		for u := range c.Busy {
+			c.Busy[u] += s.own[u].busy
+		}
+	}
+	n := &m.counts
+	c.ResidentCycles, c.Stalls[Issued] = n.residentCycles, n.issues
+	for bit, cycles := range n.stalled {
+		c.Stalls[stallAtBit(bit)] += cycles
+	}
+	w := &c.WarpStalls
+	copy(w[:], n.waited[:])
+	w[WarpSelected], w[WarpDrain] = n.issues, n.drainCycles
+	w[WarpMathPipeThrottle], w[WarpMIOThrottle], w[WarpLGThrottle] = sum(n.queued[:mioQueue]), n.queued[mioQueue], n.queued[lgQueue]
+	n.notSelected.moveTo(WarpNotSelected, w)
+	n.inDispatch.moveTo(WarpDispatchStall, w)
+	return c
+}
+
+// waitCounts packs the number of warps that wait for each of the scheduler's
+// reasons into one word, the most pressing lowest, so that finding the reason
+// for a stall is a count of trailing zeros. A warp stays counted until it
+// issues, which is harmless, since a ready warp outranks every wait.
+type waitCounts uint64
+
+// The lowest bits are the reasons of ready warps, which need no count, and the highest is always set.
+const (
+	heldInDispatch waitCounts = 1 << iota
+	heldByMemoryPipe
+	heldByMathPipe
+	firstCountBit            = iota
+	countBits                = 9
+	idle          waitCounts = 1 << 63
+)
+
+// oneWaiting holds the count of one warp for each of a warp's waits.
+var oneWaiting = [1 << reasonBits]waitCounts{
+	WarpWait: one(StallDependency), WarpBranchResolving: one(StallFetch), WarpNoInstruction: one(StallFetch),
+	WarpShortScoreboard: one(StallShared), WarpLongScoreboard: one(StallMemory), WarpMembar: one(StallMemory),
+	WarpBarrier: one(StallBarrier), WarpMisc: one(StallLaunch),
+}
+
+func one(reason Stall) waitCounts { return 1 << (firstCountBit + countBits*(reason-StallMemory)) }
+
+// stallAtBit returns the reason that a bit of waitCounts belongs to.
+func stallAtBit(bit int) Stall {
+	if bit < firstCountBit {
+		return StallDispatch + Stall(bit)
+	}
+	return min(StallMemory+Stall((bit-firstCountBit)/countBits), StallIdle)
+}
+
+// heldByPipeline returns the reasons of ready warps that find no collector or pipeline.
+func heldByPipeline(ready uint64, q *queues) waitCounts {
+	return waitCounts(some(ready))*heldByMathPipe | waitCounts(some(ready&q.accesses()))*heldByMemoryPipe
+}
+
+// some returns 1 if a mask has any warp, and otherwise 0.
+func some(mask uint64) uint64 {
+	if mask != 0 {
+		return 1
+	}
+	return 0
+}

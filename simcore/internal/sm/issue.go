@@ -1,0 +1,116 @@
+package sm
+
+import "github.com/smfarm/smfarm/simcore/internal/trace"
+
+// issue issues the warp's next instruction in cycle now, and puts the warp to
+// sleep until the one after it is ready.
+func (m *SM) issue(s *scheduler, w *warp, now int64) {
+	o := &w.next
+	pipe, start := s.pipes[o.queue%queueCount], now
+	m.dequeue(s, w, now)
+	if o.collected {
+		start = s.collectors.collect(pipe, now)
+	}
+	pipe.reserve(start, int64(o.interval))
+	w.scoreboard.post(o, at(start, 0)+moment(o.result))
+	if o.accesses {
+		m.access(s, w, start)
+	}
+	if o.irregular && !m.finishIssue(s, w, start, now) {
+		return
+	}
+
+	// Most instructions are fetched by the time that their operands are ready, and
+	// are then within the wheel's reach. The others go through advance.
+	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following))
+	if ready > at(now+reach, 0) || m.icache.arrives[w.following.codeLine] > ready {
+		m.advance(s, w, now, 0)
+		return
+	}
+	w.ready = ready
+	w.step(m.program.ops)
+	m.enqueue(s, w, now)
+	m.wake(s, w)
+}
+
+// finishIssue does the part of an issue that most instructions do not need, and
+// reports whether the warp is still to be advanced.
+func (m *SM) finishIssue(s *scheduler, w *warp, start, now int64) bool {
+	o := &w.next
+	switch o.kind {
+	case committing:
+		w.scoreboard.post(o, at(max(w.copiesDone, start+1), WarpLongScoreboard))
+	case fencing:
+		w.scoreboard.post(o, at(max(w.storesDone, w.copiesDone, start+1), WarpMembar))
+	case arriving:
+		w.scoreboard.post(o, 0)
+		return !m.arrive(w, now)
+	case plain, storing, copying, ending:
+	}
+	if size := m.params.Pools[o.unit]; size > 1 {
+		m.pools[o.unit].rotate(size)
+	}
+	if o.collected && m.params.Collectors > 2 {
+		s.collectors.sort(m.params.Collectors)
+	}
+	if m.params.DualIssue && !m.pairing && m.canPair(s, w, now) {
+		m.issueSecond(s, w, now)
+		return false
+	}
+	return true
+}
+
+// canPair reports whether the warp's following instruction can issue in this cycle too.
+func (m *SM) canPair(s *scheduler, w *warp, now int64) bool {
+	o, source := &m.program.ops[w.following.index], &m.program.trace.Ops[w.following.index]
+	return o.kind != ending && !source.Jump && m.freeAt(s, o.unit) <= now &&
+		max(m.icache.arrives[o.codeLine], w.scoreboard.allWaits(source.Waits)).cycle() <= now
+}
+
+// issueSecond issues the second instruction of a dual issue.
+func (m *SM) issueSecond(s *scheduler, w *warp, now int64) {
+	w.ready = at(now, WarpWait)
+	w.step(m.program.ops)
+	m.enqueue(s, w, now-1) // so that it has waited no cycle
+	if m.observer != nil {
+		m.observer.report(m, w, now)
+	}
+	m.pairing = true
+	m.issue(s, w, now)
+	m.pairing = false
+}
+
+// advance moves a warp whose cycles up to and including now are accounted for to
+// its following instruction, and sends it to sleep until that is ready and not before least.
+func (m *SM) advance(s *scheduler, w *warp, now int64, least moment) {
+	source := &m.program.trace.Ops[w.following.index]
+	if source.Class == trace.End {
+		m.exit(s, w, now)
+		return
+	}
+	fetched := max(at(now, 0)+fetchDelay(source, &m.params), m.icache.fetch(w.following.codeLine, now, &m.params))
+	w.ready = max(least, fetched, w.scoreboard.allWaits(source.Waits))
+	w.step(m.program.ops)
+	m.enqueue(s, w, now)
+	if w.ready.cycle()-now > reach {
+		m.setAlarm(alarm{cycle: w.ready.cycle(), slot: w.slot})
+	} else {
+		m.wake(s, w)
+	}
+}
+
+// enqueue puts the warp into the queue for its next instruction, and accounts for
+// its wait until that is ready.
+func (m *SM) enqueue(s *scheduler, w *warp, now int64) {
+	w.group.queues[w.next.queue%queueCount] |= w.bit
+	m.counts.waited[w.ready&reasonMask] += int64(w.ready>>reasonBits) - now - 1
+	s.waits += oneWaiting[w.ready&reasonMask]
+}
+
+// dequeue takes the warp out of its queue, and accounts for its time there since it was ready.
+func (m *SM) dequeue(s *scheduler, w *warp, now int64) {
+	queue, ready := w.next.queue%queueCount, w.ready
+	w.group.queues[queue] ^= w.bit
+	m.counts.queued[queue] += now - int64(ready>>reasonBits)
+	s.waits -= oneWaiting[ready&reasonMask]
+}

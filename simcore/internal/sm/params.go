@@ -1,0 +1,44 @@
+package sm
+
+import "github.com/smfarm/smfarm/simcore/internal/trace"
+
+// The largest SM.
+const (
+	MaxSchedulers = 16
+	MaxWarps      = 256
+	MaxPool       = 16
+	MaxCollectors = 8
+)
+
+// Params describes an SM. Times are in cycles.
+type Params struct {
+	Schedulers    int
+	WarpSlots     int
+	Policy        string
+	FetchGroup    int
+	IssueInterval int64
+	SwitchCycles  int64
+	BarrierCycles int64
+	DualIssue     bool
+	Collectors    int // of each scheduler
+
+	Pools       [UnitCount]int // pipelines that all schedulers share; with 0, each has its own
+	Classes     [trace.TableClasses]ClassTiming
+	LSUInterval int64 // of an access
+	TensorFMAs  int64 // if not 0, a tensor instruction holds its unit for its work over this
+
+	BranchCycles int64
+	ICacheLines  int // 0 if fetch never misses
+	FetchLines   int
+	FetchLatency int64
+
+	BlockLaunch, WarpLaunch, BlockRetire int64
+	RetireWaitsForStores                 bool
+}
+
+// ClassTiming says where a class of instructions runs, when its result is ready,
+// and how long it holds its pipeline.
+type ClassTiming struct {
+	Unit              Unit
+	Latency, Interval int64
+}

@@ -1,0 +1,118 @@
+// Package sm times one streaming multiprocessor.
+//
+// An instruction passes through these units, each in the file of its name:
+//
+//	fetch       brings it from the instruction cache
+//	scoreboard  holds it until its operands are ready; the warp is then ready
+//	scheduler   finds the ready warps whose unit is free, and has the policy choose one
+//	collector   holds the issued instruction while its pipeline is busy
+//	pipeline    executes it, or
+//	lsu         hands it to the memory system, or
+//	barrier     parks its warp
+//	scoreboard  takes the cycle of its write-back
+//
+// issue.go is that path in order, and the place to start reading.
+package sm
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+)
+
+// Never is later than any cycle.
+const Never = math.MaxInt64
+
+// SM is the state of one SM. It is reused from one simulation to the next, and
+// running it does not allocate.
+//
+// The model pays per instruction, not per cycle or per warp. When a warp issues,
+// the write-back of that instruction is known, memory accesses included, and so is
+// the cycle at which its next one is ready. The warp sleeps in a timing wheel
+// until then. A scheduler is visited only in cycles in which one of its warps
+// wakes or a ready one may issue. Nothing about it changes between two visits,
+// so the cycles in between are charged to one stall reason, all at once.
+type SM struct {
+	params  Params
+	program Program
+	stop    int64 // the loop ends before this cycle
+	now     int64 // all visits before this cycle are made
+
+	pairing bool // the second instruction of a dual issue is issuing
+
+	// schedulers lists them twice, so that a round can start at any, and has a spare
+	// entry for the look past a round's last.
+	schedulers [2*MaxSchedulers + 1]*scheduler
+	icache     icache
+	memory     *memory.System
+	observer   *observer
+	counts     counts
+	wheel      wheel
+	alarms     alarms
+	pools      [UnitCount]pool
+	residents
+}
+
+// Reset empties the SM, and readies it to run a program.
+func (m *SM) Reset(p *Params, program *Program, mem *memory.System) {
+	m.params, m.program, m.memory = *p, *program, mem
+	m.now, m.counts, m.observer = 0, counts{}, nil
+	m.alarms = m.alarms[:0]
+	m.wheel.reset()
+	m.icache.reset(program.trace.CodeLines, p.ICacheLines)
+	m.pools = [UnitCount]pool{}
+	m.resetSchedulers()
+	m.resetResidents()
+}
+
+// Run advances the SM through the cycles before until, or to the next cycle in
+// which a block retires if that is earlier. It returns the next cycle in which
+// anything happens, which is Never if the SM is empty or deadlocked. The caller
+// must call Retire for that cycle before it calls Run again.
+func (m *SM) Run(until int64) (next int64) {
+	for {
+		m.stop = min(until, m.alarms.next())
+		next = min(m.visitUntilStop(), m.alarms.next())
+		if next >= until || m.alarms[0].retire {
+			return next
+		}
+		m.now = next
+		m.wakeByAlarm(m.alarms.pop())
+	}
+}
+
+// visitUntilStop makes the visits before the stop, which they may bring forward,
+// and returns the cycle of the next.
+func (m *SM) visitUntilStop() int64 {
+	now := m.wheel.next(m.now)
+	for now < m.stop {
+		m.now = now
+		turns := round(now, m.params.Schedulers, m.wheel.take(now))
+		// Loading each scheduler a turn ahead shortens the host's recovery from a
+		// mispredicted end of this loop.
+		for next := m.schedulers[bits.TrailingZeros32(turns)]; turns != 0; {
+			s := next
+			turns &= turns - 1
+			next = m.schedulers[bits.TrailingZeros32(turns)]
+			m.visit(s, now)
+		}
+		if now++; !m.wheel.isDue(now) {
+			now = m.wheel.next(now)
+		}
+	}
+	return now
+}
+
+// round returns the schedulers that are due as indices into SM.schedulers, in the order of their turns.
+func round(cycle int64, schedulers int, due uint16) uint32 {
+	return (uint32(due)<<MaxSchedulers | uint32(due)) & (math.MaxUint16 << (firstScheduler(cycle, schedulers) % MaxSchedulers))
+}
+
+// firstScheduler returns the scheduler that goes first in a cycle. Hashing the
+// cycle spreads the turn evenly over any regular series of cycles, so that no
+// scheduler starves the others of a pool.
+func firstScheduler(cycle int64, schedulers int) uint64 {
+	const goldenRatio = 0x9e3779b97f4a7c15 // times 2^64
+	return uint64(cycle) * goldenRatio >> 32 * uint64(schedulers) >> 32
+}

@@ -1,0 +1,82 @@
+package sm
+
+import "math/bits"
+
+const (
+	horizon = 4096 // cycles that the wheel covers
+	// reach is how far ahead the wheel takes a visit. It stops short of the
+	// horizon so that a word of occupied never holds cycles of two laps.
+	reach = horizon - 128
+)
+
+// wheel is a timing wheel: it holds what is due in the coming cycles, each at its
+// number modulo the horizon.
+type wheel struct {
+	occupied [horizon / 64]uint64 // a bit for each cycle with a visit
+	due      [horizon]uint16      // the schedulers to visit
+	tracks   []*track
+}
+
+// track holds, by cycle, a bit for each warp that wakes. Schedulers with few warps
+// share a track, which keeps the wheel small enough for the host's caches.
+type track [horizon]uint64
+
+// reset empties the wheel. A run that finished has left it empty.
+func (w *wheel) reset() {
+	for cycle := w.next(0); cycle != Never; cycle = w.next(0) {
+		w.take(cycle)
+		for _, t := range w.tracks {
+			t[cycle] = 0
+		}
+	}
+}
+
+// track returns the track with the given number.
+func (w *wheel) track(number int) *track {
+	for len(w.tracks) <= number {
+		w.tracks = append(w.tracks, new(track))
+	}
+	return w.tracks[number]
+}
+
+// visitAt has a scheduler visited in a cycle within reach.
+func (w *wheel) visitAt(cycle int64, scheduler uint16) {
+	i := uint(cycle) % horizon
+	w.due[i] |= scheduler
+	w.occupied[i/64] |= 1 << (i % 64)
+}
+
+// visitIfAny is visitAt if a mask has any warp. It has no branch.
+func (w *wheel) visitIfAny(warps uint64, cycle int64, scheduler uint16) {
+	i := uint(cycle) % horizon
+	w.due[i] |= scheduler & -uint16(some(warps))
+	w.occupied[i/64] |= some(warps) << (i % 64)
+}
+
+// next returns the first cycle with a visit, or Never. No visit may be due before now.
+func (w *wheel) next(now int64) int64 {
+	for first := now &^ 63; first < now+horizon; first += 64 {
+		if cycles := w.occupied[uint(first)%horizon/64]; cycles != 0 {
+			return first + int64(bits.TrailingZeros64(cycles))
+		}
+	}
+	return Never
+}
+
+// isDue reports whether a cycle within reach has a visit.
+func (w *wheel) isDue(cycle int64) bool { return w.due[uint(cycle)%horizon] != 0 }
+
+// take returns the schedulers to visit in the cycle that next returned, and forgets them.
+func (w *wheel) take(now int64) (schedulers uint16) {
+	i := uint(now) % horizon
+	schedulers, w.due[i] = w.due[i], 0
+	w.occupied[i/64] &= w.occupied[i/64] - 1
+	return schedulers
+}
+
+// wake puts a warp into the wheel, for the cycle in which it is ready.
+func (m *SM) wake(s *scheduler, w *warp) {
+	cycle := w.ready.cycle()
+	w.track[uint(cycle)%horizon] |= w.trackBit
+	m.wheel.visitAt(cycle, s.bit)
+}

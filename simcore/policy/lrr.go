@@ -1,0 +1,8 @@
+package policy
+
+// looseRoundRobin chooses the next eligible warp after the one chosen last.
+type looseRoundRobin struct{}
+
+func newLooseRoundRobin(Params) Scheduler { return looseRoundRobin{} }
+
+func (looseRoundRobin) Choose(w *Warps) uint8 { return w.Eligible.From(w.Last + 1) }

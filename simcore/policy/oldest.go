@@ -1,0 +1,8 @@
+package policy
+
+// oldestFirst always chooses the oldest eligible warp.
+type oldestFirst struct{}
+
+func newOldestFirst(Params) Scheduler { return oldestFirst{} }
+
+func (oldestFirst) Choose(w *Warps) uint8 { return w.Ages.Oldest(&w.Eligible) }
