@@ -123,11 +123,6 @@ func (s *Store) Front(ctx context.Context, id RevisionID) ([]Design, error) {
 	return all(ctx, s, scanDesign, "DesignListFront", id)
 }
 
-// ConfirmedDesigns returns the numbers of the designs whose scores are confirmed.
-func (s *Store) ConfirmedDesigns(ctx context.Context, id RevisionID) ([]int64, error) {
-	return all(ctx, s, pgx.RowTo[int64], "DesignListConfirmed", id)
-}
-
 // SetFront gives the Pareto mark to the given designs and to no others. It returns ErrStale
 // if the revision's designs have changed since r was read.
 func (s *Store) SetFront(ctx context.Context, r Revision, numbers []int64) error {

@@ -74,9 +74,6 @@ WHERE revision_id = $1 AND number >= $3 AND number < $4 AND status = 'pending' A
     SELECT design FROM simulation WHERE revision_id = $1 AND design >= $3 AND design < $4 AND scenario = $2)
 ORDER BY number;
 
--- name: DesignListConfirmed
-SELECT number FROM design WHERE revision_id = $1 AND confirmed <> '' ORDER BY number;
-
 -- name: DesignSetFrontIfFresh
 WITH live AS (
     UPDATE revision SET epoch = epoch + 1 WHERE id = $1 AND epoch = $2 RETURNING id

@@ -55,9 +55,17 @@ func (c *Campaign) Findings(ctx context.Context) (*Conclusion, error) {
 	return Findings(ctx, c.db, c.ID)
 }
 
-// conclude draws the findings of r, all of whose designs are scored, and makes it done.
+// conclude confirms the finalists of r, all of whose designs are scored, draws its findings and makes it done.
 func (c *Campaign) conclude(ctx context.Context, r store.Revision, run runner.Runner) error {
 	designs, err := c.Studied(ctx)
+	if err != nil {
+		return err
+	}
+	confirmed, err := c.confirm(ctx, r, designs, run)
+	if err == nil && confirmed.Epoch != r.Epoch {
+		r = confirmed
+		designs, err = c.Studied(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -140,6 +148,9 @@ func (s source) Simulate(ctx context.Context, jobs []analysis.Job) ([]simcore.Re
 			if jobs[i].Workload == w {
 				own, points = append(own, i), append(points, jobs[i].Point)
 			}
+		}
+		if own == nil {
+			continue
 		}
 		workloads.Go(func() error {
 			t, err := s.lookUp(ctx, workload, points)

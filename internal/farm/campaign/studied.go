@@ -63,7 +63,9 @@ func (c *Campaign) Numbered(ctx context.Context, numbers ...int64) ([]Design, er
 func (d *Design) Caveats(findings *Conclusion) []string {
 	var caveats []string
 	switch {
-	case d.Confirmed != "":
+	case d.Confirmed == BySample:
+		caveats = append(caveats, "confirmed by a larger sample")
+	case d.Confirmed == ByExact:
 		caveats = append(caveats, "confirmed")
 	case d.Estimated:
 		caveats = append(caveats, "estimate")

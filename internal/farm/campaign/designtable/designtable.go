@@ -105,6 +105,8 @@ func (t *Table) addScores(c *campaign.Campaign) {
 	t.add("generation", func(r *Row) cell { return numberCell(float64(r.Generation)) })
 	t.add("model_version", func(*Row) cell { return textCell(c.ModelVersion) })
 	t.add("cost_hash", func(*Row) cell { return textCell(c.CostHash) })
+	t.add("confirmed", func(r *Row) cell { return textCell(string(r.Confirmed)) })
+	t.add("estimated_speedup", func(r *Row) cell { return numberIf(r.EstimatedSpeedup, r.Confirmed != "") })
 }
 
 func (t *Table) add(name string, get func(*Row) cell) {
