@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/worker"
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/runner"
@@ -30,8 +31,8 @@ const (
 	// isolatedAttempt is the attempt from which simulations run in a child process: two
 	// workers have been lost with the task in hand, or have failed at it.
 	isolatedAttempt = 3
-	// troubleTime is how long an error is reported if no task succeeds after it.
-	troubleTime = 10 * time.Second
+	// errorReportTime is how long an error is reported if no task succeeds after it.
+	errorReportTime = 10 * time.Second
 	// keptCampaigns bounds the decoded plans that a worker holds.
 	keptCampaigns = 32
 )
@@ -42,19 +43,26 @@ type Activities struct {
 	pool   *runner.Pool
 	worker string
 
-	mu        sync.Mutex
-	campaigns map[store.RevisionID]*campaign.Campaign
-	totals    Totals
-	trouble   error
-	troubleAt time.Time
+	mu          sync.Mutex
+	campaigns   map[store.RevisionID]*campaign.Campaign
+	totals      Totals
+	lastError   error
+	lastErrorAt time.Time
 }
 
 // Totals counts what a worker has done.
 type Totals struct{ Batches, Stored, Reused, Failed, Errors int64 }
 
 // New returns the activities of the named worker.
-func New(db *store.Store, pool *runner.Pool, worker string) *Activities {
-	return &Activities{db: db, pool: pool, worker: worker, campaigns: make(map[store.RevisionID]*campaign.Campaign)}
+func New(db *store.Store, pool *runner.Pool, workerID string) *Activities {
+	return &Activities{db: db, pool: pool, worker: workerID, campaigns: make(map[store.RevisionID]*campaign.Campaign)}
+}
+
+// Register gives the activities to the pollers of a workflow's task queue and of its [BatchQueue].
+func (a *Activities) Register(control, batches worker.ActivityRegistry) {
+	control.RegisterActivityWithOptions(a.survey, activity.RegisterOptions{Name: SurveyName})
+	control.RegisterActivityWithOptions(a.score, activity.RegisterOptions{Name: ScoreName})
+	batches.RegisterActivityWithOptions(a.simulate, activity.RegisterOptions{Name: SimulateName})
 }
 
 // Totals returns the counts so far.
@@ -64,14 +72,14 @@ func (a *Activities) Totals() Totals {
 	return a.totals
 }
 
-// Trouble returns the error of the latest task, if it failed a moment ago.
-func (a *Activities) Trouble() error {
+// RecentError returns the error of the latest task, if it failed a moment ago.
+func (a *Activities) RecentError() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if time.Since(a.troubleAt) > troubleTime {
+	if time.Since(a.lastErrorAt) > errorReportTime {
 		return nil
 	}
-	return a.trouble
+	return a.lastError
 }
 
 // work calls do with a revision's campaign, under supervision. It returns false if
@@ -89,7 +97,7 @@ func (a *Activities) work(ctx context.Context, id store.RevisionID, do func(cont
 	if ctx.Err() == nil {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if a.trouble, a.troubleAt = err, time.Now(); err != nil {
+		if a.lastError, a.lastErrorAt = err, time.Now(); err != nil {
 			a.totals.Errors++
 		}
 	}

@@ -22,10 +22,10 @@ const (
 	// BatchesPerWorker are held at once: one simulates while the next is fetched and made ready.
 	BatchesPerWorker = 2
 
-	// overtime is when a batch starts no more simulations.
-	overtime = 2 * BatchTime
-	// holdTime is how long finished rows wait for the database, before the batch is left to a worker with better luck.
-	holdTime = 10 * time.Second
+	// batchTimeLimit is when a batch starts no more simulations.
+	batchTimeLimit = 2 * BatchTime
+	// outageWait is how long finished rows wait for the database, before the batch is left to a worker that can reach it.
+	outageWait = 10 * time.Second
 	// lastWriteTime is what a batch that was taken away still gets to store its rows.
 	lastWriteTime = 2 * time.Second
 )
@@ -51,14 +51,14 @@ type Report struct {
 	Halted     bool    `json:",omitempty"` // the revision is not running
 }
 
-// Simulate stores the rows that a batch lacks: from known timings where it can,
+// simulate stores the rows that a batch lacks: from known timings where it can,
 // and by simulating where it must.
-func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
+func (a *Activities) simulate(ctx context.Context, b Batch) (Report, error) {
 	// The clock starts when the batch's turn on the processors comes, if it needs one.
 	start := sync.OnceValue(time.Now)
 	report := Report{Processors: a.pool.Processors(), Isolated: b.Isolate || failedRepeatedly(ctx)}
 	stop := func(begun int) bool {
-		return time.Since(start()) > overtime && begun >= report.Processors || draining(ctx)
+		return time.Since(start()) > batchTimeLimit && begun >= report.Processors || draining(ctx)
 	}
 	running, err := a.work(ctx, b.Revision, func(ctx context.Context, c *campaign.Campaign) error {
 		batch, err := c.Missing(ctx, b.Scenario, store.Span{From: b.From, To: b.To})
@@ -69,13 +69,13 @@ func (a *Activities) Simulate(ctx context.Context, b Batch) (Report, error) {
 		if err != nil {
 			return err
 		}
-		cutShort := batch.Simulate(ctx, a.runner(report.Isolated || isolated), stop)
+		interrupted := batch.Simulate(ctx, a.runner(report.Isolated || isolated), stop)
 		report.Next, report.Seconds = batch.Next(), time.Since(start()).Seconds()
 		if err := a.save(ctx, batch); err != nil || draining(ctx) { // the report hands the rest back
 			return err
 		}
-		if cutShort != nil {
-			return cutShort
+		if interrupted != nil {
+			return interrupted
 		}
 		if !isolated && slices.ContainsFunc(batch.Results(), runner.Crashed) {
 			// Its neighbours may crash too. Finding each by losing workers would take long.
@@ -103,7 +103,7 @@ func (a *Activities) save(task context.Context, batch *campaign.Batch) error {
 			err = backoff.Permanent(err)
 		}
 		return stored, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second/2)), backoff.WithMaxElapsedTime(holdTime))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Second/2)), backoff.WithMaxElapsedTime(outageWait))
 	if errors.Is(err, store.ErrStale) {
 		return campaign.ErrNotRunning
 	}

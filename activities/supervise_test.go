@@ -19,7 +19,7 @@ func TestWorkUnderWayEndsWithItsCampaignOrItsWorker(t *testing.T) {
 	a := New(b.DB, b.Pool, "test")
 	for _, cause := range []string{"cancel", "pause", "delete", "drain"} {
 		c := b.Submit(campaigntest.Sweep)
-		life, stopWorker := context.WithCancel(t.Context())
+		workerCtx, stopWorker := context.WithCancel(t.Context())
 		endless := func(ctx context.Context, _ *campaign.Campaign) (err error) {
 			switch cause {
 			case "cancel":
@@ -41,7 +41,7 @@ func TestWorkUnderWayEndsWithItsCampaignOrItsWorker(t *testing.T) {
 			return nil
 		}
 		env := new(testsuite.WorkflowTestSuite).NewTestActivityEnvironment()
-		env.SetWorkerOptions(worker.Options{BackgroundActivityContext: DrainWhenDone(life)}).SetTestTimeout(time.Minute).RegisterActivity(task)
+		env.SetWorkerOptions(worker.Options{BackgroundActivityContext: DrainWhenDone(workerCtx)}).SetTestTimeout(time.Minute).RegisterActivity(task)
 		_, err := env.ExecuteActivity(task)
 		campaigntest.Check(t, err)
 		stopWorker()

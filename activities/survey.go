@@ -16,9 +16,9 @@ type Work struct {
 	Workers   int // alive and of this model version
 }
 
-// Survey scores what is stored and returns the work that is left. If there is none,
+// survey scores what is stored and returns the work that is left. If there is none,
 // it chooses the next designs or, after the last, concludes the campaign.
-func (a *Activities) Survey(ctx context.Context, id store.RevisionID) (Work, error) {
+func (a *Activities) survey(ctx context.Context, id store.RevisionID) (Work, error) {
 	var work Work
 	_, err := a.work(ctx, id, func(ctx context.Context, c *campaign.Campaign) error {
 		waiting, err := c.Advance(ctx, a.runner(failedRepeatedly(ctx)))
@@ -32,8 +32,8 @@ func (a *Activities) Survey(ctx context.Context, id store.RevisionID) (Work, err
 	return work, err
 }
 
-// Score brings a running campaign's scores and Pareto marks up to date.
-func (a *Activities) Score(ctx context.Context, id store.RevisionID) error {
+// score brings a running campaign's scores and Pareto marks up to date.
+func (a *Activities) score(ctx context.Context, id store.RevisionID) error {
 	_, err := a.work(ctx, id, func(ctx context.Context, c *campaign.Campaign) error { return c.Score(ctx) })
 	return err
 }

@@ -2,7 +2,7 @@
 // read, and in queries/ the statements that campaigns run. It returns plain rows.
 //
 // Every write is one statement, or carries a guard, so it is safe to repeat, safe
-// to arrive late, and leaves no lock in the hands of a frozen process.
+// to arrive late, and leaves no lock with a frozen process.
 //
 // The package serves smfarm's own commands. Other programs should read the views,
 // which docs/sql.md describes.

@@ -1,5 +1,5 @@
 // Package workflows orchestrates campaigns. It is deterministic and holds no
-// truth: what is left to do is read from Postgres, so a workflow can be lost or
+// state of its own: what is left to do is read from Postgres, so a workflow can be lost or
 // started afresh at any moment.
 //
 // The package serves smfarm's own workers.
@@ -21,17 +21,17 @@ const (
 	historyBudget = 2000
 	// heartbeatTimeout is how long a dead or frozen worker keeps its batch.
 	heartbeatTimeout = 10 * time.Second
-	// longestAttempt only has to exceed any simulation; heartbeats do the watching.
+	// longestAttempt only has to exceed any simulation; heartbeats detect a lost worker.
 	longestAttempt = 30 * 24 * time.Hour
 )
 
-// Input is the argument of Campaign.
+// Input is the argument of Campaign. Recorded histories fix its JSON names.
 type Input struct {
 	Revision store.RevisionID
-	// Paces holds each scenario's measured designs a second, from the run before.
-	Paces []float64 `json:",omitempty"`
-	// Served is the seconds for which the revision has had the whole farm, so far.
-	Served float64 `json:",omitempty"`
+	// Rates holds each scenario's measured designs a second, from the run before.
+	Rates []float64 `json:"Paces,omitempty"`
+	// FarmSeconds is the time that its batches have taken so far, divided by the workers.
+	FarmSeconds float64 `json:"Served,omitempty"`
 }
 
 // Campaign drives one revision until it is done, or no longer running.
@@ -54,10 +54,10 @@ func Campaign(ctx workflow.Context, in Input) error {
 		if work.Scenarios == 0 {
 			return nil
 		}
-		if in.Paces == nil {
-			in.Paces = make([]float64, work.Scenarios)
+		if in.Rates == nil {
+			in.Rates = make([]float64, work.Scenarios)
 		}
-		if err := runRound(ctx, &in, newSchedule(work, in.Paces)); err != nil {
+		if err := runRound(ctx, &in, newSchedule(work, in.Rates)); err != nil {
 			return err
 		}
 	}

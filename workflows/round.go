@@ -12,12 +12,12 @@ import (
 const (
 	// scoreInterval is how far the scores that dashboards show may lag behind the rows.
 	scoreInterval = 10 * time.Second
-	// headStart is the farm's time for which a campaign's batches go ahead of older
+	// priorityTime is the farm's time for which a campaign's batches go ahead of older
 	// campaigns', so that a small one ends quickly. After that, all take turns.
-	headStart = 20 * time.Second
+	priorityTime = 20 * time.Second
 )
 
-var ahead = temporal.Priority{PriorityKey: 2} // the default is 3
+var highPriority = temporal.Priority{PriorityKey: 2} // the default is 3
 
 // runRound keeps a window of batches in flight until the schedule is empty, the
 // revision stops running or the history is long. It returns with nothing in
@@ -49,7 +49,7 @@ func runRound(ctx workflow.Context, in *Input, plan *schedule) error {
 				collect(f, &report)
 				if halted = halted || report.Halted; !halted {
 					plan.record(batch, report)
-					in.Served += report.Seconds / float64(plan.workers)
+					in.FarmSeconds += report.Seconds / float64(plan.workers)
 				}
 			})
 		}
@@ -70,8 +70,8 @@ func runRound(ctx workflow.Context, in *Input, plan *schedule) error {
 func startBatch(ctx workflow.Context, in *Input, batch activities.Batch) workflow.Future {
 	// Batches have a queue of their own, so no campaign's survey waits behind another's simulations.
 	ctx = workflow.WithTaskQueue(ctx, activities.BatchQueue(workflow.GetInfo(ctx).TaskQueueName))
-	if in.Served < headStart.Seconds() {
-		ctx = workflow.WithPriority(ctx, ahead)
+	if in.FarmSeconds < priorityTime.Seconds() {
+		ctx = workflow.WithPriority(ctx, highPriority)
 	}
 	batch.Revision = in.Revision
 	return workflow.ExecuteActivity(ctx, activities.SimulateName, batch)

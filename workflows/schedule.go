@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	firstBatch   = 256  // designs, before a scenario's pace is known
+	firstBatch   = 256  // designs, before a scenario's rate is known
 	largestBatch = 4000 // what a memo is sure to hold
 	maxInFlight  = 400
 )
@@ -17,18 +17,18 @@ const (
 type schedule struct {
 	end        int64
 	cursors    []int64   // by scenario: the first design not given out
-	paces      []float64 // by scenario: designs a second, or 0 if unknown
+	rates      []float64 // by scenario: designs a second, or 0 if unknown
 	handedBack []activities.Batch
 	size       int64 // of the round, in simulations
 	workers    int
 	processors int // of the worker that reported last
 }
 
-func newSchedule(work activities.Work, paces []float64) *schedule {
+func newSchedule(work activities.Work, rates []float64) *schedule {
 	return &schedule{
 		end:        work.To,
 		cursors:    slices.Repeat([]int64{work.From}, work.Scenarios),
-		paces:      paces,
+		rates:      rates,
 		size:       (work.To - work.From) * int64(work.Scenarios),
 		workers:    max(work.Workers, 1),
 		processors: 1,
@@ -61,8 +61,8 @@ func (s *schedule) next() (activities.Batch, bool) {
 
 func (s *schedule) batchSize(scenario int) int64 {
 	size := int64(firstBatch)
-	if pace := s.paces[scenario]; pace > 0 {
-		size = int64(min(pace*activities.BatchTime.Seconds(), largestBatch))
+	if rate := s.rates[scenario]; rate > 0 {
+		size = int64(min(rate*activities.BatchTime.Seconds(), largestBatch))
 	}
 	// A small round is shared among all workers, and each gets enough for its processors.
 	shares := int64(s.workers * activities.BatchesPerWorker)
@@ -73,7 +73,7 @@ func (s *schedule) batchSize(scenario int) int64 {
 func (s *schedule) record(batch activities.Batch, report activities.Report) {
 	s.workers, s.processors = max(report.Workers, 1), max(report.Processors, 1)
 	if covered := report.Next - batch.From; covered > 0 && !report.Isolated {
-		s.paces[batch.Scenario] = float64(covered) / max(report.Seconds, 1e-3)
+		s.rates[batch.Scenario] = float64(covered) / max(report.Seconds, 1e-3)
 	}
 	if report.Next < batch.To {
 		batch.From, batch.Isolate = report.Next, report.Isolated

@@ -14,7 +14,7 @@ import (
 	"github.com/smfarm/smfarm/simcore"
 )
 
-// A part is something that a worker needs in order.
+// A part is something that must work for a worker to make progress.
 type part int
 
 const (
@@ -26,7 +26,7 @@ const (
 
 var recoveries = [parts]string{"the database is back", "the Temporal server is back", "work goes on"}
 
-// health holds the latest word on each part.
+// health holds the latest problem of each part.
 type health struct {
 	logf func(format string, args ...any)
 
@@ -50,7 +50,7 @@ func (h *health) set(ctx context.Context, p part, err error) {
 	h.problems[p] = err
 }
 
-func (h *health) isWell(p part) bool { return h.problem(p) == "" }
+func (h *health) isHealthy(p part) bool { return h.problem(p) == "" }
 
 // problem returns the first problem among the given parts, or "".
 func (h *health) problem(among ...part) string {

@@ -90,7 +90,7 @@ func (f *Farm) Check(ctx context.Context) error {
 	return f.describe(err)
 }
 
-// Await is Check with a few seconds' patience, for a server that is starting or changing hands.
+// Await repeats Check for a few seconds, for a server that is starting or moving to another process.
 func (f *Farm) Await(ctx context.Context) (err error) {
 	waiting, stop := context.WithTimeout(ctx, callTimeout)
 	defer stop()

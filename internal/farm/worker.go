@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
 
 	"github.com/smfarm/smfarm/activities"
@@ -21,7 +20,7 @@ import (
 
 const (
 	checkInInterval = 2 * time.Second
-	lookInterval    = time.Second / 2
+	pollInterval    = time.Second / 2
 	// redriveAfter is how soon a workflow that Temporal has lost is started again.
 	redriveAfter = 3 * time.Second
 	// stopTimeout is how long a stopping worker waits for its tasks to store what they have.
@@ -60,17 +59,17 @@ func (w *Worker) Run(ctx context.Context) {
 	})
 	// A worker that is cut off from one server takes no work from the other, for
 	// it would only keep that work from healthy workers.
-	whileWell := func(needed part, do func(context.Context)) {
-		every(ctx, lookInterval, func() {
-			if w.health.isWell(needed) {
+	whileHealthy := func(needed part, do func(context.Context)) {
+		every(ctx, pollInterval, func() {
+			if w.health.isHealthy(needed) {
 				do(ctx)
 			}
 		})
 	}
-	loops.Go(func() { whileWell(temporalPart, w.driveCampaigns) })
+	loops.Go(func() { whileHealthy(temporalPart, w.driveCampaigns) })
 	refused := make(map[store.RevisionID]bool)
 	loops.Go(func() { every(ctx, checkInInterval, func() { w.restartOutdated(ctx, refused) }) })
-	whileWell(databasePart, w.poll)
+	whileHealthy(databasePart, w.poll)
 	loops.Wait()
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -78,46 +77,44 @@ func (w *Worker) Run(ctx context.Context) {
 	_ = w.farm.db.CheckOut(ctx, w.id) // failing that, it drops out of the list by itself
 }
 
-// poll takes tasks until life ends, the database fails, or the SDK gives up for a reason that Check reports.
-func (w *Worker) poll(life context.Context) {
-	ctx, giveUp := context.WithCancel(life)
-	defer giveUp()
+// poll takes tasks until the worker stops, the database fails, or the SDK gives up for a reason that Check reports.
+func (w *Worker) poll(workerCtx context.Context) {
+	ctx, stopPolling := context.WithCancel(workerCtx)
+	defer stopPolling()
 	worker.SetBinaryChecksum("model-" + simcore.ModelVersion) // or the SDK would hash the whole program
 	options := worker.Options{
 		Identity:                     w.id,
-		BackgroundActivityContext:    activities.DrainWhenDone(life),
+		BackgroundActivityContext:    activities.DrainWhenDone(workerCtx),
 		WorkerStopTimeout:            stopTimeout,
 		MaxHeartbeatThrottleInterval: 2 * time.Second,
 		StickyScheduleToStartTimeout: 2 * time.Second,
 		DeadlockDetectionTimeout:     workflowTaskTimeout, // every processor is busy simulating
-		// A workflow that cannot be replayed is better lost: it is started afresh from Postgres.
+		// A workflow that cannot be replayed is ended, and started afresh from Postgres.
 		WorkflowPanicPolicy: worker.FailWorkflow,
-		OnFatalError:        func(error) { giveUp() },
+		OnFatalError:        func(error) { stopPolling() },
 	}
 	control := worker.New(w.farm.temporal, w.farm.taskQueue(), options)
 	control.RegisterWorkflow(workflows.Campaign)
-	control.RegisterActivityWithOptions(w.activities.Survey, activity.RegisterOptions{Name: activities.SurveyName})
-	control.RegisterActivityWithOptions(w.activities.Score, activity.RegisterOptions{Name: activities.ScoreName})
 
 	options.DisableWorkflowWorker = true
 	options.MaxConcurrentActivityExecutionSize = activities.BatchesPerWorker
 	batches := worker.New(w.farm.temporal, activities.BatchQueue(w.farm.taskQueue()), options)
-	batches.RegisterActivityWithOptions(w.activities.Simulate, activity.RegisterOptions{Name: activities.SimulateName})
+	w.activities.Register(control, batches)
 
 	var running sync.WaitGroup
 	for _, poller := range []worker.Worker{control, batches} {
 		running.Go(func() {
 			if poller.Start() != nil {
-				giveUp()
+				stopPolling()
 				return
 			}
 			<-ctx.Done()
 			poller.Stop()
 		})
 	}
-	every(ctx, lookInterval, func() {
-		if !w.health.isWell(databasePart) {
-			giveUp()
+	every(ctx, pollInterval, func() {
+		if !w.health.isHealthy(databasePart) {
+			stopPolling()
 		}
 	})
 	running.Wait()
@@ -147,7 +144,7 @@ func (w *Worker) checkIn(ctx context.Context) {
 		if samples = append(samples, now); now.at.Sub(first.at) > rateWindow {
 			samples = samples[1:]
 		}
-		w.health.set(ctx, workPart, w.activities.Trouble())
+		w.health.set(ctx, workPart, w.activities.RecentError())
 		w.health.set(ctx, databasePart, w.farm.db.CheckIn(ctx, store.Worker{
 			ID: w.id, ModelVersion: simcore.ModelVersion, Processors: w.pool.Processors(),
 			Rate:    float64(now.stored-first.stored) / max(now.at.Sub(first.at).Seconds(), 1),

@@ -96,8 +96,8 @@ func (c *Campaign) planned(ctx context.Context) (store.Span, error) {
 	return store.Span{From: 1, To: r.Planned + 1}, err
 }
 
-// untilFresh calls do with the revision as it stands, and again whenever another writer came first.
-func (c *Campaign) untilFresh(ctx context.Context, do func(store.Revision) error) error {
+// retryIfStale calls do with the revision as it stands, and again whenever another writer came first.
+func (c *Campaign) retryIfStale(ctx context.Context, do func(store.Revision) error) error {
 	for {
 		r, err := c.db.Revision(ctx, c.ID)
 		if err == nil {

@@ -39,7 +39,7 @@ func (c *Campaign) Rescore(ctx context.Context, r store.Revision, model *cost.Mo
 	if err := next.Score(ctx); err != nil {
 		return done, err
 	}
-	err = next.untilFresh(ctx, func(now store.Revision) error {
+	err = next.retryIfStale(ctx, func(now store.Revision) error {
 		switch pending, err := c.db.PendingSpan(ctx, id); {
 		case err != nil || now.State != store.Paused:
 			return err

@@ -14,7 +14,7 @@ import (
 // Score scores the designs that have all their rows, and updates the Pareto marks.
 // Each design is scored once, against the front alone, so the cost follows what is new.
 func (c *Campaign) Score(ctx context.Context) error {
-	return c.untilFresh(ctx, func(r store.Revision) error {
+	return c.retryIfStale(ctx, func(r store.Revision) error {
 		pending, err := c.db.PendingSpan(ctx, c.ID)
 		if err != nil || pending.From == pending.To {
 			return err
