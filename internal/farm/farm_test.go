@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -16,38 +14,14 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"go.temporal.io/sdk/client"
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
-	"github.com/smfarm/smfarm/internal/farm/localfarm"
 	"github.com/smfarm/smfarm/internal/farm/runner"
 	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/store"
 )
-
-// temporalOptions lead to one real server, which the tests' farms share as farms may.
-var temporalOptions client.Options
-
-func TestMain(m *testing.M) {
-	if err := runWithTemporal(m); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func runWithTemporal(m *testing.M) error {
-	dir, err := os.MkdirTemp("", "smfarm-farm-test")
-	if err != nil {
-		return err
-	}
-	local := localfarm.New(dir, io.Discard)
-	if temporalOptions, err = local.Temporal(context.Background()); err == nil {
-		m.Run()
-	}
-	return errors.Join(err, local.Close(), os.RemoveAll(dir))
-}
 
 var check = campaigntest.Check
 
@@ -72,7 +46,7 @@ func setup(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 	b := campaigntest.New(t)
-	f, err := ConnectWith(b.DB, temporalOptions)
+	f, err := ConnectWith(b.DB, temporalOptions(t))
 	check(t, err)
 	t.Cleanup(f.Close)
 	return &fixture{b, t, f}
@@ -255,7 +229,7 @@ func TestMetricsAndHealth(t *testing.T) {
 	}
 	f.await("the worker is healthy", func() bool { code, _ := get(w, "/healthz"); return code == http.StatusOK })
 
-	wrongNamespace := temporalOptions
+	wrongNamespace := temporalOptions(t)
 	wrongNamespace.Namespace = "missing"
 	astray, err := ConnectWith(f.DB, wrongNamespace)
 	check(t, err)

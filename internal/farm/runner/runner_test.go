@@ -14,6 +14,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/runner"
+	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"
@@ -23,7 +24,7 @@ import (
 // and on one with 5 as long as it can remove a file from the directory that it is given.
 func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != "child" {
-		os.Exit(m.Run())
+		testenv.RunWithoutLeaks(m)
 	}
 	e := runner.New(runner.Options{BeforeEach: func(c *simcore.Config) {
 		accidents, _ := filepath.Glob(filepath.Join(os.Args[2], "*"))

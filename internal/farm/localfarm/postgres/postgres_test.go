@@ -18,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"go.uber.org/goleak"
+
 	"github.com/smfarm/smfarm/internal/farm/localfarm/internal/runfiles"
 )
 
@@ -38,7 +40,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	m.Run()
+	goleak.VerifyTestMain(m)
 }
 
 // hold starts a process that holds dir until the test ends, and returns the URL that it got.

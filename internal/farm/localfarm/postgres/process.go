@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -152,9 +153,12 @@ func (s *Server) start(ctx context.Context, lock *os.File) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	go func() { _ = cmd.Wait() }() // only reaps: the lock tells when the server has ended
+	go reap(cmd)
 	return nil
 }
+
+// reap ignores how the server ended: its lock tells when it has.
+func reap(server *exec.Cmd) { _ = server.Wait() }
 
 // ping connects to the farm's database, and creates it in a new cluster.
 func (s *Server) ping(ctx context.Context) error {
