@@ -1,25 +1,15 @@
 package cli
 
 import (
-	"context"
 	"math"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/smfarm/smfarm/internal/explore/grid"
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
-
-// benchRow is how fast one thread simulates a workload.
-type benchRow struct {
-	Workload             string  `json:"workload"`
-	WarpInstructions     int64   `json:"warp_instructions"`
-	SimulationsPerSecond float64 `json:"simulations_per_second"`
-	InstructionRate      float64 `json:"warp_instructions_per_second"`
-	TraceBytes           int64   `json:"trace_bytes"`
-}
 
 func newBenchCommand(a *app) *cobra.Command {
 	var (
@@ -45,14 +35,19 @@ built-in one. A campaign runs at about this rate on every processor.`,
 					refs = append(refs, input.BuiltinPrefix+name)
 				}
 			}
-			var rows []benchRow
+			var rows []grid.Speed
 			for _, ref := range refs {
-				row, ran, err := a.bench(cmd.Context(), ref, cfg, duration)
+				w, err := a.loadWorkload(ref)
 				if err != nil {
 					return err
 				}
-				if ran {
-					rows = append(rows, row)
+				switch speed, err := grid.Bench(cmd.Context(), w, cfg, duration); {
+				case err != nil:
+					return err
+				case speed.CannotRun != "":
+					a.warnf("%s is left out: %s", printable(w.Name()), speed.CannotRun)
+				default:
+					rows = append(rows, speed)
 				}
 			}
 			return a.printBench(rows, asJSON)
@@ -64,35 +59,7 @@ built-in one. A campaign runs at about this rate on every processor.`,
 	return cmd
 }
 
-// bench times a workload, or warns that it cannot run on the design.
-func (a *app) bench(ctx context.Context, ref string, cfg simcore.Config, duration time.Duration) (row benchRow, ran bool, err error) {
-	w, err := a.loadWorkload(ref)
-	if err != nil {
-		return row, false, err
-	}
-	t, err := w.Trace(ctx, cfg)
-	if err != nil {
-		return row, false, err
-	}
-	result, err := simcore.Run(ctx, cfg, t) // warms up
-	if err != nil {
-		return row, false, err
-	}
-	if result.Status != simcore.OK {
-		a.warnf("%s is left out: %s", printable(w.Name()), result.Reason)
-		return row, false, nil
-	}
-	runs, start := 0, time.Now()
-	for ; runs == 0 || time.Since(start) < duration; runs++ {
-		if _, err := simcore.Run(ctx, cfg, t); err != nil {
-			return row, false, err
-		}
-	}
-	rate := float64(runs) / time.Since(start).Seconds()
-	return benchRow{w.Name(), result.WarpInstructions, rate, rate * float64(result.WarpInstructions), t.Bytes()}, true, nil
-}
-
-func (a *app) printBench(rows []benchRow, asJSON bool) error {
+func (a *app) printBench(rows []grid.Speed, asJSON bool) error {
 	if asJSON {
 		for _, row := range rows {
 			if err := a.printJSON(row); err != nil {

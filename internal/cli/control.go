@@ -61,7 +61,7 @@ func (s *session) restart(ctx context.Context, revision store.Revision) error {
 		return err
 	}
 	s.announce(submission, c.Plan)
-	return s.noteStandstill(ctx, submission.ID)
+	return s.noteWaiting(ctx, submission.ID)
 }
 
 func (s *session) setState(ctx context.Context, revision store.Revision, state store.State) error {
@@ -75,7 +75,7 @@ func (s *session) setState(ctx context.Context, revision store.Revision, state s
 	}
 	s.notef("campaign %q is %s", revision.Campaign, state)
 	if state == store.Running {
-		return s.noteStandstill(ctx, revision.ID)
+		return s.noteWaiting(ctx, revision.ID)
 	}
 	c, err := s.open(ctx, revision)
 	if err == nil {
@@ -87,8 +87,8 @@ func (s *session) setState(ctx context.Context, revision store.Revision, state s
 	return nil
 }
 
-// noteStandstill says why a revision will not move, if it will not.
-func (s *session) noteStandstill(ctx context.Context, id store.RevisionID) error {
+// noteWaiting says why a revision will not move, if it will not.
+func (s *session) noteWaiting(ctx context.Context, id store.RevisionID) error {
 	st, err := s.status(ctx, id)
 	if err == nil && st.Waiting != "" {
 		s.notef("waiting: %s", printable(st.Waiting))
@@ -116,7 +116,7 @@ func newRetryCommand(a *app) *cobra.Command {
 			return nil
 		}
 		s.notef("%s failed simulations of %q will run again", count(requeued), revision.Campaign)
-		return s.noteStandstill(ctx, revision.ID)
+		return s.noteWaiting(ctx, revision.ID)
 	})
 }
 

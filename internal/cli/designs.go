@@ -14,7 +14,7 @@ import (
 )
 
 type designsOptions struct {
-	filter
+	filterFlags
 	format   string
 	pareto   bool
 	asPreset string
@@ -68,16 +68,17 @@ func (s *session) printDesigns(ctx context.Context, c *campaign.Campaign, o *des
 	if err != nil {
 		return err
 	}
-	if err := o.compile(append(designs.Names(), "excluded")...); err != nil {
+	filter, err := o.filter(append(designs.Names(), "excluded")...)
+	if err != nil {
 		return err
 	}
 	write, flush := designWriter(s.stdout, designs, o.format)
-	return finish(c.EachDesign(ctx, func(d *campaign.Design) error {
+	return filter.Finish(c.EachDesign(ctx, func(d *campaign.Design) error {
 		if d.Status == store.Pending || o.pareto && !d.Pareto {
 			return nil
 		}
 		row := designs.Row(d)
-		return o.pass(designs.Lookup(row), func() error { return write(row) })
+		return filter.Pass(designs.Lookup(row), func() error { return write(row) })
 	}), flush)
 }
 

@@ -2,14 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +31,7 @@ that is still running is shown as it stands.`,
 		case "-":
 			return report.Write(ctx, s.stdout, s.db, revision.Campaign)
 		case "":
-			path = reportName(revision.Campaign)
+			path = output.ReportName(revision.Campaign)
 		}
 		if err := s.files.Reserve(path, output.Report); err != nil {
 			return err
@@ -47,7 +43,7 @@ that is still running is shown as it stands.`,
 // keepReport puts a finished campaign's report in the data directory. The campaign
 // has succeeded even if that fails.
 func (s *session) keepReport(ctx context.Context, campaign string) {
-	if err := s.writeReport(ctx, campaign, filepath.Join(s.dir, "reports", reportName(campaign)), 0o600); err != nil {
+	if err := s.writeReport(ctx, campaign, filepath.Join(s.dir, "reports", output.ReportName(campaign)), 0o600); err != nil {
 		s.warnf("no report was written: %v", err)
 	}
 }
@@ -61,16 +57,4 @@ func (s *session) writeReport(ctx context.Context, campaign, path string, mode f
 	}
 	s.printf("Report: %s\n", printable(path))
 	return nil
-}
-
-var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// reportName turns any text into a plain file name of its own.
-func reportName(campaign string) string {
-	const longest = 80
-	name := strings.Trim(unsafeInFileName.ReplaceAllString(campaign, "-"), "-")
-	if name != campaign || len(name) > longest {
-		name = strings.TrimLeft(fmt.Sprintf("%.*s-%08x", longest, name, crc32.ChecksumIEEE([]byte(campaign))), "-")
-	}
-	return name + ".html"
 }

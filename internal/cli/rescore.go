@@ -56,6 +56,6 @@ revision paused for resume.`,
 			a.printf("At this chip area, sm_count moves in %s of %s designs, so %s simulations must be rerun.\n",
 				count(rescored.Moved), count(rescored.Designs), count(progress.Pending))
 		}
-		return cmp.Or(err, s.noteStandstill(ctx, rescored.ID))
+		return cmp.Or(err, s.noteWaiting(ctx, rescored.ID))
 	})
 }

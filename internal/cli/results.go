@@ -17,7 +17,7 @@ import (
 const designColumn = "design"
 
 func newResultsCommand(a *app) *cobra.Command {
-	var rows filter
+	var rows filterFlags
 	format := fields.CSV
 	cmd := &cobra.Command{
 		Use:   "results NAME",
@@ -38,14 +38,15 @@ func newResultsCommand(a *app) *cobra.Command {
 		for _, w := range c.Plan.Workloads {
 			names = append(names, w.Name)
 		}
-		if err := rows.compile(names...); err != nil {
+		filter, err := rows.filter(names...)
+		if err != nil {
 			return err
 		}
 		s.noteUnfinished(revision)
 
 		out := fields.NewWriter(a.stdout, format, columns)
 		values := make([]string, len(columns))
-		return finish(c.EachResult(ctx, func(r *campaign.Result) error {
+		return filter.Finish(c.EachResult(ctx, func(r *campaign.Result) error {
 			lookup := func(name string) input.Value {
 				if name == designColumn {
 					return input.Value{Number: float64(r.Number)}
@@ -55,7 +56,7 @@ func newResultsCommand(a *app) *cobra.Command {
 				}
 				return r.Design.Lookup(name)
 			}
-			return rows.pass(lookup, func() error {
+			return filter.Pass(lookup, func() error {
 				for i, value := range r.Design.Values {
 					values[i] = value.String()
 				}

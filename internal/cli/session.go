@@ -21,7 +21,7 @@ import (
 	"github.com/smfarm/smfarm/store"
 )
 
-// A session is a command's hold on a farm: the user's, or else the data directory's.
+// A session is a command's connection to a farm: the user's, or else the data directory's.
 // Postgres is the truth, so most commands need no more of the farm than db.
 type session struct {
 	*app
@@ -34,8 +34,8 @@ type session struct {
 
 // needs says what a command wants of its farm beyond the database.
 type needs struct {
-	temporal bool
-	patience bool // to wait for servers that are down, as a worker may well start before them
+	temporal       bool
+	waitForServers bool // that are down, as a worker may well start before them
 }
 
 // withDatabase calls do with the database open, and starts the local one if it must.
@@ -61,7 +61,7 @@ func (a *app) withFarm(ctx context.Context, needs needs, do func(*session) error
 			return err
 		})
 	}
-	err = s.openDatabase(ctx, local, needs.patience)
+	err = s.openDatabase(ctx, local, needs.waitForServers)
 	if err == nil {
 		defer s.db.Close()
 	}
@@ -78,21 +78,21 @@ func (a *app) withFarm(ctx context.Context, needs needs, do func(*session) error
 	}
 	if s.farm != nil {
 		defer s.farm.Close()
-		if err := s.farm.Await(ctx); err != nil && (!needs.patience || errors.Is(err, farm.ErrRefused)) {
+		if err := s.farm.Await(ctx); err != nil && (!needs.waitForServers || errors.Is(err, farm.ErrRefused)) {
 			return err
 		}
 	}
 	return do(s)
 }
 
-func (s *session) openDatabase(ctx context.Context, local *localfarm.Farm, patience bool) (err error) {
+func (s *session) openDatabase(ctx context.Context, local *localfarm.Farm, waitForServers bool) (err error) {
 	if s.url == "" {
 		if s.url, err = local.DatabaseURL(ctx); err != nil {
 			return err
 		}
 	}
 	for first := true; ; first = false {
-		if s.db, err = store.Open(ctx, s.url); !patience || !store.IsOutage(err) {
+		if s.db, err = store.Open(ctx, s.url); !waitForServers || !store.IsOutage(err) {
 			return err
 		}
 		if first {

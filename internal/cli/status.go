@@ -52,7 +52,7 @@ func newStatusCommand(a *app) *cobra.Command {
 	})
 }
 
-// status returns a revision's counts, the workers, and the reason for a standstill.
+// status returns a revision's counts, the workers, and why nothing moves.
 func (s *session) status(ctx context.Context, id store.RevisionID) (st status, err error) {
 	if st.Progress, err = s.db.Progress(ctx, id); err != nil {
 		return st, err

@@ -33,7 +33,7 @@ is running, a later up, worker or run does the work.`,
 					return err
 				}
 				a.printf("%s\n", printable(revision.Campaign))
-				return s.noteStandstill(ctx, revision.ID)
+				return s.noteWaiting(ctx, revision.ID)
 			})
 		},
 	}

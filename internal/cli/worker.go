@@ -58,7 +58,7 @@ func (a *app) work(ctx context.Context, flags workerFlags, ready func(s *session
 		return fmt.Errorf("--listen: %w", err)
 	}
 	defer listener.Close()
-	err = a.withFarm(ctx, needs{temporal: true, patience: true}, func(s *session) error {
+	err = a.withFarm(ctx, needs{temporal: true, waitForServers: true}, func(s *session) error {
 		pool := s.newPool(int(flags.jobs))
 		worker := s.farm.NewWorker(pool, a.logf)
 		mux, url := http.NewServeMux(), "http://"+listener.Addr().String()

@@ -1,29 +1,13 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/internal/inspect/explain"
+	"github.com/smfarm/smfarm/internal/explore/grid"
 	"github.com/smfarm/smfarm/simcore"
-	"github.com/smfarm/smfarm/simcore/cost"
-	"github.com/smfarm/smfarm/simcore/workload"
 )
-
-// workloadSummary is a line of the workloads command.
-type workloadSummary struct {
-	Name             string          `json:"name"`
-	Description      string          `json:"description"`
-	Status           simcore.Status  `json:"status"`
-	WarpInstructions int64           `json:"warp_instructions"`
-	IPC              float64         `json:"ipc"`
-	Limiter          simcore.Limiter `json:"limiter"`
-	explain.Diagnosis
-}
 
 func newWorkloadsCommand(a *app) *cobra.Command {
 	var design designFlags
@@ -39,14 +23,8 @@ func newWorkloadsCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			names := workload.Builtins()
-			summaries, errs := make([]workloadSummary, len(names)), make([]error, len(names))
-			var group sync.WaitGroup
-			for i, name := range names {
-				group.Go(func() { summaries[i], errs[i] = summarise(cmd.Context(), name, cfg) })
-			}
-			group.Wait()
-			if err := errors.Join(errs...); err != nil {
+			summaries, err := grid.SummariseBuiltins(cmd.Context(), cfg)
+			if err != nil {
 				return err
 			}
 			return a.printWorkloads(summaries, asJSON)
@@ -57,24 +35,7 @@ func newWorkloadsCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func summarise(ctx context.Context, name string, cfg simcore.Config) (workloadSummary, error) {
-	w, err := workload.Load(input.BuiltinPrefix+name, "")
-	if err != nil {
-		return workloadSummary{}, err
-	}
-	trace, err := w.Trace(ctx, cfg)
-	if err != nil {
-		return workloadSummary{}, err
-	}
-	r, err := simcore.Run(ctx, cfg, trace)
-	s := workloadSummary{name, w.Description(), r.Status, r.WarpInstructions, r.IPC, r.Limiter, explain.Diagnosis{Why: r.Reason}}
-	if err == nil && r.Status == simcore.OK {
-		s.Diagnosis, err = explain.Diagnose(ctx, explain.Subject{Workload: w, Config: cfg, Cost: cost.Default()})
-	}
-	return s, err
-}
-
-func (a *app) printWorkloads(summaries []workloadSummary, asJSON bool) error {
+func (a *app) printWorkloads(summaries []grid.WorkloadSummary, asJSON bool) error {
 	if asJSON {
 		var errs []error
 		for _, s := range summaries {

@@ -63,7 +63,9 @@ func respell(token string) string {
 }
 
 // ParseExpr compiles source. Its error has no place: give it one with [Pos.Wrap].
-func ParseExpr(source string) (*Expr, error) {
+func ParseExpr(source string) (*Expr, error) { return parseExpr(source, false) }
+
+func parseExpr(source string, isStored bool) (*Expr, error) {
 	if len(source) > maxExprBytes {
 		return nil, Errorf("an expression passes the limit of %d characters; split it", maxExprBytes)
 	}
@@ -74,7 +76,7 @@ func ParseExpr(source string) (*Expr, error) {
 	} else if err != nil {
 		return nil, Errorf("cannot read the expression %q: %w", source, err)
 	}
-	t := translator{text: []rune(text)}
+	t := translator{text: []rune(text), isStored: isStored}
 	if tree.Node = t.value(tree.Node); t.err != nil {
 		return nil, Errorf("in %q: %w", source, t.err)
 	}
@@ -88,9 +90,19 @@ func (e *Expr) String() string { return e.source }
 // MarshalText implements [encoding.TextMarshaler].
 func (e *Expr) MarshalText() ([]byte, error) { return []byte(e.source), nil }
 
-// UnmarshalText implements [encoding.TextUnmarshaler], for YAML and JSON fields.
-func (e *Expr) UnmarshalText(text []byte) error {
-	parsed, err := ParseExpr(string(text))
+// UnmarshalText implements [encoding.TextUnmarshaler], for what MarshalText stored.
+func (e *Expr) UnmarshalText(text []byte) error { return e.set(parseExpr(string(text), true)) }
+
+// UnmarshalNode implements [Unmarshaler].
+func (e *Expr) UnmarshalNode(n Node) error {
+	var source string
+	if err := n.Decode(&source); err != nil {
+		return err
+	}
+	return e.set(ParseExpr(source))
+}
+
+func (e *Expr) set(parsed *Expr, err error) error {
 	if err == nil {
 		*e = *parsed
 	}

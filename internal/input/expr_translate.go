@@ -15,9 +15,10 @@ import (
 // manual says. Every number becomes a float64, a truth becomes 1 or 0, a name
 // becomes a call of the [Lookup], and the rest of expr-lang's language is refused.
 type translator struct {
-	text  []rune
-	names []string
-	err   error // the first mistake
+	text     []rune
+	isStored bool // it was accepted once, so doubtful comparisons pass
+	names    []string
+	err      error // the first mistake
 }
 
 func (t *translator) fail(err error) ast.Node {
@@ -88,8 +89,8 @@ func (t *translator) operation(n *ast.BinaryNode) ast.Node {
 // checkComparison refuses a == b == c and !a > 2, which compare a truth where the writer meant a number.
 func (t *translator) checkComparison(n *ast.BinaryNode) {
 	from, to := n.Left.Location().From, n.Location().From
-	if between := string(t.text[min(from, to):to]); strings.Count(between, ")") > strings.Count(between, "(") {
-		return // the left side is in brackets
+	if between := string(t.text[min(from, to):to]); t.isStored || strings.Count(between, ")") > strings.Count(between, "(") {
+		return // with the left side in brackets, it is meant
 	}
 	switch left := n.Left.(type) {
 	case *ast.UnaryNode:

@@ -47,24 +47,25 @@ func TestDecodeNamesEachMistake(t *testing.T) {
 		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
 	}
 	for text, wants := range map[string][]string{
-		"naem: x\ngrdi: 1":        {`f.yaml:1: unknown key "naem"; did you mean "name"?`, `f.yaml:2: unknown key "grdi"; did you mean "grid"?`},
-		"name: a\nname: b":        {"f.yaml:2: duplicate key", "line 1"},
-		"\ncount: 1e12":           {"f.yaml:2:", "out of range"},
-		"grid:\n- 1\n- 1.5\n- -1": {"f.yaml:3: grid:", "whole number", "f.yaml:4:", "negative"},
-		"name: [a]":               {"f.yaml:1: expected a single value, found a list"},
-		"\nsize: 2 +":             {"f.yaml:2: cannot read the expression"},
-		"weight:\n\ta: 1":         {"f.yaml:2: invalid YAML", "tabs"},
-		"name: a\n---\nname: b":   {"f.yaml:3: a second"},
-		"name: caf\xe9":           {"f.yaml:1:", "save the file as UTF-8"},
-		"\nsize: ! fast":          {"f.yaml:2:", "in quotes"},
-		"\nsize: !fast or n":      {"f.yaml:2:", "in quotes"},
-		"\nsize: !!fast":          {"f.yaml:2:", "in quotes"},
-		"\nsize: !(n > 1)":        {"f.yaml:2:", "in quotes"},
-		"\nsize: !a && b":         {"f.yaml:2:", "in quotes"},
-		"\ngrid: [é, ! a]":        {"f.yaml:2:", "in quotes"},
-		"\ngrid: [!a, !b]":        {"f.yaml:2:", "in quotes"},
-		"grid: &g [*g]":           {"contains itself"},
-		string(bomb):              {"limit"},
+		"naem: x\ngrdi: 1":                 {`f.yaml:1: unknown key "naem"; did you mean "name"?`, `f.yaml:2: unknown key "grdi"; did you mean "grid"?`},
+		"name: a\nname: b":                 {"f.yaml:2: duplicate key", "line 1"},
+		"\ncount: 1e12":                    {"f.yaml:2:", "out of range"},
+		"grid:\n- 1\n- 1.5\n- -1":          {"f.yaml:3: grid:", "whole number", "f.yaml:4:", "negative"},
+		"name: [a]":                        {"f.yaml:1: expected a single value, found a list"},
+		"\nsize: 2 +":                      {"f.yaml:2: cannot read the expression"},
+		"weight:\n\ta: 1":                  {"f.yaml:2: invalid YAML", "tabs"},
+		"name: a\n---\nname: b":            {"f.yaml:3: a second"},
+		"name: caf\xe9":                    {"f.yaml:1:", "save the file as UTF-8"},
+		"\nsize: ! fast":                   {"f.yaml:2:", "in quotes"},
+		"\nsize: !fast or n":               {"f.yaml:2:", "in quotes"},
+		"\nsize: !!fast":                   {"f.yaml:2:", "in quotes"},
+		"\nsize: !(n > 1)":                 {"f.yaml:2:", "in quotes"},
+		"\nsize: !a && b":                  {"f.yaml:2:", "in quotes"},
+		"\ngrid: [é, ! a]":                 {"f.yaml:2:", "in quotes"},
+		"\ngrid: [!a, !b]":                 {"f.yaml:2:", "in quotes"},
+		"count: 1\nname:\u00a0a\nfast: no": {"no-break space"},
+		"grid: &g [*g]":                    {"contains itself"},
+		string(bomb):                       {"limit"},
 	} {
 		err := DecodeYAML("f.yaml", []byte(text), new(document))
 		for _, want := range wants {
@@ -190,5 +191,15 @@ func BenchmarkEval(b *testing.B) {
 		if _, err := e.Eval(lookup); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestStoredExpressionsStillOpen(t *testing.T) {
+	var e Expr
+	if err := e.UnmarshalText([]byte("!n == 0")); err != nil {
+		t.Fatal(err)
+	}
+	if v, err := e.Eval(lookup); err != nil || v.Number != 1 {
+		t.Errorf("got %v, %v", v, err)
 	}
 }

@@ -40,14 +40,8 @@ func (b *buffer) link(at input.Pos, f *files, l *limits) (err error) {
 	if b.Type == 0 {
 		return at.Errorf("the buffer needs a type: %s", strings.Join(array.TypeNames, ", "))
 	}
-	if b.fill() != "random" && (b.Min.isSet() || b.Max.isSet() || b.Seed.IsSet()) {
-		return at.Errorf("seed, min and max go with fill: random")
-	}
-	if b.Raw && !b.File.IsSet() && !b.Expect.File.IsSet() {
-		return at.Errorf("raw goes with a file")
-	}
-	if b.Expect.Tolerance != 0 && !b.isExpected() {
-		return at.Errorf("tolerance goes with an expected sum, weighted, values or file")
+	if b.fill() != "random" && (b.Min.isSet() || b.Max.isSet()) {
+		return at.Errorf("min and max go with fill: random")
 	}
 	if b.Expect.File.IsSet() {
 		b.Expect.content, err = readArray(b.Expect.File, b.Type, b.Raw, f, l)

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -85,12 +84,12 @@ const defaultTolerance = 1e-4
 
 // expectation is what a buffer should hold after the last launch.
 type expectation struct {
-	Sum       number           `yaml:"sum"`
-	Weighted  number           `yaml:"weighted"`
-	Values    []number         `yaml:"values"` // of the first elements
-	File      input.At[string] `yaml:"file"`
-	Tolerance float64          `yaml:"tolerance"`
-	content   array.Array      // of File
+	Sum       number            `yaml:"sum"`
+	Weighted  number            `yaml:"weighted"`
+	Values    []number          `yaml:"values"` // of the first elements
+	File      input.At[string]  `yaml:"file"`
+	Tolerance input.At[float64] `yaml:"tolerance"`
+	content   array.Array       // of File
 }
 
 func (b *buffer) isExpected() bool {
@@ -99,10 +98,10 @@ func (b *buffer) isExpected() bool {
 }
 
 func (e *expectation) toleranceFor(t array.Type) float64 {
-	if t.IsFloat() {
-		return cmp.Or(e.Tolerance, defaultTolerance)
+	if t.IsFloat() && !e.Tolerance.IsSet() {
+		return defaultTolerance
 	}
-	return e.Tolerance
+	return e.Tolerance.Value
 }
 
 // compare holds integers to equality, and floats to a share of the magnitudes that made them.
@@ -140,7 +139,7 @@ func (e *expectation) compare(a array.Array, sums, magnitudes array.Sums, s scop
 
 // firstDifference returns the first index at which a is not as in reference, or -1.
 func firstDifference(a, reference array.Array, tolerance float64) int {
-	if tolerance == 0 { // integers, which a float64 may round
+	if tolerance == 0 && !a.Type.IsFloat() { // integers, which a float64 may round
 		for at, b := range reference.Data {
 			if a.Data[at] != b {
 				return at / a.Type.Size()

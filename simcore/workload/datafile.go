@@ -14,6 +14,10 @@ func readArray(path input.At[string], of array.Type, raw bool, f *files, l *limi
 	}
 	file.Type = of
 	a, err := file.Read()
+	if err != nil && f.isStored() { // it was accepted when it was stored, so by a release that took every file for bytes
+		file.Raw = true
+		a, err = file.Read()
+	}
 	if err != nil {
 		return a, path.Errorf("%w", err)
 	}

@@ -48,7 +48,6 @@ func TestMistakesInElementsNameTheirLine(t *testing.T) {
 		"{values: [{struct: [data]}, 3]}":                   "the buffer holds structs",
 		"{count: 9, fill: {buffer: data, offset: index}}":   "offset is 6, outside the limit of 0 to 5 (at index 6)",
 		"{type: u8, count: 12, pointers: {8: data}}":        "8 is no byte offset at which 8 bytes fit",
-		"{type: u64, count: 1, seed: 3}":                    "go with fill: random",
 	} {
 		w, err := workload.Load(manifest(t, indirect(table, "table")), "")
 		if err == nil {

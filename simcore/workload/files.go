@@ -51,7 +51,7 @@ func digest(data []byte) string {
 // get returns the file known by key, and makes it with create if it is new.
 func (f *files) get(key string, create func(path string) (*file, error)) (*file, error) {
 	if f.byKey[key] == nil {
-		if f.dir == "" {
+		if f.isStored() {
 			return nil, input.Errorf("the workload holds no file %q", key)
 		}
 		created, err := create(input.Resolve(f.dir, key))
@@ -64,6 +64,9 @@ func (f *files) get(key string, create func(path string) (*file, error)) (*file,
 	f.used = append(f.used, f.byKey[key].Digest)
 	return f.byKey[key], nil
 }
+
+// isStored reports whether the files come from a bundle or a built-in, and not from the user's disk.
+func (f *files) isStored() bool { return f.dir == "" }
 
 func memoryFile(path string, data []byte) *file {
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }

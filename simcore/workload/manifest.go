@@ -133,6 +133,9 @@ func decodeManifest(root input.Node, f *files) (*manifest, error) {
 	default:
 		err = m.link(f)
 	}
+	if err == nil && !f.isStored() { // a stored campaign must open, whatever its release let pass
+		err = m.refuseIgnoredKeys(root)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -94,8 +94,13 @@ func (r *run) findVariables(name string) ([]*ptx.Buffer, error) {
 
 func (r *run) setConstant(variable *ptx.Buffer, c *constant) error {
 	clear(variable.Data)
-	if c.buffer != nil {
-		return r.initialise(c.buffer, variable.Data)
+	if b := c.buffer; b != nil {
+		holds := len(variable.Data) / b.elementBytes()
+		count, err := b.Count.or(r.scope, float64(holds))
+		if count > float64(holds) || count < float64(holds) && b.Fill.isSet() {
+			err = cmp.Or(err, b.Count.Errorf("count is %v, but %s holds %d elements; leave it out", count, variable.Name, holds))
+		}
+		return cmp.Or(err, r.initialise(b, variable.Data))
 	}
 	data, err := r.encode(nil, c.argument)
 	if len(data) > len(variable.Data) {

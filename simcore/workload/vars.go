@@ -34,8 +34,11 @@ func (s *Software) SetVar(name, text string) error {
 	return nil
 }
 
-// Get returns the value of one var, or 0 if it has none.
-func (v Vars) Get(name string) float64 { return v.values()[name] }
+// Get returns the value of one var, and whether it has one.
+func (v Vars) Get(name string) (float64, bool) {
+	x, ok := v.values()[name]
+	return x, ok
+}
 
 func (v Vars) values() scope {
 	values := scope{}

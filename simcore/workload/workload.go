@@ -97,7 +97,7 @@ func (w *Workload) Description() string { return w.manifest.Description }
 
 // Paths returns the files that the workload and its variants read, but for CUDA source and headers.
 func (w *Workload) Paths() []string {
-	if w.files.dir == "" {
+	if w.files.isStored() {
 		return nil
 	}
 	return w.files.paths()

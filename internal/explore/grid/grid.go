@@ -108,7 +108,8 @@ func (d *Design) set(name, value string) (string, error) {
 	}
 	if !slices.Contains(simcore.ParameterNames(), name) {
 		err := d.Software.SetVar(name, value)
-		return input.Value{Number: d.Software.Vars.Get(name)}.String(), err
+		x, _ := d.Software.Vars.Get(name)
+		return input.Value{Number: x}.String(), err
 	}
 	if err := d.Config.Set(name, value); err != nil {
 		return "", err

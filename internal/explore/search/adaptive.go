@@ -9,8 +9,8 @@ import (
 )
 
 // A Judge turns the measured quantities of one design into its objectives, all
-// to be minimised, or into nil if they break a constraint. Whatever is known
-// without simulating, such as area, is the Judge's own business and so exact.
+// to be minimised, or into nil if they break a constraint. What is known
+// without simulating, such as area, it computes exactly.
 type Judge func(measured []float64) []float64
 
 // Observation is a simulated design. Measured is nil if it could not run.
@@ -20,7 +20,7 @@ type Observation struct {
 }
 
 // Adaptive is a Bayesian search for the Pareto front. Each generation fits a
-// surrogate to every measured quantity and one to feasibility, breeds a
+// surrogate to every measured quantity and one to feasibility, draws up a
 // shortlist of designs that could reach the front, and takes from it the set
 // that is expected to add most hypervolume.
 type Adaptive struct {
@@ -40,7 +40,7 @@ const (
 	maxGeneration = 512
 	firstShare    = 2   // the first, random generation is this many times as large
 	modelPoints   = 480 // observations that a surrogate is conditioned on
-	minLeaders    = 32
+	minElite      = 32
 )
 
 // MaxMisses is how many indices in a row a sampler tries before it takes the
@@ -81,7 +81,7 @@ type generation struct {
 
 	measures []*surrogate
 	runs     *surrogate // 1 for a design that runs, -1 if not; nil while all did
-	leaders  []int64    // the designs on and near the front
+	elite    []int64    // the designs on and near the front
 	front    [][]float64
 	// The best and worst of each objective over all observations.
 	best, worst []float64
@@ -164,6 +164,6 @@ func (g *generation) learn(ranked []Observation) bool {
 	if len(ran) < len(all) {
 		g.runs = newSurrogate(e, all, runs)
 	}
-	g.leaders = ran[:min(len(ran), max(len(g.front), minLeaders))]
+	g.elite = ran[:min(len(ran), max(len(g.front), minElite))]
 	return true
 }

@@ -11,24 +11,24 @@ import (
 )
 
 const (
-	worlds     = 96   // joint samples of the surrogates
-	probeCount = 1024 // lines along which hypervolume is measured
-	overhang   = 0.1  // how far past the worst seen an objective still counts, of its range
+	samples         = 96   // joint draws from the surrogates
+	probeCount      = 1024 // lines along which hypervolume is measured
+	referenceMargin = 0.1  // how far past the worst seen an objective still counts, of its range
 	// Users look first at the front of the first two objectives alone, so this
 	// share of the probes puts no bound on each further one.
 	unbounded = 0.8
 )
 
-// outcome is what a candidate achieves in one world.
+// outcome is what a candidate achieves in one sample of the surrogates.
 type outcome struct {
-	world      int
+	sample     int
 	objectives []float64
 }
 
 // choose takes n designs from the shortlist, each the one that adds most
-// hypervolume on average over the worlds, given those taken before it.
+// hypervolume on average over the samples, given those taken before it.
 func (g *generation) choose(shortlist []candidate, n int) []int64 {
-	outcomes := g.imagine(shortlist)
+	outcomes := g.sampleOutcomes(shortlist)
 	v := g.newVolume(outcomes)
 	gains := make([]float64, len(shortlist))
 	for i := range gains {
@@ -48,18 +48,18 @@ func (g *generation) choose(shortlist []candidate, n int) []int64 {
 	return picked
 }
 
-// imagine returns, for each candidate, the worlds in which it reaches the front.
-func (g *generation) imagine(shortlist []candidate) [][]outcome {
+// sampleOutcomes returns, for each candidate, the samples in which it reaches the front.
+func (g *generation) sampleOutcomes(shortlist []candidate) [][]outcome {
 	if len(shortlist) == 0 {
 		return nil
 	}
 	var draws []*mat.Dense
 	for _, s := range g.measures {
-		draws = append(draws, s.draw(g.rng, designsOf(shortlist), worlds))
+		draws = append(draws, s.draw(g.rng, designsOf(shortlist), samples))
 	}
 	outcomes, measured := make([][]outcome, len(shortlist)), make([]float64, len(draws))
 	for i, c := range shortlist {
-		for w := range worlds {
+		for w := range samples {
 			for m, draw := range draws {
 				measured[m] = draw.At(w, i)
 			}
@@ -72,12 +72,12 @@ func (g *generation) imagine(shortlist []candidate) [][]outcome {
 	return outcomes
 }
 
-// A volume estimates the hypervolume of the front in each world, for any number
+// A volume estimates the hypervolume of the front in each sample, for any number
 // of objectives. A probe is a bound on all objectives but the first; the volume
 // is the sum over the probes of the best first objective within the bound.
 type volume struct {
 	probes [][]float64 // by rising second objective
-	level  [][]float64 // by world and probe
+	level  [][]float64 // by sample and probe
 }
 
 func (g *generation) newVolume(outcomes [][]outcome) *volume {
@@ -102,29 +102,29 @@ func (g *generation) newVolume(outcomes [][]outcome) *volume {
 			if d == 1 {
 				share = (float64(k) + share) / probeCount
 			}
-			probe[d] = best[d] + share*(1+overhang)*(worst[d]-best[d])
+			probe[d] = best[d] + share*(1+referenceMargin)*(worst[d]-best[d])
 			if d > 1 && g.rng.Float64() < unbounded {
 				probe[d] = math.Inf(1)
 			}
 		}
 		v.probes[k] = probe
 	}
-	floor := worst[0] + overhang*(worst[0]-best[0])
+	floor := worst[0] + referenceMargin*(worst[0]-best[0])
 	v.level = [][]float64{slices.Repeat([]float64{floor}, probeCount)}
 	for _, p := range g.front {
 		v.add([]outcome{{0, p}}, true)
 	}
-	for len(v.level) < worlds {
+	for len(v.level) < samples {
 		v.level = append(v.level, slices.Clone(v.level[0]))
 	}
 	return v
 }
 
-// add returns the volume that the outcomes add, summed over their worlds, and
+// add returns the volume that the outcomes add, summed over their samples, and
 // makes them part of the front if keep is set.
 func (v *volume) add(outcomes []outcome, keep bool) (gain float64) {
 	for _, o := range outcomes {
-		p, level, first := o.objectives, v.level[o.world], 0
+		p, level, first := o.objectives, v.level[o.sample], 0
 		if len(p) > 1 {
 			first, _ = slices.BinarySearchFunc(v.probes, p[1], func(probe []float64, x float64) int { return cmp.Compare(probe[1], x) })
 		}

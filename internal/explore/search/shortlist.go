@@ -11,28 +11,28 @@ type candidate struct {
 	design int64
 	judge  Judge
 	chance float64 // that it runs at all
-	// margin is how far it passes the front if the surrogates erred in its
-	// favour, as a share of the objectives' ranges; negative if it falls short.
-	margin float64
-	rival  int // the point of the front that sets the margin
+	// margin is how far it passes the front at the optimistic end of the surrogates'
+	// confidence intervals, as a share of the objectives' ranges; negative if it falls short.
+	margin         float64
+	nearestOnFront int // the point of the front that sets the margin
 }
 
 const (
-	shortlistSize = 300
-	breedRounds   = 5
-	broodSize     = 700
-	optimism      = 2.0 // standard deviations
-	minChance     = 0.25
+	shortlistSize     = 300
+	mutationRounds    = 5
+	offspringPerRound = 700
+	confidenceBound   = 2.0 // standard deviations
+	minChance         = 0.25
 )
 
 // shortlist returns up to n promising designs, spread along the front, best
-// first. It breeds them on the surrogates, so its cost is the same in any space.
+// first. It mutates designs and asks only the surrogates, so its cost is the same in any space.
 func (g *generation) shortlist(n int) []candidate {
 	var pool []candidate
-	tried, parents := map[int64]bool{}, g.leaders
-	for round := range breedRounds {
-		var brood []candidate
-		for try := 0; try < 8*broodSize && len(brood) < broodSize; try++ {
+	tried, parents := map[int64]bool{}, g.elite
+	for round := range mutationRounds {
+		var offspring []candidate
+		for try := 0; try < 8*offspringPerRound && len(offspring) < offspringPerRound; try++ {
 			design := g.Space.mutate(g.rng, parents[g.rng.IntN(len(parents))], parents[g.rng.IntN(len(parents))])
 			if round == 0 && try%2 == 0 {
 				design = g.rng.Int64N(g.Space.Size())
@@ -44,11 +44,11 @@ func (g *generation) shortlist(n int) []candidate {
 				continue
 			}
 			if judge := g.Judge(design); judge != nil {
-				brood = append(brood, candidate{design: design, judge: judge, chance: 1})
+				offspring = append(offspring, candidate{design: design, judge: judge, chance: 1})
 			}
 		}
-		pool = spread(append(pool, g.appraise(brood)...), n)
-		parents = append(designsOf(pool[:min(len(pool), n/4)]), g.leaders...)
+		pool = spread(append(pool, g.predict(offspring)...), n)
+		parents = append(designsOf(pool[:min(len(pool), n/4)]), g.elite...)
 	}
 	return pool
 }
@@ -61,45 +61,45 @@ func designsOf(candidates []candidate) []int64 {
 	return designs
 }
 
-// appraise gives the candidates their chances and margins, and drops those
+// predict gives the candidates their chances and margins, and drops those
 // that will hardly run.
-func (g *generation) appraise(brood []candidate) []candidate {
-	if g.runs != nil && len(brood) > 0 {
-		means, deviations := g.runs.predict(designsOf(brood))
-		for i := range brood {
-			brood[i].chance = math.Erfc(-means[i]/deviations[i]/math.Sqrt2) / 2
+func (g *generation) predict(offspring []candidate) []candidate {
+	if g.runs != nil && len(offspring) > 0 {
+		means, deviations := g.runs.predict(designsOf(offspring))
+		for i := range offspring {
+			offspring[i].chance = math.Erfc(-means[i]/deviations[i]/math.Sqrt2) / 2
 		}
-		brood = slices.DeleteFunc(brood, func(c candidate) bool { return c.chance < minChance })
+		offspring = slices.DeleteFunc(offspring, func(c candidate) bool { return c.chance < minChance })
 	}
-	if len(brood) == 0 {
+	if len(offspring) == 0 {
 		return nil
 	}
 	means, deviations := make([][]float64, len(g.measures)), make([][]float64, len(g.measures))
 	for m, s := range g.measures {
-		means[m], deviations[m] = s.predict(designsOf(brood))
+		means[m], deviations[m] = s.predict(designsOf(offspring))
 	}
 	measured := make([]float64, len(g.measures))
-	for i := range brood {
-		c := &brood[i]
+	for i := range offspring {
+		c := &offspring[i]
 		c.margin = math.Inf(-1)
 		// Only the judge knows which direction of a measure is the good one.
 		for corner := range 1 << len(measured) {
 			for m := range measured {
-				measured[m] = means[m][i] + optimism*deviations[m][i]*float64(corner>>m&1*2-1)
+				measured[m] = means[m][i] + confidenceBound*deviations[m][i]*float64(corner>>m&1*2-1)
 			}
 			if objectives := c.judge(measured); objectives != nil {
-				if margin, rival := g.margin(objectives); margin > c.margin {
-					c.margin, c.rival = margin, rival
+				if margin, nearestOnFront := g.margin(objectives); margin > c.margin {
+					c.margin, c.nearestOnFront = margin, nearestOnFront
 				}
 			}
 		}
 	}
-	return brood
+	return offspring
 }
 
 // margin returns by how much p could worsen in every objective before the
 // front dominated it, and which point then would.
-func (g *generation) margin(p []float64) (margin float64, rival int) {
+func (g *generation) margin(p []float64) (margin float64, nearestOnFront int) {
 	margin = math.Inf(1)
 	for i, q := range g.front {
 		lead := math.Inf(-1)
@@ -107,21 +107,21 @@ func (g *generation) margin(p []float64) (margin float64, rival int) {
 			lead = max(lead, (q[d]-p[d])/max(g.worst[d]-g.best[d], 1e-300))
 		}
 		if lead < margin {
-			margin, rival = lead, i
+			margin, nearestOnFront = lead, i
 		}
 	}
-	return margin, rival
+	return margin, nearestOnFront
 }
 
-// spread keeps n candidates. The points of the front take turns to name their
-// best remaining challenger, first among those that could win.
+// spread keeps n candidates. Those that could pass the front come first, taken in turn from
+// beside each of its points, so that no one region fills the list.
 func spread(pool []candidate, n int) []candidate {
 	slices.SortStableFunc(pool, func(a, b candidate) int { return cmp.Compare(b.margin, a.margin) })
-	turn, challengers := map[int64]int{}, map[int]int{}
+	turn, turnsTaken := map[int64]int{}, map[int]int{}
 	for _, c := range pool {
 		if turn[c.design] = len(pool); c.margin > 0 {
-			turn[c.design] = challengers[c.rival]
-			challengers[c.rival]++
+			turn[c.design] = turnsTaken[c.nearestOnFront]
+			turnsTaken[c.nearestOnFront]++
 		}
 	}
 	slices.SortStableFunc(pool, func(a, b candidate) int { return turn[a.design] - turn[b.design] })

@@ -48,7 +48,7 @@ func (s Space) index(levels []int) int64 {
 }
 
 // mutate moves a design along one axis or a few: mostly by a short step, or
-// else to an end, to anywhere, or to where the mate is.
+// else to an end, to anywhere, or to the level of a second parent.
 func (s Space) mutate(rng *rand.Rand, design, mate int64) int64 {
 	levels, other := s.levels(design), s.levels(mate)
 	for more := len(s) > 0; more; more = rng.IntN(2) == 0 {

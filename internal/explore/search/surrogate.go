@@ -197,21 +197,21 @@ func (s *surrogate) predict(designs []int64) (means, deviations []float64) {
 	return means, deviations
 }
 
-// draw returns joint samples of the designs' values: a row for each possible
-// world, in which similar designs err alike.
-func (s *surrogate) draw(rng *rand.Rand, designs []int64, worlds int) *mat.Dense {
+// draw returns joint samples of the designs' values: one in each row,
+// in which similar designs err alike.
+func (s *surrogate) draw(rng *rand.Rand, designs []int64, n int) *mat.Dense {
 	x, means, explained := s.posterior(designs)
 	c := s.covariance(x)
 	c.SymRankK(c, -1, explained)
 	var factor mat.Cholesky
 	s.factorize(&factor, c)
-	samples := mat.NewDense(worlds, len(designs), nil)
-	for i := range samples.RawMatrix().Data {
-		samples.RawMatrix().Data[i] = rng.NormFloat64()
+	draws := mat.NewDense(n, len(designs), nil)
+	for i := range draws.RawMatrix().Data {
+		draws.RawMatrix().Data[i] = rng.NormFloat64()
 	}
-	blas64.Trmm(blas.Right, blas.NoTrans, s.scale, factor.RawU().(*mat.TriDense).RawTriangular(), samples.RawMatrix())
-	for w := range worlds {
-		floats.Add(samples.RawRowView(w), means)
+	blas64.Trmm(blas.Right, blas.NoTrans, s.scale, factor.RawU().(*mat.TriDense).RawTriangular(), draws.RawMatrix())
+	for w := range n {
+		floats.Add(draws.RawRowView(w), means)
 	}
-	return samples
+	return draws
 }

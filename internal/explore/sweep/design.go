@@ -118,7 +118,7 @@ func (p *Plan) Design(index int64) Design {
 	d := p.build(index, noCondition)
 	d.Area = p.Cost.Area(d.Config)
 	for _, name := range p.Columns() {
-		if k := knobs[name]; k != nil {
+		if k := settables[name]; k != nil {
 			d.Values = append(d.Values, k.get(&d.Point))
 		} else {
 			d.Values = append(d.Values, input.Value{Word: d.Name})
@@ -172,7 +172,7 @@ func (p *Plan) build(index int64, condition int) Design {
 	for _, r := range p.Derive {
 		v, err := r.Expr.Eval(d.Lookup)
 		if err == nil {
-			err = knobs[r.Name].set(&d.Point, knobs[r.Name].round(v))
+			err = settables[r.Name].set(&d.Point, settables[r.Name].round(v))
 		}
 		d.refuse("derive", err)
 	}
@@ -184,7 +184,7 @@ func (p *Plan) build(index int64, condition int) Design {
 		d.Config.SMCount, d.Invalid = chip.Config.SMCount, max(d.Invalid, chip.Invalid)
 	default:
 		fit := p.Cost.SMsWithin(d.Config, p.ChipAreaMM2)
-		d.Config.SMCount = min(max(fit, 1), int(knobs[smCountName].Max))
+		d.Config.SMCount = min(max(fit, 1), int(settables[smCountName].Max))
 		if fit < 1 {
 			d.refuse(chipAreaName, fmt.Errorf("not one SM fits in %v mm² beside L2 and the memory interfaces", p.ChipAreaMM2))
 		}
@@ -194,13 +194,13 @@ func (p *Plan) build(index int64, condition int) Design {
 
 func (p *Point) apply(settings []Setting) {
 	for _, s := range settings {
-		p.refuse("set", knobNamed(s.Name).set(p, s.Value))
+		p.refuse("set", settableNamed(s.Name).set(p, s.Value))
 	}
 }
 
 func (p *Point) assign(axes []Axis, values []input.Value) {
 	for a, axis := range axes {
-		p.refuse("space", knobNamed(axis.Name).set(p, values[a]))
+		p.refuse("space", settableNamed(axis.Name).set(p, values[a]))
 	}
 }
 

@@ -104,7 +104,7 @@ func parse(path string, data []byte) (*Plan, []*workload.Workload, error) {
 	l.Preset, l.Base = l.readPreset(l.file.Preset)
 	l.readCost()
 	l.readWorkloads()
-	l.readKnobs()
+	l.readValues()
 	if decoded { // else half-read values would give misleading messages
 		l.readExpressions()
 		l.readSearch()
@@ -147,7 +147,7 @@ func (l *loader) decode() {
 	root := l.root
 	root.Entries = nil
 	for _, e := range l.root.Entries {
-		if knobs[e.Key] != nil && e.Key != fidelityKey {
+		if settables[e.Key] != nil && e.Key != fidelityKey {
 			l.report(e.Errorf("%s is a parameter; indent it under space to sweep it, or under set to fix it", e.Key))
 		} else {
 			root.Entries = append(root.Entries, e)

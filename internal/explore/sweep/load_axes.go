@@ -12,8 +12,8 @@ import (
 
 const maxAxisValues = 1_000_000
 
-// readKnobs reads the keys that give parameters their values.
-func (l *loader) readKnobs() {
+// readValues reads the keys that give parameters their values.
+func (l *loader) readValues() {
 	set := l.file.Set
 	if l.file.Fidelity.Kind != input.Null {
 		if other := l.root.Get("set").Get(fidelityKey); other.Kind != input.Null && !strings.EqualFold(other.Text, l.file.Fidelity.Text) {
@@ -81,21 +81,21 @@ func (l *loader) unclaimed(e input.Entry) bool {
 	return !taken
 }
 
-// knob returns what an entry under a top-level key sets, or nil after a mistake.
-func (l *loader) knob(key string, e input.Entry) *knob {
+// settable returns what an entry under a top-level key sets, or nil after a mistake.
+func (l *loader) settable(key string, e input.Entry) *settable {
 	var vars []string
 	for _, w := range l.workloads {
 		vars = append(vars, w.Vars()...)
 	}
 	switch isVar := slices.Contains(vars, e.Key); {
-	case knobs[e.Key] != nil, isVar && (key == "set" || key == "conditions"):
-		return knobNamed(e.Key)
+	case settables[e.Key] != nil, isVar && (key == "set" || key == "conditions"):
+		return settableNamed(e.Key)
 	case isVar:
 		l.report(e.Errorf("%s is a var: it changes the work, so designs that differ in it cannot be compared; put it under conditions, or use variants", e.Key))
 	case e.Key == chipAreaName:
 		l.report(e.Errorf("%s is not a parameter; make it a key of its own to fix the chip's area", e.Key))
 	default:
-		l.report(e.Wrap(input.Unknown("parameter", e.Key, append(vars, knobNames...))))
+		l.report(e.Wrap(input.Unknown("parameter", e.Key, append(vars, settableNames...))))
 	}
 	return nil
 }
@@ -103,7 +103,7 @@ func (l *loader) knob(key string, e input.Entry) *knob {
 func (l *loader) readSettings(key string, entries []input.Entry) []Setting {
 	var settings []Setting
 	for _, e := range entries {
-		if k := l.knob(key, e); k != nil {
+		if k := l.settable(key, e); k != nil {
 			if v, ok := l.readValue(k, e.Value); ok {
 				settings = append(settings, Setting{e.Key, v})
 			}
@@ -112,7 +112,7 @@ func (l *loader) readSettings(key string, entries []input.Entry) []Setting {
 	return settings
 }
 
-func (l *loader) readValue(k *knob, n input.Node) (input.Value, bool) {
+func (l *loader) readValue(k *settable, n input.Node) (input.Value, bool) {
 	if n.Kind != input.Scalar || n.Text == "" {
 		return input.Value{}, l.report(n.Errorf("%s takes a single value here; lists and ranges go directly under space", k.Name))
 	}
@@ -126,7 +126,7 @@ func (l *loader) readValue(k *knob, n input.Node) (input.Value, bool) {
 func (l *loader) readAxes(key string, entries []input.Entry) []Axis {
 	var axes []Axis
 	for _, e := range entries {
-		k := l.knob(key, e)
+		k := l.settable(key, e)
 		if k == nil {
 			continue
 		}
@@ -171,7 +171,7 @@ type fileRange struct {
 }
 
 // expandRange lists the values of {from, to, step} or {from, to, factor}.
-func expandRange(k *knob, n input.Node) ([]input.Value, error) {
+func expandRange(k *settable, n input.Node) ([]input.Value, error) {
 	r := fileRange{Step: input.At[float64]{Value: 1}}
 	if err := n.Decode(&r); err != nil {
 		return nil, err
@@ -196,7 +196,7 @@ func expandRange(k *knob, n input.Node) ([]input.Value, error) {
 		if r.Factor.IsSet() {
 			x = product
 		}
-		if x = withoutDust(x); x > to {
+		if x = roundToDecimal(x); x > to {
 			return values, nil
 		}
 		if i == 0 {

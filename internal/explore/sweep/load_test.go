@@ -161,10 +161,10 @@ func TestPathsAreRelativeToTheFile(t *testing.T) {
 }
 
 // uncommented is the template with every optional key switched on.
-var uncommented = regexp.MustCompile(`(?m)^#(\w)`).ReplaceAllString(Template, "$1")
+var uncommented = regexp.MustCompile(`(?m)^#(\w)`).ReplaceAllString(template, "$1")
 
 func TestTemplateAndExamplesLoad(t *testing.T) {
-	for _, text := range []string{Template, uncommented} {
+	for _, text := range []string{template, uncommented} {
 		if _, _, err := parse("sweep.yaml", []byte(text)); err != nil {
 			t.Error(err)
 		}

@@ -58,14 +58,17 @@ var totals = map[string]func(*Design) float64{
 
 func lanes(p simcore.Pipelines) float64 { return float64(p.Count * p.Lanes) }
 
-// Lookup gives an expression the design's parameters and totals. Any other name
+// Lookup gives an expression the design's parameters, vars and totals. Any other name
 // stands for itself, as a word.
 func (d *Design) Lookup(name string) input.Value {
-	if k := knobs[name]; k != nil {
+	if k := settables[name]; k != nil {
 		return operand(k.get(&d.Point))
 	}
 	if total := totals[name]; total != nil {
 		return input.Value{Number: total(d)}
+	}
+	if x, isVar := d.Software.Vars.Get(name); isVar {
+		return input.Value{Number: x}
 	}
 	if name == nameColumn {
 		name = d.Name

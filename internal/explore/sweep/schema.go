@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	_ "embed" // for Template
 	"encoding/json"
 	"strings"
 
@@ -9,11 +8,6 @@ import (
 	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
-
-// Template is a commented sweep file to start from.
-//
-//go:embed template.yaml
-var Template string
 
 // schema is the part of JSON Schema, draft 7, that a sweep file needs.
 type schema struct {
@@ -59,7 +53,7 @@ func (s schema) described(description string) schema {
 func Schema() []byte {
 	text, number, count := schema{Type: "string"}, schema{Type: "number"}, schema{Type: "integer", Minimum: new(0.0)}
 	settings, axes, rules := properties{}, properties{}, properties{}
-	for name, k := range knobs {
+	for name, k := range settables {
 		value := schema{Type: string(k.Kind), Enum: k.Choices}
 		axis := listOf(value)
 		if k.Kind == simcore.Integer || k.Kind == simcore.Number {

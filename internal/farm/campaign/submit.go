@@ -114,7 +114,7 @@ func addRevision(ctx context.Context, db *store.Store, plan *sweep.Plan, replace
 		conditions := params(plan.ConditionColumns(), plan.Condition(condition))
 		for _, w := range plan.Workloads {
 			draft.Scenarios = append(draft.Scenarios, store.Scenario{
-				Workload: w.Name, WorkloadHash: w.Variants.Hash(workload.Software{}), BundleHash: w.Hash, Conditions: conditions,
+				Workload: w.Name, WorkloadHash: w.Variants.Hash(plan.Baseline(condition).Software), BundleHash: w.Hash, Conditions: conditions,
 			})
 		}
 	}

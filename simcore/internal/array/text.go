@@ -12,16 +12,22 @@ import (
 // parseText reads numbers row by row, as numpy.savetxt and spreadsheets write them. It passes
 // over comments after #, empty rows, and one row of column names at the top.
 func parseText(path string, text []byte, of Type) (Array, error) {
-	a, at, hasHeader := Array{Type: of}, input.Pos{File: path}, false
+	a, at := Array{Type: of}, input.Pos{File: path}
+	var first *textRow
 	for line := range strings.Lines(string(text)) {
 		at.Line++
-		line, _, _ = strings.Cut(line, "#")
-		cells := splitRow(line)
-		if len(a.Data) == 0 && !hasHeader && len(cells) > 0 && !slices.ContainsFunc(cells, isNoName) {
-			hasHeader = true
+		row := splitRow(line)
+		switch {
+		case row.cells == nil:
 			continue
+		case first == nil:
+			if first = &row; !slices.ContainsFunc(row.cells, isNoName) {
+				continue
+			}
+		case (row.isSeparated || first.isSeparated) && len(row.cells) != len(first.cells):
+			return a, at.Errorf("this row has %d cells and the first has %d; fill every cell, with no comma inside a number", len(row.cells), len(first.cells))
 		}
-		for _, cell := range cells {
+		for _, cell := range row.cells {
 			bits, err := of.parse(cell)
 			if err != nil {
 				return a, at.Errorf("%w", err)
@@ -36,28 +42,37 @@ func parseText(path string, text []byte, of Type) (Array, error) {
 	return a, nil
 }
 
+type textRow struct {
+	cells       []string
+	isSeparated bool // by commas or semicolons, and not just by space
+}
+
+// spreadsheetError matches #N/A, #DIV/0! and the like, which are no comments.
+var spreadsheetError = regexp.MustCompile(`^(N/A|[A-Z/0]+[!?])`)
+
 // splitRow splits at one kind of separator only, so that a decimal comma beside semicolons or
 // tabs stays in its cell, where it is an error.
-func splitRow(line string) []string {
-	if strings.Trim(line, " \t\n,;") == "" {
-		return nil
+func splitRow(line string) textRow {
+	if code, comment, found := strings.Cut(line, "#"); found && !spreadsheetError.MatchString(comment) {
+		line = code
 	}
-	var cells []string
+	var row textRow
 	switch line = strings.TrimSpace(line); {
+	case strings.Trim(line, " \t,;") == "":
 	case strings.Contains(line, ";"):
-		cells = strings.Split(line, ";")
+		row = textRow{strings.Split(strings.TrimSuffix(line, ";"), ";"), true}
 	case strings.Contains(line, ",") && !strings.Contains(line, "\t"):
-		cells = strings.Split(line, ",")
+		row = textRow{strings.Split(strings.TrimSuffix(line, ","), ","), true}
 	default:
-		cells = strings.Fields(line)
+		row.cells = strings.Fields(line)
 	}
-	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
-		if n := len(cells[i]); n >= 2 && cells[i][0] == '"' && cells[i][n-1] == '"' {
-			cells[i] = cells[i][1 : n-1]
+	for i, cell := range row.cells {
+		row.cells[i] = strings.TrimSpace(cell)
+		if n := len(row.cells[i]); n >= 2 && row.cells[i][0] == '"' && row.cells[i][n-1] == '"' {
+			row.cells[i] = row.cells[i][1 : n-1]
 		}
 	}
-	return cells
+	return row
 }
 
 var (

@@ -12,9 +12,9 @@ import (
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
-// A knob is anything that a sweep file can set: a parameter of the hardware,
+// A settable is anything that a sweep file can set: a parameter of the hardware,
 // a software axis or a manifest's var. Booleans are the words true and false.
-type knob struct {
+type settable struct {
 	simcore.Parameter
 	software, isVar bool
 }
@@ -31,30 +31,30 @@ var softwareAxes = []simcore.Parameter{
 	{Name: variantAxis, Kind: simcore.Choice, Doc: "One of the variants that the workloads' manifests list."},
 }
 
-var knobNames, knobs = func() (names []string, byName map[string]*knob) {
-	byName = map[string]*knob{}
+var settableNames, settables = func() (names []string, byName map[string]*settable) {
+	byName = map[string]*settable{}
 	for _, p := range append(simcore.Parameters(), softwareAxes...) {
-		names, byName[p.Name] = append(names, p.Name), &knob{Parameter: p, software: workload.IsAxis(p.Name)}
+		names, byName[p.Name] = append(names, p.Name), &settable{Parameter: p, software: workload.IsAxis(p.Name)}
 	}
 	return names, byName
 }()
 
-// knobNamed takes a name that Load has accepted, so one that is not in the table is a var.
-func knobNamed(name string) *knob {
-	if k := knobs[name]; k != nil {
+// settableNamed takes a name that Load has accepted, so one that is not in the table is a var.
+func settableNamed(name string) *settable {
+	if k := settables[name]; k != nil {
 		return k
 	}
-	return &knob{Parameter: simcore.Parameter{Name: name, Kind: simcore.Number}, software: true, isVar: true}
+	return &settable{Parameter: simcore.Parameter{Name: name, Kind: simcore.Number}, software: true, isVar: true}
 }
 
 // parse checks a value as a user wrote it and returns its one spelling.
-func (k *knob) parse(text string) (input.Value, error) {
+func (k *settable) parse(text string) (input.Value, error) {
 	var scratch Point
 	err := k.setText(&scratch, text)
 	return k.get(&scratch), err
 }
 
-func (k *knob) setText(p *Point, text string) error {
+func (k *settable) setText(p *Point, text string) error {
 	if k.isVar {
 		return p.Software.SetVar(k.Name, text)
 	}
@@ -64,33 +64,34 @@ func (k *knob) setText(p *Point, text string) error {
 	return k.SetText(&p.Config, text)
 }
 
-func (k *knob) set(p *Point, v input.Value) error {
+func (k *settable) set(p *Point, v input.Value) error {
 	if k.software || v.Word != "" || k.Kind == simcore.Choice {
 		return k.setText(p, v.String())
 	}
 	return k.SetNumber(&p.Config, v.Number)
 }
 
-// round fits a derived value to the knob. Whole numbers round down.
-func (k *knob) round(v input.Value) input.Value {
-	if v.Number = withoutDust(v.Number); k.Kind == simcore.Integer {
+// round fits a derived value to the settable. Whole numbers round down.
+func (k *settable) round(v input.Value) input.Value {
+	if v.Number = roundToDecimal(v.Number); k.Kind == simcore.Integer {
 		v.Number = math.Floor(v.Number)
 	}
 	return v
 }
 
-// withoutDust drops the error that binary fractions leave: 3 × 0.1 is 0.3.
-func withoutDust(x float64) float64 {
+// roundToDecimal rounds to 14 digits, which drops the error of binary fractions: 3 × 0.1 is 0.3.
+func roundToDecimal(x float64) float64 {
 	if x != math.Trunc(x) {
 		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 14, 64), 64) // it was just formatted
 	}
 	return x
 }
 
-func (k *knob) get(p *Point) input.Value {
+func (k *settable) get(p *Point) input.Value {
 	switch {
 	case k.isVar:
-		return input.Value{Number: p.Software.Vars.Get(k.Name)}
+		x, _ := p.Software.Vars.Get(k.Name)
+		return input.Value{Number: x}
 	case k.Name == blockSizeAxis:
 		return input.Value{Number: float64(p.Software.BlockSize)}
 	case k.Name == registersAxis:
@@ -115,7 +116,7 @@ func operand(v input.Value) input.Value {
 // isChoice reports whether word is a value of some parameter, so that
 // expressions may say policy == gto without quotes.
 func isChoice(word string) bool {
-	return slices.ContainsFunc(knobNames, func(name string) bool {
-		return slices.Contains(knobs[name].Choices, strings.ToLower(word))
+	return slices.ContainsFunc(settableNames, func(name string) bool {
+		return slices.Contains(settables[name].Choices, strings.ToLower(word))
 	})
 }
