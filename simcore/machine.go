@@ -139,9 +139,6 @@ func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
 	p.L1Latency, p.L1CachesGlobal = int64(c.L1Latency), c.L1CachesGlobal
 	p.MissRegisters, p.StoreQueue = c.L1MissRegisters, c.StoreQueue
 	p.L2Lines, p.EagerWriteBack = int64(c.L2KB)*1024/trace.LineBytes, c.EagerWriteBack
-	if len(t.Sharing) > 1 {
-		p.L2Ways = c.L2Ways
-	}
 	p.PortTicks, p.L2Ticks = ticks(c.SMPortBytes), ticks(c.L2BytesPerCycle)
 	p.DRAMLatency, p.L2Latency = c.dramCycles(), c.l2Cycles()
 	p.L2FarLatency = min(int64(c.L2FarLatency), p.DRAMLatency)

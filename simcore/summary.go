@@ -30,7 +30,7 @@ func (p *plan) chipScale(t *trace.Trace, s *stage) float64 {
 
 // ownCounts totals the work of the blocks that the simulated SM runs.
 func ownCounts(t *trace.Trace, l *trace.Launch, planned *launchTiming) trace.Counts {
-	if planned.step == l.Stride && planned.blocks == len(l.Blocks) {
+	if planned.step == 1 && planned.blocks == len(l.Blocks) {
 		return l.Total
 	}
 	var counts trace.Counts
@@ -77,10 +77,6 @@ func (s *simulator) summarize(t *trace.Trace, outcome *timing) Result {
 		r.Copies = max(r.Copies, planned.copies)
 		r.ActiveSMs = max(r.ActiveSMs, min(l.GridBlocks*planned.copies, c.SMCount))
 		scale := float64(planned.copies)
-		if l.Stride > 1 {
-			r.Estimated = true
-			scale *= float64(l.GridBlocks) / float64(max(len(l.Blocks), 1))
-		}
 		r.Events.addWork(&l.Total, scale)
 	}
 	r.Events.setTraffic(&outcome.traffic, float64(r.Copies))

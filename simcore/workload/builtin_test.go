@@ -22,7 +22,7 @@ func TestBuiltinTracesAreCompact(t *testing.T) {
 		w := load(t, name)
 		for _, chip := range []string{"reference", "h100"} {
 			tr := traceOf(t, w, design(t, chip))
-			if size := float64(tr.Bytes()) / float64(tr.WarpInstructions()); size > 8 || len(tr.Notes()) > 0 {
+			if size := float64(tr.Bytes()) / float64(tr.WarpInstructions()); size > 9 || len(tr.Notes()) > 0 {
 				t.Errorf("%s on %s: %.1f bytes per warp instruction, notes %q", name, chip, size, tr.Notes())
 			}
 		}

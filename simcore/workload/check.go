@@ -38,7 +38,7 @@ func (b *Buffer) NPY() []byte { return b.content.NPY() }
 // Check executes every block of the workload and compares its buffers with what the manifest
 // expects. A difference is no error. What kernels print goes to output, which may be nil.
 func (w *Workload) Check(ctx context.Context, output io.Writer) (Report, error) {
-	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, stride: 1, output: output}
+	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, output: output}
 	if len(r.modules) == 0 { // these front ends can only record
 		r.builder = trace.NewBuilder(trace.Shape{WarpSize: cudaWarpSize, SharedBanks: 32, L1BankBytes: 4, L1TagBanks: 1})
 	}

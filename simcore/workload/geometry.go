@@ -85,16 +85,16 @@ func (r *run) geometry(s *step) (g trace.Geometry, grid, block [3]int, err error
 // place applies the manifest's modes to a launch whose warps run at least so many instructions,
 // counts it, and refuses it at once if that already passes a limit.
 func (r *run) place(g *trace.Geometry, instructions int64) error {
-	g.PerSM, g.Stride = r.Launch == launchPerSM, r.stride
+	g.PerSM = r.Launch == launchPerSM
 	r.launches++
 	warpSize := cudaWarpSize
 	if r.builder != nil {
 		warpSize = r.builder.Shape().WarpSize
 	}
-	warps := math.Ceil(float64(g.GridBlocks)/float64(r.stride)) * math.Ceil(float64(g.Threads)/float64(warpSize))
+	warps := float64(g.GridBlocks) * math.Ceil(float64(g.Threads)/float64(warpSize))
 	err := r.Limits.admitLaunch(warps * float64(instructions))
 	if err == nil && r.builder != nil {
-		const warpBytes = 8 // what a trace takes for a warp that touches no memory
+		const warpBytes = 12 // what a trace takes for a warp that touches no memory
 		err = r.Limits.admitTrace(r.builder.Bytes() + int64(min(warps, 1<<56))*warpBytes)
 	}
 	if err != nil {

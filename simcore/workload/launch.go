@@ -28,7 +28,7 @@ func (r *run) launch(ctx context.Context, s *step, first *bool) error {
 		return s.Block[0].Errorf("%w", err)
 	}
 	l := ptx.Launch{
-		Entry: s.entry, Grid: grid, Block: block, SharedBytes: g.SharedBytes, Stride: g.Stride,
+		Entry: s.entry, Grid: grid, Block: block, SharedBytes: g.SharedBytes,
 		WarpSize: r.warpSize, Progress: func(instructions int64) { r.task.Set(r.instructions+instructions, 0) },
 		Limits: r.Limits.ofExecutor(), Output: r.output, Args: make([][]byte, len(s.Args.Value)),
 	}

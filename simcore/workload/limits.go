@@ -57,5 +57,5 @@ func (l *limits) admitTrace(bytes int64) error {
 	if bytes/mebibyte < l.TraceMB {
 		return nil
 	}
-	return fmt.Errorf("%w, or set execute: replayed", admit("the trace passes", float64(bytes+1)/mebibyte, l.TraceMB, "MiB", "trace_mb"))
+	return admit("the trace passes", float64(bytes+1)/mebibyte, l.TraceMB, "MiB", "trace_mb")
 }

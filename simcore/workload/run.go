@@ -17,7 +17,6 @@ type run struct {
 	*manifest
 	blockSize int            // 0 for the manifest's own
 	warpSize  int            // if nothing is recorded; 0 for CUDA's
-	stride    int            // only every stride-th block is executed
 	builder   *trace.Builder // nil if nothing is recorded
 	output    io.Writer
 	task      *progress.Task
@@ -54,6 +53,12 @@ func (r *run) start(ctx context.Context) error {
 	if err := r.allocate(); err != nil {
 		return err
 	}
+	for _, name := range r.order {
+		// A buffer with no stated content stands for memory that is only allocated.
+		if m := r.memory[name]; m.Fill.isSet() || m.File.IsSet() || len(m.Values) > 0 {
+			r.hostWrote(m.held)
+		}
+	}
 	if err := r.repeat(ctx, &r.Step, nil); err != nil {
 		return err
 	}
@@ -64,7 +69,7 @@ func (r *run) start(ctx context.Context) error {
 }
 
 // computedOutputs reports whether the buffers hold what the whole workload computes.
-func (r *run) computedOutputs() bool { return r.stride == 1 }
+func (r *run) computedOutputs() bool { return true }
 
 // repeat runs a step as often as it asks. first, if not nil, is shared by launches that run
 // together, and is true until one has started.
@@ -118,6 +123,7 @@ func (r *run) perform(ctx context.Context, s *step, first *bool) error {
 		if err := r.initialise(m.buffer, m.held.Data); err != nil {
 			return err
 		}
+		r.hostWrote(m.held)
 	}
 	group := s.Launches
 	if s.Together != nil {
@@ -129,6 +135,13 @@ func (r *run) perform(ctx context.Context, s *step, first *bool) error {
 		}
 	}
 	return nil
+}
+
+// hostWrote tells the trace of a buffer that the next launch may find in L2.
+func (r *run) hostWrote(b *ptx.Buffer) {
+	if r.builder != nil {
+		r.builder.HostWrote(b.TraceAddress(), uint64(len(b.Data)))
+	}
 }
 
 // exchange swaps or copies two buffers.
@@ -143,6 +156,7 @@ func (r *run) exchange(s *step) error {
 		return s.at.Errorf("%s and %s differ in type or count", names[0].Value, names[1].Value)
 	case s.Copy != nil:
 		copy(to.held.Data, from.held.Data)
+		r.hostWrote(to.held)
 	case from.isVariable || to.isVariable:
 		return s.at.Errorf("a constant cannot be swapped; copy it")
 	default:

@@ -121,7 +121,7 @@ func (w *Workload) computeOutputs(ctx context.Context, blockSize, warpSize int) 
 	for _, limit := range []*int64{&m.Limits.LaunchInstructions, &m.Limits.LoopInstructions} {
 		*limit = min(*limit, math.MaxInt64/(2*mostBlocksPerRecorded)) * mostBlocksPerRecorded
 	}
-	r := &run{manifest: &m, blockSize: blockSize, warpSize: warpSize, stride: 1}
+	r := &run{manifest: &m, blockSize: blockSize, warpSize: warpSize}
 	return r, w.execute(ctx, "checking", r)
 }
 

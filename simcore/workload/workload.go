@@ -112,19 +112,14 @@ func (w *Workload) HeldBytes() int64 { return w.files.held() }
 // traceKey tells the traces of one workload apart.
 type traceKey struct {
 	Software
-	shape  itrace.Shape
-	stride int
+	shape itrace.Shape
 }
 
 // Trace returns the trace that a design replays. It is built once for all designs of the same
 // shape. If the workload cannot run in that shape or with its software settings, or computes
 // the wrong answer there, simulating the trace gives an infeasible result.
 func (w *Workload) Trace(ctx context.Context, cfg simcore.Config) (*trace.Trace, error) {
-	key := traceKey{Software: w.software, shape: cfg.Shape(), stride: 1}
-	if w.manifest.Execute == executeReplayed && w.manifest.Launch != launchPerSM {
-		key.stride = cfg.SMCount
-	}
-	return w.trace(ctx, key)
+	return w.trace(ctx, traceKey{Software: w.software, shape: cfg.Shape()})
 }
 
 func (w *Workload) trace(ctx context.Context, key traceKey) (*trace.Trace, error) {
@@ -178,7 +173,7 @@ func (w *Workload) execute(ctx context.Context, verb string, r *run) error {
 // record runs the front end.
 func (w *Workload) record(ctx context.Context, key traceKey) (*trace.Trace, error) {
 	b := itrace.NewBuilder(key.shape)
-	r := &run{manifest: w.manifest, blockSize: key.BlockSize, stride: key.stride, builder: b}
+	r := &run{manifest: w.manifest, blockSize: key.BlockSize, builder: b}
 	reason, err := w.judge(ctx, r, w.execute(ctx, "executing", r))
 	if err != nil {
 		return nil, err
@@ -186,9 +181,6 @@ func (w *Workload) record(ctx context.Context, key traceKey) (*trace.Trace, erro
 	if reason != "" {
 		b = itrace.NewBuilder(key.shape)
 		b.MarkInfeasible(reason)
-	}
-	if key.stride > 1 {
-		b.Note("only the replayed blocks were executed (execute: replayed), so chip totals and the sharing of data are estimates")
 	}
 	t, err := b.Finish()
 	if err != nil {

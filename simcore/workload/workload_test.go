@@ -181,15 +181,11 @@ func TestWarpSize(t *testing.T) {
 	}
 }
 
-func TestOnlyReplayedBlocksAreExecuted(t *testing.T) {
+func TestExecuteReplayedChangesNothing(t *testing.T) {
 	text, cfg := strings.Replace(adding, "n: 100", "n: 32 * 132 * 20", 1), design(t, "h100")
-	whole, part := load(t, manifest(t, text)), load(t, manifest(t, text+"execute: replayed"))
-	if all, some := traceOf(t, whole, cfg).WarpInstructions(), traceOf(t, part, cfg).WarpInstructions(); all != some*int64(cfg.SMCount) {
-		t.Errorf("%d of %d instructions were executed", some, all)
-	}
-	exact, estimate := simulate(t, whole, cfg), simulate(t, part, cfg)
-	if exact.Estimated || !estimate.Estimated || exact.WarpInstructions != estimate.WarpInstructions || exact.Events.WarpInstructions != estimate.Events.WarpInstructions {
-		t.Errorf("exact %+v\nestimate %+v", exact, estimate)
+	whole, part := simulate(t, load(t, manifest(t, text)), cfg), simulate(t, load(t, manifest(t, text+"execute: replayed")), cfg)
+	if whole.Cycles != part.Cycles || whole.Events != part.Events {
+		t.Errorf("all %+v\nreplayed %+v", whole, part)
 	}
 }
 

@@ -14,33 +14,7 @@ type sharers struct {
 	distance      int64
 }
 
-func (m *System) sharersOf(r *request, number uint32) sharers {
-	if r.sharing == 0 {
-		return sharers{count: 1}
-	}
-	return m.lookUpSharers(r.sharing, number)
-}
-
-func (m *System) lookUpSharers(sharing, number uint32) sharers {
-	sms := int64(m.stage.ActiveSMs)
-	s, capacity := &m.trace.Sharing[sharing], m.survival.of(number)
-	result := sharers{count: 1}
-	switch {
-	case s.Blocks < 2 || capacity == 0:
-	case int64(s.Reach) <= capacity:
-		result = sharers{
-			count:   min(int64(s.Blocks), sms),
-			fetched: int(s.Lead) >= m.stage.ResidentBlocks, distance: int64(s.Reach),
-		}
-	default:
-		// Too much lies between two blocks' uses, unless they start together and keep in step.
-		result.count = min(int64(s.Blocks), max(sms/max(int64(s.Gap), 1), 1))
-	}
-	if s.Warm > 0 && int64(s.Warm) <= capacity {
-		result.fetched, result.paid, result.distance = true, true, int64(s.Warm)
-	}
-	return result
-}
+func (m *System) sharersOf(*request, uint32) sharers { return sharers{count: 1} }
 
 // link sends sectors between the SM and L2, holding the link extra cycles more,
 // and returns the cycle at which the last of them starts. L1 stalls until they

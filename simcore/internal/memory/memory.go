@@ -198,15 +198,12 @@ func (m *System) Access(route Route, now int64, stream []uint32, slot int) (done
 		return m.bankFree - p.BankCycles + p.SharedLatency, room, 1
 	}
 
-	header, size := trace.ReadHeader(word)
+	header := trace.Header(word)
 	r := request{at: max(now, m.bankFree)}
-	if header.Shared() && m.stage.ActiveSMs > 1 {
-		r.sharing = stream[1]
-	}
-	words = int(size) + header.Lines()
+	words = 1 + header.Lines()
 	passes, latency := header.Passes(), p.L1Latency
 	if route == Load {
-		done = m.load(&r, stream[size:words])
+		done = m.load(&r, stream[1:words])
 	} else {
 		if route == LoadTexture {
 			passes = max(passes, p.TexturePasses)
@@ -214,7 +211,7 @@ func (m *System) Access(route Route, now int64, stream []uint32, slot int) (done
 		if route == LoadLocal || route == StoreLocal {
 			r.base = uint32(m.trace.Lines + slot*m.trace.LocalLines)
 		}
-		done, latency = m.serve(&r, route, stream[size:words], header.Collisions())
+		done, latency = m.serve(&r, route, stream[1:words], header.Collisions())
 	}
 	m.Counters[L1Accesses]++
 	m.Counters[L1Passes] += passes
@@ -233,9 +230,8 @@ func (m *System) holdBanks(start, cycles int64) (room int64) {
 
 // request is an access on its way through the caches.
 type request struct {
-	at      int64  // when its current line leaves L1
-	base    uint32 // added to its line numbers
-	sharing uint32
+	at   int64  // when its current line leaves L1
+	base uint32 // added to its line numbers
 }
 
 // serve takes any route through the caches but Load. It returns when the last

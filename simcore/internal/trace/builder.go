@@ -18,6 +18,8 @@ type Builder struct {
 	scoreboard scoreboard
 	ops        map[Op]uint32
 	counts     map[Counts]uint32
+	sites      map[uint32]uint32 // by the start of a path, the start of its sites
+	copied     []LineRange       // since the latest launch
 	lowered    []step
 	key        []byte
 }
@@ -28,15 +30,17 @@ type pathKey [sha256.Size]byte
 func NewBuilder(shape Shape) *Builder {
 	return &Builder{
 		trace: Trace{
-			Shape:   shape,
-			Code:    []Inst{{Class: End}},
-			Ops:     []Op{{Class: End, Post: NoResult}},
-			Paths:   []uint32{0}, // the path of a warp with no instructions
-			Sharing: []Sharing{{}},
+			Shape:  shape,
+			Code:   []Inst{{Class: End}},
+			Ops:    []Op{{Class: End, Post: NoResult}},
+			Paths:  []uint32{0}, // the path of a warp with no instructions
+			Sites:  []Site{{}},
+			Counts: []Counts{{}},
 		},
-		coalescer: coalescer{shape: shape, pages: map[uint64]uint32{}},
+		coalescer: coalescer{shape: shape},
 		ops:       map[Op]uint32{},
-		counts:    map[Counts]uint32{},
+		counts:    map[Counts]uint32{{}: 0},
+		sites:     map[uint32]uint32{0: 0},
 	}
 }
 
@@ -59,10 +63,10 @@ func (b *Builder) Note(text string) {
 // Bytes returns roughly the memory taken so far, for front ends to hold to a limit.
 func (b *Builder) Bytes() int64 {
 	const mapEntry = 48
-	total := sizeOf(b.trace.Paths) + sizeOf(b.trace.Stream) + sizeOf(b.trace.Ops) + 2*sizeOf(b.trace.Counts) +
-		mapEntry*int64(len(b.ops)+len(b.coalescer.pages))
+	total := sizeOf(b.trace.Paths) + sizeOf(b.trace.Sites) + sizeOf(b.trace.Stream) + sizeOf(b.trace.Ops) + 2*sizeOf(b.trace.Counts) +
+		mapEntry*int64(len(b.ops))
 	if n := len(b.launches); n > 0 {
-		total += b.launches[n-1].earlierBytes + sizeOf(b.launches[n-1].Warps)
+		total += b.launches[n-1].bytesSoFar()
 	}
 	return total
 }
@@ -73,18 +77,30 @@ type LaunchBuilder struct {
 	builder      *Builder
 	kernel       *Kernel
 	earlierBytes int64
+	kinds        map[signature]uint32
+}
+
+func (l *LaunchBuilder) bytesSoFar() int64 {
+	return l.earlierBytes + sizeOf(l.Blocks) + sizeOf(l.Warps)
+}
+
+// HostWrote records that the host has written some bytes of global memory.
+func (b *Builder) HostWrote(address, bytes uint64) {
+	if bytes > 0 {
+		b.copied = append(b.copied, LineRange{uint32(address / LineBytes), uint32((address + bytes + LineBytes - 1) / LineBytes)})
+	}
 }
 
 // Launch opens the next launch.
 func (b *Builder) Launch(k *Kernel, g Geometry) *LaunchBuilder {
-	g.Stride = max(g.Stride, 1)
 	warpSize := b.trace.Shape.WarpSize
 	l := &LaunchBuilder{
 		Launch:  Launch{Geometry: g, Kernel: k.name, WarpsPerBlock: (g.Threads + warpSize - 1) / warpSize},
-		builder: b, kernel: k,
+		builder: b, kernel: k, kinds: map[signature]uint32{{}: 0},
 	}
+	l.Blocks, l.Copied, b.copied = make([]Block, g.GridBlocks), b.copied, nil
 	if n := len(b.launches); n > 0 {
-		l.earlierBytes = b.launches[n-1].earlierBytes + sizeOf(b.launches[n-1].Warps)
+		l.earlierBytes = b.launches[n-1].bytesSoFar()
 	}
 	b.launches = append(b.launches, l)
 	return l
@@ -101,20 +117,21 @@ func (l *LaunchBuilder) NewLog() *Log { return &Log{launch: l} }
 // out, or a nil log, runs no instructions.
 func (l *LaunchBuilder) AddBlock(index int, logs []*Log) {
 	b := l.builder
-	index /= l.Stride
-	for len(l.Blocks) <= index {
-		l.Blocks = append(l.Blocks, b.internCounts(Counts{}))
-		l.Warps = append(l.Warps, make([]Warp, l.WarpsPerBlock)...)
+	if missing := (index+1)*l.WarpsPerBlock - len(l.Warps); missing > 0 {
+		l.Warps = append(l.Warps, make([]Warp, missing)...)
 	}
-	var counts Counts
+	var sum blockSummary
 	for i, log := range logs[:min(len(logs), l.WarpsPerBlock)] {
 		if log != nil {
-			l.Warps[index*l.WarpsPerBlock+i] = b.addWarp(l.kernel, log, &counts)
+			w := b.addWarp(l.kernel, log, &sum.Counts)
+			w.Sites = b.sitesOf(w.Path)
+			sum.addWarp(&b.trace, i, w)
+			l.Warps[index*l.WarpsPerBlock+i] = w
 			log.steps, log.words = log.steps[:0], log.words[:0]
 		}
 	}
-	l.Blocks[index] = b.internCounts(counts)
-	l.Total.Add(&counts, 1)
+	l.Blocks[index] = Block{Counts: b.internCounts(sum.Counts), Kind: l.internKind(sum.signature)}
+	l.Total.Add(&sum.Counts, 1)
 }
 
 func (b *Builder) internCounts(c Counts) uint32 {
@@ -226,14 +243,14 @@ func (b *Builder) codeLine(k *Kernel, pc uint32) uint32 {
 // Finish returns the trace. The builder must not be used again.
 func (b *Builder) Finish() (*Trace, error) {
 	t := b.trace
-	t.Lines = len(b.coalescer.pages) * PageLines
 	t.LocalLines = b.coalescer.localLines
-	if t.Lines > maxLines || int64(max(len(t.Paths), len(t.Stream))) > math.MaxUint32 {
-		return nil, errors.New("the trace passes its format's limit of 8 GiB touched or 2^32 accesses; run a smaller grid")
+	if int64(max(len(t.Paths), len(t.Stream))) > math.MaxUint32 {
+		return nil, errors.New("the trace passes its format's limit of 2^32 accesses; run a smaller grid")
 	}
 	for _, l := range b.launches {
+		l.numberKinds()
 		t.Launches = append(t.Launches, l.Launch)
 	}
-	t.findSharing()
+	t.measureFootprints()
 	return &t, nil
 }

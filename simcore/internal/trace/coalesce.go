@@ -8,8 +8,6 @@ import (
 const (
 	wordBytes    = 4
 	maxLaneBytes = 32
-	// constantBase keeps constant memory's offsets apart from device addresses.
-	constantBase = 0xC << 60
 )
 
 type access struct {
@@ -17,23 +15,15 @@ type access struct {
 	space     Space
 	active    uint64
 	addresses []uint64
-	shareable bool
 }
 
 // coalescer turns the lanes' addresses into bank passes and cache lines.
 type coalescer struct {
 	shape      Shape
-	pages      map[uint64]uint32 // address page to dense page
-	recent     [256]recentPage
 	localLines int
 	touched    []touchedLine
 	seen       tally
 	patterns   [1 << patternBits]pattern
-}
-
-type recentPage struct {
-	pagePlusOne uint64
-	dense       uint32
 }
 
 type touchedLine struct {
@@ -58,37 +48,22 @@ func (c *coalescer) encode(words []uint32, a access) []uint32 {
 		passes = c.touchLocal(a, size)
 	case Constant:
 		passes, _ = c.repeats(a) // the constant cache serves one address at a time
-		c.touchLanes(a, constantBase, size)
+		c.touchLanes(a, size)
 	default:
 		passes, _ = c.spread(a, size)
 		passes = max(passes, c.tagPasses())
 	}
 
-	header := newHeader(passes, conflicts, len(c.touched), collisions)
-	var flags Header
-	switch {
-	case a.shareable && a.space != Shared && a.space != Local:
-		words = append(words, uint32(header|sharedFlag), 0)
-	case header == newHeader(1, 0, 1, 0):
-		flags = briefFlag
-	case header == newHeader(2, 0, 1, 0):
-		flags = briefFlag | secondPass
-	default:
-		words = append(words, uint32(header))
-	}
+	words = append(words, uint32(newHeader(passes, conflicts, len(c.touched), collisions)))
 	for _, t := range c.touched {
-		number := uint32(t.line)
-		if a.space != Local {
-			number = c.number(t.line)
-		}
-		words = append(words, uint32(flags)|number%maxLines<<SectorsPerLine|t.sectors)
+		words = append(words, uint32(t.line)<<SectorsPerLine|t.sectors)
 	}
 	return words
 }
 
-func (c *coalescer) touchLanes(a access, base, size uint64) {
+func (c *coalescer) touchLanes(a access, size uint64) {
 	for m := a.active; m != 0; m &= m - 1 {
-		first := base + a.addresses[bits.TrailingZeros64(m)]
+		first := a.addresses[bits.TrailingZeros64(m)]
 		c.touch(first)
 		if last := first + size - 1; last/SectorBytes != first/SectorBytes {
 			c.touch(last)
@@ -126,22 +101,6 @@ func (c *coalescer) touch(address uint64) {
 	c.touched = append(c.touched, touchedLine{line, sector})
 }
 
-// number gives a line its dense number. Numbering whole pages keeps neighbours
-// in one DRAM row, and lets the caches be plain arrays.
-func (c *coalescer) number(line uint64) uint32 {
-	page := line / PageLines
-	recent := &c.recent[page%uint64(len(c.recent))]
-	if recent.pagePlusOne != page+1 {
-		dense, ok := c.pages[page]
-		if !ok {
-			dense = uint32(len(c.pages))
-			c.pages[page] = dense
-		}
-		*recent = recentPage{page + 1, dense}
-	}
-	return recent.dense*PageLines + uint32(line%PageLines)
-}
-
 // bankPasses counts trips through banks that each serve one cell of width bytes
 // at a time, to any number of lanes. One trip delivers as many bytes as the
 // banks hold, so wide accesses go through a part of the warp at a time.
@@ -174,7 +133,8 @@ func (c *coalescer) bankPasses(a access, size, width, banks uint64) (passes, con
 }
 
 // tagPasses returns the most touched lines in one bank of tags. The bank is the
-// exclusive or of the line number's digits, so that strides spread over all of them.
+// exclusive or of the digits of a line's distance from the lowest, so that strides spread
+// over all banks, and an access takes as long wherever in memory it lies.
 func (c *coalescer) tagPasses() int {
 	banks := uint64(c.shape.L1TagBanks)
 	if banks == 0 {
@@ -185,8 +145,12 @@ func (c *coalescer) tagPasses() int {
 	}
 	var depth [MaxWarpSize]uint8
 	digit := bits.TrailingZeros64(banks)
+	lowest := c.touched[0].line
 	for _, t := range c.touched {
-		folded := t.line
+		lowest = min(lowest, t.line)
+	}
+	for _, t := range c.touched {
+		folded := t.line - lowest
 		for shift := digit; shift < 64; shift *= 2 {
 			folded ^= folded >> shift
 		}

@@ -62,9 +62,11 @@ const (
 	Global         // addresses are the device's
 	Local          // addresses are offsets in the thread's own local memory
 	Shared         // addresses are offsets in the block's shared memory
-	Constant       // addresses are offsets in constant memory
+	Constant       // addresses are the device's too
 	Texture        // addresses are those of the texels in global memory
 )
+
+func (s Space) isGlobal() bool { return s == Global || s == Texture }
 
 // Reg names a register or predicate. Numbers should be dense from zero.
 type Reg uint32
@@ -127,6 +129,11 @@ type Counts struct {
 	Operands     int64         // registers read or written, summed over those lanes
 	Flops        int64
 	TensorWork   int64
+
+	// Of global and texture memory. An asynchronous copy is a load, and an atomic neither load nor store.
+	LoadSectors, StoreSectors int64
+	AtomicOps                 int64 // each atomic's lines and collisions
+	BankPasses                int64 // of the accesses to every space
 }
 
 // Add adds n times other to c.
@@ -138,6 +145,10 @@ func (c *Counts) Add(other *Counts, n int64) {
 	c.Operands += n * other.Operands
 	c.Flops += n * other.Flops
 	c.TensorWork += n * other.TensorWork
+	c.LoadSectors += n * other.LoadSectors
+	c.StoreSectors += n * other.StoreSectors
+	c.AtomicOps += n * other.AtomicOps
+	c.BankPasses += n * other.BankPasses
 }
 
 // ThreadInstructions returns the lanes that executed, over all groups.

@@ -51,7 +51,6 @@ func (l *Log) PartialAccess(inst int, space Space, active, reaching uint64, addr
 	at := len(l.words)
 	l.words = l.launch.builder.coalescer.encode(l.words, access{
 		inst: &l.launch.kernel.source[inst], space: space, active: reaching, addresses: addresses,
-		shareable: !l.launch.PerSM,
 	})
 	l.record(inst, active, space, at)
 }
@@ -61,12 +60,8 @@ func (l *Log) PartialAccess(inst int, space Space, active, reaching uint64, addr
 // arrives in several divergent parts records the last with Barrier and the
 // others with Exec.
 func (l *Log) Barrier(inst int, active uint64, id, warps int, wait bool) {
-	arrival := id%Barriers + warps*2*Barriers
-	if wait {
-		arrival += Barriers
-	}
 	l.launch.Barriers = max(l.launch.Barriers, id%Barriers+1)
-	l.words = append(l.words, uint32(arrival))
+	l.words = append(l.words, uint32(newArrival(id, warps, wait)))
 	l.record(inst, active, NoSpace, len(l.words)-1)
 }
 

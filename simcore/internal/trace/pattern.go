@@ -62,6 +62,6 @@ func (c *coalescer) spreadAnew(a access, size uint64) (passes, conflicts int) {
 		return c.bankPasses(a, size, wordBytes, uint64(c.shape.SharedBanks))
 	}
 	width := uint64(c.shape.L1BankBytes)
-	c.touchLanes(a, 0, size)
+	c.touchLanes(a, size)
 	return c.bankPasses(a, size, width, LineBytes/width)
 }

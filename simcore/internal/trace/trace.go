@@ -1,8 +1,7 @@
 // Package trace is the layout of a trace, and the builder that front ends fill.
 //
 // Everything that no timing parameter can change is worked out here, once:
-// register dependencies, coalescing, bank conflicts, and which blocks share
-// data. A front end makes a [Builder], describes each kernel with
+// register dependencies, coalescing and bank conflicts. A front end makes a [Builder], describes each kernel with
 // [Builder.NewKernel], opens a launch with [Builder.Launch], records each warp
 // in a [Log], and hands over the logs a block at a time:
 //
@@ -23,6 +22,7 @@ const (
 	SectorBytes      = 32
 	SectorsPerLine   = LineBytes / SectorBytes
 	PageLines        = 32
+	AddressSpace     = LineBytes << (32 - SectorsPerLine) // front ends keep global addresses below it
 	InstructionBytes = 16
 	MaxWarpSize      = 64
 	Barriers         = 16 // named barriers of a block
@@ -42,14 +42,14 @@ type Trace struct {
 	Shape    Shape
 	Launches []Launch
 
-	Code    []Inst    // of all kernels, for reports; the registers are dropped
-	Ops     []Op      // Ops[0] is End
-	Paths   []uint32  // runs of indices into Ops, each closed by 0
-	Stream  []uint32  // runs of a warp's Header and Line words, in path order
-	Counts  []Counts  // distinct totals of blocks
-	Sharing []Sharing // Sharing[0] is data that no other block touches
+	Code   []Inst   // of all kernels, for reports; the registers are dropped
+	Ops    []Op     // Ops[0] is End
+	Paths  []uint32 // runs of indices into Ops, each closed by 0
+	Sites  []Site   // for each path, a run of its accesses to cached memory, closed by one whose Op is 0
+	Stream []uint32 // runs of a warp's Header, Line and Arrival words, in path order
+	Counts []Counts // distinct totals of blocks
 
-	Lines      int // global lines are numbered densely, a page at a time, below this
+	Lines      int // global, constant and texture lines are numbered by their address, below this
 	LocalLines int // the most lines of local memory that one warp uses
 	CodeLines  int // lines of instructions
 
@@ -71,8 +71,6 @@ type Geometry struct {
 	PerSM bool
 	// Beside starts the launch together with the one before, not after it.
 	Beside bool
-	// Stride above 1 says that only every Stride-th block was recorded.
-	Stride int
 }
 
 // Launch is one grid.
@@ -80,16 +78,37 @@ type Launch struct {
 	Geometry
 	Kernel        string
 	WarpsPerBlock int
-	Barriers      int      // named barriers used
-	Blocks        []uint32 // per recorded block, an index into Trace.Counts
-	Warps         []Warp   // WarpsPerBlock for each recorded block
-	Total         Counts   // of the recorded blocks
+	Barriers      int // named barriers used
+	Total         Counts
+	// Kinds is the number of kinds of block; see [Trace.BlockKind].
+	Kinds int
+	// Copied is what the host has written to the device since the launch before, in order.
+	Copied []LineRange
+	// ReadSectors is at most the number of distinct global sectors that the launch loads, and that
+	// neither it nor an earlier launch writes. It is that number unless counting would take long.
+	ReadSectors int64
+
+	Blocks []Block // by index in the grid
+	Warps  []Warp  // WarpsPerBlock for each block, up to the last that has instructions
+}
+
+// Block is what is known of a block without reading it.
+type Block struct {
+	Counts uint32 // index into Trace.Counts
+	Kind   uint32
 }
 
 // Warp locates one warp's instructions and their operands. Warps that run the
-// same instructions share a path.
+// same instructions share a path and its sites.
 type Warp struct {
-	Path, Stream uint32
+	Path, Sites, Stream uint32
+}
+
+// Site is the place in a path of an access whose header is followed by lines.
+type Site struct {
+	Op       uint32 // index into Trace.Ops
+	Position uint32 // instructions before it in the path
+	Skip     uint32 // words of shared accesses and barriers since the site before
 }
 
 // Op is an instruction together with its dependencies at one place in a path.
@@ -124,7 +143,7 @@ func (t *Trace) Instructions() int64 {
 // Bytes returns the memory that the trace occupies.
 func (t *Trace) Bytes() int64 {
 	total := sizeOf(t.Launches) + sizeOf(t.Code) + sizeOf(t.Ops) + sizeOf(t.Paths) +
-		sizeOf(t.Stream) + sizeOf(t.Counts) + sizeOf(t.Sharing)
+		sizeOf(t.Stream) + sizeOf(t.Counts) + sizeOf(t.Sites)
 	for i := range t.Launches {
 		total += sizeOf(t.Launches[i].Blocks) + sizeOf(t.Launches[i].Warps)
 	}
@@ -140,20 +159,18 @@ func sizeOf[T any](s []T) int64 {
 }
 
 // BlockWarps returns the warps of the block with the given index in the grid, or
-// none if it was not recorded.
+// none if it has no instructions.
 func (l *Launch) BlockWarps(index int) []Warp {
-	if index /= l.Stride; index < len(l.Blocks) {
-		return l.Warps[index*l.WarpsPerBlock:][:l.WarpsPerBlock]
+	if first := index * l.WarpsPerBlock; first < len(l.Warps) {
+		return l.Warps[first:][:l.WarpsPerBlock]
 	}
 	return nil
 }
 
 // BlockCounts returns the work of a launch's block, by its index in the grid.
-func (t *Trace) BlockCounts(l *Launch, index int) *Counts {
-	if index /= l.Stride; index < len(l.Blocks) {
-		return &t.Counts[l.Blocks[index]]
-	}
-	return &noWork
-}
+func (t *Trace) BlockCounts(l *Launch, index int) *Counts { return &t.Counts[l.Blocks[index].Counts] }
 
-var noWork Counts
+// BlockKind returns a number below l.Kinds. Blocks have the same kind if their warps run the same
+// paths with the same headers and barriers, whatever lines they touch. Kinds are numbered in the
+// order of their first blocks.
+func (t *Trace) BlockKind(l *Launch, index int) int { return int(l.Blocks[index].Kind) }

@@ -78,9 +78,9 @@ func TestCoalescingAndBanks(t *testing.T) {
 	} {
 		built := build(t, []Inst{{Class: c.class, Bytes: c.bytes}}, nil, Geometry{GridBlocks: 1, PerSM: true},
 			func(_ int, log *Log) { log.Access(0, c.space, allLanes, c.addresses) })
-		h, size := ReadHeader(built.Stream[0])
+		h := Header(built.Stream[0])
 		got := outcome{int(h.Passes()), int(h.Conflicts()), int(h.Collisions()), h.Lines(), 0}
-		for _, word := range built.Stream[size:] {
+		for _, word := range built.Stream[1:] {
 			for mask := Line(word).Sectors(); mask != 0; mask &= mask - 1 {
 				got.sectors++
 			}
@@ -176,30 +176,46 @@ func TestLoweringMovesAccessesWithTheirInstructions(t *testing.T) {
 	}
 }
 
-// Eight blocks each read a line of their own and then one of two common lines.
-func TestSharingBetweenBlocks(t *testing.T) {
-	built := build(t, []Inst{{Class: Load, Bytes: 4}}, nil, Geometry{GridBlocks: 8}, func(block int, log *Log) {
-		log.Access(0, Global, allLanes, stride(uint64(2+block)*LineBytes, 4))
-		log.Access(0, Global, allLanes, stride(uint64(block%2)*LineBytes, 4))
-	})
-	stream := built.Stream[built.Launches[0].Warps[5].Stream:]
-	own, common := built.Sharing[stream[1]], built.Sharing[stream[4]]
-	if want := (Sharing{Blocks: 4, Gap: 2, Lead: 4, Reach: 4}); own != (Sharing{}) || common != want {
-		t.Errorf("got %+v and %+v, want none and %+v", own, common, want)
-	}
-}
-
-func TestReuseStackEqualsAList(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
-	stack, positions := reuseStack{0}, [50]int32{}
-	var recent []int
-	for range 2000 {
-		line := r.IntN(len(positions))
-		want := slices.Index(recent, line) + 1
-		recent = slices.Insert(slices.DeleteFunc(recent, func(l int) bool { return l == line }), 0, line)
-		var got int32
-		if got, positions[line] = stack.move(positions[line]); int(got) != want {
-			t.Fatalf("distance %d, want %d", got, want)
+// Blocks 0 to 5 load a line of their own and one that all load, and store to their neighbour's.
+// Block 2 loads with a stride, and block 6 does nothing.
+func TestKindsCountsAndAccesses(t *testing.T) {
+	const far = AddressSpace - 8*LineBytes
+	code := []Inst{{Class: Load, Bytes: 4}, {Class: Barrier}, {Class: Store, Bytes: 4}, {Class: Atomic, Bytes: 4}}
+	built := build(t, code, nil, Geometry{GridBlocks: 7}, func(block int, log *Log) {
+		if block == 6 {
+			return
 		}
+		log.Access(0, Global, allLanes, stride(far+uint64(block)*LineBytes, 4))
+		log.Access(0, Shared, allLanes, stride(0, 8))
+		log.Barrier(1, allLanes, 3, 300, true)
+		log.Access(0, Local, allLanes, stride(0, 0))
+		log.Access(0, Global, allLanes, stride(0, map[bool]uint64{true: 8, false: 4}[block == 2]))
+		log.Access(2, Global, 0xff, stride(far+uint64(block+1)*LineBytes, 4))
+		log.Access(3, Global, allLanes, stride(4096, 0))
+	})
+	l := &built.Launches[0]
+	var kinds []int
+	for block := range l.GridBlocks {
+		kinds = append(kinds, built.BlockKind(l, block))
+	}
+	if want := []int{0, 0, 1, 0, 0, 0, 2}; !slices.Equal(kinds, want) || l.Kinds != 3 {
+		t.Errorf("%d kinds %v, want %v", l.Kinds, kinds, want)
+	}
+	if c := built.BlockCounts(l, 1); c.LoadSectors != 8 || c.StoreSectors != 1 || c.AtomicOps != 32 || c.BankPasses != 7 {
+		t.Errorf("counts %+v", c)
+	}
+	if want := int64(6*4 - 5 + 8); l.ReadSectors != want || built.Lines != far/LineBytes+7 {
+		t.Errorf("%d sectors read, want %d; %d lines", l.ReadSectors, want, built.Lines)
+	}
+	var r BlockReader
+	var got [][2]int64
+	for _, a := range r.Accesses(built, l, 1, nil) {
+		got = append(got, [2]int64{a.Position, int64(a.Line.Number())})
+	}
+	if want := [][2]int64{{0, far/LineBytes + 1}, {4, 0}, {5, far/LineBytes + 2}, {6, 32}}; !slices.Equal(got, want) {
+		t.Errorf("accesses %v, want %v", got, want)
+	}
+	if a := Arrival(r.Read(built, l, 1)[0].Stream[3]); a.ID() != 3 || a.Warps() != 300 || !a.Waits() {
+		t.Errorf("arrival %#x", a)
 	}
 }

@@ -57,6 +57,7 @@ type Importer struct {
 	kernels   map[string]*kernel
 	unknown   map[string]input.Pos // where each unknown mnemonic was first met
 	codeBytes int64
+	pages     pageTable
 }
 
 // file is the state of reading one trace.
@@ -135,7 +136,6 @@ func (f *file) threadBlock(ctx context.Context, seen map[int]uint64) {
 		f.fail("block %d,%d,%d comes twice", at[0], at[1], at[2])
 	}
 	seen[index/64] |= 1 << (index % 64)
-	replayed := index%f.launch.Stride == 0
 	for f.next() && string(f.rest) != "#END_TB" {
 		if !f.keyed("warp") {
 			f.expected(`"warp =" or #END_TB`, f.rest)
@@ -144,9 +144,6 @@ func (f *file) threadBlock(ctx context.Context, seen map[int]uint64) {
 		if log.Len() > 0 {
 			f.fail("the warp comes twice in its block")
 		}
-		if !replayed {
-			log = nil
-		}
 		if f.line("insts") {
 			f.warp(ctx, log, f.count("the instruction count", math.MaxInt))
 		}
@@ -154,7 +151,7 @@ func (f *file) threadBlock(ctx context.Context, seen map[int]uint64) {
 	if len(f.rest) == 0 {
 		f.fail("the file is cut off: #END_TB is missing")
 	}
-	if f.err == nil && replayed {
+	if f.err == nil {
 		f.launch.AddBlock(index, f.logs)
 		f.admit(ctx)
 	}

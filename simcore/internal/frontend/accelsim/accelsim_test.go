@@ -67,8 +67,8 @@ func accesses(tp *trace.Trace) (list []access) {
 			if op.Space == trace.NoSpace {
 				continue
 			}
-			header, size := trace.ReadHeader(stream[0])
-			stream = stream[size:]
+			header := trace.Header(stream[0])
+			stream = stream[1:]
 			a := access{Space: op.Space, Passes: int(header.Passes())}
 			for _, line := range stream[:header.Lines()] {
 				a.Sectors += bits.OnesCount8(trace.Line(line).Sectors())
@@ -101,7 +101,7 @@ func TestCorpusCounts(t *testing.T) {
 			}
 		}
 		for column, got := range map[string]int{
-			"blocks": len(l.Blocks), "warps": len(l.Warps), "registers": l.Registers, "shared_bytes": l.SharedBytes,
+			"blocks": len(l.Warps) / l.WarpsPerBlock, "warps": len(l.Warps), "registers": l.Registers, "shared_bytes": l.SharedBytes,
 			"warp_instructions": int(l.Total.Instructions), "thread_instructions": int(l.Total.ThreadInstructions()),
 			"global_sectors": sectors,
 		} {

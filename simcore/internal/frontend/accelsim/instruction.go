@@ -31,7 +31,7 @@ type decoded struct {
 	rows  int // lanes whose address counts, if not all
 }
 
-// instruction records the instruction on the scanner's line, or only checks it if log is nil.
+// instruction records the instruction on the scanner's line.
 func (f *file) instruction(log *trace.Log) {
 	if f.version < 3 {
 		for range 4 {
@@ -77,7 +77,6 @@ func (f *file) instruction(log *trace.Log) {
 		f.kernel.decoded[string(f.key)] = d
 	}
 	switch {
-	case log == nil:
 	case d.class == trace.Barrier && mask != 0:
 		log.Barrier(d.index, mask, 0, 0, true)
 	case d.accessesMemory() && mask != 0:
@@ -123,6 +122,9 @@ func (f *file) place(d *decoded, mask uint64) trace.Space {
 	}
 	for lane := d.rows; d.rows > 0 && lane < warpSize; lane++ {
 		f.addresses[lane] = f.addresses[lane%d.rows]
+	}
+	if space != trace.Local && space != trace.Shared && !f.pages.translate(&f.addresses, mask, space) {
+		f.fail("the traces touch more than the limit of %d GiB of memory", trace.AddressSpace>>30)
 	}
 	// A stack lies near the top of its window, so offsets are packed in the order of first use.
 	for m := mask; space == trace.Local && m != 0; m &= m - 1 {

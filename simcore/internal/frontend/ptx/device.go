@@ -10,8 +10,8 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
-// The generic address space. Buffers lie side by side from firstBuffer, and that is how the trace
-// sees them. The pointers that kernels see also carry the buffer's number, above the address, so
+// The generic address space. Buffers lie side by side from firstBuffer, which is address 0 in the
+// trace. The pointers that kernels see also carry the buffer's number, above the address, so
 // that running off one buffer is caught even where another begins.
 const (
 	windowBytes     = 1 << 24
@@ -21,6 +21,8 @@ const (
 	paramAddress    = 4 * windowBytes
 	firstBuffer     = 1 << 30
 	bufferAlignment = 256
+	largePageBytes  = 2 << 20 // as cudaMalloc does, a buffer of over half of this gets whole pages
+	paramRoom       = 4 << 10 // before the first buffer, where the trace has the kernel's parameters
 
 	tagShift  = 40
 	tagMiddle = 1 << (tagShift - 1) // keeps the number intact when a pointer strays below its buffer
@@ -58,11 +60,14 @@ type Buffer struct {
 // place returns where the buffer lies among the others.
 func (b *Buffer) place() uint64 { return b.start }
 
+// TraceAddress returns where the trace has the buffer.
+func (b *Buffer) TraceAddress() uint64 { return max(b.place(), firstBuffer) - firstBuffer }
+
 // NewDevice returns a device with no buffers.
 func NewDevice() *Device {
 	return &Device{
 		buffers:   []*Buffer{{Name: "the kernel's parameters", Address: tagMiddle + paramAddress, start: paramAddress, space: syntax.SpaceParam}},
-		end:       firstBuffer,
+		end:       firstBuffer + paramRoom,
 		variables: map[*syntax.Variable]*Buffer{},
 		defined:   map[*syntax.Variable]*Buffer{},
 		named:     map[*syntax.Variable]uint64{},
@@ -73,12 +78,17 @@ func NewDevice() *Device {
 
 // Alloc adds a buffer of zeros after the last one. The name is for messages.
 func (d *Device) Alloc(name string, size int64) *Buffer {
+	alignment := uint64(bufferAlignment)
+	if size > largePageBytes/2 {
+		alignment = largePageBytes
+	}
+	d.end = alignUp(d.end, alignment)
 	b := &Buffer{
 		Name: name, Data: make([]byte, size), space: syntax.SpaceGlobal,
 		Address: uint64(len(d.buffers))<<tagShift + tagMiddle + d.end, start: d.end,
 	}
 	d.buffers = append(d.buffers, b)
-	d.end += alignUp(max(uint64(size), 1), bufferAlignment)
+	d.end += alignUp(max(uint64(size), 1), alignment)
 	return b
 }
 

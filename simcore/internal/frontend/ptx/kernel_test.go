@@ -56,7 +56,7 @@ func (c kernelCase) report(t *testing.T) string {
 	d, e := ptx.NewDevice(), m.Entries[len(m.Entries)-1]
 	out, flags := d.Alloc("out", int64(4*min(c.options["grid"]*c.options["block"], 1<<16))), d.Alloc("flags", 1024)
 	l := ptx.Launch{
-		Entry: e, Grid: [3]int{c.options["grid"], 1, 1}, Block: [3]int{c.options["block"], 1, 1}, Stride: c.options["stride"],
+		Entry: e, Grid: [3]int{c.options["grid"], 1, 1}, Block: [3]int{c.options["block"], 1, 1},
 		SharedBytes: c.options["shared"], Args: [][]byte{pointer(out), pointer(flags)}, Output: &report,
 		Limits: ptx.Limits{BlockInstructions: 1_000_000},
 	}

@@ -19,8 +19,6 @@ type Launch struct {
 	Grid, Block [3]int
 	SharedBytes int      // dynamic shared memory of a block
 	Args        [][]byte // one for each parameter, of its size
-	// Stride above 1 executes only every Stride-th block, so the results are incomplete.
-	Stride int
 	// Blocks, if not nil, lists the only blocks to execute, in order, by their linear index.
 	Blocks []int
 	// Skip, if not nil, marks the instructions of Entry.Code whose values nobody needs. They are
@@ -180,7 +178,7 @@ func (m *machine) start(ctx context.Context, l Launch) {
 	if l.Block != m.Block || l.SharedBytes != m.SharedBytes {
 		m.shapeBlocks(l.Block)
 	}
-	l.Stride, l.Limits = max(l.Stride, 1), l.Limits.orDefaults()
+	l.Limits = l.Limits.orDefaults()
 	m.ctx, m.Launch, m.counts, m.reported = ctx, l, Counts{}, 0
 	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
 	m.round = round{}

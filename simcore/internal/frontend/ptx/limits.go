@@ -86,7 +86,7 @@ func (m *machine) checkGrid(done, total int) {
 	}
 	if expected := max(ahead*float64(m.counts.Warp), float64(total)*float64(m.warpsPerBlock)); expected > float64(m.Limits.LaunchInstructions) {
 		m.fail(m.Entry.Line, "%d blocks of kernel %s would pass the limit of %d warp instructions for a launch (launch_instructions). "+
-			"Run a smaller grid, execute only some of its blocks, or raise it in the manifest: limits: {launch_instructions: %.0f}",
+			"Run a smaller grid, or raise it in the manifest: limits: {launch_instructions: %.0f}",
 			total, m.Entry.Name, m.Limits.LaunchInstructions, 2*expected)
 	}
 	if m.Trace == nil || m.Limits.AdmitTrace == nil {

@@ -87,7 +87,7 @@ func (w *warp) regionAt(a *access, pointer uint64) region {
 	if b == nil {
 		return region{}
 	}
-	r := region{data: b.Data, size: uint64(len(b.Data)), origin: origin, place: b.place(), space: trace.Global, buffer: b}
+	r := region{data: b.Data, size: uint64(len(b.Data)), origin: origin, place: b.TraceAddress(), space: trace.Global, buffer: b}
 	if b.space != syntax.SpaceGlobal {
 		r.space = trace.Constant
 	}

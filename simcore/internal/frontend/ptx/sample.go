@@ -83,7 +83,7 @@ func (im *image) whole(f *frame, t *Texture, lane int) (at [3]int) {
 }
 
 func (w *warp) recordTexel(lane int, space trace.Space, t *Texture, offset int) {
-	w.recorded[lane] = t.Buffer.place() + uint64(offset)
+	w.recorded[lane] = t.Buffer.TraceAddress() + uint64(offset)
 	w.recordedSpace, w.recordedLanes = space, w.recordedLanes|1<<lane
 }
 

@@ -53,7 +53,7 @@ func (l *Launch) blockCount() int {
 	if l.Blocks != nil {
 		return len(l.Blocks)
 	}
-	return (int(volume(l.Grid)) + l.Stride - 1) / l.Stride
+	return int(volume(l.Grid))
 }
 
 // blockIndex returns the linear index in the grid of the n-th block to execute.
@@ -61,7 +61,7 @@ func (l *Launch) blockIndex(n int) int {
 	if l.Blocks != nil {
 		return l.Blocks[n]
 	}
-	return n * l.Stride
+	return n
 }
 
 // runBlock gives the block's warps turns until all have finished or one has given way.

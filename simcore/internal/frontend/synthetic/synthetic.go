@@ -48,12 +48,12 @@ func (s *Spec) Compile(at input.Pos) (*Kernel, error) {
 	shares, err := s.shares()
 	if err = input.Join(err,
 		within(s.Instructions, "instructions", 1, 1e9), within(s.ILP, "ilp", 1, 32),
-		within(s.Stride, "stride", 0, 1<<30), within(s.Footprint, "footprint", wordBytes, 1<<35),
+		within(s.Stride, "stride", 0, 1<<30), within(s.Footprint, "footprint", wordBytes, trace.AddressSpace),
 		within(s.Divergence, "divergence", 0, 1), within(s.Intensity, "intensity", 0.001, 1000),
 	); err != nil {
 		return nil, at.Wrap(err)
 	}
-	k := &Kernel{instructions: cmp.Or(s.Instructions.Value, 256), stride: wordBytes, footprint: uint64(cmp.Or(s.Footprint.Value, 1<<35))}
+	k := &Kernel{instructions: cmp.Or(s.Instructions.Value, 256), stride: wordBytes, footprint: uint64(cmp.Or(s.Footprint.Value, trace.AddressSpace))}
 	if s.Stride.IsSet() {
 		k.stride = uint64(s.Stride.Value)
 	}
@@ -111,7 +111,7 @@ func (k *Kernel) Record(ctx context.Context, b *trace.Builder, g trace.Geometry,
 		logs[i] = launch.NewLog()
 	}
 	warpSize := b.Shape().WarpSize
-	for block := 0; block < g.GridBlocks; block += launch.Stride {
+	for block := range g.GridBlocks {
 		for i, log := range logs {
 			w := warp{
 				Kernel: k, log: log, lanes: min(warpSize, g.Threads-i*warpSize),
@@ -125,7 +125,7 @@ func (k *Kernel) Record(ctx context.Context, b *trace.Builder, g trace.Geometry,
 			}
 		}
 		launch.AddBlock(block, logs)
-		if err := admit(forecast(b.Bytes(), block+launch.Stride, g.GridBlocks)); err != nil {
+		if err := admit(forecast(b.Bytes(), block+1, g.GridBlocks)); err != nil {
 			return err
 		}
 	}
