@@ -1,9 +1,7 @@
 package trace
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
@@ -22,6 +20,7 @@ type Builder struct {
 	copied     []LineRange       // since the latest launch
 	lowered    []step
 	key        []byte
+	stateBytes int64 // of the kernels' continuations
 }
 
 type pathKey [sha256.Size]byte
@@ -64,7 +63,7 @@ func (b *Builder) Note(text string) {
 func (b *Builder) Bytes() int64 {
 	const mapEntry = 48
 	total := sizeOf(b.trace.Paths) + sizeOf(b.trace.Sites) + sizeOf(b.trace.Stream) + sizeOf(b.trace.Ops) + 2*sizeOf(b.trace.Counts) +
-		mapEntry*int64(len(b.ops))
+		mapEntry*int64(len(b.ops)) + b.stateBytes
 	if n := len(b.launches); n > 0 {
 		total += b.launches[n-1].bytesSoFar()
 	}
@@ -74,14 +73,16 @@ func (b *Builder) Bytes() int64 {
 // LaunchBuilder records one launch.
 type LaunchBuilder struct {
 	Launch
-	builder      *Builder
-	kernel       *Kernel
-	earlierBytes int64
-	kinds        map[signature]uint32
+	builder       *Builder
+	kernel        *Kernel
+	earlierBytes  int64
+	kinds         map[signature]uint32
+	firstWord     int // in the stream
+	templateBytes int64
 }
 
 func (l *LaunchBuilder) bytesSoFar() int64 {
-	return l.earlierBytes + sizeOf(l.Blocks) + sizeOf(l.Warps)
+	return l.earlierBytes + sizeOf(l.Blocks) + sizeOf(l.Warps) + l.templateBytes
 }
 
 // HostWrote records that the host has written some bytes of global memory.
@@ -96,7 +97,7 @@ func (b *Builder) Launch(k *Kernel, g Geometry) *LaunchBuilder {
 	warpSize := b.trace.Shape.WarpSize
 	l := &LaunchBuilder{
 		Launch:  Launch{Geometry: g, Kernel: k.name, WarpsPerBlock: (g.Threads + warpSize - 1) / warpSize},
-		builder: b, kernel: k, kinds: map[signature]uint32{{}: 0},
+		builder: b, kernel: k, kinds: map[signature]uint32{{}: 0}, firstWord: len(b.trace.Stream),
 	}
 	l.Blocks, l.Copied, b.copied = make([]Block, g.GridBlocks), b.copied, nil
 	if n := len(b.launches); n > 0 {
@@ -127,7 +128,7 @@ func (l *LaunchBuilder) AddBlock(index int, logs []*Log) {
 			w.Sites = b.sitesOf(w.Path)
 			sum.addWarp(&b.trace, i, w)
 			l.Warps[index*l.WarpsPerBlock+i] = w
-			log.steps, log.words = log.steps[:0], log.words[:0]
+			log.clear()
 		}
 	}
 	l.Blocks[index] = Block{Counts: b.internCounts(sum.Counts), Kind: l.internKind(sum.signature)}
@@ -142,79 +143,6 @@ func (b *Builder) internCounts(c Counts) uint32 {
 		b.trace.Counts = append(b.trace.Counts, c)
 	}
 	return index
-}
-
-func (b *Builder) addWarp(k *Kernel, log *Log, counts *Counts) Warp {
-	log.unspill()
-	steps := log.steps
-	if k.regions != nil {
-		b.lowered = k.lower(b.lowered[:0], steps)
-		steps = b.lowered
-	}
-	warp := Warp{Stream: uint32(len(b.trace.Stream))}
-	counts.Instructions += int64(len(steps))
-	key := b.key[:0]
-	for _, s := range steps {
-		inst, lanes := &k.machine[s.inst], int64(s.lanes)
-		counts.Lanes[inst.Class.group()] += lanes
-		counts.Operands += lanes * int64(len(inst.Reads)+len(inst.Writes))
-		counts.Flops += lanes * int64(inst.Flops)
-		if inst.Class == Tensor && lanes > 0 {
-			counts.TensorWork += int64(inst.Work)
-		}
-		word := s.inst << 4
-		if s.size > 0 {
-			word |= 8 | uint32(s.space)
-			b.trace.Stream = append(b.trace.Stream, log.words[s.at:s.at+uint32(s.size)]...)
-		}
-		key = binary.LittleEndian.AppendUint32(key, word)
-	}
-	// Most warps go the way of the one before, which spares hashing their path.
-	if b.key = key; k.latestKey == nil || !bytes.Equal(key, k.latestKey) {
-		k.latestKey, k.latestPath = append(k.latestKey[:0], key...), b.internPath(k, key, steps)
-	}
-	warp.Path = k.latestPath
-	return warp
-}
-
-func (b *Builder) internPath(k *Kernel, key []byte, steps []step) uint32 {
-	sum := sha256.Sum256(key)
-	path, ok := k.paths[sum]
-	if !ok {
-		path = b.addPath(k, steps)
-		k.paths[sum] = path
-	}
-	return path
-}
-
-func (b *Builder) addPath(k *Kernel, steps []step) uint32 {
-	start := uint32(len(b.trace.Paths))
-	b.scoreboard.reset()
-	var previous *Inst
-	var posted uint8
-	for _, s := range steps {
-		inst := &k.machine[s.inst]
-		op := Op{Class: inst.Class, Space: s.space, Inst: b.internInst(k, s.inst), CodeLine: b.codeLine(k, inst.PC)}
-		if s.size == 0 && (op.Class.accessesMemory() || op.Class == Barrier) {
-			op.Class = Nop // no lane took part
-		}
-		op.Jump = previous != nil && (inst.PC <= previous.PC || inst.PC > previous.PC+InstructionBytes)
-		op.Waits, op.Post = b.scoreboard.resolve(inst, op.Class)
-		if op.Waits>>posted&1 != 0 {
-			op.Chain = posted
-		}
-		previous, posted = inst, op.Post
-
-		index, ok := b.ops[op]
-		if !ok {
-			index = uint32(len(b.trace.Ops))
-			b.ops[op] = index
-			b.trace.Ops = append(b.trace.Ops, op)
-		}
-		b.trace.Paths = append(b.trace.Paths, index)
-	}
-	b.trace.Paths = append(b.trace.Paths, 0)
-	return start
 }
 
 // internInst copies an instruction to the trace when it is first executed.

@@ -25,6 +25,8 @@ type Kernel struct {
 	index   []uint32
 	paths   map[pathKey]uint32
 
+	continuations map[continuationKey]continuation // the paths of templates
+
 	latestKey  []byte // the steps of the warp that was added last
 	latestPath uint32
 
@@ -46,6 +48,7 @@ type region struct {
 // Lowering may be nil. One Kernel serves any number of launches.
 func (b *Builder) NewKernel(name string, code []Inst, lowering *Lowering) *Kernel {
 	k := &Kernel{name: name, source: code, paths: map[pathKey]uint32{}, codeLines: map[uint32]uint32{}}
+	k.continuations = map[continuationKey]continuation{}
 	if lowering != nil {
 		code = lowering.Code
 		k.mapLowering(lowering)

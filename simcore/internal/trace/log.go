@@ -72,6 +72,8 @@ func (l *Log) record(inst int, active uint64, space Space, at int) {
 	})
 }
 
+func (l *Log) clear() { l.steps, l.words = l.steps[:0], l.words[:0] }
+
 // Len returns the number of instructions recorded.
 func (l *Log) Len() int { return l.spilledLen + len(l.steps) }
 

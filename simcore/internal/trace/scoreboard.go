@@ -15,6 +15,10 @@ type scoreboard struct {
 	slow   uint64        // slots whose result comes from memory
 	groups []result      // committed groups of asynchronous copies
 	fence  result
+
+	// Of the latest instruction: the address after it, or 0 if there is none, and its slot.
+	nextPC uint32
+	posted uint8
 }
 
 type result struct {
@@ -26,7 +30,7 @@ const usableSlots = 1<<Slots - 2<<NoResult
 
 // reset starts a path. Serials never repeat, so old owners need no clearing.
 func (s *scoreboard) reset() {
-	s.live, s.groups = 0, s.groups[:0]
+	s.live, s.groups, s.nextPC, s.posted = 0, s.groups[:0], 0, 0
 }
 
 func (s *scoreboard) pending(r result) uint64 {

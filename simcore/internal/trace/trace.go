@@ -12,6 +12,8 @@
 //	log.Access(1, trace.Global, active, addresses)
 //	launch.AddBlock(0, []*trace.Log{log})
 //	t, err := b.Finish()
+//
+// A front end that can prove blocks to be alike records one of them as a [Template] instead.
 package trace
 
 import "unsafe"
@@ -64,9 +66,10 @@ type Trace struct {
 // Geometry is what a front end says of a launch.
 type Geometry struct {
 	GridBlocks  int
-	Threads     int // per block
-	Registers   int // per thread
-	SharedBytes int // per block, static and dynamic
+	Grid        [3]int // its extents; only templates need them
+	Threads     int    // per block
+	Registers   int    // per thread
+	SharedBytes int    // per block, static and dynamic
 	// PerSM has every SM run the whole grid on data of its own.
 	PerSM bool
 	// Beside starts the launch together with the one before, not after it.
@@ -89,13 +92,17 @@ type Launch struct {
 	ReadSectors int64
 
 	Blocks []Block // by index in the grid
-	Warps  []Warp  // WarpsPerBlock for each block, up to the last that has instructions
+	// A launch has either templates, or WarpsPerBlock warps for each block up to the last that has
+	// instructions. [BlockReader] reads both.
+	Templates []Template
+	Warps     []Warp
 }
 
 // Block is what is known of a block without reading it.
 type Block struct {
-	Counts uint32 // index into Trace.Counts
-	Kind   uint32
+	Counts   uint32 // index into Trace.Counts
+	Kind     uint32
+	Template uint32 // index into Launch.Templates, if there are any
 }
 
 // Warp locates one warp's instructions and their operands. Warps that run the
@@ -146,6 +153,9 @@ func (t *Trace) Bytes() int64 {
 		sizeOf(t.Stream) + sizeOf(t.Counts) + sizeOf(t.Sites)
 	for i := range t.Launches {
 		total += sizeOf(t.Launches[i].Blocks) + sizeOf(t.Launches[i].Warps)
+		for j := range t.Launches[i].Templates {
+			total += t.Launches[i].Templates[j].bytes()
+		}
 	}
 	for i := range t.Code {
 		total += int64(len(t.Code[i].Text))
