@@ -2,7 +2,7 @@ package simcore
 
 // ModelVersion names the behaviour of the model and of the front ends. Results
 // of one version are the same bits on every machine; any change to them changes it.
-const ModelVersion = "1"
+const ModelVersion = "2"
 
 // Status says whether a simulation gave a result.
 type Status string
