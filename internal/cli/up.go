@@ -28,11 +28,7 @@ With --grafana it also lets a Grafana that you already have read the farm.
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.work(cmd.Context(), flags, func(s *session, mux *http.ServeMux, address netip.AddrPort) error {
-				dir, err := a.dataDir()
-				if err != nil {
-					return err
-				}
-				token, err := localfarm.ReportToken(dir)
+				token, err := localfarm.ReportToken(s.dir)
 				if err != nil {
 					return err
 				}
@@ -40,7 +36,7 @@ With --grafana it also lets a Grafana that you already have read the farm.
 				reports := http.NewServeMux()
 				reports.Handle("GET /{$}", report.Handler(s.db))
 				mux.Handle("/", guard.Protect(reports))
-				a.logf("the farm is up in %s; reports are at %s", dir, guard.URL())
+				a.logf("the farm is up in %s; reports are at %s", s.dir, guard.URL())
 				if !grafana.wanted() {
 					return nil
 				}

@@ -87,8 +87,11 @@ func (f *Farm) Temporal(ctx context.Context) (client.Options, error) {
 }
 
 // ReportToken returns the secret that opens the reports of a data directory. It stays the same
-// from one start to the next, so that open pages outlive a restart.
+// from one start to the next, so that open pages outlive a restart. With no directory it is a new one.
 func ReportToken(dataDir string) (string, error) {
+	if dataDir == "" {
+		return rand.Text(), nil
+	}
 	token, err := runfiles.Of(dataDir, "reports").Secret("token", func() ([]byte, error) {
 		return []byte(rand.Text() + "\n"), nil
 	})

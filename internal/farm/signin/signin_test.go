@@ -19,7 +19,7 @@ import (
 
 const token = "RIGHT"
 
-var page = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+var page = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprint(w, `<!doctype html><p id="report">private figures</p>`)
 })
 
