@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
@@ -28,10 +29,18 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: os.Getenv("SMFARM_UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SMFARM_DATA_DIR", filepath.Join(env.WorkDir, ".data"))
-			return nil
+			return writeManualPython(env.WorkDir)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
+}
+
+// writeManualPython saves the manual's Python example as manual.py.
+func writeManualPython(dir string) error {
+	page, err := os.ReadFile("../../docs/results.md")
+	_, rest, _ := bytes.Cut(page, []byte("```python\n"))
+	example, _, _ := bytes.Cut(rest, []byte("```"))
+	return errors.Join(err, os.WriteFile(filepath.Join(dir, "manual.py"), example, 0o600))
 }
 
 // exits is the script command "exits STATUS PROGRAM ARGS...".
