@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,10 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	context.AfterFunc(ctx, stop)
 
 	a := &app{stdout: stdout, stderr: stderr}
+	finished := make(chan struct{})
+	defer close(finished)
 	ctx, endProgress := a.showProgress(ctx)
+	go a.exitIfStuck(ctx.Done(), finished)
 	root := newRootCommand(a)
 	root.SetArgs(args)
 	started := false
@@ -52,6 +56,21 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		return exitBadInput
 	default:
 		return exitFailed
+	}
+}
+
+// exitIfStuck ends the process soon after an interrupt, if the command is in a step that cannot be
+// cancelled, such as hashing a huge file. A command that holds a farm has rows to store, and is left to end.
+func (a *app) exitIfStuck(interrupted, finished <-chan struct{}) {
+	const grace = 1500 * time.Millisecond
+	<-interrupted // at the latest when Main returns
+	select {
+	case <-finished:
+	case <-time.After(grace):
+		if !a.holdsFarm.Load() {
+			a.notef("smfarm: interrupted")
+			os.Exit(exitFailed)
+		}
 	}
 }
 

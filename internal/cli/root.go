@@ -7,6 +7,7 @@ package cli
 
 import (
 	"io"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,7 @@ import (
 type app struct {
 	stdout, stderr io.Writer
 	line           *progress.Line // nil unless stderr is a terminal
+	holdsFarm      atomic.Bool
 	files          output.Files
 
 	dataDirFlag, temporalFlag, databaseFlag string

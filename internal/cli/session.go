@@ -50,6 +50,7 @@ func (a *app) withFarm(ctx context.Context, needs needs, do func(*session) error
 	if s.dir, err = a.dataDir(); err != nil && (s.url == "" || localTemporal) {
 		return err
 	}
+	a.holdsFarm.Store(true)
 	local := localfarm.New(s.dir, a.stderr)
 	defer func() { err = errors.Join(err, local.Close()) }()
 

@@ -21,7 +21,7 @@ const (
 	// trialTime is about how long a forecast simulates to measure the speed.
 	trialTime = time.Second
 	// rowSeconds is the processor time to store and score a row, about what BenchmarkRow measures.
-	rowSeconds = 150e-6
+	rowSeconds = 200e-6
 )
 
 // A Forecast says what running a plan would take. Simulations = Infeasible + Known + ToSimulate.

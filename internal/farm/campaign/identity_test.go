@@ -67,9 +67,9 @@ func (p *project) run(name string) *campaign.Campaign {
 }
 
 // expectFresh compares every row with a simulation of the folder's files that uses nothing stored.
-func (p *project) expectFresh(c *campaign.Campaign, name string) {
+func (p *project) expectFresh(c *campaign.Campaign) {
 	p.t.Helper()
-	_, workloads, err := sweep.Load(filepath.Join(p.dir, name))
+	_, workloads, err := sweep.Load(filepath.Join(p.dir, "sweep.yaml"))
 	check(p.t, err)
 	rows := int64(0)
 	check(p.t, c.EachResult(p.t.Context(), func(r *campaign.Result) error {
@@ -95,7 +95,7 @@ func TestAnEditedOrAddedVariantIsSimulatedAnew(t *testing.T) {
 
 	p.edit("k.yaml", "instructions: 50", "instructions: 400")
 	c := p.run("sweep.yaml")
-	p.expectFresh(c, "sweep.yaml")
+	p.expectFresh(c)
 	if after := p.Records(c); after[1].Cycles < 5*before[1].Cycles || p.Progress(c).Reused != 1 {
 		t.Errorf("tuned went from %d to %d cycles, with %+v", before[1].Cycles, after[1].Cycles, p.Progress(c))
 	}
@@ -103,7 +103,7 @@ func TestAnEditedOrAddedVariantIsSimulatedAnew(t *testing.T) {
 	p.edit("k.yaml", "variants:\n", "variants:\n  added: {synthetic: {instructions: 7}}\n")
 	p.edit("sweep.yaml", "tuned", "tuned, added")
 	c = p.run("sweep.yaml")
-	p.expectFresh(c, "sweep.yaml")
+	p.expectFresh(c)
 	checked, mismatches, err := c.Verify(t.Context(), 10, rand.New(rand.NewPCG(1, 1)))
 	if checked != 3 || mismatches != nil || err != nil {
 		t.Errorf("verify checked %d rows: %v, %v", checked, mismatches, err)
@@ -132,7 +132,7 @@ func TestAnyEditGivesWhatSimDoesAndNoMoveSimulates(t *testing.T) {
 		at, digit := places[i], 2+random.IntN(8)
 		p.edit(at.file, fmt.Sprintf(at.format, digits[at]), fmt.Sprintf(at.format, digit))
 		c := p.run("sweep.yaml")
-		p.expectFresh(c, "sweep.yaml")
+		p.expectFresh(c)
 		if slices.EqualFunc(p.Records(c), p.Records(last), func(a, b fields.Record) bool { return a.Result == b.Result }) || p.Progress(c).Reused < 2 {
 			t.Errorf("after an edit of %v no row changed, or the other workload was simulated again: %+v", at, p.Progress(c))
 		}
@@ -151,7 +151,7 @@ func TestAnyEditGivesWhatSimDoesAndNoMoveSimulates(t *testing.T) {
 	}
 	p.Pool = runner.New(runner.Options{BeforeEach: func(*simcore.Config) { t.Error("a renamed file was simulated anew") }})
 	c := p.run("sweep.yaml")
-	if p.expectFresh(c, "sweep.yaml"); c.ID == last.ID || p.Progress(c).Reused != 4 {
+	if p.expectFresh(c); c.ID == last.ID || p.Progress(c).Reused != 4 {
 		t.Errorf("after the move: %+v", p.Progress(c))
 	}
 }
