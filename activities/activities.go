@@ -116,6 +116,9 @@ func (a *Activities) open(ctx context.Context, id store.RevisionID) (*campaign.C
 	if revision.State != store.Running || revision.ModelVersion != simcore.ModelVersion {
 		return nil, campaign.ErrNotRunning
 	}
+	if err := campaign.CheckPolicies(revision); err != nil {
+		return nil, err // the task is retried, until a worker that has them takes it
+	}
 	a.mu.Lock()
 	c := a.campaigns[id]
 	a.mu.Unlock()

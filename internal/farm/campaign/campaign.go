@@ -35,9 +35,10 @@ type Campaign struct {
 	ModelVersion, PlanHash, CostHash string
 	Plan                             *sweep.Plan
 
-	db     *store.Store
-	pool   *runner.Pool
-	layout []string // of its results, if model version 1 stored them
+	db       *store.Store
+	pool     *runner.Pool
+	policies []string
+	layout   []string // of its results, if model version 1 stored them
 }
 
 // Open reads a revision's plan. Its workloads are fetched when they are first needed.
@@ -48,7 +49,7 @@ func Open(ctx context.Context, db *store.Store, pool *runner.Pool, r store.Revis
 	}
 	c := &Campaign{
 		ID: r.ID, ModelVersion: r.ModelVersion, PlanHash: r.PlanHash, CostHash: definition.CostHash,
-		db: db, pool: pool, layout: definition.ResultLayout,
+		db: db, pool: pool, policies: r.Policies, layout: definition.ResultLayout,
 	}
 	if c.Plan, err = decodePlan(definition.Plan); err != nil {
 		return nil, fmt.Errorf("the stored plan of campaign %q: %w", r.Campaign, err)
@@ -109,13 +110,10 @@ func (c *Campaign) retryIfStale(ctx context.Context, do func(store.Revision) err
 	}
 }
 
-// Outdated reports whether another model version began the revision. It can then be read, but takes no more rows.
-func (c *Campaign) Outdated() bool { return c.ModelVersion != simcore.ModelVersion }
-
-// sameModel refuses to compute for a revision that another model version began.
+// sameModel refuses to compute for a revision that another model version began, or other versions of its policies.
 func (c *Campaign) sameModel(action string) error {
-	if !c.Outdated() {
-		return nil
+	if c.ModelVersion == simcore.ModelVersion {
+		return CheckPolicies(store.Revision{Campaign: c.Plan.Name, Policies: c.policies})
 	}
 	return fmt.Errorf("cannot %s campaign %q: it has model version %s, and this smfarm has %s; run its sweep file again for a new revision",
 		action, c.Plan.Name, c.ModelVersion, simcore.ModelVersion)

@@ -68,7 +68,7 @@ func Submit(ctx context.Context, db *store.Store, plan *sweep.Plan, workloads []
 		}
 		id := before.ID
 		switch {
-		case before.PlanHash != plan.Hash() || before.ModelVersion != simcore.ModelVersion:
+		case before.PlanHash != plan.Hash() || before.ModelVersion != simcore.ModelVersion || CheckPolicies(before) != nil:
 			id, err = addRevision(ctx, db, plan, before.ID, store.Running)
 		case before.State != store.Done:
 			err = db.SetState(ctx, id, store.Running)
@@ -103,7 +103,7 @@ func addRevision(ctx context.Context, db *store.Store, plan *sweep.Plan, replace
 	}
 	draft := store.Draft{
 		Plan: text, Campaign: plan.Name, Replaces: replaces, State: state,
-		ModelVersion: simcore.ModelVersion, PlanHash: plan.Hash(), CostHash: plan.Cost.Hash(),
+		ModelVersion: simcore.ModelVersion, Policies: policiesOf(plan), PlanHash: plan.Hash(), CostHash: plan.Cost.Hash(),
 		Preset: plan.Preset, Strategy: string(plan.Search.Strategy), Axes: plan.Columns(),
 		AreaNames: costParts(), Designs: plan.Total, Baseline: baselineParams(plan),
 	}

@@ -21,7 +21,7 @@ var keySalt = func() [sha256.Size]byte {
 // timingKey addresses the timing of a workload at a point by everything that it depends on.
 func timingKey(w *sweep.Workload, p *sweep.Point) store.Key {
 	config, _ := p.Config.MarshalJSON() // it holds only numbers and known words
-	sum := sha256.Sum256(fmt.Appendf(config, "%s %s %s", keySalt[:], w.Variants.Hash(p.Software), p.Invalid))
+	sum := sha256.Sum256(fmt.Appendf(config, "%s %s %s %s", keySalt[:], p.Config.PolicyVersions(), w.Variants.Hash(p.Software), p.Invalid))
 	return store.Key(sum[:])
 }
 

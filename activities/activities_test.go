@@ -50,3 +50,15 @@ func TestWorkUnderWayEndsWithItsCampaignOrItsWorker(t *testing.T) {
 		t.Errorf("%d stops were counted as errors", errs)
 	}
 }
+
+func TestAWorkerThatLacksAPolicyStoresNothing(t *testing.T) {
+	b := campaigntest.New(t)
+	a, c := New(b.DB, b.Pool, "test"), b.Submit(campaigntest.Sweep)
+	b.SQL("UPDATE revision SET policies = policies || '{mine/1}'")
+	env := new(testsuite.WorkflowTestSuite).NewTestActivityEnvironment()
+	env.RegisterActivity(a.simulate)
+	_, err := env.ExecuteActivity(a.simulate, Batch{Revision: c.ID, To: 1})
+	if rows := b.SQL("SELECT count(*) FROM simulation"); err == nil || a.RecentError() == nil || rows != "0" {
+		t.Errorf("%s rows were stored, with the error %v", rows, err)
+	}
+}
