@@ -6,6 +6,7 @@ type greedyThenOldest struct{}
 
 func newGreedyThenOldest(Params) Scheduler { return greedyThenOldest{} }
 
+//asmgen:inline
 func (greedyThenOldest) Choose(w *Warps) uint8 {
 	if w.LastIsRunning && w.Eligible.Has(w.Last) {
 		return w.Last

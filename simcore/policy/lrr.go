@@ -5,4 +5,5 @@ type looseRoundRobin struct{}
 
 func newLooseRoundRobin(Params) Scheduler { return looseRoundRobin{} }
 
+//asmgen:inline
 func (looseRoundRobin) Choose(w *Warps) uint8 { return w.Eligible.From(w.Last + 1) }

@@ -50,8 +50,12 @@ func (s *Set) All() iter.Seq[uint8] {
 
 // From returns the first member at or after a position, going round. The set must not be empty.
 func (s *Set) From(position uint8) uint8 {
-	if s[1]|s[2]|s[3] == 0 && position <= 64 {
-		return (position + uint8(bits.TrailingZeros64(bits.RotateLeft64(s[0], -int(position))))) % 64
+	if s[1]|s[2]|s[3] == 0 {
+		members := s[0]
+		if later := members & (^uint64(0) << position); later != 0 {
+			members = later
+		}
+		return uint8(bits.TrailingZeros64(members))
 	}
 	for {
 		if rest := s[position/64] >> (position % 64); rest != 0 {

@@ -18,7 +18,7 @@ func (m *SM) setAlarm(a alarm) {
 
 func (m *SM) wakeByAlarm(a alarm) {
 	w := m.warps[a.slot]
-	m.wake(m.schedulers[w.scheduler], w)
+	m.sleep(m.schedulers[w.scheduler], w.group, w)
 }
 
 // next returns the cycle of the earliest alarm.

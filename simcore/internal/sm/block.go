@@ -78,7 +78,7 @@ func (m *SM) Launch(id Block, now int64) {
 		if work.Path[0] == 0 {
 			continue
 		}
-		w.path, w.pc, w.stream, w.consumed, w.following = work.Path, 0, work.Stream, 0, m.program.ops[work.Path[0]].readiness
+		w.path, w.pc, w.stream, w.consumed, w.following = work.Path, 0, work.Stream, 0, m.program.ops[work.Path[0]]
 		w.block, w.since, w.storesDone, w.copiesDone = slot, now, 0, 0
 		b.running++
 		if m.observer != nil {

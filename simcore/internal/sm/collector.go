@@ -51,6 +51,8 @@ func prefer(preferred, others uint64) uint64 {
 
 // arbitrate narrows the eligible warps of several groups, which admit has chosen
 // group by group, to those with the best claim of all.
+//
+//asmgen:go
 func (s *scheduler) arbitrate(now int64) {
 	var claims queues // with a bit for each group, in the queue of its claimants
 	var claiming uint64

@@ -4,7 +4,6 @@ import "math/bits"
 
 // counts holds the SM's accounts in the form that is cheapest to keep.
 type counts struct {
-	issues                      int64
 	residentCycles, drainCycles int64 // of warps
 	// A warp's cycles up to when it is ready go to the reason of that moment, and the
 	// rest to its queue. Those in which it was not selected, or was in a dispatch stall,
@@ -13,7 +12,7 @@ type counts struct {
 	queued                  [queueCount]int64
 	notSelected, inDispatch readyCycles
 	// stalled holds the schedulers' cycles without an issue, by the lowest bit of their waitCounts.
-	stalled [64]int64
+	stalled [64 + 1]int64
 }
 
 // readyCycles counts cycles of ready warps: of all, of those in the load/store
@@ -37,21 +36,20 @@ func (c *readyCycles) moveTo(reason WarpStall, stalls *WarpStalls) {
 }
 
 // charge gives the scheduler's cycles before now to its most pressing reason.
-func (c *counts) charge(s *scheduler, now int64) {
-	c.stalled[bits.TrailingZeros64(uint64(s.waits|s.held|idle))] += now - s.since
+func (m *SM) charge(s *scheduler, now int64) {
+	if m.has(dispatchDelay) && s.held == heldInDispatch {
+		m.chargeDispatchStall(s, now-s.since)
+	}
+	m.counts.stalled[bits.TrailingZeros64(uint64(s.waits|s.held))] += now - s.since
 	s.since = now
 }
 
 // settle accounts for the scheduler's cycles before now. It must be called before
 // anything but a visit changes what the scheduler's warps are waiting for.
 func (m *SM) settle(s *scheduler, now int64) {
-	if now <= s.since {
-		return
+	if now > s.since {
+		m.charge(s, now)
 	}
-	if s.held == heldInDispatch {
-		m.chargeDispatchStall(s, now)
-	}
-	m.counts.charge(s, now)
 }
 
 // Counters say how an SM has spent its time.
@@ -69,18 +67,20 @@ func (m *SM) Counters(now int64) (c Counters) {
 	}
 	for _, s := range m.schedulers[:m.params.Schedulers] {
 		m.settle(s, now)
+		c.Stalls[Issued] += s.since
 		for u := range c.Busy {
 			c.Busy[u] += s.own[u].busy
 		}
 	}
 	n := &m.counts
-	c.ResidentCycles, c.Stalls[Issued] = n.residentCycles, n.issues
+	c.ResidentCycles = n.residentCycles
+	c.Stalls[Issued] -= sum(n.stalled[:]) // a scheduler issues in every cycle in which it does not stall
 	for bit, cycles := range n.stalled {
 		c.Stalls[stallAtBit(bit)] += cycles
 	}
 	w := &c.WarpStalls
 	copy(w[:], n.waited[:])
-	w[WarpSelected], w[WarpDrain] = n.issues, n.drainCycles
+	w[WarpSelected], w[WarpDrain] = c.Stalls[Issued], n.drainCycles
 	w[WarpMathPipeThrottle], w[WarpMIOThrottle], w[WarpLGThrottle] = sum(n.queued[:mioQueue]), n.queued[mioQueue], n.queued[lgQueue]
 	n.notSelected.moveTo(WarpNotSelected, w)
 	n.inDispatch.moveTo(WarpDispatchStall, w)
@@ -93,14 +93,13 @@ func (m *SM) Counters(now int64) (c Counters) {
 // issues, which is harmless, since a ready warp outranks every wait.
 type waitCounts uint64
 
-// The lowest bits are the reasons of ready warps, which need no count, and the highest is always set.
+// The lowest bits are the reasons of ready warps, which need no count.
 const (
 	heldInDispatch waitCounts = 1 << iota
 	heldByMemoryPipe
 	heldByMathPipe
-	firstCountBit            = iota
-	countBits                = 9
-	idle          waitCounts = 1 << 63
+	firstCountBit = iota
+	countBits     = 9
 )
 
 // oneWaiting holds the count of one warp for each of a warp's waits.
@@ -118,11 +117,6 @@ func stallAtBit(bit int) Stall {
 		return StallDispatch + Stall(bit)
 	}
 	return min(StallMemory+Stall((bit-firstCountBit)/countBits), StallIdle)
-}
-
-// heldByPipeline returns the reasons of ready warps that find no collector or pipeline.
-func heldByPipeline(ready uint64, q *queues) waitCounts {
-	return waitCounts(some(ready))*heldByMathPipe | waitCounts(some(ready&q.accesses()))*heldByMemoryPipe
 }
 
 // some returns 1 if a mask has any warp, and otherwise 0.

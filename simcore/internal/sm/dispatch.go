@@ -3,46 +3,42 @@ package sm
 // This file has what delays a scheduler between one issue and the next: an issue
 // interval above 1, and a cost for switching warps.
 
-// chargeDispatchStall moves the ready warps' cycles since the scheduler's last
-// visit from their pipelines to the dispatch stall.
-func (m *SM) chargeDispatchStall(s *scheduler, now int64) {
-	for i := range s.groups() {
-		g := s.group(i)
-		m.counts.inDispatch.add(g.ready, &g.queues, now-s.since)
-		if m.observer != nil {
-			m.observer.passOver(s, i, g.ready, WarpDispatchStall, now-s.since)
+// chargeDispatchStall moves some cycles of the ready warps from their pipelines to the dispatch stall.
+func (m *SM) chargeDispatchStall(s *scheduler, cycles int64) {
+	m.counts.inDispatch.add(s.first.ready, &s.first.queues, cycles)
+	if m.has(manyWarps) {
+		for i := range s.more {
+			m.counts.inDispatch.add(s.more[i].ready, &s.more[i].queues, cycles)
 		}
+	}
+	if m.has(observing) {
+		m.observer.heldInDispatch(s, cycles)
 	}
 }
 
-// switchWarp chooses a warp on a machine that pays for changing it. It returns nil
-// if the scheduler does not issue in cycle now.
-func (m *SM) switchWarp(s *scheduler, now int64) *warp {
-	if !s.switching {
-		last, running := s.view.Last, s.view.LastIsRunning
-		if w := s.choose(now); w.position == last && running {
-			return w
+// dispatch reports whether the chosen warp issues in cycle now. If not, it plans the next visit.
+func (m *SM) dispatch(s *scheduler, w *warp, now int64) bool {
+	switch {
+	case s.switching:
+		// The scheduler waits for the warp that it has paid for, which no other warp's
+		// claim to a collector outranks.
+		if free := m.freeAt(s, w.next.unit); free > now {
+			s.held = m.heldByPipelines(s)
+			m.wheel.visitAt(min(free, now+reach), s.bit)
+			return false
 		}
-		s.switching, s.dispatchAt = true, now+m.params.SwitchCycles
-		m.hold(s, now)
-		return nil
-	}
-
-	// The scheduler waits for the warp that it has paid for, which no other warp's
-	// claim to a collector outranks.
-	w := &s.warps[s.view.Last]
-	if free := m.freeAt(s, w.next.unit); free > now {
-		for i := range s.groups() {
-			s.held |= heldByPipeline(s.group(i).ready, &s.group(i).queues)
+		if m.has(operandCollectors) && s.collectors[0] == now {
+			s.view.Eligible[0] = s.first.ready
+			for i := range s.more {
+				s.view.Eligible[i+1] = s.more[i].ready
+			}
 		}
-		m.wheel.visitAt(min(free, now+reach), s.bit)
-		return nil
+		s.switching = false
+	case m.params.SwitchCycles > 0 && s.changed:
+		s.switching, s.dispatchAt, s.held = true, now+m.params.SwitchCycles, heldInDispatch
+		m.wheel.visitAt(min(s.dispatchAt, now+reach), s.bit)
+		return false
 	}
-	if m.params.Collectors > 0 && s.collectors[0] == now {
-		for i := range s.groups() {
-			s.view.Eligible[i] = s.group(i).ready
-		}
-	}
-	s.switching = false
-	return w
+	s.dispatchAt = now + m.params.IssueInterval
+	return true
 }

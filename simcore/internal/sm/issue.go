@@ -4,11 +4,11 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 
 // issue issues the warp's next instruction in cycle now, and puts the warp to
 // sleep until the one after it is ready.
-func (m *SM) issue(s *scheduler, w *warp, now int64) {
+func (m *SM) issue(s *scheduler, g *group, w *warp, now int64) {
 	o := &w.next
 	pipe, start := s.pipes[o.queue%queueCount], now
-	m.dequeue(s, w, now)
-	if o.collected {
+	m.dequeue(s, g, w, now)
+	if m.has(operandCollectors) && o.collected {
 		start = s.collectors.collect(pipe, now)
 	}
 	pipe.reserve(start, int64(o.interval))
@@ -22,19 +22,21 @@ func (m *SM) issue(s *scheduler, w *warp, now int64) {
 
 	// Most instructions are fetched by the time that their operands are ready, and
 	// are then within the wheel's reach. The others go through advance.
-	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following))
+	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following.readiness))
 	if ready > at(now+reach, 0) || m.icache.arrives[w.following.codeLine] > ready {
 		m.advance(s, w, now, 0)
 		return
 	}
 	w.ready = ready
+	m.enqueue(s, g, w, now)
+	m.sleep(s, g, w)
 	w.step(m.program.ops)
-	m.enqueue(s, w, now)
-	m.wake(s, w)
 }
 
 // finishIssue does the part of an issue that most instructions do not need, and
 // reports whether the warp is still to be advanced.
+//
+//asmgen:go
 func (m *SM) finishIssue(s *scheduler, w *warp, start, now int64) bool {
 	o := &w.next
 	switch o.kind {
@@ -70,18 +72,20 @@ func (m *SM) canPair(s *scheduler, w *warp, now int64) bool {
 // issueSecond issues the second instruction of a dual issue.
 func (m *SM) issueSecond(s *scheduler, w *warp, now int64) {
 	w.ready = at(now, WarpWait)
+	m.enqueue(s, w.group, w, now-1) // so that it has waited no cycle
 	w.step(m.program.ops)
-	m.enqueue(s, w, now-1) // so that it has waited no cycle
 	if m.observer != nil {
 		m.observer.report(m, w, now)
 	}
 	m.pairing = true
-	m.issue(s, w, now)
+	m.issue(s, w.group, w, now)
 	m.pairing = false
 }
 
 // advance moves a warp whose cycles up to and including now are accounted for to
 // its following instruction, and sends it to sleep until that is ready and not before least.
+//
+//asmgen:go
 func (m *SM) advance(s *scheduler, w *warp, now int64, least moment) {
 	source := &m.program.trace.Ops[w.following.index]
 	if source.Class == trace.End {
@@ -90,27 +94,27 @@ func (m *SM) advance(s *scheduler, w *warp, now int64, least moment) {
 	}
 	fetched := max(at(now, 0)+fetchDelay(source, &m.params), m.icache.fetch(w.following.codeLine, now, &m.params))
 	w.ready = max(least, fetched, w.scoreboard.allWaits(source.Waits))
+	m.enqueue(s, w.group, w, now)
 	w.step(m.program.ops)
-	m.enqueue(s, w, now)
 	if w.ready.cycle()-now > reach {
 		m.setAlarm(alarm{cycle: w.ready.cycle(), slot: w.slot})
 	} else {
-		m.wake(s, w)
+		m.sleep(s, w.group, w)
 	}
 }
 
-// enqueue puts the warp into the queue for its next instruction, and accounts for
+// enqueue puts the warp into the queue for its following instruction, and accounts for
 // its wait until that is ready.
-func (m *SM) enqueue(s *scheduler, w *warp, now int64) {
-	w.group.queues[w.next.queue%queueCount] |= w.bit
+func (m *SM) enqueue(s *scheduler, g *group, w *warp, now int64) {
+	g.queues[w.following.queue%queueCount] |= w.bit
 	m.counts.waited[w.ready&reasonMask] += int64(w.ready>>reasonBits) - now - 1
 	s.waits += oneWaiting[w.ready&reasonMask]
 }
 
 // dequeue takes the warp out of its queue, and accounts for its time there since it was ready.
-func (m *SM) dequeue(s *scheduler, w *warp, now int64) {
+func (m *SM) dequeue(s *scheduler, g *group, w *warp, now int64) {
 	queue, ready := w.next.queue%queueCount, w.ready
-	w.group.queues[queue] ^= w.bit
+	g.queues[queue] ^= w.bit
 	m.counts.queued[queue] += now - int64(ready>>reasonBits)
 	s.waits -= oneWaiting[ready&reasonMask]
 }

@@ -2,6 +2,8 @@ package sm
 
 // access has the memory system serve the instruction that the warp is issuing.
 // The load/store pipeline stays busy for as long as the memory's queue is full.
+//
+//asmgen:go
 func (m *SM) access(s *scheduler, w *warp, start int64) {
 	o := &w.next
 	done, room, words := m.memory.Access(o.route, start, w.stream[w.consumed:], int(w.slot))

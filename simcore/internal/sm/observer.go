@@ -16,7 +16,7 @@ type Issue struct {
 // Observe has the SM call visit for each instruction, until its next Reset. The
 // Issue is valid only during the call.
 func (m *SM) Observe(visit func(*Issue)) {
-	m.observer = &observer{visit: visit}
+	m.features, m.observer = m.features|observing, &observer{visit: visit}
 }
 
 type observer struct {
@@ -53,7 +53,16 @@ func (o *observer) passOver(s *scheduler, group int, warps uint64, reason WarpSt
 	}
 }
 
+//asmgen:go
+func (o *observer) heldInDispatch(s *scheduler, cycles int64) {
+	for i := range s.groups() {
+		o.passOver(s, i, s.group(i).ready, WarpDispatchStall, cycles)
+	}
+}
+
 // issuing reports the warp that a scheduler has chosen.
+//
+//asmgen:go
 func (o *observer) issuing(m *SM, s *scheduler, w *warp, now int64) {
 	for i := range s.groups() {
 		o.passOver(s, i, s.view.Eligible[i]&s.group(i).ready, WarpNotSelected, 1)

@@ -16,6 +16,15 @@ func (p *pipeline) reserve(start, interval int64) {
 // blocks returns all ones if the pipeline takes no instruction in cycle now, and otherwise 0.
 func (p *pipeline) blocks(now int64) uint64 { return uint64((now - p.free) >> 63) }
 
+// freeFor returns when the pipeline is free if any warps want it, and otherwise Never.
+func (p *pipeline) freeFor(warps uint64) int64 {
+	free := p.free
+	if warps == 0 {
+		free = Never
+	}
+	return free
+}
+
 // pool is the pipelines of one kind that all schedulers share. To them it is one
 // pipeline, which is free when its earliest member is.
 type pool struct {

@@ -19,11 +19,14 @@ type scheduler struct {
 	collectors collectors
 	dispatchAt int64 // the end of the issue interval or the warp switch
 	switching  bool  // it has paid for a switch to the warp that it chose last
+	changed    bool  // that warp is not the one before
 
 	policy policy.Scheduler
 	view   policy.Warps
 	own    [UnitCount]pipeline
 }
+
+const groupSize = 64
 
 // group is up to 64 warps of a scheduler, with a bit for each in its masks.
 type group struct {
@@ -84,7 +87,7 @@ func (m *SM) resetSchedulers() {
 		}
 		for position := range s.warps {
 			g, w := s.group(position/64), &s.warps[position]
-			w.group, w.track, w.bit, w.trackBit = g, g.track, 1<<(position%64), 1<<(position%64)<<g.shift
+			w.group, w.bit, w.trackBit = g, 1<<(position%64), 1<<(position%64)<<g.shift
 			w.slot, w.scheduler, w.position, w.barrier = uint8(position*p.Schedulers+i), uint8(i), uint8(position), 0
 		}
 	}
@@ -98,58 +101,78 @@ func resize[T any](s []T, n int) []T {
 	return s[:n]
 }
 
-// visit lets a scheduler issue in cycle now if it can.
-func (m *SM) visit(s *scheduler, now int64) {
-	if s.held == heldInDispatch {
-		m.chargeDispatchStall(s, now)
-	}
-	m.counts.charge(s, now)
-	s.held = 0
-
-	eligible := m.eligible(s, &s.first, now)
-	s.view.Eligible[0] = eligible
-	if len(s.more) > 0 {
-		eligible = m.eligibleInAllGroups(s, now)
-	}
-	if eligible == 0 || now < s.dispatchAt {
+// visit lets a scheduler issue in cycle now if it can. It returns the scheduler's
+// bit if it needs another visit in the next cycle.
+func (m *SM) visit(s *scheduler, now int64) (again uint16) {
+	m.charge(s, now)
+	if !m.findEligible(s, now) || m.has(dispatchDelay) && now < s.dispatchAt {
 		m.hold(s, now)
-		return
+		return 0
 	}
-
-	var w *warp
-	if m.params.SwitchCycles == 0 {
-		w = s.choose(now)
-	} else if w = m.switchWarp(s, now); w == nil {
-		return
+	w := m.choose(s, now)
+	if m.has(dispatchDelay) && !m.dispatch(s, w, now) {
+		return 0
 	}
-	w.group.ready ^= w.bit
-	s.since, s.dispatchAt = now+1, now+m.params.IssueInterval
-	m.counts.issues++
+	g := &s.first
+	if m.has(manyWarps) {
+		g = w.group
+	}
+	g.ready ^= w.bit
+	s.since, s.held = now+1, 0
 	m.passOver(s)
-	if m.observer != nil {
+	if m.has(observing) {
 		m.observer.issuing(m, s, w, now)
 	}
-	m.issue(s, w, now)
+	m.issue(s, g, w, now)
+	return m.planVisit(s, now+1)
+}
 
-	// Warps that are still ready get another visit in the next cycle, unless it is
-	// already clear that none could issue then.
-	ready, needingNoUnit := s.first.ready, s.first.ready&s.first.queues[NoUnit]
-	for i := range s.more {
-		ready, needingNoUnit = ready|s.more[i].ready, needingNoUnit|s.more[i].ready&s.more[i].queues[NoUnit]
+// findEligible wakes the warps that are due in cycle now, and shows the policy the
+// ready ones that can issue. It reports whether there are any.
+func (m *SM) findEligible(s *scheduler, now int64) bool {
+	s.first.wake(now)
+	eligible := m.eligible(s, &s.first, now)
+	s.view.Eligible[0] = eligible
+	if m.has(manyWarps) {
+		for i := range s.more {
+			s.more[i].wake(now)
+			s.view.Eligible[i+1] = m.eligible(s, &s.more[i], now)
+			eligible |= s.view.Eligible[i+1]
+		}
+		if m.has(operandCollectors) && s.collectors[0] == now {
+			s.arbitrate(now)
+		}
 	}
-	if s.dispatchAt > now+1 || s.collectors[0] > now+1 && needingNoUnit == 0 {
-		m.hold(s, now+1)
-	} else {
-		m.wheel.visitIfAny(ready, now+1, s.bit)
+	return eligible != 0
+}
+
+// eligible returns the ready warps of a group whose collector or pipeline is free.
+func (m *SM) eligible(s *scheduler, g *group, now int64) uint64 {
+	q := &g.queues
+	if m.has(operandCollectors) {
+		return s.collectors.admit(g.ready, q, now)
 	}
+	blocked := q.accesses()&s.pipes[LSUUnit].blocks(now) | q[FP32Unit]&s.pipes[FP32Unit].blocks(now) |
+		q[IntUnit]&s.pipes[IntUnit].blocks(now) | q[SFUUnit]&s.pipes[SFUUnit].blocks(now) |
+		q[BranchUnit]&s.pipes[BranchUnit].blocks(now)
+	if m.program.rareUnits {
+		blocked |= q[FP64Unit]&s.pipes[FP64Unit].blocks(now) | q[TensorUnit]&s.pipes[TensorUnit].blocks(now)
+	}
+	return g.ready &^ blocked
 }
 
 // choose has the policy pick one of the eligible warps.
-func (s *scheduler) choose(now int64) *warp {
+func (m *SM) choose(s *scheduler, now int64) *warp {
+	if m.has(dispatchDelay) && s.switching {
+		return &s.warps[s.view.Last]
+	}
 	s.view.Cycle = now
 	position := s.policy.Choose(&s.view)
 	if !s.view.Eligible.Has(position) {
 		panic("a scheduling policy chose a warp that is not eligible")
+	}
+	if m.has(dispatchDelay) {
+		s.changed = position != s.view.Last || !s.view.LastIsRunning
 	}
 	s.view.Last, s.view.LastIsRunning = position, true
 	return &s.warps[position]
@@ -158,42 +181,43 @@ func (s *scheduler) choose(now int64) *warp {
 // passOver counts a cycle for each eligible warp that is still ready.
 func (m *SM) passOver(s *scheduler) {
 	m.counts.notSelected.add(s.view.Eligible[0]&s.first.ready, &s.first.queues, 1)
-	for i := range s.more {
-		m.counts.notSelected.add(s.view.Eligible[i+1]&s.more[i].ready, &s.more[i].queues, 1)
+	if m.has(manyWarps) {
+		for i := range s.more {
+			m.counts.notSelected.add(s.view.Eligible[i+1]&s.more[i].ready, &s.more[i].queues, 1)
+		}
 	}
 }
 
-// eligibleInAllGroups adds the further groups to the scheduler's view. It returns
-// 0 if no warp of any is eligible.
-func (m *SM) eligibleInAllGroups(s *scheduler, now int64) uint64 {
-	eligible := &s.view.Eligible
-	for i := range s.more {
-		eligible[i+1] = m.eligible(s, &s.more[i], now)
+// planVisit follows an issue. Warps that are still ready need a visit in the next
+// cycle. If it is already clear that none can issue then, that visit is made at once.
+func (m *SM) planVisit(s *scheduler, next int64) (again uint16) {
+	delayed := m.has(dispatchDelay) && s.dispatchAt > next
+	if delayed || m.has(operandCollectors) && s.collectors[0] > next {
+		s.first.wake(next)
+		needNoUnit := s.first.ready & s.first.queues[NoUnit]
+		if m.has(manyWarps) {
+			for i := range s.more {
+				s.more[i].wake(next)
+				needNoUnit |= s.more[i].ready & s.more[i].queues[NoUnit]
+			}
+		}
+		if delayed || needNoUnit == 0 {
+			m.wheel.cancel(next, s.bit)
+			m.hold(s, next)
+			return 0
+		}
 	}
-	if m.params.Collectors > 0 && s.collectors[0] == now {
-		s.arbitrate(now)
+	ready := s.first.ready
+	if m.has(manyWarps) {
+		for i := range s.more {
+			ready |= s.more[i].ready
+		}
 	}
-	return eligible[0] | eligible[1] | eligible[2] | eligible[3]
-}
-
-// eligible wakes the warps of a group that are due in cycle now, and returns the
-// ready ones that can issue.
-func (m *SM) eligible(s *scheduler, g *group, now int64) uint64 {
-	due := &g.track[uint(now)%horizon]
-	waking := *due & g.members
-	*due ^= waking
-	ready, q := g.ready|waking>>(g.shift%64), &g.queues
-	g.ready = ready
-	if m.params.Collectors > 0 {
-		return s.collectors.admit(ready, q, now)
+	again = s.bit
+	if ready == 0 {
+		again = 0
 	}
-	blocked := q.accesses()&s.pipes[LSUUnit].blocks(now) | q[FP32Unit]&s.pipes[FP32Unit].blocks(now) |
-		q[IntUnit]&s.pipes[IntUnit].blocks(now) | q[SFUUnit]&s.pipes[SFUUnit].blocks(now) |
-		q[BranchUnit]&s.pipes[BranchUnit].blocks(now)
-	if m.program.rareUnits {
-		blocked |= q[FP64Unit]&s.pipes[FP64Unit].blocks(now) | q[TensorUnit]&s.pipes[TensorUnit].blocks(now)
-	}
-	return ready &^ blocked
+	return again
 }
 
 // freeAt returns the cycle from which the scheduler can issue to a unit.
@@ -201,7 +225,7 @@ func (m *SM) freeAt(s *scheduler, u Unit) int64 {
 	switch {
 	case u == NoUnit:
 		return 0
-	case m.params.Collectors > 0:
+	case m.has(operandCollectors):
 		return s.collectors[0]
 	default:
 		return s.pipes[u].free
@@ -211,39 +235,54 @@ func (m *SM) freeAt(s *scheduler, u Unit) int64 {
 // hold is for a scheduler that cannot issue in a cycle. It notes what holds up its
 // ready warps, if it has any, and plans a visit for when the first can issue.
 func (m *SM) hold(s *scheduler, cycle int64) {
-	earliest := int64(Never)
-	for i := range s.groups() {
-		if g := s.group(i); g.ready != 0 {
-			s.held |= heldByPipeline(g.ready, &g.queues)
-			earliest = min(earliest, m.firstFree(s, g))
+	held := m.heldByPipelines(s)
+	var free int64
+	switch {
+	case m.has(dispatchDelay) && cycle < s.dispatchAt:
+		held, free = min(held, heldInDispatch), s.dispatchAt
+	case m.has(operandCollectors):
+		free = s.collectors[0]
+	default:
+		free = m.firstFree(s, &s.first)
+		if m.has(manyWarps) {
+			for i := range s.more {
+				free = min(free, m.firstFree(s, &s.more[i]))
+			}
 		}
 	}
-	if s.held == 0 {
-		return
-	}
-	if cycle < s.dispatchAt {
-		s.held, earliest = heldInDispatch, s.dispatchAt
-	}
-	m.wheel.visitAt(min(earliest, cycle+reach), s.bit)
+	s.held = held
+	m.wheel.visitIfAny(uint64(held), min(free, cycle+reach), s.bit)
 }
 
-// firstFree returns when the first of a group's ready warps, none of which can
-// issue now, finds its collector or pipeline free.
-func (m *SM) firstFree(s *scheduler, g *group) int64 {
-	if m.params.Collectors > 0 {
-		return s.collectors[0]
-	}
-	ready, q, earliest := g.ready, &g.queues, int64(Never)
-	if ready&q.accesses() != 0 {
-		earliest = s.pipes[LSUUnit].free
-	}
-	ready &^= q.accesses()
-	for u := FP32Unit; u < LSUUnit && ready != 0; u++ {
-		free := s.pipes[u].free
-		if ready&q[u] == 0 {
-			free = Never
+// heldByPipelines returns the reasons of ready warps that find no collector or pipeline.
+func (m *SM) heldByPipelines(s *scheduler) waitCounts {
+	ready, accesses := s.first.ready, s.first.ready&s.first.queues.accesses()
+	if m.has(manyWarps) {
+		for i := range s.more {
+			ready, accesses = ready|s.more[i].ready, accesses|s.more[i].ready&s.more[i].queues.accesses()
 		}
-		earliest, ready = min(earliest, free), ready&^q[u]
 	}
-	return earliest
+	var held waitCounts
+	if ready != 0 {
+		held = heldByMathPipe
+	}
+	if accesses != 0 {
+		held = heldByMemoryPipe
+	}
+	return held
+}
+
+// firstFree returns when the first of a group's ready warps finds its pipeline free.
+func (m *SM) firstFree(s *scheduler, g *group) int64 {
+	ready, q := g.ready, &g.queues
+	free := s.pipes[LSUUnit].freeFor(ready & q.accesses())
+	if ready&^q.accesses() == 0 {
+		return free
+	}
+	free = min(free, s.pipes[FP32Unit].freeFor(ready&q[FP32Unit]), s.pipes[IntUnit].freeFor(ready&q[IntUnit]),
+		s.pipes[SFUUnit].freeFor(ready&q[SFUUnit]), s.pipes[BranchUnit].freeFor(ready&q[BranchUnit]))
+	if m.program.rareUnits {
+		free = min(free, s.pipes[FP64Unit].freeFor(ready&q[FP64Unit]), s.pipes[TensorUnit].freeFor(ready&q[TensorUnit]))
+	}
+	return free
 }

@@ -12,7 +12,20 @@
 //	scoreboard  takes the cycle of its write-back
 //
 // issue.go is that path in order, and the place to start reading.
+//
+// # Generated code
+//
+// On amd64 the loop runs as assembly, which ../asmgen translates from this source:
+// visitUntilStop and all that it calls, up to the functions marked //asmgen:go. After
+// an edit to any of that, or to a type or constant that it uses, run
+//
+//	go generate ./simcore/internal/sm
+//
+// Until then the Go runs, edit included, at a lower speed, and a test says so. The
+// build tag purego always runs the Go, which suits a debugger or a profiler.
 package sm
+
+//go:generate go run ../asmgen ../memory ../trace ../../policy
 
 import (
 	"math"
@@ -34,10 +47,11 @@ const Never = math.MaxInt64
 // wakes or a ready one may issue. Nothing about it changes between two visits,
 // so the cycles in between are charged to one stall reason, all at once.
 type SM struct {
-	params  Params
-	program Program
-	stop    int64 // the loop ends before this cycle
-	now     int64 // all visits before this cycle are made
+	features features
+	params   Params
+	program  Program
+	stop     int64 // the loop ends before this cycle
+	now      int64 // all visits before this cycle are made
 
 	pairing bool // the second instruction of a dual issue is issuing
 
@@ -57,7 +71,7 @@ type SM struct {
 // Reset empties the SM, and readies it to run a program.
 func (m *SM) Reset(p *Params, program *Program, mem *memory.System) {
 	m.params, m.program, m.memory = *p, *program, mem
-	m.now, m.counts, m.observer = 0, counts{}, nil
+	m.features, m.now, m.counts, m.observer = featuresOf(p), 0, counts{}, nil
 	m.alarms = m.alarms[:0]
 	m.wheel.reset()
 	m.icache.reset(program.trace.CodeLines, p.ICacheLines)
@@ -72,35 +86,59 @@ func (m *SM) Reset(p *Params, program *Program, mem *memory.System) {
 // must call Retire for that cycle before it calls Run again.
 func (m *SM) Run(until int64) (next int64) {
 	for {
-		m.stop = min(until, m.alarms.next())
-		next = min(m.visitUntilStop(), m.alarms.next())
-		if next >= until || m.alarms[0].retire {
+		// Stopping now and then lets Go's runtime preempt the generated loop.
+		m.stop = min(until, m.alarms.next(), m.now+horizon)
+		next = min(loop(m), m.alarms.next())
+		switch {
+		case next >= until:
 			return next
+		case next < m.alarms.next():
+			m.now = next
+		case m.alarms[0].retire:
+			return next
+		default:
+			m.now = next
+			m.wakeByAlarm(m.alarms.pop())
 		}
-		m.now = next
-		m.wakeByAlarm(m.alarms.pop())
 	}
 }
+
+// loop is visitUntilStop, or its translation into assembly.
+//
+//asmgen:translate
+//asmgen:variant features 0
+//asmgen:variant features operandCollectors
+var loop = (*SM).visitUntilStop
 
 // visitUntilStop makes the visits before the stop, which they may bring forward,
 // and returns the cycle of the next.
 func (m *SM) visitUntilStop() int64 {
 	now := m.wheel.next(m.now)
+	due := m.wheel.take(now)
 	for now < m.stop {
-		m.now = now
-		turns := round(now, m.params.Schedulers, m.wheel.take(now))
+		turns := round(now, m.params.Schedulers, due)
+		due = 0
 		// Loading each scheduler a turn ahead shortens the host's recovery from a
 		// mispredicted end of this loop.
-		for next := m.schedulers[bits.TrailingZeros32(turns)]; turns != 0; {
+		next := m.schedulers[bits.TrailingZeros32(turns)]
+		for {
 			s := next
 			turns &= turns - 1
 			next = m.schedulers[bits.TrailingZeros32(turns)]
-			m.visit(s, now)
+			due |= m.visit(s, now)
+			if turns == 0 {
+				break
+			}
 		}
-		if now++; !m.wheel.isDue(now) {
+		m.now = now
+		now++
+		due |= m.wheel.take(now)
+		if due == 0 {
 			now = m.wheel.next(now)
+			due = m.wheel.take(now)
 		}
 	}
+	m.wheel.visitIfAny(uint64(due), now, due)
 	return now
 }
 

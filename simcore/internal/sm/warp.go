@@ -5,18 +5,17 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 // warp is a warp slot. It keeps copies of the ops that it needs next, so that
 // issuing does not wait to load them.
 type warp struct {
-	next      action    // its next instruction
-	following readiness // the one after that
-	ready     moment    // when next is ready
-	bit       uint64    // in its group's masks
-	group     *group
-	pc        int // where following lies in path
+	next      action // its next instruction
+	following op     // the one after that
+	ready     moment // when next is ready
+	bit       uint64 // in its group's masks
 
-	path     []uint32 // indices of its ops
-	track    *track
 	trackBit uint64
-	consumed int      // words of stream
+	pc       int      // where following lies in path
+	path     []uint32 // indices of its ops
 	stream   []uint32 // the operands of its accesses and barriers
+	consumed int      // words of stream
+	group    *group
 
 	scoreboard scoreboard
 
@@ -26,14 +25,14 @@ type warp struct {
 	storesDone, copiesDone int64
 	since                  int64 // when it became resident
 	parkedAt               int64
-	_                      [16]byte // to an odd number of the host's cache lines, which spreads warps over its sets
+	_                      [8]byte // to an odd number of the host's cache lines, which spreads warps over its sets
 }
 
 // step moves the warp on to its following instruction.
 func (w *warp) step(ops []op) {
-	w.next = ops[w.following.index].action
+	w.next = w.following.action
 	w.pc++
-	w.following = ops[w.path[w.pc]].readiness
+	w.following = ops[w.path[w.pc]]
 }
 
 // current returns the trace's form of the warp's next instruction.

@@ -46,6 +46,9 @@ func (w *wheel) visitAt(cycle int64, scheduler uint16) {
 	w.occupied[i/64] |= 1 << (i % 64)
 }
 
+// cancel takes back a scheduler's visit in the next cycle, which take is sure to be asked for.
+func (w *wheel) cancel(cycle int64, scheduler uint16) { w.due[uint(cycle)%horizon] &^= scheduler }
+
 // visitIfAny is visitAt if a mask has any warp. It has no branch.
 func (w *wheel) visitIfAny(warps uint64, cycle int64, scheduler uint16) {
 	i := uint(cycle) % horizon
@@ -63,20 +66,25 @@ func (w *wheel) next(now int64) int64 {
 	return Never
 }
 
-// isDue reports whether a cycle within reach has a visit.
-func (w *wheel) isDue(cycle int64) bool { return w.due[uint(cycle)%horizon] != 0 }
-
-// take returns the schedulers to visit in the cycle that next returned, and forgets them.
-func (w *wheel) take(now int64) (schedulers uint16) {
-	i := uint(now) % horizon
+// take returns the schedulers to visit in a cycle, and forgets them.
+func (w *wheel) take(cycle int64) (schedulers uint16) {
+	i := uint(cycle) % horizon
 	schedulers, w.due[i] = w.due[i], 0
-	w.occupied[i/64] &= w.occupied[i/64] - 1
+	w.occupied[i/64] &^= 1 << (i % 64)
 	return schedulers
 }
 
-// wake puts a warp into the wheel, for the cycle in which it is ready.
-func (m *SM) wake(s *scheduler, w *warp) {
+// sleep puts a warp into the wheel, for the cycle in which it is ready.
+func (m *SM) sleep(s *scheduler, g *group, w *warp) {
 	cycle := w.ready.cycle()
-	w.track[uint(cycle)%horizon] |= w.trackBit
+	g.track[uint(cycle)%horizon] |= w.trackBit
 	m.wheel.visitAt(cycle, s.bit)
+}
+
+// wake makes the warps of a group ready that are due in a cycle.
+func (g *group) wake(cycle int64) {
+	due := &g.track[uint(cycle)%horizon]
+	waking := *due & g.members
+	*due ^= waking
+	g.ready |= waking >> (g.shift % 64)
 }

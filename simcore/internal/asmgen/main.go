@@ -1,0 +1,175 @@
+// Asmgen translates a Go function, with all that it calls, into amd64 assembly.
+//
+// It exists for the SM's loop, which Go's compiler leaves at about half the speed: it
+// inlines little, keeps no register across a call, and may not assume BMI2.
+//
+//	//go:generate go run ../asmgen IMPORTED_PACKAGES...
+//
+// The packages are those that the function may reach into. Comments direct the work:
+//
+//	//asmgen:translate    on `var v = f`, where f takes one pointer and returns an int64.
+//	                      The generated file sets v to the translation of f.
+//	//asmgen:variant F C  on the same variable: make a further translation, for when the
+//	                      field F of f's argument equals the constant C throughout the call.
+//	//asmgen:go           on a function that stays in Go. The assembly calls it.
+//	//asmgen:inline       on a method that is inlined even where it is called through an
+//	                      interface. The methods of other types are called in Go.
+//	//asmgen:prefetch     on an empty function of one pointer. The assembly prefetches
+//	                      the cache line after the one that it points into.
+//
+// It handles integers, booleans, pointers, slices, arrays, structs in memory, and any
+// control flow but recursion. It refuses the rest with the file and line: allocation,
+// stores of pointers, floats, strings, maps, closures and general division.
+//
+// # Passes
+//
+//	build*.go        inline the function from go/ssa's form into that of ir.go
+//	simplify.go      fold constants, and reuse results and loads
+//	flow.go          tidy the control flow, and turn small ifs into conditional moves
+//	fuse.go          merge addresses, loads and comparisons into their users
+//	registers.go     allocate registers while instructions.go writes the code
+//	assemble.go      lay out the blocks
+//	glue.go          write the Go that goes with the assembly
+//
+// # Safety
+//
+// Indices are checked as in Go. A nil pointer faults where it is read through, not where
+// the address of its field is taken. Memory must not be seen under two types, or as arrays
+// of two lengths. Pointers that outlive a call are kept where the garbage collector finds
+// them. The runtime cannot preempt assembly, so the function must return or call into Go
+// every few milliseconds. If any declaration that the assembly depends on has changed,
+// package guard leaves the variable at the Go function, as does the build tag purego.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+func main() {
+	dir, err := os.Getwd()
+	if err == nil {
+		err = generate(dir, os.Args[1:])
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "asmgen:", err)
+		os.Exit(1)
+	}
+}
+
+func generate(dir string, imports []string) error {
+	files, err := translate(dir, imports)
+	for path, text := range files {
+		if text != nil {
+			err = errors.Join(err, os.WriteFile(path, text, 0o666))
+		} else if removal := os.Remove(path); !errors.Is(removal, fs.ErrNotExist) {
+			err = errors.Join(err, removal)
+		}
+	}
+	return err
+}
+
+// translate returns the generated files by their paths, with nil for those that are not needed.
+func translate(dir string, imports []string) (files map[string][]byte, err error) {
+	s, err := load(dir, imports)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		switch problem := recover().(type) {
+		case nil:
+		case failure:
+			files, err = nil, problem.error
+		default:
+			panic(problem)
+		}
+	}()
+	text := header + "#include \"funcdata.h\"\n"
+	for _, d := range s.declarations {
+		if d.in == s.root && s.isMarked(d.object, "translate") {
+			text += s.translateVariable(d)
+		}
+	}
+	files = map[string][]byte{filepath.Join(dir, fileName+".s"): []byte(text)}
+	for _, p := range s.packages {
+		if files[filepath.Join(p.Dir, fileName+".go")], err = s.glueFile(p); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// variant is an assumption under which a function is translated. The zero variant assumes nothing.
+type variant struct {
+	field *types.Var
+	value int64
+}
+
+// translateVariable returns the assembly for all variants of a variable's function.
+func (s *source) translateVariable(d *declaration) (text string) {
+	s.dependOn(d.object)
+	fn, g := s.functionOf(d), s.glue[s.root.Types]
+	receiver := paramsOf(fn).At(0).Type()
+	outOfRange := s.panicStub("an index, slice bound or shift count is out of range; build with -tags purego to see where")
+	g.imports["unsafe"] = true
+	var dispatch string
+	for i, v := range append(s.variantsOf(d, receiver), variant{}) {
+		f := build(s, s.program.FuncValue(fn), v)
+		f.optimize()
+		f.fuse()
+		name := identifier(d.object.Name(), fmt.Sprint(i))
+		code := assemble(f, name, outOfRange)
+		pointers := fmt.Sprintf("[%d]unsafe.Pointer", code.pointerSlots)
+		g.declare("func %s(receiver %s, pointers %s) int64", name, g.typeName(receiver), pointers)
+		call, title := fmt.Sprintf("return %s(receiver, %s{})\n", name, pointers), fn.Name()
+		if v.field != nil {
+			call = fmt.Sprintf("if receiver.%s == %d {\n%s}\n", v.field.Name(), v.value, call)
+			title += fmt.Sprintf(", if %s is %d", v.field.Name(), v.value)
+		}
+		dispatch += call
+		text += "\n// " + title + "\n" + code.text
+	}
+	g.installs = append(g.installs, fmt.Sprintf("%s = func(receiver %s) int64 {\n%s}", d.object.Name(), g.typeName(receiver), dispatch))
+	return text
+}
+
+// functionOf returns the function that a variable is declared with.
+func (s *source) functionOf(d *declaration) *types.Func {
+	var fn *types.Func
+	ast.Inspect(d.node, func(node ast.Node) bool {
+		if name, ok := node.(*ast.Ident); ok {
+			fn, _ = d.in.TypesInfo.Uses[name].(*types.Func)
+		}
+		return true
+	})
+	if _, isVariable := d.object.(*types.Var); isVariable && fn != nil && paramsOf(fn).Len() == 1 && fn.Signature().Results().Len() == 1 {
+		if _, ok := paramsOf(fn).At(0).Type().(*types.Pointer); ok && fn.Signature().Results().At(0).Type() == types.Typ[types.Int64] {
+			return fn
+		}
+	}
+	s.fail(d.node.Pos(), "//asmgen:translate needs a variable that is set to a function of one pointer, which returns an int64")
+	return nil
+}
+
+func (s *source) variantsOf(d *declaration, receiver types.Type) (variants []variant) {
+	for _, words := range d.directives {
+		if len(words) != 3 || words[0] != "variant" {
+			continue
+		}
+		member, _, _ := types.LookupFieldOrMethod(receiver, true, d.in.Types, words[1])
+		field, isField := member.(*types.Var)
+		given, err := types.Eval(d.in.Fset, d.in.Types, d.node.Pos(), words[2])
+		if !isField || err != nil || given.Value == nil || given.Value.Kind() != constant.Int {
+			s.fail(d.node.Pos(), "//asmgen:variant needs a field of %s and an integer constant", receiver)
+		}
+		n, _ := constant.Int64Val(given.Value)
+		variants = append(variants, variant{field, n})
+	}
+	return variants
+}
