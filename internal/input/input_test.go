@@ -64,6 +64,7 @@ func TestDecodeNamesEachMistake(t *testing.T) {
 		"\ngrid: [é, ! a]":                 {"f.yaml:2:", "in quotes"},
 		"\ngrid: [!a, !b]":                 {"f.yaml:2:", "in quotes"},
 		"count: 1\nname:\u00a0a\nfast: no": {"no-break space"},
+		"name:\u00a0a\nfast: no":           {"no-break space"},
 		"grid: &g [*g]":                    {"contains itself"},
 		string(bomb):                       {"limit"},
 	} {

@@ -100,7 +100,7 @@ func syntaxError(file string, lines [][]rune, err error) error {
 			return Pos{file, i + 1}.Errorf(quoteNegation)
 		}
 	}
-	if slices.ContainsFunc(lines[min(at.Line-1, len(lines)):min(at.Line+1, len(lines))], func(l []rune) bool { return slices.Contains(l, '\u00a0') }) {
+	if slices.ContainsFunc(lines[min(max(at.Line-2, 0), len(lines)):min(at.Line+1, len(lines))], func(l []rune) bool { return slices.Contains(l, '\u00a0') }) {
 		cause += " (there is a no-break space here, as in pasted text; type a plain one)"
 	}
 	if cause == "found character that cannot start any token" {

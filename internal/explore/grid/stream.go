@@ -3,6 +3,7 @@ package grid
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -42,10 +43,8 @@ func (s *Simulator) Stream(ctx context.Context, base Grid, lines io.Reader, emit
 		return err
 	}
 	answer := func(ctx context.Context, r request) (a Answer, err error) {
-		if r.err != nil {
-			return Answer{Mistake: r.at.Errorf("%w", r.err)}, nil
-		}
-		if a.Design, err = base.withJSON(r.text); err == nil {
+		a.Design, err = base.withJSON(r.text)
+		if err = cmp.Or(r.err, err); err == nil {
 			a.Record, err = s.Run(ctx, a.Design)
 		}
 		if input.IsBad(err) && ctx.Err() == nil {
@@ -68,7 +67,7 @@ func requests(r io.Reader) iter.Seq[request] {
 			}
 		}
 		if err := lines.Err(); err != nil {
-			yield(request{at: at, err: err})
+			yield(request{at: at, err: input.Errorf("%w", err)})
 		}
 	}
 }

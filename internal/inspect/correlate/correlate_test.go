@@ -140,10 +140,7 @@ func TestNsightComputeGivesTheMeanLaunchAtItsClock(t *testing.T) {
 }
 
 func TestFitFindsTheValuesThatMadeTheTimes(t *testing.T) {
-	rows := "workload,n,cycles\n"
-	for _, n := range []int{1, 2, 4} {
-		rows += fmt.Sprintf("loads.yaml,%d,%%v\nfma.yaml,%[1]d,%%v\n", n)
-	}
+	const rows = "workload,n,cycles\nloads.yaml,1,%v\nfma.yaml,1,%v\nloads.yaml,2,%v\nfma.yaml,2,%v\nloads.yaml,4,%v\nfma.yaml,4,%v\n"
 	var times []any
 	board := Options{Preset: "a100", Settings: []string{"sm_count=4", "dram_latency=900", "alu_latency=7"}}
 	for _, row := range compare(t, strings.ReplaceAll(rows, "%v", "1"), board).Rows {

@@ -236,9 +236,6 @@ func (f *fitter) loss(ctx context.Context, c simcore.Config) (float64, error) {
 	if loss, known := f.losses[c]; known {
 		return loss, nil
 	}
-	if c.Validate() != nil {
-		return cannotRunLoss, nil //nolint:nilerr // an invalid design is only a bad step of the search
-	}
 	rows, err := simulate(ctx, withConfig(f.rows, c))
 	loss := 0.0
 	for _, r := range rows {
