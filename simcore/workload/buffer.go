@@ -51,8 +51,8 @@ func (b *buffer) link(at input.Pos, f *files, l *limits) (err error) {
 
 func (b *buffer) fill() string { return strings.ToLower(cmp.Or(b.Fill.text, "zero")) }
 
-// bytes returns the buffer's size, as a float so that no count overflows it.
-func (b *buffer) bytes(at input.Pos, s scope) (float64, error) {
+// size returns the buffer's bytes, as a float so that no count overflows it.
+func (b *buffer) size(at input.Pos, s scope) (float64, error) {
 	switch {
 	case b.Count.isSet():
 		count, err := b.Count.eval(s)
@@ -70,55 +70,68 @@ func (b *buffer) bytes(at input.Pos, s scope) (float64, error) {
 
 // initialise writes the first content to zeroed memory: the fill, then the file, the values and the pointers.
 func (r *run) initialise(b *buffer, data []byte) error {
-	a, s := array.Array{Type: b.Type, Data: data}, r.scope
-	switch fill := b.fill(); fill {
-	case "zero":
-		if b.Fill.argument != nil {
-			if err := r.fillWithArgument(b, data); err != nil {
-				return err
-			}
-		}
-	case "iota":
-		a.Iota()
-	case "random":
-		if err := b.randomise(a, s); err != nil {
-			return err
-		}
-	default:
-		if _, isVar := s[b.Fill.text]; !isVar && len(b.Fill.names()) == 1 && b.Fill.names()[0] == b.Fill.text {
-			return b.Fill.Errorf("%w; a number will do too", input.Unknown("fill", fill, []string{"zero", "iota", "random"}))
-		}
-		bits, err := b.Fill.bits(s, b.Type)
-		if err != nil {
-			return err
-		}
-		a.Fill(bits)
+	fill, err := b.filler(r.scope, int64(len(data)))
+	if err == nil && b.Fill.argument != nil {
+		err = r.fillWithArgument(b, data)
 	}
-	if b.File.IsSet() && (len(b.initial.Data) > len(data) || len(b.initial.Data) < len(data) && !b.Fill.isSet()) {
-		return b.File.Errorf("%s holds %d elements and the buffer %d; leave count out, or give a fill for the rest", b.File.Value, b.initial.Len(), a.Len())
+	if err != nil {
+		return err
 	}
-	copy(data, b.initial.Data)
+	fill(0, data)
 	return r.storeElements(b, data)
 }
 
-func (b *buffer) randomise(a array.Array, s scope) error {
-	least, err := b.Min.or(s, 0)
+// filler returns a function that writes the fill and the file to any part of a zeroed buffer of so many bytes.
+func (b *buffer) filler(s scope, size int64) (func(offset int64, part []byte), error) {
+	pattern, err := b.pattern(s)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	if given := int64(len(b.initial.Data)); b.File.IsSet() && (given > size || given < size && !b.Fill.isSet()) {
+		return nil, b.File.Errorf("%s holds %d elements and the buffer %d; leave count out, or give a fill for the rest",
+			b.File.Value, b.initial.Len(), size/int64(b.Type.Size()))
+	}
+	return func(offset int64, part []byte) {
+		pattern(array.Array{Type: b.Type, Data: part}, int(offset)/b.Type.Size())
+		copy(part, b.initial.Data[min(offset, int64(len(b.initial.Data))):])
+	}, nil
+}
+
+// A pattern fills a part of a buffer, which starts at the element with the index first.
+type pattern func(part array.Array, first int)
+
+func (b *buffer) pattern(s scope) (pattern, error) {
+	fill := b.fill()
+	switch fill {
+	case "zero":
+		return func(array.Array, int) {}, nil
+	case "iota":
+		return array.Array.Iota, nil
+	case "random":
+		least, span, err := b.randomRange(s)
+		return func(part array.Array, first int) { part.Random(b.Seed.Value, first, least, span) }, err
+	}
+	if _, isVar := s[b.Fill.text]; !isVar && len(b.Fill.names()) == 1 && b.Fill.names()[0] == b.Fill.text {
+		return nil, b.Fill.Errorf("%w; a number will do too", input.Unknown("fill", fill, []string{"zero", "iota", "random"}))
+	}
+	bits, err := b.Fill.bits(s, b.Type)
+	return func(part array.Array, _ int) { part.Fill(bits) }, err
+}
+
+// randomRange returns a span of 0 for integers that take all their values.
+func (b *buffer) randomRange(s scope) (least, span float64, err error) {
 	if !b.Type.IsFloat() && !b.Min.isSet() && !b.Max.isSet() {
-		a.Random(b.Seed.Value, 0, 0)
-		return nil
+		return 0, 0, nil
 	}
-	end, err := b.Max.or(s, 1)
-	if err != nil {
-		return err
+	least, errLeast := b.Min.or(s, 0)
+	end, errEnd := b.Max.or(s, 1)
+	if err := cmp.Or(errLeast, errEnd); err != nil {
+		return 0, 0, err
 	}
 	if end <= least || !b.Type.IsFloat() && (end != math.Trunc(end) || least != math.Trunc(least)) {
-		return b.Fill.Errorf("no %s can be drawn from min %v up to max %v", b.Type, least, end)
+		return 0, 0, b.Fill.Errorf("no %s can be drawn from min %v up to max %v", b.Type, least, end)
 	}
-	a.Random(b.Seed.Value, least, end-least)
-	return nil
+	return least, end - least, nil
 }
 
 // constant sets a __constant__ or __device__ variable of the kernel's module: like a buffer if it

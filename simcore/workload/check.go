@@ -40,7 +40,7 @@ func (b *Buffer) NPY() []byte { return b.content.NPY() }
 func (w *Workload) Check(ctx context.Context, output io.Writer) (Report, error) {
 	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, output: output}
 	if len(r.modules) == 0 { // these front ends can only record
-		r.builder = trace.NewBuilder(trace.Shape{WarpSize: cudaWarpSize, SharedBanks: 32, L1BankBytes: 4, L1TagBanks: 1})
+		r.builder = trace.NewBuilder(plainShape(cudaWarpSize))
 	}
 	if err := w.execute(ctx, "executing", r); err != nil {
 		return Report{}, err
@@ -56,6 +56,11 @@ func (w *Workload) Check(ctx context.Context, output io.Writer) (Report, error) 
 	var err error
 	report.Buffers, err = r.results(func(*buffer) bool { return true })
 	return report, err
+}
+
+// plainShape is for recordings that are never timed.
+func plainShape(warpSize int) trace.Shape {
+	return trace.Shape{WarpSize: warpSize, SharedBanks: 32, L1BankBytes: 4, L1TagBanks: 1}
 }
 
 // results sums and compares the buffers that are wanted.

@@ -75,15 +75,15 @@ func (r *run) geometry(s *step) (g trace.Geometry, grid, block [3]int, err error
 	if grid, block, err = r.dimensions(s); err != nil {
 		return g, grid, block, err
 	}
-	g.GridBlocks, g.Threads = volume(grid), volume(block)
+	g.Grid, g.GridBlocks, g.Threads = grid, volume(grid), volume(block)
 	if g.Registers, err = s.Registers.count(r.scope, "registers", 0, maxRegisters); err == nil {
 		g.SharedBytes, err = s.SharedBytes.count(r.scope, "shared_bytes", 0, maxSharedBytes)
 	}
 	return g, grid, block, err
 }
 
-// place applies the manifest's modes to a launch whose warps run at least so many instructions,
-// counts it, and refuses it at once if that already passes a limit.
+// place applies the manifest's modes to a launch, counts it, and refuses it at once if it is sure
+// to pass a limit. Instructions is the least that is executed of each warp: 0 if perhaps none is.
 func (r *run) place(g *trace.Geometry, instructions int64) error {
 	g.PerSM = r.Launch == launchPerSM
 	r.launches++
@@ -92,10 +92,10 @@ func (r *run) place(g *trace.Geometry, instructions int64) error {
 		warpSize = r.builder.Shape().WarpSize
 	}
 	warps := float64(g.GridBlocks) * math.Ceil(float64(g.Threads)/float64(warpSize))
-	err := r.Limits.admitLaunch(warps * float64(instructions))
+	err := r.Limits.admitExecuted("the launch passes", warps*float64(instructions))
 	if err == nil && r.builder != nil {
-		const warpBytes = 12 // what a trace takes for a warp that touches no memory
-		err = r.Limits.admitTrace(r.builder.Bytes() + int64(min(warps, 1<<56))*warpBytes)
+		const entryBytes = 12 // what a trace takes for a block, and for a warp that is stored
+		err = r.Limits.admitTrace(r.builder.Bytes() + (int64(g.GridBlocks)+int64(warps)*min(instructions, 1))*entryBytes)
 	}
 	if err != nil {
 		return fmt.Errorf("with a grid of %d blocks, %w", g.GridBlocks, err)

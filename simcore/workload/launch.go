@@ -2,8 +2,10 @@ package workload
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"github.com/smfarm/smfarm/simcore/internal/frontend/affine"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/lower"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
@@ -12,16 +14,18 @@ import (
 // recordedKernel is an entry's code on the trace.
 type recordedKernel struct {
 	*trace.Kernel
-	estimate int // of its registers, once it is needed
+	slice        *affine.Kernel
+	estimate     int // of its registers, once it is needed
+	unprovenUpTo int // blocks of the largest grid that had to be executed
 }
 
-// launch executes one grid. Launches that run together are executed one after another.
+// launch executes or records one grid. Launches that run together are executed one after another.
 func (r *run) launch(ctx context.Context, s *step, first *bool) error {
 	g, grid, block, err := r.geometry(s)
 	if err != nil || g.GridBlocks == 0 {
 		return err
 	}
-	if err := r.place(&g, 1); err != nil {
+	if err := r.place(&g, 0); err != nil {
 		return s.Grid[0].Wrap(err)
 	}
 	if err := s.entry.Admits(block); err != nil {
@@ -39,15 +43,71 @@ func (r *run) launch(ctx context.Context, s *step, first *bool) error {
 		}
 		l.Args[i] = append(data, make([]byte, int(p.Size())-len(data))...)
 	}
-	if r.builder != nil {
-		if first != nil {
-			g.Beside, *first = !*first, false
-		}
-		l.Trace = r.recordLaunch(s.entry, g)
+	if r.builder == nil {
+		_, err = r.execute(ctx, l)
+		return err
 	}
+	if first != nil {
+		g.Beside, *first = !*first, false
+	}
+	l.Trace, l.WarpSize = r.recordLaunch(s.entry, g), r.builder.Shape().WarpSize
+	return r.record(ctx, s, l)
+}
+
+func (r *run) execute(ctx context.Context, l ptx.Launch) (ptx.Counts, error) {
 	counts, err := r.device.Run(ctx, l)
 	r.instructions += counts.Warp
+	return counts, err
+}
+
+// record derives a launch's trace from its slice and puts off its values, or else executes it.
+func (r *run) record(ctx context.Context, s *step, l ptx.Launch) error {
+	k, blocks := r.kernels[l.Entry], volume(l.Grid)
+	if r.executeAll || r.backlog.isEmpty() && blocks <= k.unprovenUpTo {
+		_, err := r.execute(ctx, l)
+		return err
+	}
+	err := r.derive(ctx, k, l)
+	if errors.Is(err, affine.ErrStale) {
+		if err = r.catchUp(ctx, fmt.Sprintf("in %s, %v", l.Entry.Name, err)); err == nil {
+			err = r.derive(ctx, k, l)
+		}
+	}
+	unproven, mustExecute := errors.AsType[*affine.Unproven](err)
+	if !mustExecute {
+		return err
+	}
+	k.unprovenUpTo = blocks
+	why := fmt.Sprintf("%s is executed in full because %s", l.Entry.Name, unproven.Reason)
+	if unproven.Line > 0 {
+		why += fmt.Sprintf(" (%s:%d)", s.module.File, unproven.Line)
+	}
+	if err := r.catchUp(ctx, why); err != nil {
+		return err
+	}
+	counts, err := r.execute(ctx, l)
+	if counts.Warp > quickWork {
+		r.builder.Note(why)
+	}
 	return err
+}
+
+func (r *run) derive(ctx context.Context, k *recordedKernel, l ptx.Launch) error {
+	result, err := k.slice.Record(ctx, r.device, affine.Launch{
+		Launch: l, IsStale: func(b *ptx.Buffer) bool { return r.backlog.stale[b] },
+		Backlog: r.backlog.work, MostBlockInstructions: r.Limits.ofDerivedBlock(),
+	})
+	if err != nil {
+		return err
+	}
+	r.instructions += result.Work
+	work := result.Warp + l.Trace.Total.TensorWork/tensorWorkPerInstruction
+	l.Trace = nil
+	r.backlog.add(deferredStep{launch: &l, index: r.launches - 1, instructions: result.Warp, written: result.Written}, work)
+	if len(r.backlog.steps) < longestBacklog {
+		return nil
+	}
+	return r.catchUpIfQuick(ctx)
 }
 
 func (r *run) recordLaunch(e *ptx.Entry, g trace.Geometry) *trace.LaunchBuilder {
@@ -58,7 +118,7 @@ func (r *run) recordLaunch(e *ptx.Entry, g trace.Geometry) *trace.LaunchBuilder 
 		if r.builder.Shape().Lowering {
 			lowering = lower.Kernel(e.Functions, code)
 		}
-		k = &recordedKernel{Kernel: r.builder.NewKernel(e.Name, code, lowering)}
+		k = &recordedKernel{Kernel: r.builder.NewKernel(e.Name, code, lowering), slice: affine.NewKernel(e)}
 		r.kernels[e] = k
 	}
 	if g.Registers == 0 {

@@ -6,9 +6,10 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 )
 
-// limits end a mistaken workload before it takes the machine. A manifest can raise them.
+// limits end a mistaken workload before it takes the machine. A manifest can raise them. They
+// count the work that is done: blocks, trips and buffers that the trace can do without are free.
 type limits struct {
-	// Warp instructions of one block, of one launch, and of one loop that has no count.
+	// Warp instructions executed for one block, for one launch, and for one loop that has no count.
 	BlockInstructions  int64 `yaml:"block_instructions"`
 	LaunchInstructions int64 `yaml:"launch_instructions"`
 	LoopInstructions   int64 `yaml:"loop_instructions"`
@@ -37,8 +38,17 @@ func admit(subject string, amount float64, limit int64, unit, key string) error 
 	return fmt.Errorf("%s the limit of %d %s (%s); raise it in the manifest: limits: {%[4]s: %.0[5]f}", subject, limit, unit, key, 2*amount)
 }
 
-func (l *limits) admitLaunch(instructions float64) error {
-	return admit("the launch passes", instructions, l.LaunchInstructions, "warp instructions", "launch_instructions")
+// ofDerivedBlock returns the most instructions of a block that is not executed. Its loops cost
+// nothing to record, but one that long is more likely endless than meant.
+func (l *limits) ofDerivedBlock() int64 {
+	if l.BlockInstructions == defaultLimits.BlockInstructions {
+		return 1 << 30
+	}
+	return l.BlockInstructions
+}
+
+func (l *limits) admitExecuted(subject string, instructions float64) error {
+	return admit(subject, instructions, l.LaunchInstructions, "warp instructions", "launch_instructions")
 }
 
 func (l *limits) admitLoop(instructions int64) error {

@@ -2,12 +2,15 @@ package workload
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/array"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // memory is a buffer on the device.
@@ -17,27 +20,91 @@ type memory struct {
 	isVariable bool // of a module, so that its address is in the code
 }
 
-func (m *memory) array() array.Array { return array.Array{Type: m.Type, Data: m.held.Data} }
+// lazyBytes is the size from which a recording gives a buffer memory only where it is touched.
+const lazyBytes = 4 << 20
 
-// isFlagged reports whether the first element is not zero.
-func (m *memory) isFlagged() bool { return m.array().Len() > 0 && m.array().At(0) != 0 }
+func (m *memory) array() array.Array {
+	return array.Array{Type: m.Type, Data: m.bytes(0, len(m.held.Data))}
+}
 
-// allocate makes the device, with its buffers, textures and constants as the first launch finds them.
-func (r *run) allocate() error {
-	sizes, total := make([]float64, len(r.Buffers)), 0.0
+func (m *memory) elements() int { return len(m.held.Data) / m.Type.Size() }
+
+// bytes returns a part of the buffer, which is filled now if it is lazy.
+func (m *memory) bytes(offset, n int) []byte {
+	m.held.Fill(int64(offset), int64(n))
+	return m.held.Data[offset:][:n]
+}
+
+// reset gives the buffer its first content again.
+func (m *memory) reset(r *run) error {
+	clear(m.array().Data)
+	return r.initialise(m.buffer, m.held.Data)
+}
+
+func (r *run) isLazy(b *buffer, bytes float64) bool {
+	return r.builder != nil && bytes >= lazyBytes && b.Fill.argument == nil && b.Values == nil && b.Pointers == nil &&
+		!b.Location.Address.IsSet() && b.Location.variable == nil
+}
+
+// measureBuffers returns the bytes of each buffer, unless they pass a limit.
+func (r *run) measureBuffers() (sizes []float64, err error) {
+	sizes = make([]float64, len(r.Buffers))
+	var eager, span float64
 	for i, b := range r.Buffers {
-		var err error
-		if sizes[i], err = b.value.bytes(b.Pos, r.scope); err != nil {
-			return err
+		if sizes[i], err = b.value.size(b.Pos, r.scope); err != nil {
+			return nil, err
 		}
-		total += sizes[i]
-		if err := r.Limits.admitBuffers(total); err != nil {
-			return b.Errorf("%s: %w", b.name, err)
+		if r.bufferBytes += sizes[i]; !r.isLazy(b.value, sizes[i]) {
+			eager += sizes[i]
+		}
+		// A large buffer starts and ends on a page of 2 MiB.
+		if span += sizes[i] + min(4*sizes[i]+4096, 4*mebibyte); span > trace.AddressSpace {
+			return nil, b.Errorf("%s: buffers of %.0f MiB pass the limit of %d GiB, which cannot be raised", b.name, r.bufferBytes/mebibyte, trace.AddressSpace>>30)
+		}
+		if err := r.Limits.admitBuffers(eager); err != nil {
+			return nil, b.Errorf("%s: %w", b.name, err)
 		}
 	}
+	return sizes, nil
+}
+
+// allocateLazily adds a buffer that is filled where it is touched. Filled counts those bytes.
+func (r *run) allocateLazily(b namedValue[buffer], size int64, filled *atomic.Int64, stop context.CancelCauseFunc) (*memory, error) {
+	fill, err := b.value.filler(r.scope, size)
+	if err != nil {
+		return nil, err
+	}
+	held, err := r.device.AllocLazy(b.name, size, func(offset int64, page []byte) {
+		fill(offset, page)
+		if err := r.Limits.admitBuffers(float64(filled.Add(int64(len(page))))); err != nil {
+			stop(b.Errorf("%s: the parts that are touched of %w", b.name, err))
+		}
+	})
+	return &memory{buffer: b.value, held: held}, b.Wrap(err)
+}
+
+// release gives back the memory of lazy buffers. Nothing may refer to it any more.
+func (r *run) release() {
+	if r.device != nil {
+		r.device.Release()
+	}
+}
+
+// allocate makes the device, with its buffers, textures and constants as the first launch finds them.
+func (r *run) allocate(stop context.CancelCauseFunc) error {
+	sizes, err := r.measureBuffers()
+	if err != nil {
+		return err
+	}
 	r.device, r.memory = ptx.NewDevice(), map[string]*memory{}
+	var filled atomic.Int64
 	for i, b := range r.Buffers {
-		m, err := r.newMemory(b.name, b.value, int64(sizes[i]))
+		var m *memory
+		if r.isLazy(b.value, sizes[i]) {
+			m, err = r.allocateLazily(b, int64(sizes[i]), &filled, stop)
+		} else {
+			m, err = r.newMemory(b.name, b.value, int64(sizes[i]))
+		}
 		if err != nil {
 			return err
 		}
@@ -58,7 +125,10 @@ func (r *run) allocate() error {
 	}
 
 	// Now that everything has an address, anything can point to anything.
-	for _, b := range r.Buffers {
+	for i, b := range r.Buffers {
+		if r.isLazy(b.value, sizes[i]) {
+			continue
+		}
 		if err := r.initialise(b.value, r.memory[b.name].held.Data); err != nil {
 			return err
 		}

@@ -15,11 +15,12 @@ import (
 // run is one execution of a manifest. It plays the part of the host program.
 type run struct {
 	*manifest
-	blockSize int            // 0 for the manifest's own
-	warpSize  int            // if nothing is recorded; 0 for CUDA's
-	builder   *trace.Builder // nil if nothing is recorded
-	output    io.Writer
-	task      *progress.Task
+	blockSize  int            // 0 for the manifest's own
+	warpSize   int            // if nothing is recorded; 0 for CUDA's
+	builder    *trace.Builder // nil if nothing is recorded
+	executeAll bool           // a recording executes every launch, as tests hold the shortcuts to
+	output     io.Writer
+	task       *progress.Task
 
 	scope   scope
 	device  *ptx.Device
@@ -27,10 +28,13 @@ type run struct {
 	order   []string // of memory
 	handles map[string]uint64
 	kernels map[*ptx.Entry]*recordedKernel
+	backlog backlog
+
+	bufferBytes float64
 
 	depth           int // of loops
 	steps, launches int
-	instructions    int64
+	instructions    int64 // executed or followed
 }
 
 func (r *run) start(ctx context.Context) error {
@@ -50,7 +54,17 @@ func (r *run) start(ctx context.Context) error {
 	case r.Synthetic.IsSet():
 		return r.synthesise(ctx)
 	}
-	if err := r.allocate(); err != nil {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if err := r.runSteps(ctx, stop); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+// runSteps runs a manifest of kernels. Stop ends it when too much of its buffers is filled.
+func (r *run) runSteps(ctx context.Context, stop context.CancelCauseFunc) error {
+	if err := r.allocate(stop); err != nil {
 		return err
 	}
 	for _, name := range r.order {
@@ -65,11 +79,8 @@ func (r *run) start(ctx context.Context) error {
 	if r.launches == 0 {
 		return r.at.Errorf("the manifest launches no kernel")
 	}
-	return nil
+	return r.catchUpIfQuick(ctx)
 }
-
-// computedOutputs reports whether the buffers hold what the whole workload computes.
-func (r *run) computedOutputs() bool { return true }
 
 // repeat runs a step as often as it asks. first, if not nil, is shared by launches that run
 // together, and is true until one has started.
@@ -94,8 +105,10 @@ func (r *run) repeat(ctx context.Context, s *step, first *bool) error {
 		if err := r.perform(ctx, s, first); err != nil {
 			return err
 		}
-		if s.Until.IsSet() && r.memory[s.Until.Value].isFlagged() || s.While.IsSet() && !r.memory[s.While.Value].isFlagged() {
-			break
+		if flag := cmp.Or(s.Until, s.While); flag.IsSet() {
+			if set, err := r.isFlagged(ctx, flag.Value); err != nil || set == s.Until.IsSet() {
+				return err
+			}
 		}
 		if err := r.Limits.admitLoop(r.instructions - before); err != nil && !s.Repeat.isSet() {
 			return s.at.Wrap(err)
@@ -119,11 +132,9 @@ func (r *run) perform(ctx context.Context, s *step, first *bool) error {
 	}
 	for _, name := range s.Reset {
 		m := r.memory[name.Value]
-		clear(m.held.Data)
-		if err := r.initialise(m.buffer, m.held.Data); err != nil {
+		if err := r.onHost(nil, m.held, m.reset); err != nil {
 			return err
 		}
-		r.hostWrote(m.held)
 	}
 	group := s.Launches
 	if s.Together != nil {
@@ -155,13 +166,17 @@ func (r *run) exchange(s *step) error {
 	case from.Type != to.Type || len(from.held.Data) != len(to.held.Data):
 		return s.at.Errorf("%s and %s differ in type or count", names[0].Value, names[1].Value)
 	case s.Copy != nil:
-		copy(to.held.Data, from.held.Data)
-		r.hostWrote(to.held)
+		return r.onHost(from.held, to.held, func(*run) error {
+			copy(to.array().Data, from.array().Data)
+			return nil
+		})
 	case from.isVariable || to.isVariable:
 		return s.at.Errorf("a constant cannot be swapped; copy it")
-	default:
-		from.held, to.held = to.held, from.held
 	}
+	// Steps in the backlog keep the names as they were.
+	r.memory = maps.Clone(r.memory)
+	r.memory[names[0].Value] = &memory{buffer: from.buffer, held: to.held}
+	r.memory[names[1].Value] = &memory{buffer: to.buffer, held: from.held}
 	return nil
 }
 

@@ -14,8 +14,8 @@ import (
 
 // This file alone decides whether a kernel gave the wrong answer. A buffer is held to its expect.
 // Under another block size or warp size, what no expect covers is held to the outputs of the
-// manifest as written. Both need every value, so a recording that left some out is followed by an
-// execution that records nothing and leaves nothing out.
+// manifest as written. A recording that left values out is followed by an execution that computes
+// them all, or for a large workload a sample of them; see sample.go.
 
 // Verify returns an input error if the workload, as it runs on the design, misses its expect.
 func (w *Workload) Verify(ctx context.Context, cfg simcore.Config) error {
@@ -95,34 +95,44 @@ func (w *Workload) verdict(ctx context.Context, warpSize int, finished *run) (*v
 	key := traceKey{Software: Software{BlockSize: w.software.BlockSize, Variant: w.software.Variant, Vars: w.software.Vars}}
 	key.shape.WarpSize = warpSize
 	return cached(ctx, w, verdictProduct, key, func() (*verdict, error) {
-		var err error
-		if finished == nil || !finished.computedOutputs() {
-			finished, err = w.computeOutputs(ctx, w.software.BlockSize, warpSize)
-		}
-		var wrong string
-		if err == nil {
-			wrong, err = finished.missedExpectation()
-		}
-		if err == nil && wrong == "" && reshaped {
-			wrong, err = w.differenceFromWritten(ctx, finished)
-		}
+		v, err := w.findVerdict(ctx, warpSize, finished)
 		if input.IsBad(err) && ctx.Err() == nil {
 			return &verdict{Wrong: err.Error()}, nil
 		}
-		return &verdict{Wrong: wrong}, err
+		return v, err
 	})
+}
+
+func (w *Workload) findVerdict(ctx context.Context, warpSize int, finished *run) (v *verdict, err error) {
+	if finished == nil || !finished.computedOutputs() {
+		if v, err = w.judgeSample(ctx, warpSize); v != nil || err != nil {
+			return v, err
+		}
+		if finished, err = w.computeOutputs(ctx, w.software.BlockSize, warpSize); err != nil {
+			return nil, err
+		}
+	}
+	wrong, err := finished.missedExpectation()
+	if err == nil && wrong == "" && w.shapeChanges(warpSize) != nil {
+		wrong, err = w.differenceFromWritten(ctx, finished)
+	}
+	return &verdict{Wrong: wrong}, err
 }
 
 // computeOutputs executes every instruction of every block, and records nothing.
 func (w *Workload) computeOutputs(ctx context.Context, blockSize, warpSize int) (*run, error) {
-	// The manifest's limits were met by a recording that may have run only some of the blocks.
-	const mostBlocksPerRecorded = 1 << 10
-	m := *w.manifest
-	for _, limit := range []*int64{&m.Limits.LaunchInstructions, &m.Limits.LoopInstructions} {
-		*limit = min(*limit, math.MaxInt64/(2*mostBlocksPerRecorded)) * mostBlocksPerRecorded
-	}
-	r := &run{manifest: &m, blockSize: blockSize, warpSize: warpSize}
+	r := &run{manifest: w.manifest.withRoomToCheck(), blockSize: blockSize, warpSize: warpSize}
 	return r, w.execute(ctx, "checking", r)
+}
+
+// withRoomToCheck raises the limits, which were met by a recording that executed only some blocks and trips.
+func (m *manifest) withRoomToCheck() *manifest {
+	const mostPerRecorded = 1 << 10
+	raised := *m
+	for _, limit := range []*int64{&raised.Limits.LaunchInstructions, &raised.Limits.LoopInstructions} {
+		*limit = min(*limit, math.MaxInt64/(2*mostPerRecorded)) * mostPerRecorded
+	}
+	return &raised
 }
 
 func (m *manifest) expectsAnything() bool {
@@ -161,13 +171,9 @@ func (o outputs) Bytes() (total int64) {
 }
 
 // differenceFromWritten describes the first difference between the outputs of r and those of the
-// manifest as written, or returns "". With no expect at all, every buffer is compared. Otherwise
-// buffers without one are scratch space, and only those whose expect leaves elements out are compared.
+// manifest as written, or returns "".
 func (w *Workload) differenceFromWritten(ctx context.Context, r *run) (string, error) {
-	compared := func(*buffer) bool { return true }
-	if w.variants[w.software.Variant].expectsAnything() {
-		compared = func(b *buffer) bool { return b.expectsOnlyFirstElements() || w.manifest.lostExpect[b] }
-	}
+	compared := w.isHeldToWritten
 	got, err := r.results(compared)
 	if err != nil || len(got) == 0 {
 		return "", err
@@ -192,10 +198,21 @@ func (w *Workload) differenceFromWritten(ctx context.Context, r *run) (string, e
 			difference = fmt.Sprintf("in %s, element %d is %s, not %s", b.Name, i, b.content.Text(i), want.content.Text(i))
 		}
 		if difference != "" {
-			return "the results differ from those of the manifest as written: " + difference + "; if that is intended, give the buffers that matter an expect with a sum", nil
+			return differsFromWritten(difference), nil
 		}
 	}
 	return "", nil
+}
+
+func differsFromWritten(difference string) string {
+	return "the results differ from those of the manifest as written: " + difference + "; if that is intended, give the buffers that matter an expect with a sum"
+}
+
+// isHeldToWritten reports whether a buffer must be as in the manifest as written. With no expect
+// at all, every buffer must. Otherwise buffers without one are scratch space, and only those whose
+// expect leaves elements out are compared.
+func (w *Workload) isHeldToWritten(b *buffer) bool {
+	return !w.variants[w.software.Variant].expectsAnything() || b.expectsOnlyFirstElements() || w.manifest.lostExpect[b]
 }
 
 func (b *buffer) expectsOnlyFirstElements() bool {

@@ -174,6 +174,7 @@ func (w *Workload) execute(ctx context.Context, verb string, r *run) error {
 func (w *Workload) record(ctx context.Context, key traceKey) (*trace.Trace, error) {
 	b := itrace.NewBuilder(key.shape)
 	r := &run{manifest: w.manifest, blockSize: key.BlockSize, builder: b}
+	defer r.release()
 	reason, err := w.judge(ctx, r, w.execute(ctx, "executing", r))
 	if err != nil {
 		return nil, err

@@ -184,20 +184,21 @@ func (a Array) Fill(bits uint64) {
 	}
 }
 
-// Iota stores i in element i; integers wrap around.
-func (a Array) Iota() {
+// Iota stores first+i in element i; integers wrap around.
+func (a Array) Iota(first int) {
 	for i := range a.Len() {
-		bits := uint64(i)
+		bits := uint64(first + i)
 		if a.Type.IsFloat() {
-			bits = a.Type.Round(float64(i))
+			bits = a.Type.Round(float64(first + i))
 		}
 		a.Set(i, bits)
 	}
 }
 
-// Random stores the outputs of splitmix64, brought into the range from least up to least+span.
+// Random stores the outputs of splitmix64 from the one numbered first, brought into the range from least up to least+span.
 // Integers with a span of 0 take all their values.
-func (a Array) Random(seed uint64, least, span float64) {
+func (a Array) Random(seed uint64, first int, least, span float64) {
+	seed += uint64(first) * 0x9e3779b97f4a7c15
 	for i := range a.Len() {
 		seed += 0x9e3779b97f4a7c15
 		z := (seed ^ seed>>30) * 0xbf58476d1ce4e5b9

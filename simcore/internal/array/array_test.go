@@ -53,7 +53,7 @@ func TestRandomIsSplitmix64(t *testing.T) {
 		{array.U8, 0, 0, 0xaf},
 	} {
 		a := array.Array{Type: c.of, Data: make([]byte, 8)}
-		if a.Random(0, c.least, c.span); a.At(0) != c.want {
+		if a.Random(0, 0, c.least, c.span); a.At(0) != c.want {
 			t.Errorf("%s: got %v, want %v", c.of, a.At(0), c.want)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Most lines that are marked for the loads and for the stores of one launch. Counting on would
-// take longer than making the trace did.
+// The most lines that are marked for a launch's loads and stores, lest counting them take longer
+// than making the trace did.
 const (
 	mostLoadMarks  = 1 << 26
 	mostStoreMarks = 1 << 29

@@ -48,6 +48,7 @@ func (c *Counts) add(other Counts, n int64) {
 // Result is what recording a launch has found.
 type Result struct {
 	Counts
+	Work    int64         // the instructions that were followed and the blocks that were tested
 	Written []*ptx.Buffer // those that executing it may change
 }
 
@@ -110,7 +111,7 @@ func (k *Kernel) Record(ctx context.Context, d *ptx.Device, l Launch) (Result, e
 		l.Trace.Discard()
 		return Result{}, err
 	}
-	return Result{r.total, slices.Collect(maps.Keys(r.written))}, nil
+	return Result{r.total, r.work + int64(len(l.Trace.Blocks)), slices.Collect(maps.Keys(r.written))}, nil
 }
 
 func (r *recorder) recordGrid(ctx context.Context) error {

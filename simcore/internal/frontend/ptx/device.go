@@ -77,14 +77,17 @@ func NewDevice() *Device {
 }
 
 // Alloc adds a buffer of zeros after the last one. The name is for messages.
-func (d *Device) Alloc(name string, size int64) *Buffer {
+func (d *Device) Alloc(name string, size int64) *Buffer { return d.add(name, make([]byte, size)) }
+
+func (d *Device) add(name string, data []byte) *Buffer {
+	size := len(data)
 	alignment := uint64(bufferAlignment)
 	if size > largePageBytes/2 {
 		alignment = largePageBytes
 	}
 	d.end = alignUp(d.end, alignment)
 	b := &Buffer{
-		Name: name, Data: make([]byte, size), space: syntax.SpaceGlobal,
+		Name: name, Data: data, space: syntax.SpaceGlobal,
 		Address: uint64(len(d.buffers))<<tagShift + tagMiddle + d.end, start: d.end,
 	}
 	d.buffers = append(d.buffers, b)

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 )
@@ -18,10 +19,25 @@ type lazyPages struct {
 // AllocLazy is Alloc for a buffer whose pages get their contents from fill, just before each is
 // first read or written. Pages that nobody reaches take no physical memory. The page that fill
 // receives holds zeros. Calls may come from any goroutine, but one at a time.
-func (d *Device) AllocLazy(name string, size int64, fill func(offset int64, page []byte)) *Buffer {
-	b := d.Alloc(name, size)
+// The buffer's Data is valid until [Device.Release].
+func (d *Device) AllocLazy(name string, size int64, fill func(offset int64, page []byte)) (*Buffer, error) {
+	data, err := reserve(size)
+	if err != nil {
+		return nil, fmt.Errorf("reserve %d bytes of address space for %s: %w", size, name, err)
+	}
+	b := d.add(name, data)
 	b.lazy = &lazyPages{fill: fill, filled: make([]atomic.Bool, (size+PageBytes-1)/PageBytes)}
-	return b
+	return b, nil
+}
+
+// Release frees the memory of the lazy buffers, which are then empty.
+func (d *Device) Release() {
+	for _, b := range d.buffers {
+		if b.lazy != nil {
+			unreserve(b.Data)
+			b.Data, b.lazy = nil, nil
+		}
+	}
 }
 
 // Fill makes n bytes of Data from offset ready for use. Only a lazy buffer needs it.

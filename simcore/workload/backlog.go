@@ -1,0 +1,129 @@
+package workload
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/smfarm/smfarm/simcore/internal/array"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+)
+
+// Work is counted in warp instructions. Other things that take time count as so many of those.
+const (
+	tensorWorkPerInstruction = 64 // multiply-adds
+	bytesPerInstruction      = 8  // that the host fills or copies
+
+	// quickWork takes a fraction of a second: a recording does that much unasked, to check a kernel.
+	quickWork = 10_000_000
+	// longestBacklog bounds the steps that wait while their work is quick.
+	longestBacklog = 1 << 10
+)
+
+// backlog is the steps that a recording has put off because the trace does not need their values.
+// They are performed, in order, only if something comes to need those.
+type backlog struct {
+	steps []deferredStep
+	stale map[*ptx.Buffer]bool // what they write
+	work  int64
+}
+
+// deferredStep is a launch or something that the host does.
+type deferredStep struct {
+	launch       *ptx.Launch
+	index        int // of the launch in the trace
+	instructions int64
+
+	host func() error
+	from *ptx.Buffer // that the host copies, or nil
+
+	written []*ptx.Buffer
+}
+
+func (b *backlog) add(s deferredStep, work int64) {
+	if b.stale == nil {
+		b.stale = map[*ptx.Buffer]bool{}
+	}
+	for _, buffer := range s.written {
+		b.stale[buffer] = true
+	}
+	b.steps, b.work = append(b.steps, s), b.work+work
+}
+
+func (b *backlog) isEmpty() bool { return len(b.steps) == 0 }
+
+// computedOutputs reports whether the buffers hold what the whole workload computes, and may all be read.
+func (r *run) computedOutputs() bool {
+	return r.backlog.isEmpty() && r.Limits.admitBuffers(r.bufferBytes) == nil
+}
+
+// costsAtMost reports whether the backlog can be performed, and the buffers compared, with so much work.
+func (r *run) costsAtMost(work int64) bool {
+	return r.backlog.work+int64(r.bufferBytes)/bytesPerInstruction <= work && r.Limits.admitBuffers(r.bufferBytes) == nil
+}
+
+// onHost has the host write a buffer: at once, or after the backlog. The step is given the run as it is now.
+func (r *run) onHost(from, to *ptx.Buffer, step func(now *run) error) error {
+	r.hostWrote(to)
+	work := int64(len(to.Data)) / bytesPerInstruction
+	if r.builder == nil || r.backlog.isEmpty() && len(to.Data) < lazyBytes {
+		return step(r)
+	}
+	now := *r
+	now.scope, now.backlog = maps.Clone(r.scope), backlog{}
+	r.backlog.add(deferredStep{host: func() error { return step(&now) }, from: from, written: []*ptx.Buffer{to}}, work)
+	return nil
+}
+
+// catchUp performs the backlog. If a limit forbids that, the error starts with what needs it.
+func (r *run) catchUp(ctx context.Context, need string) error {
+	var instructions int64
+	for _, s := range r.backlog.steps {
+		instructions += s.instructions
+	}
+	if err := r.Limits.admitExecuted("that passes", float64(instructions)); err != nil && !r.costsAtMost(quickWork) {
+		return r.at.Errorf("%s, so every launch before must be executed, and %w", need, err)
+	}
+	steps := r.backlog.steps
+	r.backlog = backlog{}
+	for _, s := range steps {
+		if err := r.performDeferred(ctx, s, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// performDeferred performs a step; of a launch only some blocks, unless those are nil.
+func (r *run) performDeferred(ctx context.Context, s deferredStep, blocks []int) error {
+	if s.launch == nil {
+		if err := r.Limits.admitBuffers(float64(len(s.written[0].Data))); err != nil {
+			return r.at.Errorf("the host writes %s, and %w", s.written[0].Name, err)
+		}
+		return s.host()
+	}
+	l := *s.launch
+	l.Blocks = blocks
+	_, err := r.execute(ctx, l)
+	return err
+}
+
+// catchUpIfQuick performs a backlog that takes no time to speak of.
+func (r *run) catchUpIfQuick(ctx context.Context) error {
+	if !r.costsAtMost(quickWork) {
+		return nil
+	}
+	return r.catchUp(ctx, "")
+}
+
+// isFlagged reports whether the first element of a buffer is not zero.
+func (r *run) isFlagged(ctx context.Context, name string) (bool, error) {
+	m := r.memory[name]
+	if r.backlog.stale[m.held] {
+		if err := r.catchUp(ctx, fmt.Sprintf("a loop tests %s", name)); err != nil {
+			return false, err
+		}
+	}
+	first := array.Array{Type: m.Type, Data: m.bytes(0, min(m.Type.Size(), len(m.held.Data)))}
+	return first.Len() > 0 && first.At(0) != 0, nil
+}
