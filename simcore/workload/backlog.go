@@ -14,11 +14,12 @@ const (
 	tensorWorkPerInstruction = 64 // multiply-adds
 	bytesPerInstruction      = 8  // that the host fills or copies
 
-	// quickWork takes a fraction of a second: a recording does that much unasked, to check a kernel.
-	quickWork = 10_000_000
 	// longestBacklog bounds the steps that wait while their work is quick.
 	longestBacklog = 1 << 10
 )
+
+// quickWork takes a fraction of a second: a recording does that much unasked, to check a kernel.
+var quickWork int64 = 10_000_000
 
 // backlog is the steps that a recording has put off because the trace does not need their values.
 // They are performed, in order, only if something comes to need those.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +23,15 @@ func Builtins() []string {
 	return names
 }
 
-// BuiltinFiles holds NAME.yaml, NAME.ptx and NAME.cu for each built-in workload.
+// languageModel starts the names of the built-ins that have real sizes. They share one source.
+const languageModel = "llm"
+
+// ShortBuiltins returns those of [Builtins] that are simulated in full within milliseconds.
+func ShortBuiltins() []string {
+	return slices.DeleteFunc(Builtins(), func(name string) bool { return strings.HasPrefix(name, languageModel) })
+}
+
+// BuiltinFiles holds NAME.yaml for each built-in workload, and the PTX and CUDA source of its kernels.
 func BuiltinFiles() fs.FS {
 	dir, _ := fs.Sub(builtinFiles, "builtin") // the name is valid
 	return dir
@@ -44,12 +53,16 @@ func loadBuiltin(name string) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	kernel, err := fs.ReadFile(BuiltinFiles(), name+".ptx")
+	source := name + ".ptx"
+	if strings.HasPrefix(name, languageModel) {
+		source = languageModel + ".ptx"
+	}
+	kernel, err := fs.ReadFile(BuiltinFiles(), source)
 	if err != nil {
 		return nil, err
 	}
 	return load(&files{
 		root:  manifestFile{Path: name + ".yaml", Name: name, Text: string(text)},
-		byKey: map[string]*file{name + ".ptx": memoryFile(name+".ptx", kernel)},
+		byKey: map[string]*file{source: memoryFile(source, kernel)},
 	})
 }

@@ -3,6 +3,7 @@ package workload_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/smfarm/smfarm/simcore"
@@ -37,6 +38,16 @@ func load(t testing.TB, ref string) *workload.Workload {
 		t.Fatal(err)
 	}
 	return w
+}
+
+// loadSmall loads a built-in, and of one that has a real size the small variant.
+func loadSmall(t testing.TB, ref string) *workload.Workload {
+	t.Helper()
+	w := load(t, ref)
+	if slices.Contains(workload.ShortBuiltins(), w.Name()) {
+		return w
+	}
+	return with(t, w, workload.Software{Variant: "small"})
 }
 
 func with(t testing.TB, w *workload.Workload, s workload.Software) *workload.Workload {
