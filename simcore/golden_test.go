@@ -20,7 +20,7 @@ func TestResultsChangeOnlyWithTheModelVersion(t *testing.T) {
 	path := "testdata/results-v" + simcore.ModelVersion + ".txt"
 	recorded, _ := os.ReadFile(path) // a new version has none yet
 	var current strings.Builder
-	for _, name := range workload.Builtins() {
+	for _, name := range workload.ShortBuiltins() {
 		for _, chip := range preset.Names() {
 			cfg := design(t, chip)
 			result, err := simcore.Run(t.Context(), cfg, builtinTrace(t, name, cfg))

@@ -31,7 +31,7 @@ built-in one. A campaign runs at about this rate on every processor.`,
 				return err
 			}
 			if len(refs) == 0 {
-				for _, name := range workload.Builtins() {
+				for _, name := range workload.ShortBuiltins() {
 					refs = append(refs, input.BuiltinPrefix+name)
 				}
 			}

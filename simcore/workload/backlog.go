@@ -35,8 +35,8 @@ type deferredStep struct {
 	index        int // of the launch in the trace
 	instructions int64
 
-	host func() error
-	from *ptx.Buffer // that the host copies, or nil
+	host hostStep
+	then *run // as it was when the host came to the step
 
 	written []*ptx.Buffer
 }
@@ -63,17 +63,30 @@ func (r *run) costsAtMost(work int64) bool {
 	return r.backlog.work+int64(r.bufferBytes)/bytesPerInstruction <= work && r.Limits.admitBuffers(r.bufferBytes) == nil
 }
 
-// onHost has the host write a buffer: at once, or after the backlog. The step is given the run as it is now.
-func (r *run) onHost(from, to *ptx.Buffer, step func(now *run) error) error {
-	r.hostWrote(to)
-	work := int64(len(to.Data)) / bytesPerInstruction
-	if r.builder == nil || r.backlog.isEmpty() && len(to.Data) < lazyBytes {
-		return step(r)
+// hostStep is a write of the host to some bytes of a buffer.
+type hostStep struct {
+	to, from      *ptx.Buffer // from is nil unless it copies
+	offset, bytes int
+	perform       func(*run) error
+}
+
+// onHost performs a step at once if that is quick and in order, and otherwise adds it to the backlog.
+func (r *run) onHost(s hostStep) error {
+	r.hostWrote(s.to, s.offset, s.bytes)
+	if r.builder == nil || r.backlog.isEmpty() && s.bytes < lazyBytes {
+		return s.perform(r)
 	}
-	now := *r
-	now.scope, now.backlog = maps.Clone(r.scope), backlog{}
-	r.backlog.add(deferredStep{host: func() error { return step(&now) }, from: from, written: []*ptx.Buffer{to}}, work)
+	then := *r
+	then.scope, then.backlog = maps.Clone(r.scope), backlog{}
+	r.backlog.add(deferredStep{host: s, then: &then, written: []*ptx.Buffer{s.to}}, int64(s.bytes)/bytesPerInstruction)
 	return nil
+}
+
+// hostWrote tells the trace of bytes that the next launch may find in L2.
+func (r *run) hostWrote(b *ptx.Buffer, offset, bytes int) {
+	if r.builder != nil {
+		r.builder.HostWrote(b.TraceAddress()+uint64(offset), uint64(bytes))
+	}
 }
 
 // catchUp performs the backlog. If a limit forbids that, the error starts with what needs it.
@@ -98,10 +111,10 @@ func (r *run) catchUp(ctx context.Context, need string) error {
 // performDeferred performs a step; of a launch only some blocks, unless those are nil.
 func (r *run) performDeferred(ctx context.Context, s deferredStep, blocks []int) error {
 	if s.launch == nil {
-		if err := r.Limits.admitBuffers(float64(len(s.written[0].Data))); err != nil {
-			return r.at.Errorf("the host writes %s, and %w", s.written[0].Name, err)
+		if err := r.Limits.admitBuffers(float64(s.host.bytes)); err != nil {
+			return r.at.Errorf("the host writes %s, and %w", s.host.to.Name, err)
 		}
-		return s.host()
+		return s.host.perform(s.then)
 	}
 	l := *s.launch
 	l.Blocks = blocks

@@ -18,7 +18,7 @@ import (
 )
 
 func TestBuiltinTracesAreCompact(t *testing.T) {
-	for _, name := range workload.Builtins() {
+	for _, name := range workload.ShortBuiltins() {
 		w := load(t, name)
 		for _, chip := range []string{"reference", "h100"} {
 			tr := traceOf(t, w, design(t, chip))
@@ -67,14 +67,19 @@ func TestBuiltinsFromEveryCompiler(t *testing.T) {
 			}
 			// One file holds them all, since starting a compiler is most of its cost.
 			var all strings.Builder
-			for _, name := range workload.Builtins() {
+			sources := append(workload.ShortBuiltins(), "llm")
+			for _, name := range sources {
 				fmt.Fprintf(&all, "#include \"%s.cu\"\n", name)
 			}
 			write(t, dir, "all.cu", all.String())
 			code := string(compiler.Compile(t, filepath.Join(dir, "all.cu")))
-			for _, name := range workload.Builtins() {
+			for _, name := range sources {
 				write(t, dir, name+".ptx", code)
-				mustPass(t, load(t, filepath.Join(dir, name+".yaml")))
+			}
+			for _, name := range workload.Builtins() {
+				if name != "llm_layer" { // its kernels have built-ins of their own, which take less time
+					mustPass(t, loadSmall(t, filepath.Join(dir, name+".yaml")))
+				}
 			}
 		})
 	}
@@ -82,8 +87,12 @@ func TestBuiltinsFromEveryCompiler(t *testing.T) {
 
 func TestEveryBuiltinHasItsSource(t *testing.T) {
 	for _, name := range workload.Builtins() {
-		source, err := fs.ReadFile(workload.BuiltinFiles(), name+".cu")
-		if w := load(t, name); err != nil || !strings.Contains(string(source), name+"(") || w.Name() != name || w.Description() == "" {
+		file, kernel := name, name
+		if strings.HasPrefix(name, "llm_") {
+			file, kernel = "llm", strings.Replace(name, "layer", "swiglu", 1)
+		}
+		source, err := fs.ReadFile(workload.BuiltinFiles(), file+".cu")
+		if w := load(t, name); err != nil || !strings.Contains(string(source), kernel+"(") || w.Name() != name || w.Description() == "" {
 			t.Errorf("%s: %v, name %q, description %q", name, err, w.Name(), w.Description())
 		}
 	}
@@ -186,7 +195,7 @@ func plainSearch(in [][]float64) (int, []float64) {
 
 func BenchmarkTrace(b *testing.B) {
 	cfg := design(b, "h100")
-	for _, name := range workload.Builtins() {
+	for _, name := range workload.ShortBuiltins() {
 		b.Run(name, func(b *testing.B) {
 			var size, instructions float64
 			for b.Loop() {

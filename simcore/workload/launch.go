@@ -63,7 +63,7 @@ func (r *run) execute(ctx context.Context, l ptx.Launch) (ptx.Counts, error) {
 // record derives a launch's trace from its slice and puts off its values, or else executes it.
 func (r *run) record(ctx context.Context, s *step, l ptx.Launch) error {
 	k, blocks := r.kernels[l.Entry], volume(l.Grid)
-	if r.executeAll || r.backlog.isEmpty() && blocks <= k.unprovenUpTo {
+	if r.backlog.isEmpty() && blocks <= k.unprovenUpTo {
 		_, err := r.execute(ctx, l)
 		return err
 	}
@@ -93,6 +93,9 @@ func (r *run) record(ctx context.Context, s *step, l ptx.Launch) error {
 }
 
 func (r *run) derive(ctx context.Context, k *recordedKernel, l ptx.Launch) error {
+	if r.executeAll {
+		return &affine.Unproven{}
+	}
 	result, err := k.slice.Record(ctx, r.device, affine.Launch{
 		Launch: l, IsStale: func(b *ptx.Buffer) bool { return r.backlog.stale[b] },
 		Backlog: r.backlog.work, MostBlockInstructions: r.Limits.ofDerivedBlock(),

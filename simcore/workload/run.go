@@ -70,7 +70,7 @@ func (r *run) runSteps(ctx context.Context, stop context.CancelCauseFunc) error 
 	for _, name := range r.order {
 		// A buffer with no stated content stands for memory that is only allocated.
 		if m := r.memory[name]; m.Fill.isSet() || m.File.IsSet() || len(m.Values) > 0 {
-			r.hostWrote(m.held)
+			r.hostWrote(m.held, 0, len(m.held.Data))
 		}
 	}
 	if err := r.repeat(ctx, &r.Step, nil); err != nil {
@@ -132,7 +132,7 @@ func (r *run) perform(ctx context.Context, s *step, first *bool) error {
 	}
 	for _, name := range s.Reset {
 		m := r.memory[name.Value]
-		if err := r.onHost(nil, m.held, m.reset); err != nil {
+		if err := r.onHost(hostStep{to: m.held, bytes: len(m.held.Data), perform: m.reset}); err != nil {
 			return err
 		}
 	}
@@ -148,13 +148,6 @@ func (r *run) perform(ctx context.Context, s *step, first *bool) error {
 	return nil
 }
 
-// hostWrote tells the trace of a buffer that the next launch may find in L2.
-func (r *run) hostWrote(b *ptx.Buffer) {
-	if r.builder != nil {
-		r.builder.HostWrote(b.TraceAddress(), uint64(len(b.Data)))
-	}
-}
-
 // exchange swaps or copies two buffers.
 func (r *run) exchange(s *step) error {
 	names := s.Copy
@@ -166,10 +159,10 @@ func (r *run) exchange(s *step) error {
 	case from.Type != to.Type || len(from.held.Data) != len(to.held.Data):
 		return s.at.Errorf("%s and %s differ in type or count", names[0].Value, names[1].Value)
 	case s.Copy != nil:
-		return r.onHost(from.held, to.held, func(*run) error {
+		return r.onHost(hostStep{to: to.held, from: from.held, bytes: len(to.held.Data), perform: func(*run) error {
 			copy(to.array().Data, from.array().Data)
 			return nil
-		})
+		}})
 	case from.isVariable || to.isVariable:
 		return s.at.Errorf("a constant cannot be swapped; copy it")
 	}

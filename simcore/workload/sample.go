@@ -106,8 +106,8 @@ func (o *outline) plan(s sample) (blocks [][]int, work int64) {
 	blocks = make([][]int, len(o.backlog.steps))
 	for i, step := range slices.Backward(o.backlog.steps) {
 		if step.launch == nil {
-			if step.from != nil {
-				first, count := linesOf(step.from)
+			if step.host.from != nil {
+				first, count := linesOf(step.host.from)
 				for line := range count {
 					needed.Add(trace.NewLine(first+line, 1<<trace.SectorsPerLine-1))
 				}

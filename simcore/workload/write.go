@@ -46,46 +46,66 @@ func (m *manifest) linkWrite(w *hostWrite, at input.Pos, f *files) (err error) {
 	return err
 }
 
+// write checks a write now, and performs it after the backlog.
 func (r *run) write(w *hostWrite) error {
-	to, err := r.elementsFrom(w.To)
+	to := r.memory[w.To.buffer]
+	offset, room, err := r.bytesFrom(w.To)
 	if err != nil {
 		return err
 	}
 	if w.Count.isSet() {
-		count, err := w.Count.count(r.scope, "count", 0, to.Len())
+		count, err := w.Count.count(r.scope, "count", 0, room/to.Type.Size())
 		if err != nil {
 			return err
 		}
-		to.Data = to.Data[:count*to.Type.Size()]
+		room = count * to.Type.Size()
 	}
+	step := hostStep{to: to.held, offset: offset, bytes: room}
+	target := func() array.Array { return array.Array{Type: to.Type, Data: to.bytes(offset, step.bytes)} }
 	switch {
 	case w.Fill.isSet():
 		bits, err := w.Fill.bits(r.scope, to.Type)
-		to.Fill(bits)
-		return err
-	case w.From != nil:
-		from, err := r.elementsFrom(w.From)
-		if err == nil && copy(to.Data, from.Data) < len(to.Data) {
-			return w.From.Errorf("%d bytes are to be copied, and %s has %d from there; give a count", len(to.Data), w.From.buffer, len(from.Data))
+		if err != nil {
+			return err
 		}
-		return err
+		step.perform = func(*run) error { target().Fill(bits); return nil }
+	case w.From != nil:
+		from := r.memory[w.From.buffer]
+		start, available, err := r.bytesFrom(w.From)
+		if err != nil {
+			return err
+		} else if available < room {
+			return w.From.Errorf("%d bytes are to be copied, and %s has %d from there; give a count", room, w.From.buffer, available)
+		}
+		step.from, step.perform = from.held, func(*run) error { copy(target().Data, from.bytes(start, room)); return nil }
 	case w.File.IsSet():
 		file := w.file
 		file.Type = to.Type
-		content, err := file.Read()
-		if err == nil && copy(to.Data, content.Data) < len(content.Data) {
-			return w.File.Errorf("the %d elements of %s do not fit in %d", content.Len(), w.File.Value, to.Len())
+		content, err := file.Read() // and again when it is needed, lest the backlog hold them all
+		if step.bytes = len(content.Data); err != nil {
+			return w.File.Wrap(err)
+		} else if step.bytes > room {
+			return w.File.Errorf("the %d elements of %s do not fit in %d", content.Len(), w.File.Value, room/to.Type.Size())
 		}
-		return w.File.Wrap(err)
+		step.perform = func(*run) error {
+			content, err := file.Read()
+			copy(target().Data, content.Data)
+			return w.File.Wrap(err)
+		}
+	default:
+		values := array.Array{Type: to.Type, Data: make([]byte, min(len(w.Values)*to.Type.Size(), room))}
+		if err := r.scope.store(values, w.Values); err != nil {
+			return err
+		}
+		step.bytes, step.perform = len(values.Data), func(*run) error { copy(target().Data, values.Data); return nil }
 	}
-	return r.scope.store(to, w.Values)
+	return r.onHost(step)
 }
 
-// elementsFrom returns a buffer from the place that a pointer argument names to its end.
-func (r *run) elementsFrom(place *argument) (array.Array, error) {
+// bytesFrom returns the offset in its buffer that a pointer argument names, and the bytes from there to the end.
+func (r *run) bytesFrom(place *argument) (offset, bytes int, err error) {
 	m := r.memory[place.buffer]
-	a, size := m.array(), m.elementBytes()
-	offset, err := place.offset.count(r.scope, "offset", 0, len(a.Data)/size)
-	a.Data = a.Data[offset*size:]
-	return a, err
+	size := m.elementBytes()
+	offset, err = place.offset.count(r.scope, "offset", 0, len(m.held.Data)/size)
+	return offset * size, len(m.held.Data) - offset*size, err
 }

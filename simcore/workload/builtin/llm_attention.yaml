@@ -13,4 +13,5 @@ args: [{f32: 1 / sqrt(128)}, qkv, out]
 variants:
   small:
     vars: {seq: 128, heads: 4}
-    buffers: {out: {expect: {sum: 111, weighted: 222, tolerance: 0.001}}}
+    buffers:
+      out: {type: f16, count: tokens * heads * 128, expect: {sum: 31020.54, weighted: 3904037, tolerance: 0.001}}

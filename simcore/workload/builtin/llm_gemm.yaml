@@ -14,4 +14,5 @@ args: [{i32: n}, {i32: k}, in, weights, {u64: 0}, out]
 variants:
   small:
     vars: {seq: 128, n: 256, k: 160}
-    buffers: {out: {expect: {sum: 111, weighted: 222, tolerance: 0.001}}}
+    buffers:
+      out: {type: f16, count: tokens * n, expect: {sum: -265.5149, weighted: -29075.91, tolerance: 0.001}}

@@ -15,4 +15,5 @@ args: [{i32: n}, {i32: k}, in, weights, scales, {u64: 0}, out]
 variants:
   small:
     vars: {batch: 2, n: 64, k: 3200}
-    buffers: {out: {expect: {sum: 111, weighted: 222, tolerance: 0.001}}}
+    buffers:
+      out: {type: f16, count: batch * n, expect: {sum: -306.5234, weighted: -19351.55, tolerance: 0.001}}

@@ -18,4 +18,5 @@ launches:
 variants:
   small:
     vars: {batch: 2, seq: 96, heads: 8, span: 32}
-    buffers: {out: {expect: {sum: 111, weighted: 222, tolerance: 0.001}}}
+    buffers:
+      out: {type: f16, count: batch * heads * 128, expect: {sum: 1026.385, weighted: 127419, tolerance: 0.001}}

@@ -81,5 +81,5 @@ variants:
   small:
     vars: {seq: 128, heads: 4, ffn: 128}
     buffers:
-      x: {expect: {sum: 111, weighted: 222, tolerance: 0.001}}
-      token: {expect: {sum: 111, weighted: 222, tolerance: 0.001}}
+      x: {type: f16, count: tokens * hidden, fill: random, seed: 43, min: -1, max: 1, expect: {sum: 44.01013, weighted: -996.7715, tolerance: 0.001}}
+      token: {type: f16, count: batch * hidden, fill: random, seed: 56, min: -1, max: 1, expect: {sum: -5.98613, weighted: -383.6355, tolerance: 0.001}}

@@ -14,4 +14,5 @@ args: [{i32: hidden}, in, gains, out]
 variants:
   small:
     vars: {batch: 1, seq: 12, hidden: 2560}
-    buffers: {out: {expect: {sum: 111, weighted: 222, tolerance: 0.001}}}
+    buffers:
+      out: {type: f16, count: batch * seq * hidden, expect: {sum: 20115.64, weighted: 2517912, tolerance: 0.001}}

@@ -13,4 +13,5 @@ args: [{i32: vocabulary}, in, out]
 variants:
   small:
     vars: {batch: 2, vocabulary: 20000}
-    buffers: {out: {expect: {sum: batch, weighted: 222}}}
+    buffers:
+      out: {type: f32, count: batch * vocabulary, expect: {sum: batch, weighted: 251.2593}}

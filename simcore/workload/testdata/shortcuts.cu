@@ -105,7 +105,7 @@ KERNEL(persistent) {
     int row = tile / 32 * 4 + tile % 4, column = tile % 32 / 4;
     float sum = 0;
 #pragma unroll 1
-    for (int k = 0; k < 90; k++) {
+    for (int k = 0; k < 500; k++) {
       stages[k % 3][threadIdx.x] = in[row * 512 + k * 32 + threadIdx.x] + in[column * 64 + (k & 15) * 1024 + threadIdx.x];
       __syncthreads();
       sum += stages[k % 3][threadIdx.x ^ k % 2];

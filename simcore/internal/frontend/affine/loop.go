@@ -93,9 +93,12 @@ func (p *proof) bound(v variation, within interval) {
 	}
 }
 
-// wantMultiple asks for a period in which a step grows to a multiple of n, if it takes at most so many.
-func (p *proof) wantMultiple(step, n int64, most int) {
-	for times := 2; times <= most; times++ {
+// wantMultiple asks for a period in which a step grows to a multiple of n.
+func (p *proof) wantMultiple(step, n int64) {
+	if n > safe.most/longestPeriod {
+		return
+	}
+	for times := 2; times <= longestPeriod; times++ {
 		if step%n*int64(times)%n == 0 {
 			for before := p.multiple; p.multiple%times != 0 && p.multiple <= longestPeriod; {
 				p.multiple += before
@@ -190,7 +193,7 @@ func (w *warp) isOneStepOn(before *snapshot) bool {
 
 func (w *warp) concludeProof(l *loop) {
 	p := &w.proof
-	longer := p.multiple > 1 && l.period*p.multiple <= longestPeriod
+	longer := p.multiple > 1 && p.periods < 4*fewestTrips && l.period*p.multiple <= longestPeriod
 	if longer || p.periods < fewestTrips || !w.isOneStepOn(&l.before) {
 		if w.abandonProof(); longer {
 			l.period *= p.multiple

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
-	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // variation is how much greater a value is in another block and a later trip than in the one
@@ -298,9 +297,8 @@ func (w *warp) divide(v variation, lanes uint64, divisor int64, number func(lane
 	remainder = w.add(v, quotient, -divisor)
 	w.bound(remainder, interval{-span.least, divisor - 1 - span.most})
 	w.bound(quotient, interval{safe.least / divisor, safe.most / divisor})
-	const shortCycle = 8
 	if remainder.step != 0 {
-		w.proof.wantMultiple(v.step, divisor, shortCycle)
+		w.proof.wantMultiple(v.step, divisor)
 	}
 	return quotient, remainder
 }
@@ -309,7 +307,7 @@ func (w *warp) divide(v variation, lanes uint64, divisor int64, number func(lane
 func (w *warp) keepMultiple(v variation, of int64) variation {
 	quotient := variation{w.algebra.divide(v.form, 0, of), v.step / of}
 	if w.bound(w.add(v, quotient, -of), onlyZero); v.step%of != 0 {
-		w.proof.wantMultiple(v.step, of, trace.LineBytes)
+		w.proof.wantMultiple(v.step, of)
 	}
 	return quotient
 }

@@ -80,19 +80,21 @@ func NewDevice() *Device {
 func (d *Device) Alloc(name string, size int64) *Buffer { return d.add(name, make([]byte, size)) }
 
 func (d *Device) add(name string, data []byte) *Buffer {
-	size := len(data)
+	start := d.makeRoom(len(data))
+	b := &Buffer{Name: name, Data: data, space: syntax.SpaceGlobal, Address: uint64(len(d.buffers))<<tagShift + tagMiddle + start, start: start}
+	d.buffers = append(d.buffers, b)
+	return b
+}
+
+// makeRoom returns the place of a new buffer among the others.
+func (d *Device) makeRoom(size int) (start uint64) {
 	alignment := uint64(bufferAlignment)
 	if size > largePageBytes/2 {
 		alignment = largePageBytes
 	}
-	d.end = alignUp(d.end, alignment)
-	b := &Buffer{
-		Name: name, Data: data, space: syntax.SpaceGlobal,
-		Address: uint64(len(d.buffers))<<tagShift + tagMiddle + d.end, start: d.end,
-	}
-	d.buffers = append(d.buffers, b)
-	d.end += alignUp(max(uint64(size), 1), alignment)
-	return b
+	start = alignUp(d.end, alignment)
+	d.end = start + alignUp(max(uint64(size), 1), alignment)
+	return start
 }
 
 // owner returns the buffer that a pointer was derived from, and the pointer to its start.

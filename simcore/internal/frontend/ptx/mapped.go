@@ -32,9 +32,8 @@ func (d *Device) Map(name string, address uint64, data []byte) (*Buffer, error) 
 			return nil, fmt.Errorf("the %d bytes at %#x overlap buffer %q; leave out address, or choose another", len(data), address, other.Name)
 		}
 	}
-	b := &Buffer{Name: name, Address: address, Data: data, space: syntax.SpaceGlobal, start: d.end}
+	b := &Buffer{Name: name, Address: address, Data: data, space: syntax.SpaceGlobal, start: d.makeRoom(len(data))}
 	d.mapped = slices.Insert(d.mapped, i, b)
-	d.end += alignUp(size, bufferAlignment)
 	return b, nil
 }
 
