@@ -93,17 +93,12 @@ func (p *proof) bound(v variation, within interval) {
 	}
 }
 
-// wantMultiple asks for a period in which a step grows to a multiple of n.
+// wantMultiple asks for a period in which a step grows to a multiple of n. Only the first such
+// wish counts, since later steps may follow from the one that was wrong.
 func (p *proof) wantMultiple(step, n int64) {
-	if n > safe.most/longestPeriod {
-		return
-	}
-	for times := 2; times <= longestPeriod; times++ {
+	for times := 2; times <= longestPeriod && p.multiple == 1 && n < safe.most/longestPeriod; times++ {
 		if step%n*int64(times)%n == 0 {
-			for before := p.multiple; p.multiple%times != 0 && p.multiple <= longestPeriod; {
-				p.multiple += before
-			}
-			return
+			p.multiple = times
 		}
 	}
 }
