@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/campaign/designtable"
@@ -53,12 +54,12 @@ func (s *session) printBest(ctx context.Context, c *campaign.Campaign, findings 
 	if err != nil {
 		return err
 	}
-	held := ""
+	var held strings.Builder
 	for _, setting := range findings.Held {
-		held += fmt.Sprintf(" at %s=%s", setting.Name, setting.Value)
+		fmt.Fprintf(&held, " at %s=%s", setting.Name, setting.Value)
 	}
-	s.printf("Best designs: %s of %s, from the Pareto front%s. Speed-up is over %s.\n\n",
-		count(len(best)), count(designs), held, printable(c.Plan.Preset))
+	s.printf("Best designs: %s of %s%s. Speed-up is over %s.\n\n",
+		count(len(best)), count(designs), held.String(), printable(c.Plan.Preset))
 	t := newTable(s.stdout, rows.BriefNames()...)
 	for i := range best {
 		t.row(rows.Brief(rows.Row(&best[i]), number)...)

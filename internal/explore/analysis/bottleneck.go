@@ -55,8 +55,8 @@ func bottleneck(slow, fast *simcore.Result, slowName, fastName string) string {
 	})
 	if len(relieved) > 0 {
 		r := slices.MaxFunc(relieved, func(a, b resource) int { return cmp.Compare(a.busy(&slow.Utilization), b.busy(&slow.Utilization)) })
-		return fmt.Sprintf("%s is limited by %s (%s busy, against %s in %s)",
-			slowName, r.name, percent(r.busy(&slow.Utilization)), percent(r.busy(&fast.Utilization)), fastName)
+		return fmt.Sprintf("%s is limited by %s (%s busy), where %s has %s the capacity for this work",
+			slowName, r.name, percent(r.busy(&slow.Utilization)), fastName, times(gain*r.busy(&slow.Utilization)/max(r.busy(&fast.Utilization), noticeable)))
 	}
 	share := func(r *simcore.Result, s simcore.Stall) float64 {
 		return float64(r.Stalls[s]) / float64(max(r.Stalls.Total(), 1))

@@ -189,11 +189,19 @@ func (s *study) varyCoefficients() {
 		if s.ChipAreaMM2 == 0 {
 			rule.baselineArea = repriced.Cost.Area(s.Base)
 		}
-		passed := filter(reprice(contenders), func(c Score) bool {
-			return c.Status == OK && (rule.matchesBaseline(c) || recommended && !s.matchesBaseline(knee))
-		})
-		if len(passed) == 0 && !recommended || len(passed) > 0 && slices.MinFunc(passed, rule.byMerit).Design == s.Knee {
+		ranked := filter(reprice(contenders), func(c Score) bool { return c.Status == OK })
+		passed := filter(ranked, func(c Score) bool { return rule.matchesBaseline(c) || recommended && !s.matchesBaseline(knee) })
+		if len(passed) == 0 {
+			if !recommended {
+				s.trialsWon++
+			}
+			continue
+		}
+		winner := slices.MinFunc(passed, rule.byMerit)
+		if winner.Design == s.Knee {
 			s.trialsWon++
+		} else if i := slices.IndexFunc(ranked, func(c Score) bool { return c.Design == s.Knee }); i >= 0 {
+			s.worstLoss = max(s.worstLoss, logMerit(winner)-logMerit(ranked[i]))
 		}
 	}
 }

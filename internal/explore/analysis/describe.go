@@ -9,6 +9,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 // A Change is one way in which a design differs from the baseline. From is empty
@@ -41,15 +42,13 @@ func Changes(p *sweep.Plan, index int64) []Change {
 		changes = append(changes, Change{Name: instructionClasses, To: "those of its own preset"})
 	}
 	var unchanged sweep.Design
-	for _, name := range softwareAxes {
+	for _, name := range workload.Axes() {
 		if value := d.Lookup(name); value != unchanged.Lookup(name) {
 			changes = append(changes, Change{Name: name, To: value.String()})
 		}
 	}
 	return changes
 }
-
-var softwareAxes = []string{"block_size", "registers", "variant"}
 
 // ScenarioName names one of a design's simulations: its workload, and its conditions if there are any.
 func ScenarioName(p *sweep.Plan, scenario int) string {

@@ -36,7 +36,8 @@ type Findings struct {
 	Knee int64 `json:"knee"`
 	// Picks are the recommended design and those named beside it.
 	Picks []Pick `json:"picks"`
-	// Best holds the numbers of the picks and of a spread of the front, with free parameters held, fastest first.
+	// Best holds the numbers of the picks and of a spread of the front, with free parameters held,
+	// fastest first. Of a handful of designs it holds them all.
 	Best []int64 `json:"best"`
 	// Held gives each free axis the value at which the picks have it.
 	Held []sweep.Setting `json:"held,omitempty"`
@@ -110,7 +111,10 @@ type study struct {
 
 	rerunSpeeds map[int64][]float64 // of the finalists; see findTies
 	unmeasured  []Unmeasured
-	trialsWon   int // by the recommendation, of costTrials
+	// trialsWon counts the cost trials with the same outcome. In the others the
+	// recommended design was behind by up to worstLoss, as a logarithm.
+	trialsWon int
+	worstLoss float64
 }
 
 func (s *study) simulateBaseline(ctx context.Context) error {

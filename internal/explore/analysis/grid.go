@@ -88,9 +88,10 @@ func fullest(groups [][]Score, axes ...gridAxis) [][]Score {
 				levels = binary.AppendVarint(levels, a.levelOf(s.Design))
 			}
 		}
-		same := append(byLevels[string(levels)], group)
-		if byLevels[string(levels)] = same; len(same) > len(best) {
-			best = same
+		key := string(levels)
+		byLevels[key] = append(byLevels[key], group)
+		if len(byLevels[key]) > len(best) {
+			best = byLevels[key]
 		}
 	}
 	return best

@@ -216,6 +216,9 @@ func (s *study) paidScore(ctx context.Context, score Score) (Score, error) {
 
 func (s *study) best() []int64 {
 	front := onFront(s.candidates, objectivesOf(s.candidates))
+	if len(s.candidates) <= bestDesigns/2 {
+		front = slices.Clone(s.candidates)
+	}
 	slices.SortFunc(front, s.bySpeed)
 	best := Spread(front, bestDesigns)
 	for _, pick := range s.picks {

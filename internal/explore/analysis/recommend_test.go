@@ -197,9 +197,9 @@ func TestObjectivesAndConstraintsDecideWhereTheyAreGiven(t *testing.T) {
 	run := func(job Job) simcore.Result { return lasting(job, 1/float64(min(job.Config.Schedulers, 4))) }
 	for keys, want := range map[string]string{
 		"":                                       "The baseline stands: design 2 is h100 itself.",
-		"where: schedulers != 4":                 "The baseline stands: no design gives the speed of h100 for its area. The closest is design 3",
+		"where: schedulers != 4":                 "The baseline stands: no design gives as much speed for its area as h100. The closest is design 3",
 		"objectives: {minimize: chip_area_mm2}":  "Design 0. It has the lowest chip_area_mm2.",
-		"constraints: chip_area_mm2 < 750":       "Design 1. It has the lowest energy-delay-area product. No design gives the speed of h100 for its area, but h100 breaks the constraint chip_area_mm2 < 750.",
+		"constraints: chip_area_mm2 < 750":       "Design 1. It has the lowest energy-delay-area product. No design gives as much speed for its area as h100, but h100 breaks the constraint chip_area_mm2 < 750.",
 		"chip_area_mm2: 500":                     "but h100 does not fit in 500 mm².",
 		"constraints: speedup > 9":               "None, as no design is ranked. 4 designs are excluded, such as design 0: breaks the constraint speedup > 9.",
 		"objectives: {maximize: schedulers * 2}": "Design 3. It has the highest schedulers * 2.",

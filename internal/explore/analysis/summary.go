@@ -62,7 +62,7 @@ func (s *study) verdict() string {
 		return "None. Every design that could be recommended owes its place to a parameter that has no cost."
 	case !found:
 		closest := slices.MaxFunc(s.candidates, func(a, b Score) int { return cmp.Compare(s.speedPerArea(a), s.speedPerArea(b)) })
-		text := fmt.Sprintf("The baseline stands: no design gives the speed of %s for its area", s.Preset)
+		text := fmt.Sprintf("The baseline stands: no design gives as much speed for its area as %s", s.Preset)
 		if s.speedPerArea(closest) >= 1 {
 			return text + " without the help of a parameter that has no cost."
 		}
@@ -88,11 +88,11 @@ func (s *study) reason(knee Score) string {
 	case !s.tradesArea:
 		return fmt.Sprintf("It has %s.", s.figureOfMerit())
 	case s.matchesBaseline(knee):
-		return fmt.Sprintf("Of the designs that give at least the speed of %s for their area, it has %s.", s.Preset, s.figureOfMerit())
+		return fmt.Sprintf("Of the designs that give at least as much speed for their area as %s, it has %s.", s.Preset, s.figureOfMerit())
 	case s.baselineScore.Status != OK:
-		return fmt.Sprintf("It has %s. No design gives the speed of %s for its area, but %[2]s %s.", s.figureOfMerit(), s.Preset, s.baselineScore.Reason)
+		return fmt.Sprintf("It has %s. No design gives as much speed for its area as %s, but %[2]s %s.", s.figureOfMerit(), s.Preset, s.baselineScore.Reason)
 	default:
-		return fmt.Sprintf("It has %s. No design gives the speed of %s for its area, but %[2]s does not fit in %g mm².", s.figureOfMerit(), s.Preset, s.ChipAreaMM2)
+		return fmt.Sprintf("It has %s. No design gives as much speed for its area as %s, but %[2]s does not fit in %g mm².", s.figureOfMerit(), s.Preset, s.ChipAreaMM2)
 	}
 }
 
@@ -138,7 +138,9 @@ func (s *study) change(knee Score) string {
 // figures sets a design against the baseline.
 func (s *study) figures(d Score) string {
 	area := percent(d.ChipAreaMM2/s.baselineScore.ChipAreaMM2) + " of its area"
-	if s.bySM {
+	if s.ChipAreaMM2 > 0 {
+		area = fmt.Sprintf("the fixed %g mm² (%s of its area)", s.ChipAreaMM2, percent(s.area(d)))
+	} else if s.bySM {
 		area = fmt.Sprintf("%s (%s for one SM)", area, percent(s.area(d)))
 	}
 	return fmt.Sprintf("%s the speed of %s on %s and %s of its energy", times(d.Speedup), s.Preset, area, percent(d.EnergyJ/s.baselineScore.EnergyJ))
@@ -154,6 +156,9 @@ func (s *study) result(knee Score) string {
 		if o := s.Objectives[i]; !isUsual(aim) {
 			own = append(own, fmt.Sprintf("%s is %s", o.Expr, threeDigits(o.Unsigned(knee.Objectives[i]))))
 		}
+	}
+	if power := s.baselineScore.ChipPowerW; math.Abs(knee.ChipPowerW/power-1) >= 5*noticeable && !slices.Contains(Aims(s.Plan), "low chip_power_w") {
+		own = append(own, fmt.Sprintf("highest power is %.0f W, against %.0f W", knee.ChipPowerW, power))
 	}
 	if own != nil {
 		text += ". Its " + list(own)

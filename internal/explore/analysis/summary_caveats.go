@@ -14,10 +14,14 @@ import (
 // This file words the part of the summary that says how far to trust the rest.
 
 func (s *study) margin() string {
+	knee, found := s.picks[Recommended]
+	if found && s.runnerUp == nil && s.tradesArea && len(s.candidates) > 1 {
+		return "No other design is worth its area."
+	}
 	if s.runnerUp == nil {
 		return ""
 	}
-	knee, next := s.picks[Recommended], *s.runnerUp
+	next := *s.runnerUp
 	text := "The next best is " + s.name(next.Design) + s.settings(next.Design, knee.Design)
 	lead := logMerit(knee) - logMerit(next)
 	switch {
@@ -39,8 +43,12 @@ func (s *study) margin() string {
 }
 
 func (s *study) costTrials() string {
-	return fmt.Sprintf("With each cost coefficient %s higher or lower at random, the choice holds in %d of %d trials, and %s of the front survives.",
-		percent(coefficientChange), s.trialsWon, costTrials, percent(s.Survival))
+	loss := ""
+	if s.worstLoss > 0 {
+		loss = fmt.Sprintf(" (at worst it is %s behind)", finePercent(-math.Expm1(-s.worstLoss)))
+	}
+	return fmt.Sprintf("With each cost coefficient %s higher or lower at random, the choice holds in %d of %d trials%s, and %s of the front survives.",
+		percent(coefficientChange), s.trialsWon, costTrials, loss, percent(s.Survival))
 }
 
 // estimates says whether the named designs' figures were sampled, and how far off that proved to be.
@@ -118,9 +126,12 @@ func (s *study) scoreOf(design int64) Score {
 func (s *study) importance() []string {
 	var sentences, shares, inert []string
 	for _, a := range s.Findings.Axes {
-		if a.Inert {
+		switch {
+		case a.Inert:
 			inert = append(inert, a.Name)
-		} else {
+		case a.Importance < noticeable/2:
+			shares = append(shares, a.Name+" below 1%")
+		default:
 			shares = append(shares, a.Name+" "+percent(a.Importance))
 		}
 	}

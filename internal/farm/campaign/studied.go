@@ -71,7 +71,7 @@ func (d *Design) Caveats(findings *Conclusion) []string {
 		caveats = append(caveats, "estimate")
 	}
 	if findings != nil && findings.TiedWith[d.Number] > 0 {
-		caveats = append(caveats, fmt.Sprintf("tied with %d", findings.TiedWith[d.Number]))
+		caveats = append(caveats, fmt.Sprintf("tied in speed with %d", findings.TiedWith[d.Number]))
 	}
 	return caveats
 }
