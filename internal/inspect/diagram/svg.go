@@ -57,7 +57,7 @@ func SVG(title string, c *simcore.Config) string {
 	d.text("detail", left+innerWidth, top+22, p.summary)
 	y := d.boxes([]box{p.fetch}, left, top+32, innerWidth)
 	for row := range slices.Chunk(p.schedulers, schedulersPerRow) {
-		y = d.schedulers(row, left+(schedulersPerRow-len(row))*columnPitch/2, y)
+		y = d.schedulers(row, left, y)
 	}
 	if len(p.pooled) > 0 {
 		y = d.pool(p.pooled, left, y)
