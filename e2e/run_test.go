@@ -27,7 +27,7 @@ func (u *user) leftNothingRunning() {
 
 func TestQuickstartSurvivesInterruptsAndEqualsSim(t *testing.T) {
 	t.Parallel()
-	axes := []string{"schedulers", "warp_slots", "simd_width", "alu_latency", "dram_latency"}
+	axes := []string{"schedulers", "warp_slots", "simd_width", "alu_latency", "dram_gbps", "dram_latency"}
 	sweep, err := filepath.Abs("../examples/quickstart.yaml")
 	must(t, err)
 	u := newUser(t)

@@ -32,30 +32,34 @@ func TestStudiesShowWhatTheyClaim(t *testing.T) {
 	}
 
 	rows := study("latency-hiding")
-	for _, latency := range distinct(rows, "alu_latency") {
-		fewest := one(rows, "alu_latency", latency, "pareto", "true")
-		if fewest.number("warp_slots") != 4*fewest.number("alu_latency") {
-			t.Errorf("a latency of %s takes %s warps", latency, fewest["warp_slots"])
+	for _, r := range rows {
+		if enough := r.number("warp_slots") >= 4*r.number("alu_latency"); enough != (r["status"] == "ok") && r["alu_latency"] != "2" {
+			t.Errorf("a latency of %s with %s warps is %s", r["alu_latency"], r["warp_slots"], r["status"])
 		}
 	}
+	one(rows, "knee", "true", "alu_latency", "4", "warp_slots", "16")
 
 	rows = study("pooled-lanes")
-	for _, slots := range distinct(rows, "warp_slots") {
-		same := where(rows, "warp_slots", slots)
-		ratio("speedup", one(same, "design_name", "pooled"), one(same, "design_name", "partitioned"), 1.01, 1.1)
-	}
+	partitioned := one(rows, "design_name", "partitioned", "knee", "true")
+	ratio("speedup", one(rows, "design_name", "pool of 4"), partitioned, 0.98, 1.03)
+	ratio("speedup", one(rows, "design_name", "pool of 3"), partitioned, 0.96, 1.02)
+	ratio("energy_j", one(rows, "design_name", "pool of 3"), partitioned, 1.01, 1.06)
 
-	rows = study("dual-issue")
+	one(study("dual-issue"), "design_name", "cc 2.1", "knee", "true")
+	rows = u.table("results", "dual-issue")
 	for _, r := range rows {
 		gain := 1.0
-		if r["design_name"] == "cc 2.1" && r["variant"] == "default" {
+		if r["design_name"] == "cc 2.1" && r["workload"] == "fma" {
 			gain = 1.5
 		}
-		ratio("ipc", r, rows[0], 0.98*gain, 1.02*gain)
+		ratio("ipc", r, rows[0], 0.97*gain, 1.03*gain)
 	}
 
 	rows = study("watts-per-thread")
-	ratio("chip_power_w / (sm_count * warp_slots)", rows[len(rows)-1], rows[0], 20, 40)
+	gpu, cpu := one(rows, "design_name", "H100", "knee", "true"), one(rows, "design_name", "high clock")
+	ratio("chip_power_w / (sm_count * warp_slots)", cpu, gpu, 20, 40)
+	ratio("chip_gflops / chip_power_w", gpu, cpu, 5, 8)
+	ratio("speedup", cpu, one(rows, "design_name", "large caches"), 2.3, 3.4)
 
 	rows = study("divergence")
 	h100 := one(rows, "warp_size", "32", "simd_width", "32")

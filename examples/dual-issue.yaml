@@ -3,12 +3,9 @@
 # independent instructions.
 name: dual issue
 preset: cc20
-workloads: [kernels/fma.yaml]
+workloads: [kernels/fma.yaml, kernels/chain.yaml]
 designs:
   - {name: cc 2.0}
   - {name: third pipeline only, set: {fp32_pool: 3}}
   - {name: dual issue only, set: {dual_issue: true}}
   - {name: cc 2.1, set: {fp32_pool: 3, dual_issue: true}}
-space:
-  variant: [default, dependent]
-objectives: {maximize: [ipc], minimize: [area_mm2]}

@@ -1,13 +1,10 @@
-# Pooled against partitioned lanes: the same four 16-lane pipelines, shared by all
-# schedulers or owned by one each. Pooling gains a few percent,
-# and pays for a crossbar in area and energy.
+# Each of an H100's four schedulers owns an fp32 pipeline, which is idle whenever its
+# scheduler stalls. Could a pool that all of them share do with fewer?
 name: pooled lanes
 preset: h100
-set: {simd_width: 16, int_pipeline: shared}
 workloads: [nbody, mandelbrot, sgemm_tiled]
 designs:
-  - {name: partitioned, set: {fp32_pool: 0}}
-  - {name: pooled, set: {fp32_pool: 4}}
-space:
-  warp_slots: [8, 16, 32, 64]
-objectives: {maximize: [speedup], minimize: [area_mm2]}
+  - {name: partitioned}
+  - {name: pool of 4, set: {fp32_pool: 4}}
+  - {name: pool of 3, set: {fp32_pool: 3}}
+  - {name: pool of 2, set: {fp32_pool: 2}}

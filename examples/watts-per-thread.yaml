@@ -5,17 +5,17 @@ name: watts per thread
 preset: h100
 workloads: [kernels/fma.yaml]
 designs:
-  - {name: 1 H100}
-  - name: 2 two warps a scheduler
+  - {name: H100}
+  - name: two warps a scheduler
     set: &few {warp_slots: 8}
-  - name: 3 narrow warps
+  - name: narrow warps
     set: &narrow {<<: *few, warp_size: 8, simd_width: 8, block_size: 16}
-  - name: 4 an SM for each scheduler
+  - name: an SM for each scheduler
     set: &alone {<<: *narrow, schedulers: 1, warp_slots: 2, sm_count: 192, register_file: 1024, register_partitions: 1, tensor_fmas: 0}
-  - name: 5 large caches
+  - name: large caches
     set: &cached {<<: *alone, l1_kb: 1024, l2_kb: 393216, dram_gbps: 614}
-  - name: 6 high clock
+  - name: high clock
     set: {<<: *cached, clock_mhz: 3350, dual_issue: true, fp32_pool: 2}
 objectives:
-  maximize: [chip_gflops / chip_resident_threads]
-  minimize: [chip_power_w / chip_fp32_lanes, chip_power_w / (sm_count * warp_slots)]
+  maximize: [chip_gflops / chip_power_w]
+  minimize: [chip_power_w / (sm_count * warp_slots)]

@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"encoding/xml"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,18 +10,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
 	"github.com/smfarm/smfarm/internal/testenv"
 )
 
-// A browser is a Chromium tab. Any script error or request fails its test.
+// A browser is a Chromium tab. A script error fails its test, and so does any request but to the served page itself.
 type browser struct {
 	t   *testing.T
 	ctx context.Context
@@ -45,11 +42,13 @@ func newBrowser(t *testing.T) browser {
 		case *runtime.EventExceptionThrown:
 			problems = append(problems, e.ExceptionDetails.Error())
 		case *log.EventEntryAdded:
-			if e.Entry.Level == log.LevelError {
+			if e.Entry.Level == log.LevelError && e.Entry.Source != log.SourceNetwork {
 				problems = append(problems, e.Entry.Text)
 			}
 		case *network.EventRequestWillBeSent:
-			if address := e.Request.URL; e.Type != network.ResourceTypeDocument && !strings.HasPrefix(address, "blob:") && !strings.HasPrefix(address, "data:") {
+			address := e.Request.URL
+			isUpdate := e.Type == network.ResourceTypeFetch && strings.HasPrefix(e.DocumentURL, "http:") && strings.HasPrefix(address, e.DocumentURL)
+			if e.Type != network.ResourceTypeDocument && !isUpdate && !strings.HasPrefix(address, "data:") {
 				problems = append(problems, "a request for "+address)
 			}
 		}
@@ -74,13 +73,15 @@ func (b browser) do(actions ...chromedp.Action) {
 	}
 }
 
-func (b browser) open(page string, width int64) {
+// open shows a page from a file, and returns its address.
+func (b browser) open(page string, width int64) string {
 	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), "report.html")
 	if err := os.WriteFile(path, []byte(page), 0o600); err != nil {
 		b.t.Fatal(err)
 	}
 	b.do(chromedp.EmulateViewport(width, 900), chromedp.Navigate("file://"+path))
+	return "file://" + path
 }
 
 func eval[T any](b browser, script string) (result T) {
@@ -121,80 +122,66 @@ func (b browser) drag(x, fromY, toY float64) {
 	b.do(mouse(input.MousePressed, fromY), mouse(input.MouseMoved, toY), mouse(input.MouseReleased, toY))
 }
 
-func TestInChromium(t *testing.T) {
-	b, bench := newBrowser(t), campaigntest.New(t)
-	bench.Finish(submit(t, bench, hostile, space))
-	page := render(t, bench.DB, hostile)
-	b.open(page, 1300)
+// enter types into a field and leaves it.
+func (b browser) enter(selector, text string) {
+	b.t.Helper()
+	b.do(chromedp.Focus(selector, chromedp.ByQuery), chromedp.KeyEvent(text+"\t"))
+}
 
-	if n := eval[int](b, `[...document.querySelectorAll("figure svg")].filter(s => s.getBoundingClientRect().height > 100).length`); n < 12 {
-		t.Errorf("only %d charts are drawn on load", n)
-	}
-	if got := b.text("h1"); got != hostile {
-		t.Errorf("the title is %q", got)
-	}
+func (b browser) choose(selector, option string) {
+	b.t.Helper()
+	b.do(chromedp.Evaluate(fmt.Sprintf(`(s => (s.value = %q, s.dispatchEvent(new Event("change"))))(document.querySelector(%q))`, option, selector), nil))
+}
 
-	// A click on a point shows that design.
-	knee, diagram := b.text("#design-name"), b.text("#diagram")
-	b.click(`#speedup-area [data-design="0"]`)
-	if got := b.text("#design-name"); !strings.Contains(knee, "knee") || got != "the baseline" || b.text("#diagram") == diagram {
-		t.Errorf("the page began with %q, and shows %q after a click on the baseline", knee, got)
-	}
-	b.click("#best tbody tr:last-child td:last-child")
-	if row, name := b.text("#best .selected a"), b.text("#design-name"); !strings.HasPrefix(name+" ", "design "+row[1:]+" ") {
-		t.Errorf("a click on row %s shows %q", row, name)
-	}
-	for _, id := range []string{"gains", "stalls", "utilization", "occupancy", "roofline", "area", "energy"} {
-		if b.count("#"+id+" .marks *") == 0 {
-			t.Errorf("chart %s has no marks", id)
+// await waits until an element's text has a phrase, or is empty if the phrase is.
+func (b browser) await(selector, phrase string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		text := b.text(selector)
+		if strings.Contains(text, phrase) && (phrase != "" || text == "") {
+			return
+		}
+		if time.Now().After(deadline) {
+			b.t.Fatalf("%s has %q, want %q", selector, text, phrase)
 		}
 	}
+}
 
-	// A brush over the upper half of the first axis keeps 4 and 8 schedulers.
-	axis := b.find("#parallel .handle")
-	b.drag(axis.X+axis.Width/2, axis.Y+2, axis.Y+axis.Height/2)
-	if got, dimmed := b.text("#brushed"), b.count("#speedup-area .dimmed"); !strings.HasPrefix(got, "24 of 48") || dimmed != 24 {
-		t.Errorf("the brush leaves %q and dims %d points", got, dimmed)
-	}
-	b.click("#clear")
-	if n := b.count(".dimmed"); n != 0 {
-		t.Errorf("%d marks stay dimmed after clearing", n)
-	}
-
-	// Every chart saves as SVG that needs no style sheet.
-	background := `getComputedStyle(document.body).backgroundColor`
-	light := eval[string](b, background)
-	b.do(emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}))
-	if eval[string](b, background) == light {
-		t.Error("there is no dark theme")
-	}
-	for _, file := range eval[[]string](b, `{
+// save presses every button that saves a chart, and returns the files by the figure's id.
+func (b browser) save() map[string]string {
+	b.t.Helper()
+	return eval[map[string]string](b, `{
 		const saved = [];
-		URL.createObjectURL = (blob) => (saved.push(blob.text()), "#");
 		HTMLAnchorElement.prototype.click = () => {};
-		document.querySelectorAll(".save").forEach((button) => button.click());
-		Promise.all(saved);
-	}`) {
-		var root struct{ XMLName xml.Name }
-		if err := xml.Unmarshal([]byte(file), &root); err != nil || root.XMLName.Space != "http://www.w3.org/2000/svg" || !strings.Contains(file, `fill="rgb(`) {
-			t.Errorf("a saved chart is not SVG with colours of its own (%v): %.300s", err, file)
+		for (const button of document.querySelectorAll(".save")) {
+			URL.createObjectURL = (blob) => (saved.push(blob.text().then((text) => [button.closest("figure").id, text])), "#");
+			button.click();
 		}
-	}
+		Promise.all(saved).then(Object.fromEntries);
+	}`)
+}
 
-	// Campaigns of other shapes, on a phone.
-	pages := []string{page}
-	for name, keys := range map[string]string{
-		"one":        "space: {schedulers: [4]}",
-		"none":       "space: {warp_slots: [1]}",
-		"conditions": "designs: [{name: <b>, set: {schedulers: 2}}, {name: '7'}]\nconditions: {dram_latency: [400, 800]}",
-	} {
-		bench.Finish(submit(t, bench, name, keys))
-		pages = append(pages, render(t, bench.DB, name))
-	}
-	for _, page := range pages {
-		b.open(page, 375)
-		if width := eval[int](b, "document.documentElement.scrollWidth"); width > 375 || strings.Contains(eval[string](b, "document.querySelector('main').innerHTML"), "NaN") {
-			t.Errorf("campaign %q is %d pixels wide, or shows a NaN", b.text("h1"), width)
+// checkLayout fails the test if the page is wider than its window, or if a chart's text is small, cut off or overprinted.
+func (b browser) checkLayout() {
+	b.t.Helper()
+	for _, problem := range eval[[]string](b, `{
+		const problems = [];
+		if (document.documentElement.scrollWidth > innerWidth) problems.push("the page is too wide");
+		if (/NaN|undefined|Infinity|no room/.test(document.querySelector("main").innerHTML)) problems.push("a value or a name is missing");
+		for (const picture of document.querySelectorAll(".picture > svg")) {
+			const frame = picture.getBoundingClientRect();
+			const texts = [...picture.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]).filter(([text]) => text);
+			const say = (...words) => problems.push([picture.closest("figure").id + ":", ...words].join(" "));
+			if (frame.width < picture.viewBox.baseVal.width - 1) say("is scaled down");
+			texts.forEach(([text, a], i) => {
+				if (a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1) say(text, "is cut off");
+				for (const [other, b] of texts.slice(0, i)) {
+					if (a.left + 1 < b.right && b.left + 1 < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom) say(text, "overprints", other);
+				}
+			});
 		}
+		problems;
+	}`) {
+		b.t.Errorf("%s at %d pixels: %s", b.text("h1"), eval[int](b, "innerWidth"), problem)
 	}
 }

@@ -1,293 +1,279 @@
 package report
 
 import (
-	"cmp"
+	"context"
 	"fmt"
-	"reflect"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/smfarm/smfarm/internal/explore/analysis"
+	"github.com/smfarm/smfarm/internal/explore/sweep"
 	"github.com/smfarm/smfarm/internal/farm/campaign"
-	"github.com/smfarm/smfarm/internal/inspect/diagram"
-	"github.com/smfarm/smfarm/internal/inspect/fields"
+	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
-	"github.com/smfarm/smfarm/simcore/cost"
+	"github.com/smfarm/smfarm/store"
 )
 
-// Every design on the page can be selected, so its runs bound the page's size.
-const (
-	maxRuns      = 8000
-	minDesigns   = 40
-	maxScenarios = 32
-)
-
-// scriptData is what the page's script knows. Lists of a design or a run follow
-// the lists of names here.
+// scriptData is what the page's script knows.
 type scriptData struct {
-	Axes      []axis   `json:"axes"`
-	Metrics   []string `json:"metrics"`
-	Details   []string `json:"details"`
-	Scenarios []string `json:"scenarios"`
-	Stalls    []string `json:"stalls"`
-	Units     []string `json:"units"`
-	Parts     []string `json:"parts"`
+	Baseline string `json:"baseline"` // its name
+	Context  string `json:"context"`  // for under the title of a saved chart
 
-	Designs  []*design `json:"designs"`
-	First    string    `json:"first"` // selected on load
-	Baseline string    `json:"baseline"`
-	// DiagramLines holds each distinct line of the SM diagrams once.
-	DiagramLines  []string `json:"diagramLines"`
-	ReloadSeconds int      `json:"reloadSeconds"`
+	// The table of designs, with the baseline in the first row.
+	Numbers       []int64          `json:"numbers"`
+	Standings     []standing       `json:"standings"`
+	StandingNames []string         `json:"standingNames"`
+	Columns       []*column        `json:"columns"`
+	Notes         map[int64]string `json:"notes"`  // by number
+	Scored        int64            `json:"scored"` // more than the table has, if that is a sample
 
-	diagramLine                            map[string]int
-	estimated, orderDependent, underfilled bool
+	Picks []analysis.Pick `json:"picks"`
+	Held  []sweep.Setting `json:"held"`
+	First int64           `json:"first"` // selected unless the address says otherwise
+
+	TradeOffs []tradeOff      `json:"tradeOffs"`
+	Effects   []analysis.Axis `json:"effects"`
+	HeatMaps  []heatMap       `json:"heatMaps"`
+	Hiding    []hiding        `json:"hiding"`
+	Rate      []rateStep      `json:"rate"`
+
+	detailData
 }
 
-type axis struct {
-	Name   string   `json:"name"`
-	Values []string `json:"values"`
-}
+// A standing says how a design is drawn.
+type standing int
 
-type design struct {
-	ID       string   `json:"id"`
-	Name     string   `json:"name"`
-	Standing string   `json:"standing"`
-	Pareto   bool     `json:"pareto"`
-	Values   []int    `json:"values"` // indices into each axis's; -1 for none
-	Metrics  []brief  `json:"metrics"`
-	Details  []string `json:"details"`
-	Area     []brief  `json:"area"`
-	Energy   []brief  `json:"energy"`
-	Runs     []*run   `json:"runs"` // nil for one that has no result
-	Diagram  []int    `json:"diagram"`
-}
-
-type run struct {
-	Speedup   brief           `json:"speedup"`
-	Stalls    []share         `json:"stalls"`
-	Units     []share         `json:"units"`
-	Blocks    int             `json:"blocks"`
-	Limiter   simcore.Limiter `json:"limiter"`
-	Waves     brief           `json:"waves"`
-	Warps     brief           `json:"warps"`
-	Slots     int             `json:"slots"`
-	Intensity brief           `json:"intensity"`
-	GFLOPS    brief           `json:"gflops"`
-	Peak      brief           `json:"peak"`
-	Bandwidth brief           `json:"bandwidth"`
-}
-
-// A brief is written with five significant digits and a share with three decimals,
-// which is more than the page shows.
-type (
-	brief float64
-	share float64
+const (
+	isBaseline  standing = iota
+	isOnFront            // of the designs that can be recommended
+	isDominated          // among those
+	isAside              // ranked, but with a free parameter away from its held value
+	isExcluded
+	isUnranked // it has no score
 )
 
-func (b brief) MarshalJSON() ([]byte, error) {
-	return strconv.AppendFloat(nil, float64(b), 'g', 5, 64), nil
+var standingNames = []string{"baseline", "front", "dominated", "aside", "excluded", "unranked"}
+
+// A column has a value for each design. Those of a column of words are indices into Words.
+type column struct {
+	Name   string   `json:"name"`
+	Label  string   `json:"label"`
+	Kind   string   `json:"kind"`
+	Words  []string `json:"words,omitempty"`
+	Values []value  `json:"values"`
 }
 
-func (s share) MarshalJSON() ([]byte, error) {
-	return brief(float64(int(1000*s+0.5)) / 1000).MarshalJSON()
+// The kinds of column. An implied one only spells out what a design's name stands for.
+const (
+	scoreColumn     = "score"
+	parameterColumn = "parameter"
+	impliedColumn   = "implied"
+)
+
+// A value is written in single precision, and as null if it is NaN.
+type value float64
+
+var noValue = value(math.NaN())
+
+func (v value) MarshalJSON() ([]byte, error) {
+	if x := float64(float32(v)); !math.IsNaN(x) && !math.IsInf(x, 0) {
+		return strconv.AppendFloat(nil, x, 'g', -1, 32), nil
+	}
+	return []byte("null"), nil
 }
 
-// thin keeps about limit points, in their order: the marked ones, and even
-// spreads of the front and of the rest.
-func thin(points []point, limit int) []point {
-	fastest, _ := fastestOf(points)
-	var marked, front, rest []point
-	for _, p := range points {
-		switch {
-		case p.Knee || p.Design == baseline || p.Design == fastest.Design:
-			marked = append(marked, p)
-		case p.Pareto:
-			front = append(front, p)
-		default:
-			rest = append(rest, p)
+func (c *column) add(v input.Value) {
+	if v.Word != "" {
+		if !slices.Contains(c.Words, v.Word) {
+			c.Words = append(c.Words, v.Word)
+		}
+		v.Number = float64(slices.Index(c.Words, v.Word))
+	}
+	c.Values = append(c.Values, value(v.Number))
+}
+
+// usualScores are the columns of every campaign. The areas are known without a simulation.
+var usualScores = []struct {
+	name, label string
+	measured    bool
+	get         func(*sweep.Metrics) float64
+}{
+	{"speedup", "speed-up", true, func(m *sweep.Metrics) float64 { return m.Speedup }},
+	{"chip_area_mm2", "chip area (mm²)", false, func(m *sweep.Metrics) float64 { return m.ChipAreaMM2 }},
+	{"area_mm2", "SM area (mm²)", false, func(m *sweep.Metrics) float64 { return m.AreaMM2 }},
+	{"energy_j", "energy (J)", true, func(m *sweep.Metrics) float64 { return m.EnergyJ }},
+	{"chip_power_w", "highest power (W)", true, func(m *sweep.Metrics) float64 { return m.ChipPowerW }},
+}
+
+func newScriptData(s *source, effects []analysis.Axis) *scriptData {
+	front, held := analysis.CandidateFront(s.Plan, campaign.Scores(s.designs))
+	data := &scriptData{
+		Baseline: s.Plan.Preset, Context: fmt.Sprintf("From the campaign “%s”. %s", s.name, scope(s.Plan)),
+		Numbers: []int64{}, StandingNames: standingNames, Notes: map[int64]string{},
+		Picks: append([]analysis.Pick{}, s.picks()...), Held: append([]sweep.Setting{}, held...), First: first(s, front),
+		TradeOffs: tradeOffs(s.Plan), Effects: append([]analysis.Axis{}, effects...), HeatMaps: heatMaps(s, effects),
+	}
+	_, data.Scored = s.counts()
+	data.Hiding = hidingCurves(s, data.First)
+
+	onFront := map[int64]bool{}
+	for _, score := range front {
+		onFront[score.Design] = true
+	}
+	addRow := data.addColumns(s.Plan)
+	add := func(d *campaign.Design) {
+		built := s.built(d)
+		addRow(d, &built)
+		data.Numbers, data.Standings = append(data.Numbers, d.Number), append(data.Standings, standingOf(d, &built, onFront[d.Design], held))
+		if d.Status != analysis.OK {
+			data.Notes[d.Number] = fmt.Sprintf("%s: %s", d.Status, d.Reason)
+		} else if onFront[d.Design] || d.Confirmed != "" || slices.Contains(s.pickNumbers(), d.Number) {
+			data.Notes[d.Number] = strings.Join(d.Caveats(s.findings), "; ")
 		}
 	}
-	slices.SortStableFunc(front, func(a, b point) int { return cmp.Compare(a.ChipAreaMM2, b.ChipAreaMM2) })
-	front = spread(front, max(limit/2, limit-len(rest)))
-	return slices.Concat(spread(rest, limit-len(front)), front, marked)
-}
-
-func newScriptData(s *source, points []point) scriptData {
-	data := scriptData{
-		Metrics:   []string{"speedup", "chip_area_mm2", "area_mm2", "energy_j", "chip_power_w"},
-		Details:   []string{"fp32 lanes", "resident threads", "peak fp32 GFLOP/s"},
-		Scenarios: scenarioNames(s), Baseline: designID(baseline),
-		Axes: []axis{}, Designs: []*design{}, diagramLine: map[string]int{},
+	if s.base != nil {
+		add(s.base)
 	}
-	if !slices.ContainsFunc(points, func(p point) bool { return p.Design != baseline }) {
-		return data
+	for i := range s.designs {
+		add(&s.designs[i])
 	}
-	for i := range (simcore.Stalls{}) {
-		data.Stalls = append(data.Stalls, simcore.Stall(i).String())
-	}
-	for unit := range reflect.TypeFor[simcore.Utilization]().Fields() {
-		data.Units = append(data.Units, unit.Tag.Get("json"))
-	}
-	for i := range (cost.Breakdown{}) {
-		data.Parts = append(data.Parts, cost.Part(i).String())
-	}
-	for _, name := range s.Plan.Columns() {
-		var values []string
-		for _, p := range points {
-			if value, ok := p.Params[name]; ok {
-				values = append(values, string(value))
-			}
-		}
-		data.Axes = append(data.Axes, axis{name, settings(values)})
-	}
-
-	records := readRecords(s, pluck(points, func(p point) int64 { return p.Design }))
-	for _, p := range points {
-		data.add(p, records[p.Design], records[baseline])
-	}
-	first, ok := fastestOf(points)
-	if knee := slices.IndexFunc(points, func(p point) bool { return p.Knee }); knee >= 0 {
-		first = points[knee]
-	} else if !ok {
-		first = points[0]
-	}
-	data.First = designID(first.Design)
 	return data
 }
 
-func scenarioNames(s *source) []string {
-	names := make([]string, min(s.Scenarios(), maxScenarios))
-	for i := range names {
-		n := len(s.Plan.Workloads)
-		names[i] = s.Plan.Workloads[i%n].Name
-		for _, value := range s.Plan.Condition(i / n) {
-			names[i] += " @ " + value.String()
+// first returns the recommended design, or else the baseline where it stands, or else the fastest of the front.
+func first(s *source, front []analysis.Score) int64 {
+	if s.findings != nil {
+		return s.findings.KneeNumber
+	}
+	number, fastest := int64(baseline), 0.0
+	for _, score := range front {
+		if score.Speedup > fastest {
+			number, fastest = s.numbers[score.Design], score.Speedup
 		}
 	}
-	return names
+	return number
 }
 
-// readRecords returns each design's good results by scenario, up to maxScenarios.
-func readRecords(s *source, designs []int64) map[int64][]*fields.Record {
-	records := map[int64][]*fields.Record{}
-	for _, number := range append(designs, baseline) {
-		records[number] = make([]*fields.Record, min(s.Scenarios(), maxScenarios))
+func standingOf(d *campaign.Design, built *sweep.Design, onFront bool, held []sweep.Setting) standing {
+	isMoved := func(s sweep.Setting) bool {
+		text, _ := built.Config.Get(s.Name) // a free parameter is hardware
+		return text != s.Value.String()
 	}
-	if s.err == nil {
-		s.err = s.EachResultOf(s.ctx, designs, func(r *campaign.Result) error {
-			if r.Status == simcore.OK && r.Scenario < maxScenarios {
-				records[r.Number][r.Scenario] = new(r.Record)
+	switch {
+	case !d.Ran:
+		return isUnranked
+	case d.Number == baseline:
+		return isBaseline
+	case d.Status != analysis.OK:
+		return isExcluded
+	case onFront:
+		return isOnFront
+	case slices.ContainsFunc(held, isMoved):
+		return isAside
+	default:
+		return isDominated
+	}
+}
+
+// addColumns adds the usual scores, the other objectives and the parameters, and returns the function that fills a row.
+func (data *scriptData) addColumns(p *sweep.Plan) func(*campaign.Design, *sweep.Design) {
+	var fillers []func(*campaign.Design, *sweep.Design)
+	add := func(name, label, kind string, fill func(*column, *campaign.Design, *sweep.Design)) {
+		c := &column{Name: name, Label: label, Kind: kind, Values: []value{}}
+		data.Columns, fillers = append(data.Columns, c), append(fillers, func(d *campaign.Design, built *sweep.Design) { fill(c, d, built) })
+	}
+	for _, score := range usualScores {
+		add(score.name, score.label, scoreColumn, func(c *column, d *campaign.Design, _ *sweep.Design) {
+			if c.Values = append(c.Values, noValue); d.Ran || !score.measured {
+				c.Values[len(c.Values)-1] = value(score.get(&d.Metrics))
 			}
-			return nil
 		})
 	}
-	return records
-}
 
-func (data *scriptData) add(p point, records, base []*fields.Record) {
-	d := &design{
-		ID: designID(p.Design), Name: "design " + designID(p.Design), Standing: standing(p), Pareto: p.Pareto,
-		Metrics: []brief{brief(p.Speedup), brief(p.ChipAreaMM2), brief(p.AreaMM2), brief(p.EnergyJ), brief(p.ChipPowerW)},
-		Values:  []int{}, Details: []string{}, Diagram: []int{},
-		Area: make([]brief, len(data.Parts)), Energy: make([]brief, len(data.Parts)), Runs: make([]*run, len(records)),
-	}
-	data.Designs = append(data.Designs, d)
-	if p.Design == baseline {
-		d.Name = "the baseline"
-	}
-	for _, a := range data.Axes {
-		index := -1
-		if value, ok := p.Params[a.Name]; ok {
-			index = slices.Index(a.Values, string(value))
-		}
-		d.Values = append(d.Values, index)
-	}
-	for i, r := range records {
-		if r == nil {
+	parameters := p.Columns()
+	isObjective := map[string]bool{}
+	for _, o := range p.Objectives {
+		name := o.Expr.String()
+		isObjective[name] = true
+		if slices.Contains(parameters, name) || slices.ContainsFunc(data.Columns, func(c *column) bool { return c.Name == name }) {
 			continue
 		}
-		if len(d.Diagram) == 0 {
-			data.describe(d, r)
+		// Designs that break a constraint, and the baseline, have no stored objectives.
+		alone := sweep.Plan{Objectives: []sweep.Objective{{Expr: o.Expr}}, ChipAreaMM2: p.ChipAreaMM2}
+		add(name, withUnit(name), scoreColumn, func(c *column, d *campaign.Design, built *sweep.Design) {
+			objectives, err := alone.Judge(built, &d.Metrics)
+			if c.Values = append(c.Values, noValue); d.Ran && err == nil {
+				c.Values[len(c.Values)-1] = value(objectives[0])
+			}
+		})
+	}
+
+	for i, name := range parameters {
+		kind := parameterColumn
+		if p.Implied(name) && !isObjective[name] {
+			kind = impliedColumn
 		}
-		for part, joules := range r.EnergyParts {
-			d.Energy[part] += brief(ratio(joules, r.EnergyJ*float64(len(records))))
-		}
-		d.Runs[i] = newRun(r, base[i])
-		data.estimated = data.estimated || r.Estimated
-		data.orderDependent = data.orderDependent || r.OrderDependent
-		data.underfilled = data.underfilled || r.Waves < 1
+		add(name, withUnit(name), kind, func(c *column, d *campaign.Design, built *sweep.Design) {
+			if d.Number != baseline {
+				c.add(built.Values[i])
+			} else if own, known := presetValue(p, name); known {
+				c.add(own)
+			} else {
+				c.Values = append(c.Values, noValue)
+			}
+		})
 	}
-}
-
-// describe fills in what is the same in all of a design's results.
-func (data *scriptData) describe(d *design, r *fields.Record) {
-	peaks := r.Config.Peaks()
-	d.Details = []string{count(int64(peaks.FP32Lanes)), count(int64(peaks.ResidentThreads)), number(peaks.FP32GFLOPS)}
-	for part, mm2 := range r.AreaParts {
-		d.Area[part] = brief(mm2)
-	}
-	for line := range strings.SplitSeq(diagram.SVG(d.Name, &r.Config), "\n") {
-		if _, known := data.diagramLine[line]; !known {
-			data.diagramLine[line] = len(data.DiagramLines)
-			data.DiagramLines = append(data.DiagramLines, line)
-		}
-		d.Diagram = append(d.Diagram, data.diagramLine[line])
-	}
-}
-
-func newRun(r, base *fields.Record) *run {
-	out := &run{
-		Blocks: r.BlocksPerSM, Limiter: r.Limiter, Waves: brief(r.Waves), Warps: brief(r.ResidentWarps), Slots: r.Config.WarpSlots,
-		Intensity: brief(r.FlopPerByte), GFLOPS: brief(r.ChipGFLOPS), Peak: brief(r.PeakGFLOPS), Bandwidth: brief(r.Config.DRAMGBps),
-	}
-	if base != nil {
-		out.Speedup = brief(ratio(base.Seconds*float64(r.Copies), r.Seconds*float64(base.Copies)))
-	}
-	for _, cycles := range r.Stalls {
-		out.Stalls = append(out.Stalls, share(ratio(float64(cycles), float64(r.Stalls.Total()))))
-	}
-	for _, busy := range reflect.ValueOf(r.Utilization).Fields() {
-		out.Units = append(out.Units, share(busy.Float()))
-	}
-	return out
-}
-
-func standing(p point) string {
-	var words []string
-	if p.Knee {
-		words = append(words, "knee")
-	} else if p.Pareto {
-		words = append(words, "front")
-	}
-	if p.Tied {
-		words = append(words, "tied")
-	}
-	return strings.Join(words, ", ")
-}
-
-// caveats says where the page could mislead.
-func (data *scriptData) caveats(s *source) []string {
-	var notes []string
-	note := func(applies bool, format string, args ...any) {
-		if applies {
-			notes = append(notes, fmt.Sprintf(format, args...))
+	return func(d *campaign.Design, built *sweep.Design) {
+		for _, fill := range fillers {
+			fill(d, built)
 		}
 	}
-	shown := int64(len(data.Designs))
-	note(shown == 0, "No design has a score to show: a design is ranked once it has run every workload within the constraints.")
-	note(shown > minDesigns/2 && 2*shown < s.progress.OK/int64(s.Scenarios()),
-		"The scatter plots and parallel coordinates show %s of the designs: a spread of the front and a sample of the rest.", count(shown))
-	note(s.Scenarios() > maxScenarios, "The charts of one design show the first %d of its %d simulations.", maxScenarios, s.Scenarios())
-	note(data.estimated, "Some results are estimates, extrapolated from a part of the blocks.")
-	note(data.orderDependent, "A workload is order-dependent: on hardware its path would change with timing.")
-	note(data.underfilled, "Some launches cannot fill the SM (waves below 1), which makes small designs win.")
-	return notes
 }
 
-func ratio(a, b float64) float64 {
-	if b == 0 {
-		return 0
+// presetValue returns the baseline's value of a parameter of the hardware.
+func presetValue(p *sweep.Plan, name string) (input.Value, bool) {
+	parameter, err := simcore.LookupParameter(name)
+	switch {
+	case err != nil:
+		return input.Value{}, false
+	case parameter.Kind == simcore.Choice || parameter.Kind == simcore.Boolean:
+		return input.Value{Word: parameter.Text(&p.Base)}, true
+	default:
+		return input.Value{Number: parameter.Number(&p.Base)}, true
 	}
-	return a / b
+}
+
+// otherUnits are those of the names that are not parameters of the hardware.
+var otherUnits = map[string]string{
+	"block_size": "threads", "registers": "per thread", "ipc": "warp instructions a cycle",
+	"chip_gflops": "GFLOP/s", "peak_gflops": "GFLOP/s", "chip_dram_gbps": "GB/s",
+}
+
+func withUnit(name string) string {
+	unit := otherUnits[name]
+	if p, err := simcore.LookupParameter(name); err == nil {
+		unit = p.Unit
+	}
+	if unit == "" {
+		return name
+	}
+	return name + " (" + unit + ")"
+}
+
+type rateStep struct {
+	Time      time.Time `json:"-"`
+	Seconds   float64   `json:"seconds" db:"-"`
+	Simulated float64   `json:"simulated"`
+	Reused    float64   `json:"reused"`
+}
+
+func readRate(ctx context.Context, db *store.Store, name string) ([]rateStep, error) {
+	steps, err := store.Panel[rateStep](ctx, db, "rate", store.PanelVars{Campaign: name})
+	return pluck(steps, func(step rateStep) rateStep {
+		step.Seconds = step.Time.Sub(steps[0].Time).Seconds()
+		return step
+	}), err
 }

@@ -3,18 +3,16 @@ package report
 import (
 	"context"
 	"fmt"
-	"html/template"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/smfarm/smfarm/dashboards/report/internal/chart"
+	"github.com/smfarm/smfarm/internal/explore/analysis"
 	"github.com/smfarm/smfarm/internal/explore/sweep"
+	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/store"
 )
@@ -22,209 +20,188 @@ import (
 // A page is what the template shows.
 type page struct {
 	Name, Subtitle, Provenance string
+	Version                    string // of a served page
+	HasScores                  bool
 	Tiles                      []tile
-	Notes                      []string
-
-	TradeOffs, Influences, Effects, OneDesign, Hiding, Progress []figure
-	Gains                                                       figure
-	Failures                                                    table
-
-	Data    scriptData
-	running bool
+	Summary                    []analysis.Statement
+	Unranked                   []unranked
+	Data                       *scriptData
 }
 
-type tile struct{ Name, Value, Detail string }
-
-// A figure shows one of its variants at a time. With none it is left out.
-type figure struct {
-	ID, Title, Caption string
-	Variants           []variant
+// A tile is a headline figure. A click on it selects its Design, unless that is 0.
+type tile struct {
+	Name, Value, Detail string
+	Design              int64
 }
 
-type variant struct {
-	Name string
-	SVG  template.HTML
+type unranked struct {
+	Status       analysis.Status
+	Reason       string
+	Count, First int64
 }
 
-func (f figure) with(name string, c chart.Chart) figure {
-	c.Title = f.Title
-	f.Variants = append(f.Variants, variant{name, c.SVG()})
-	return f
-}
-
-type table struct {
-	Title, Caption string
-	Head           []string
-	Rows           [][]string
-}
-
-func newPage(ctx context.Context, db *store.Store, name string) (*page, error) {
-	s, err := openSource(ctx, db, name)
+// newPage describes a campaign, with the results of the wanted designs for sure.
+func newPage(ctx context.Context, db *store.Store, revision store.Revision, wanted []int64) (*page, error) {
+	s, err := readSource(ctx, db, revision, wanted)
 	if err != nil {
 		return nil, err
 	}
-	findings, err := s.Findings(ctx)
-	if err != nil {
+	effects, unmeasured := s.effects()
+	data := newScriptData(s, effects)
+	if err := data.readDetails(ctx, s, wanted); err != nil {
 		return nil, err
 	}
-	points := thin(panel[point](s, "points", store.PanelVars{}), max(maxRuns/s.Scenarios(), minDesigns))
-	p := &page{
-		Name: name, Subtitle: subtitle(s), Tiles: tiles(s, points), Data: newScriptData(s, points),
-		Progress: []figure{rateFigure(s)}, Failures: failureTable(s), running: s.progress.State == store.Running,
+	if data.Rate, err = readRate(ctx, db, s.name); err != nil {
+		return nil, err
+	}
+	return &page{
+		Name: s.name, Subtitle: subtitle(s.Plan), Data: data,
+		HasScores: slices.ContainsFunc(s.designs, func(d campaign.Design) bool { return d.Ran }),
+		Tiles:     append(pickTiles(s), progressTiles(s)...),
+		Summary:   summary(s, unmeasured, data.cautions(s)),
+		Unranked:  unrankedDesigns(s),
 		Provenance: fmt.Sprintf("Revision %d, begun %s. Model version %s, cost coefficients %s.",
 			s.progress.Revision, s.progress.CreatedAt.UTC().Format("2 January 2006, 15:04 MST"), s.ModelVersion, s.progress.CostHash),
-	}
-	if findings != nil {
-		p.Notes = findings.Notes()
-	}
-	p.Notes = append(p.Notes, p.Data.caveats(s)...)
-	if len(p.Data.Designs) > 0 {
-		importances := slices.DeleteFunc(panel[importance](s, "importance", store.PanelVars{}), func(i importance) bool {
-			return slices.Contains(s.Plan.ConditionColumns(), i.Parameter) // scores are taken across conditions
-		})
-		effects := groupEffects(panel[effect](s, "effects", store.PanelVars{}), importances)
-		p.TradeOffs = tradeOffFigures(s.Plan, points)
-		p.Influences = []figure{importanceFigure(importances), heatMapFigure(s, effects)}
-		p.Effects = effectFigures(effects)
-		p.Gains, p.OneDesign = designFigures(&p.Data)
-		p.Hiding = hidingFigures(s)
-	}
-	return p, s.err
+	}, nil
 }
 
-func subtitle(s *source) string {
-	const named = 6
-	var names []string
-	for _, w := range s.Plan.Workloads {
-		names = append(names, w.Name)
+// scope says what all designs have in common, and what they ran.
+func scope(p *sweep.Plan) string {
+	const named = 12
+	text := "Variations of " + p.Preset
+	if len(p.Set) > 0 {
+		text += " with " + settings(p.Set)
 	}
+	if p.ChipAreaMM2 > 0 {
+		text += fmt.Sprintf(", each with as many SMs as fit in %g mm²", p.ChipAreaMM2)
+	}
+	names := pluck(p.Workloads, func(w sweep.Workload) string { return w.Name })
 	if len(names) > named {
-		names = append(names[:named-1], fmt.Sprintf("and %d more", len(names)-named+1))
+		names = append(names[:named-2], fmt.Sprint(len(names)-named+2, " more"))
 	}
-	goals := pluck(s.Plan.Objectives, func(o sweep.Objective) string {
-		if o.Maximize {
-			return "high " + o.Expr.String()
-		}
-		return "low " + o.Expr.String()
-	})
-	text := fmt.Sprintf("Variations of %s, by %s search, on %s. Speed-up is the chip's throughput over the unchanged %[1]s's. The front seeks %[4]s",
-		s.Plan.Preset, s.Plan.Search.Strategy, strings.Join(names, ", "), english.WordSeries(goals, "and"))
-	if len(s.Plan.Constraints) > 0 {
-		text += ", where " + english.WordSeries(pluck(s.Plan.Constraints, (*input.Expr).String), "and")
+	text += ", on " + english.WordSeries(names, "and")
+	if len(p.Conditions) > 0 {
+		text += ", across the values of " + english.WordSeries(p.ConditionColumns(), "and")
 	}
 	return text + "."
 }
 
-func tiles(s *source, points []point) []tile {
-	var list []tile
-	if base := slices.IndexFunc(points, func(p point) bool { return p.Design == baseline }); base >= 0 {
-		against := func(name string, p point) tile {
-			return tile{fmt.Sprintf("%s: design %d", name, p.Design), number(p.Speedup) + "×",
-				fmt.Sprintf("%s of the baseline's area, %s of its energy",
-					percent(p.ChipAreaMM2/points[base].ChipAreaMM2), percent(p.EnergyJ/points[base].EnergyJ))}
+func settings(list []sweep.Setting) string {
+	return english.WordSeries(pluck(list, func(s sweep.Setting) string { return s.Name + "=" + s.Value.String() }), "and")
+}
+
+func subtitle(p *sweep.Plan) string {
+	speedup := "the chip's throughput over that of the unchanged " + p.Preset
+	switch {
+	case p.TotalTime:
+		speedup = "the total time of the unchanged " + p.Preset + " over the design's"
+	case p.RunsPerDesign() > 1:
+		speedup = "the geometric mean of " + speedup
+	}
+	text := fmt.Sprintf("%s Speed-up is %s. The %s search seeks %s", scope(p), speedup, p.Search.Strategy, english.WordSeries(analysis.Aims(p), "and"))
+	if len(p.Constraints) > 0 {
+		text += ", where " + english.WordSeries(pluck(p.Constraints, (*input.Expr).String), "and")
+	}
+	return text + "."
+}
+
+func pickTiles(s *source) []tile {
+	var tiles []tile
+	if s.findings != nil && s.findings.KneeNumber == baseline && len(s.findings.Best) > 0 {
+		tiles = append(tiles, tile{Name: string(analysis.Recommended), Value: s.Plan.Preset, Detail: "the baseline stands"})
+	}
+	for _, pick := range s.picks() {
+		d := s.design(pick.Number)
+		if d == nil || s.base == nil { // a retry has just taken the scores away
+			continue
 		}
-		if knee := slices.IndexFunc(points, func(p point) bool { return p.Knee }); knee >= 0 {
-			list = append(list, against("Knee of the front", points[knee]))
+		name := fmt.Sprint("design ", d.Number)
+		if own := s.built(d).Name; own != "" {
+			name = fmt.Sprintf("%s (%s)", own, name)
 		}
-		if fastest, ok := fastestOf(points); ok && !fastest.Knee {
-			list = append(list, against("Fastest", fastest))
+		tiles = append(tiles, tile{
+			Name: string(pick.Role), Value: fmt.Sprintf("%.2f×", d.Speedup), Design: d.Number,
+			Detail: fmt.Sprintf("%s, on %.0f%% of the area and %.0f%% of the energy of %s",
+				name, 100*d.ChipAreaMM2/s.base.ChipAreaMM2, 100*d.EnergyJ/s.base.EnergyJ, s.Plan.Preset),
+		})
+	}
+	return tiles
+}
+
+// counts returns the number of designs of each status, which for a very large campaign is an estimate.
+func (s *source) counts() (byStatus map[analysis.Status]int64, scored int64) {
+	byStatus = map[analysis.Status]int64{}
+	for _, d := range s.designs {
+		if analysis.InSample(s.Plan, d.Design) {
+			byStatus[d.Status]++
 		}
 	}
+	for status, n := range byStatus {
+		byStatus[status] = n * max(s.Plan.Total, analysis.SampleSize) / analysis.SampleSize
+		scored += byStatus[status]
+	}
+	if s.findings != nil {
+		scored = s.progress.Designs
+	}
+	return byStatus, min(scored, s.progress.Designs)
+}
+
+func progressTiles(s *source) []tile {
 	p := s.progress
+	byStatus, scored := s.counts()
+	parts := []string{humanize.Comma(byStatus[analysis.OK]) + " ranked"}
+	for _, status := range []analysis.Status{analysis.Excluded, analysis.Infeasible, analysis.Failed} {
+		if n := byStatus[status]; n > 0 && status == analysis.Failed && s.base != nil && !s.base.Ran {
+			parts = append(parts, humanize.Comma(n)+" without a speed-up, as the baseline has no result")
+		} else if n > 0 {
+			parts = append(parts, fmt.Sprint(humanize.Comma(n), " ", status))
+		}
+	}
+	if scored < p.Designs {
+		parts = append(parts, humanize.Comma(p.Designs-scored)+" not yet scored")
+	}
+	if s.Plan.Total > analysis.SampleSize {
+		parts[0] = "about " + parts[0]
+	}
+
 	state := string(p.State)
 	if p.SecondsLeft != nil {
 		state += ", " + (time.Duration(*p.SecondsLeft) * time.Second).String() + " left"
 	}
-	return append(list,
-		tile{"Designs", count(p.Designs), "on " + english.Plural(len(s.Plan.Workloads), "workload", "")},
-		tile{"Simulations: " + state, count(p.Done), fmt.Sprintf("of %s; %s reused, %s infeasible, %s failed",
-			count(p.Total), count(p.Reused), count(p.Infeasible), count(p.Failed))},
-	)
-}
-
-// fastestOf returns the fastest design on the front.
-func fastestOf(points []point) (fastest point, ok bool) {
-	for _, p := range points {
-		if p.Pareto && p.Speedup > fastest.Speedup {
-			fastest, ok = p, true
+	detail := []string{"of " + humanize.Comma(p.Total)}
+	for i, n := range []int64{p.Reused, p.Infeasible, p.Failed} {
+		if n > 0 {
+			detail = append(detail, humanize.Comma(n)+" "+[]string{"reused", "infeasible", "failed"}[i])
 		}
 	}
-	return fastest, ok
+	return []tile{
+		{Name: "Designs", Value: humanize.Comma(p.Designs), Detail: strings.Join(parts, ", ")},
+		{Name: "Simulations: " + state, Value: humanize.Comma(p.Done), Detail: strings.Join(detail, ", ")},
+	}
 }
 
-func rateFigure(s *source) figure {
-	f := figure{ID: "rate", Title: "How fast did it run?", Caption: "Simulations stored each second, computed or taken from earlier campaigns."}
-	steps := panel[rateStep](s, "rate", store.PanelVars{})
-	if len(steps) < 2 {
-		return f
-	}
-	var seconds, rates []float64
-	series := make([][]chart.XY, 2)
-	for _, step := range steps {
-		at := step.Time.Sub(steps[0].Time).Seconds()
-		seconds, rates = append(seconds, at), append(rates, 0, step.Simulated, step.Reused)
-		series[0], series[1] = append(series[0], chart.XY{X: at, Y: step.Simulated}), append(series[1], chart.XY{X: at, Y: step.Reused})
-	}
-	c := chart.Chart{X: chart.Linear("seconds", seconds...), Y: chart.Linear("simulations a second", rates...), Height: 200}
-	addSeries(&c, "simulated", series[0])
-	addSeries(&c, "reused", series[1])
-	return f.with("", c)
-}
-
-func failureTable(s *source) table {
-	t := table{
-		Title: "What did not run, and why?", Caption: "A design that cannot run every workload is not ranked.",
-		Head: []string{"reason", "workload", "status", "simulations", "first design"},
-	}
-	for _, f := range panel[failure](s, "failures", store.PanelVars{}) {
-		t.Rows = append(t.Rows, []string{f.Reason, f.Workload, f.Status, count(f.Simulations), count(f.Design)})
-	}
-	return t
-}
-
-func count(n int64) string { return humanize.Comma(n) }
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
-
-// number has three significant digits, or all of a whole part that is longer.
-func number(x float64) string {
-	if math.Abs(x) >= 1000 {
-		return count(int64(math.Round(x)))
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%#.3g", x), ".")
-}
-
-func designID(design int64) string { return strconv.FormatInt(design, 10) }
-
-// spread returns at most n of the items, evenly spaced, with the first and the last.
-func spread[T any](items []T, n int) []T {
-	if len(items) <= n {
-		return items
-	}
-	picked := make([]T, n)
-	for i := range picked {
-		picked[i] = items[i*(len(items)-1)/max(n-1, 1)]
-	}
-	return picked
-}
-
-// pluck returns one value of each item.
-func pluck[T, V any](items []T, value func(T) V) []V {
-	values := make([]V, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-	return values
-}
-
-// runsOf cuts rows into the runs that have the same key.
-func runsOf[T any](rows []T, key func(T) string) [][]T {
-	var runs [][]T
-	for i, row := range rows {
-		if i == 0 || key(row) != key(rows[i-1]) {
-			runs = append(runs, nil)
+// summary returns the findings' own words, or what can be said before the end, and then the cautions.
+func summary(s *source, unmeasured []analysis.Unmeasured, cautions []string) []analysis.Statement {
+	var statements []analysis.Statement
+	if s.findings != nil {
+		statements = s.findings.Summary
+	} else {
+		text := fmt.Sprintf("None yet, as the campaign is %s. The page shows the designs that have all their results.", s.progress.State)
+		statements = []analysis.Statement{{Topic: string(analysis.Recommended), Text: text}}
+		if len(unmeasured) > 0 && len(s.designs) > 0 {
+			statements = append(statements, analysis.Statement{Topic: "Importance", Text: strings.Join(pluck(unmeasured, analysis.Unmeasured.String), " ")})
 		}
-		runs[len(runs)-1] = append(runs[len(runs)-1], row)
 	}
-	return runs
+	if len(cautions) > 0 {
+		statements = append(statements, analysis.Statement{Topic: "Caution", Text: strings.Join(cautions, " ")})
+	}
+	return statements
+}
+
+func unrankedDesigns(s *source) []unranked {
+	const most = 50
+	groups := analysis.Exclusions(s.Plan, s.comparable)
+	return pluck(groups[:min(len(groups), most)], func(g analysis.Exclusion) unranked {
+		return unranked{Status: g.First.Status, Reason: g.First.Reason, Count: g.Count, First: s.numbers[g.First.Design]}
+	})
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"html"
+	"maps"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -17,8 +19,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/smfarm/smfarm/internal/explore/analysis"
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
+	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/store"
 )
 
@@ -40,13 +44,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// submit starts a campaign over two small workloads.
-func submit(t *testing.T, b *campaigntest.Bench, name, keys string) *campaign.Campaign {
+// submit starts the hostile campaign, over two small workloads.
+func submit(t *testing.T, b *campaigntest.Bench, keys string) *campaign.Campaign {
 	t.Helper()
 	manifest := filepath.Join(t.TempDir(), "load.yaml")
 	text := fmt.Sprintf("{name: %q, grid: 16, block: 128, launch: per_sm, synthetic: {instructions: 16, mix: {fma: 3, load: 1}}}", hostile)
 	campaigntest.Check(t, os.WriteFile(manifest, []byte(text), 0o600))
-	return b.Submit(fmt.Sprintf("name: %q\npreset: a100\nworkloads: [compute.yaml, %q]\n%s", name, manifest, keys))
+	return b.Submit(fmt.Sprintf("name: %q\npreset: a100\nworkloads: [compute.yaml, %q]\n%s", hostile, manifest, keys))
 }
 
 func render(t *testing.T, db *store.Store, name string) string {
@@ -67,60 +71,99 @@ func dataOf(t *testing.T, page string) (data scriptData) {
 	return data
 }
 
-func TestNumbersAreThoseOfTheDashboards(t *testing.T) {
-	bench := campaigntest.New(t)
-	db := bench.DB
-	bench.Finish(submit(t, bench, hostile, space))
-	page := render(t, db, hostile)
-	if strings.Contains(page, "<img") {
-		t.Error("a name became markup")
-	}
-	if !strings.Contains(page, "warp_slots is 2") {
-		t.Error("the page does not say why designs are infeasible")
-	}
-	data := dataOf(t, page)
-	if len(data.Designs) != 48+1 {
-		t.Fatalf("the page has %d designs, want the 48 that ran and the baseline", len(data.Designs))
-	}
-
-	type part struct {
-		Workload, Part string
-		Value          float64
-	}
-	type area struct {
-		Part    string
-		AreaMM2 float64
-	}
-	s := must(openSource(t.Context(), db, hostile))
-	for _, d := range spread(data.Designs, 5) {
-		vars := store.PanelVars{Design: must(strconv.ParseInt(d.ID, 10, 64))}
-		var got, want []float64
-		for _, p := range panel[part](s, "stalls", vars) {
-			got, want = append(got, float64(d.Runs[slices.Index(data.Scenarios, p.Workload)].Stalls[slices.Index(data.Stalls, p.Part)])), append(want, p.Value)
-		}
-		for _, p := range panel[part](s, "utilization", vars) {
-			got, want = append(got, float64(d.Runs[slices.Index(data.Scenarios, p.Workload)].Units[slices.Index(data.Units, p.Part)])), append(want, p.Value)
-		}
-		for _, p := range panel[area](s, "area", vars) {
-			got, want = append(got, float64(d.Area[slices.Index(data.Parts, p.Part)])), append(want, p.AreaMM2)
-		}
-		got, want = append(got, math.Sqrt(float64(d.Runs[0].Speedup*d.Runs[1].Speedup))), append(want, float64(d.Metrics[0]))
-		near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-3*max(1, b) }
-		if s.err != nil || len(got) < 50 || !slices.EqualFunc(got, want, near) {
-			t.Errorf("%s has %v, and the dashboards %v (%v)", d.Name, got, want, s.err)
+// says fails the test unless the page's text has each phrase.
+func says(t *testing.T, page string, phrases ...string) {
+	t.Helper()
+	text := html.UnescapeString(page[strings.Index(page, "<body"):strings.Index(page, `<script id="data"`)])
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			header, _, _ := strings.Cut(text, "</header>")
+			t.Errorf("the page does not say %q:\n%s", phrase, header)
 		}
 	}
 }
 
-func TestSizeIsBounded(t *testing.T) {
-	points := make([]point, 2500)
-	for i := range points {
-		points[i] = point{Design: int64(i), Pareto: i%3 == 1, Knee: i == 1000, Speedup: float64(i % 1700)}
+func columnOf(data scriptData, name string) []value {
+	return data.Columns[slices.IndexFunc(data.Columns, func(c *column) bool { return c.Name == name })].Values
+}
+
+func TestNumbersAreThoseOfTheViews(t *testing.T) {
+	t.Parallel()
+	bench := campaigntest.New(t)
+	bench.Finish(submit(t, bench, space))
+	page := render(t, bench.DB, hostile)
+	if strings.Contains(page, "<img") {
+		t.Error("a name became markup")
 	}
-	kept := pluck(thin(points, 100), func(p point) int64 { return p.Design })
-	if len(kept) != 103 || !slices.Contains(kept, baseline) || !slices.Contains(kept, 1000) || !slices.Contains(kept, 1699) {
-		t.Errorf("kept %v, want 100 and the baseline, the knee and the fastest", kept)
+	says(t, page, "48 ranked, 8 infeasible", "warp_slots is 2")
+	says(t, page, strings.Split(bench.SQL("SELECT string_agg(text, E'\\n') FROM recommendations"), "\n")...)
+
+	data := dataOf(t, page)
+	if len(data.Numbers) != 56+1 || len(data.Details) != 48+1 {
+		t.Fatalf("the page has %d designs and the results of %d", len(data.Numbers), len(data.Details))
 	}
+	check := func(what string, got float64, query string, args ...any) {
+		t.Helper()
+		if want := must(strconv.ParseFloat(bench.SQL(fmt.Sprintf(query, args...)), 64)); math.Abs(got-want) > 1e-3*max(1, want) {
+			t.Errorf("the page has %v for %s of %v, and the views %v", got, what, args, want)
+		}
+	}
+	for _, number := range analysis.Spread(slices.Sorted(maps.Keys(data.Details)), 4) {
+		d, row := data.Details[number], slices.Index(data.Numbers, number)
+		for _, score := range usualScores {
+			check("a score", float64(columnOf(data, score.name)[row]), "SELECT %s FROM all_designs WHERE design = %d", score.name, number)
+		}
+		check("the workloads' mean", math.Sqrt(float64(d.Runs[0].Speedup*d.Runs[1].Speedup)), "SELECT speedup FROM all_designs WHERE design = %d", number)
+		for i, part := range data.Parts {
+			check("an area", float64(d.Area[i]), "SELECT area_mm2 FROM area_parts WHERE design = %d AND part = '%s'", number, part)
+		}
+		const share = "SELECT value FROM result_parts WHERE design = %d AND workload = 'compute' AND kind = '%s' AND part = '%s'"
+		check("a stall", float64(d.Runs[0].Stalls[slices.Index(data.Stalls, "dependency")]), share, number, "stalls", "dependency")
+		check("a unit", float64(d.Runs[0].Units[slices.Index(data.Units, "fp32")]), share, number, "utilization", "fp32")
+	}
+	for _, effect := range data.Effects {
+		for _, level := range effect.Levels {
+			check("an effect", level.Mean, "SELECT mean FROM effects WHERE parameter = '%s' AND setting = '%s'", effect.Name, level.Value)
+		}
+	}
+}
+
+// fill simulates the first designs of a campaign, and scores none.
+func fill(t *testing.T, bench *campaigntest.Bench, c *campaign.Campaign, designs int64) {
+	t.Helper()
+	_, err := c.Advance(t.Context(), bench.Pool.Run)
+	campaigntest.Check(t, err)
+	for scenario := range c.Scenarios() {
+		bench.Fill(c, scenario, store.Span{To: designs + 1})
+	}
+}
+
+func TestCancelledCampaignShowsItsFinishedDesignsAndNoCliff(t *testing.T) {
+	t.Parallel()
+	bench := campaigntest.New(t)
+	c := bench.Submit("name: cut\nworkloads: compute.yaml\nspace: {sfu_latency: [10, 20, 30], schedulers: [1, 2, 3, 4], fp64_latency: [8]}")
+	fill(t, bench, c, 5)
+	campaigntest.Check(t, bench.DB.SetState(t.Context(), c.ID, store.Cancelled))
+	page := render(t, bench.DB, "cut")
+	says(t, page, "None yet, as the campaign is cancelled", "5 ranked, 7 not yet scored")
+	// The designs that were simulated have more of the slow ones at some values of sfu_latency.
+	effects := dataOf(t, page).Effects
+	if len(effects) != 2 || effects[1].Name != "sfu_latency" || !effects[1].Inert {
+		t.Errorf("the effects are %+v", effects)
+	}
+}
+
+func TestCampaignsOfTheFirstReleaseStillShow(t *testing.T) {
+	t.Parallel()
+	database := testenv.Postgres(t)
+	campaigntest.SQL(t, database, string(must(os.ReadFile("../../store/testdata/v1.sql"))))
+	db := campaigntest.At(t, database).DB
+	page := render(t, db, "finished")
+	says(t, page, "An earlier release concluded this campaign")
+	if data := dataOf(t, page); len(data.Picks) != 1 || data.Details[data.First].Runs[0].IPC == 0 || len(data.Effects) == 0 {
+		t.Errorf("it has the picks %v and the effects %v", data.Picks, data.Effects)
+	}
+	says(t, render(t, db, "in flight"), "None yet")
 }
 
 // BenchmarkLargeCampaign writes the report of 100,000 designs. Run it with
@@ -160,30 +203,30 @@ space:
 }
 
 func TestHandlerServesCampaignsAsTheyStand(t *testing.T) {
+	t.Parallel()
 	bench := campaigntest.New(t)
-	db := bench.DB
-	get := func(query string, status int) string {
+	get := func(query, version string, status int) *httptest.ResponseRecorder {
 		t.Helper()
-		reply := httptest.NewRecorder()
-		Handler(db).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/"+query, nil))
+		reply, request := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/"+query, nil)
+		request.Header.Set("If-None-Match", version)
+		Handler(bench.DB).ServeHTTP(reply, request)
 		if reply.Code != status {
-			t.Fatalf("%s: status %d, want %d: %s", query, reply.Code, status, reply.Body)
+			t.Fatalf("%s: status %d, want %d: %.300s", query, reply.Code, status, reply.Body)
 		}
-		return reply.Body.String()
+		return reply
 	}
 	query := "?campaign=" + url.QueryEscape(hostile)
-	get(query, http.StatusNotFound)
-	get("?campaign=%00%ff", http.StatusNotFound)
+	get(query, "", http.StatusNotFound)
+	get("?campaign=%00%ff", "", http.StatusNotFound)
 
-	c := submit(t, bench, hostile, "space: {schedulers: [2, 4]}")
-	if index := get("", http.StatusOK); strings.Contains(index, "<img") || !strings.Contains(index, `href="?campaign=%3c%2fscript`) {
+	c := submit(t, bench, "space: {schedulers: [2, 4]}")
+	if index := get("", "", http.StatusOK).Body.String(); strings.Contains(index, "<img") || !strings.Contains(index, `href="?campaign=%3c%2fscript`) {
 		t.Errorf("the index does not link to the campaign, as text:\n%s", index)
 	}
-	if data := dataOf(t, get(query, http.StatusOK)); data.ReloadSeconds == 0 || len(data.Designs) != 0 {
-		t.Errorf("before any work, the page has %d designs and reloads after %d s", len(data.Designs), data.ReloadSeconds)
-	}
+	version := get(query, "", http.StatusOK).Header().Get("ETag")
+	get(query, version, http.StatusNotModified)
 	bench.Finish(c)
-	if data := dataOf(t, get(query, http.StatusOK)); data.ReloadSeconds != 0 || len(data.Designs) != 3 {
-		t.Errorf("at the end, the page has %d designs and reloads after %d s", len(data.Designs), data.ReloadSeconds)
+	if data := dataOf(t, get(query, version, http.StatusOK).Body.String()); len(data.Numbers) != 3 {
+		t.Errorf("at the end, the page has the designs %v", data.Numbers)
 	}
 }

@@ -1,127 +1,147 @@
-// The design space: parallel coordinates whose brushes filter the scatter plots and the table.
+// The design space: trade-offs between two columns, and the table of the best designs.
 
-const dimensions = [
-  ...report.axes.map((axis, i) => ({
-    name: axis.name,
-    position: (d) => (d.values[i] < 0 ? null : axis.values.length > 1 ? d.values[i] / (axis.values.length - 1) : 0.5),
-    ticks: axis.values
-      .map((label, k) => ({ label, at: axis.values.length > 1 ? k / (axis.values.length - 1) : 0.5 }))
-      .filter((_, k) => k % Math.ceil(axis.values.length / 12) === 0),
-  })),
-  ...report.metrics.map((metric, i) => {
-    const all = report.designs.map((d) => d.metrics[i]);
-    const [least, most] = [Math.min(...all), Math.max(...all)];
-    const span = Math.max(most - least, 0.1 * most) || 1; // so that noise looks like noise
-    const low = (least + most - span) / 2;
+const maxDrawn = 2000;
+
+/** @param {Design} design */
+const ran = (design) => design.standing !== "unranked";
+
+/** @param {Design} design */
+const isRecommended = (design) => design.roles.includes("Recommended");
+
+/** The designs that a chart draws: all if it can, else the picks and spreads of the front and the rest. @param {Design[]} passing @param {number} most */
+function drawnOf(passing, most) {
+  const scored = passing.filter(ran);
+  const front = spread(scored.filter((design) => design.standing === "front"), most / 2);
+  const rest = spread(scored.filter((design) => design.standing !== "front"), most - front.length);
+  const drawn = [...new Set([...rest, ...front, ...scored.filter((design) => design.roles.length || design === designAt(selectedKey()))])];
+  const note = drawn.length < scored.length ? ` ${exact(drawn.length)} of the ${exact(scored.length)} designs are drawn.` : "";
+  const filters = filterTexts();
+  return { drawn, note: (filters.length ? ` Only designs where ${series(filters)}.` : "") + note };
+}
+
+/** How each standing is drawn, from the back to the front. @param {Theme} theme @returns {Record<string, Key>} */
+const standingKeys = (theme) => ({
+  aside: { name: `other values of ${series(report.held.map(({ name }) => name))}`, colour: theme.rule, shape: "circle", opacity: 0.5 },
+  excluded: { name: "breaks a constraint", colour: theme.muted, shape: "ring", opacity: 0.6 },
+  dominated: { name: "dominated", colour: theme.blue, shape: "circle", opacity: 0.45 },
+  front: { name: frontName("Pareto front"), colour: theme.orange, shape: "square" },
+});
+
+/** @param {string} name */
+const frontName = (name) => (report.held.length ? `${name} at ${series(report.held.map(({ name, value }) => `${name}=${value}`))}` : name);
+
+/** @param {Column} column @param {Design[]} all */
+function scaleOfColumn(column, all) {
+  const values = all.map((design) => column.values[design.row]).filter((value) => value !== null);
+  return column.words ? nominalScale(column.label, column.words) : (column.kind === "score" ? fittingScale : parameterScale)(column.label, values);
+}
+
+/**
+ * @typedef {{name: string, maximize: boolean}} Aim
+ * @param {{x: Aim, y: Aim}} aims @param {number} place among the trade-offs @param {Design[]} passing @returns {Figure}
+ */
+function tradeOffFigure(aims, place, passing) {
+  const [x, y] = [columnNamed(aims.x.name), columnNamed(aims.y.name)];
+  const { drawn, note } = drawnOf(passing, maxDrawn);
+  const at = (/** @type {Design} */ design) => [x.values[design.row], y.values[design.row]];
+  const isPlaced = (/** @type {?Design} */ design) => design && ran(design) && !at(design).includes(null);
+  const [baseline, selected] = [designByNumber.get(0), designAt(selectedKey())].map((design) => (isPlaced(design) ? design : undefined));
+  const shown = drawn.filter(isPlaced);
+  const names = columnNamed("design_name");
+  const onlyNamed = names && shownColumns().every((column) => column.kind === "score" || column === names);
+
+  /** @param {Theme} theme @returns {Chart} */
+  const chart = (theme) => {
+    // The scales hold every design, so that they stay still while filters change.
+    const [xScale, yScale] = [x, y].map((column) => scaleOfColumn(column, designs.filter(isPlaced)));
+    const keys = standingKeys(theme);
+    const size = Math.max(2, Math.min(4, 45 / Math.sqrt(shown.length)));
+    // Named designs that are each combined with a space are told apart by colour.
+    const nameKeys = names && !onlyNamed && names.words.length <= theme.series.length ? names.words.map((name, i) => seriesKey(name, i, theme)) : null;
+    const keyOf = (/** @type {Design} */ design) => (nameKeys && design.standing !== "excluded" ? nameKeys[names.values[design.row]] : keys[design.standing]);
+    /** @type {Record<string, Key>} */
+    const marks = {
+      recommended: { name: "recommended", colour: theme.ink, shape: "triangle", size: 5.5 },
+      baseline: { name: `${report.baseline}, the baseline`, colour: theme.ink, shape: "cross", size: 5.5 },
+      selected: { name: "selected", colour: theme.ink, shape: "ring", size: 9 },
+      parity: { name: "the baseline's speed for its area", colour: theme.muted, shape: "dashes" },
+      best: { name: "the best on offer", colour: theme.orange, shape: "line" },
+    };
+    const recommended = shown.find(isRecommended);
+    const parity = baseline && y.name === "speedup" && x.name === "chip_area_mm2";
+    const steps = staircase(shown.filter((design) => design.standing === "front").map(at), aims);
+    const inUse = [...(nameKeys ?? []), ...Object.values(keys)].filter((key) => shown.some((design) => design !== recommended && keyOf(design) === key));
+    const ringed = selected !== recommended && (selected === baseline || shown.includes(selected)) && selected;
     return {
-      name: metric,
-      position: (d) => (d.metrics[i] - low) / span,
-      ticks: [0, 0.25, 0.5, 0.75, 1].map((at) => ({ at, label: number(low + at * span) })),
+      x: xScale, y: yScale, height: 300,
+      legend: [...inUse, nameKeys && steps.length > 1 && marks.best, recommended && marks.recommended, baseline && marks.baseline, parity && marks.parity, ringed && marks.selected].filter(Boolean),
+      draw(plot) {
+        if (parity) plot.line(throughOrigin(at(baseline), xScale, yScale), theme.muted, { "stroke-dasharray": "4 3", "stroke-width": 1 });
+        plot.line(steps, theme.orange, { "stroke-width": 1 });
+        for (const standing of Object.keys(keys)) {
+          for (const design of shown.filter((d) => d.standing === standing && d !== recommended)) selects(plot.dot(...at(design), { ...keyOf(design), size, ...(shown.length < 40 && { opacity: 1 }) }), design);
+        }
+        if (recommended) selects(plot.dot(...at(recommended), marks.recommended), recommended);
+        if (baseline) selects(plot.dot(...at(baseline), marks.baseline), baseline);
+        if (ringed) plot.dot(...at(ringed), marks.selected).setAttribute("pointer-events", "none");
+        const named = [recommended, baseline, ringed, ...shown.filter((design) => design.roles.length || (onlyNamed && shown.length <= 30))];
+        for (const design of new Set(named.filter(Boolean))) plot.label(...at(design), design.number && !onlyNamed ? fullName(design) : design.name);
+      },
     };
-  }),
-];
-const candidates = report.designs.filter((d) => d.id !== report.baseline);
-
-function passesBrushes(design) {
-  return dimensions.every(({ brush, position }) => !brush || (position(design) >= brush[0] && position(design) <= brush[1]));
-}
-
-function drawParallel() {
-  const [top, bottom, margin] = [34, 290, 56];
-  const width = Math.max(byId("parallel").clientWidth, 104 * dimensions.length);
-  const x = (i) => margin + (i * (width - 2 * margin)) / (dimensions.length - 1);
-  const y = (at) => bottom - at * (bottom - top);
-  // Lines through one value of a parameter fan out by speed-up, or they would hide each other.
-  const fan = (design, i) => (i < report.axes.length ? 0.06 * (dimensions[report.axes.length].position(design) - 0.5) : 0);
-  const corner = (design, at, i) => (at === null ? [] : `${x(i).toFixed(1)} ${y(at + fan(design, i)).toFixed(1)}`);
-  const outline = (design) => "M" + dimensions.flatMap((dim, i) => corner(design, dim.position(design), i)).join("L");
-
-  const chart = svg("svg", { width, height: bottom + 16, viewBox: `0 0 ${width} ${bottom + 16}`, fill: "currentColor", role: "img", "aria-label": "Parallel coordinates" });
-  for (const design of candidates.toSorted((a, b) => a.pareto - b.pareto)) {
-    chart.append(svg("path", { d: outline(design), class: design.pareto ? "front" : "cloud", "data-design": design.id }));
-  }
-  if (selection.design) chart.append(svg("path", { d: outline(selection.design), class: "ink", "stroke-width": 3, "pointer-events": "none" }));
-
-  dimensions.forEach((dim, i) => {
-    const handle = svg("rect", { class: "handle", x: x(i) - 16, y: top - 12, width: 32, height: bottom - top + 24 });
-    const box = svg("rect", { class: "brush", x: x(i) - 9, width: 18 });
-    const showBrush = () => {
-      if (!dim.brush) return box.remove();
-      handle.after(fill(box, { y: y(dim.brush[1]), height: y(dim.brush[0]) - y(dim.brush[1]) }, []));
-    };
-    chart.append(
-      svg("path", { d: `M${x(i)} ${top}V${bottom}`, class: "muted" }),
-      svg("text", { x: x(i), y: 14, "text-anchor": "middle", class: "ink", "font-weight": "bold" }, dim.name),
-      ...dim.ticks.map((tick) => svg("text", { x: x(i) - 6, y: y(tick.at) + 4, "text-anchor": "end", class: "ink halo" }, tick.label)),
-      handle,
-    );
-    showBrush();
-
-    const pointerAt = (event) => Math.max(-0.04, Math.min(1.04, (bottom - event.clientY + chart.getBoundingClientRect().y) / (bottom - top)));
-    handle.onpointerdown = (down) => {
-      const start = pointerAt(down);
-      handle.setPointerCapture(down.pointerId);
-      handle.onpointermove = (event) => {
-        const end = pointerAt(event);
-        dim.brush = Math.abs(end - start) > 0.01 ? [Math.min(start, end), Math.max(start, end)] : null;
-        showBrush();
-        applyBrushes();
-      };
-      handle.onpointermove(down); // a click without a drag clears this axis
-    };
-    handle.onlostpointercapture = () => (handle.onpointermove = null);
-  });
-  byId("parallel").replaceChildren(chart);
-  applyBrushes();
-}
-
-function applyBrushes() {
-  const passing = candidates.filter(passesBrushes);
-  const kept = new Set([report.baseline, ...passing.map((d) => d.id)]);
-  for (const mark of document.querySelectorAll("svg [data-design]")) mark.classList.toggle("dimmed", !kept.has(mark.dataset.design));
-  byId("parallel").style.setProperty("--line-opacity", Math.min(0.6, 2.5 / Math.sqrt(passing.length + 1)));
-  byId("brushed").textContent = `${passing.length.toLocaleString("en")} of ${candidates.length.toLocaleString("en")} designs shown`;
-  byId("clear").hidden = !dimensions.some((dim) => dim.brush);
-  drawTable(passing);
-}
-
-// bestOf keeps the knee and an even spread of the front, then the fastest of the rest.
-function bestOf(list, rows) {
-  const fastest = (a, b) => b.metrics[0] - a.metrics[0];
-  const front = list.filter((d) => d.pareto).sort(fastest);
-  const step = (i) => Math.floor((i * (rows - 1)) / Math.max(front.length - 1, 1));
-  const spread = front.filter((d, i) => d.id === report.first || i === 0 || step(i) !== step(i - 1));
-  const others = front.length >= rows ? [] : list.filter((d) => !d.pareto).sort(fastest).slice(0, rows - front.length);
-  return [...spread, ...others];
-}
-
-function drawTable(passing) {
-  const head = html("tr", {}, ...["design", ...dimensions.map((dim) => dim.name)].map((name) => html("th", {}, name)));
-  const rows = bestOf(passing, 12).map((design) =>
-    html("tr", { "data-design": design.id, class: design === selection.design ? "selected" : "" },
-      html("td", {}, html("a", { href: "#one-design" }, `#${design.id}`), " ", html("span", { class: "muted" }, design.standing)),
-      ...report.axes.map((_, i) => html("td", {}, axisValue(design, i))),
-      ...design.metrics.map((value) => html("td", {}, number(value))),
-    ),
-  );
-  byId("best").replaceChildren(html("thead", {}, head), html("tbody", {}, ...rows));
-}
-
-function ringSelected(design) {
-  for (const chart of document.querySelectorAll(".chart:has([data-design])")) {
-    const { marks } = layer(chart);
-    const box = chart.querySelector(`[data-design="${design.id}"]`)?.getBBox();
-    if (!box) continue;
-    const centre = { cx: box.x + box.width / 2, cy: box.y + box.height / 2 };
-    marks.append(svg("circle", { ...centre, r: 7, class: "ink", fill: "none", stroke: "currentColor", "stroke-width": 2 }));
-  }
-}
-
-if (designs.size > 0) {
-  selection.listeners.push(drawParallel, ringSelected);
-  addEventListener("resize", drawParallel);
-  byId("clear").onclick = () => {
-    dimensions.forEach((dim) => (dim.brush = null));
-    drawParallel();
   };
+  const questions = {
+    chip_area_mm2: "Which designs are worth their area?", area_mm2: "Which designs are worth their area?", energy_j: "Which are worth their energy?",
+  };
+  return {
+    id: `trade-off-${place + 1}`, chart, title: `${y.label} against ${x.label}`,
+    question: (y.name === "speedup" && questions[x.name]) || `How does ${y.name} trade against ${x.name}?`,
+    caption: `${aims.y.maximize ? "Up" : "Down"} and to the ${aims.x.maximize ? "right" : "left"} is better.${note}`,
+  };
+}
+
+/** Outlines the best y on offer at each x. @param {number[][]} points @param {{x: Aim, y: Aim}} aims */
+function staircase(points, aims) {
+  const [xSign, ySign] = [aims.x.maximize ? -1 : 1, aims.y.maximize ? -1 : 1];
+  const steps = [];
+  for (const [x, y] of points.toSorted((a, b) => xSign * (a[0] - b[0]) || ySign * (a[1] - b[1]))) {
+    if (steps.length === 0) steps.push([x, y]);
+    else if (ySign * y < ySign * steps.at(-1)[1]) steps.push([x, steps.at(-1)[1]], [x, y]);
+  }
+  return steps;
+}
+
+/** The part of the line from the origin through a point that lies within two scales. @param {number[]} point @param {Scale} xScale @param {Scale} yScale */
+function throughOrigin([x, y], xScale, yScale) {
+  const pieces = 32; // it bends if only one scale is logarithmic
+  const from = Math.max(xScale.domain[0] / x, yScale.domain[0] / y);
+  const to = Math.min(xScale.domain[1] / x, yScale.domain[1] / y);
+  return Array.from({ length: pieces + 1 }, (_, i) => from + ((to - from) * i) / pieces).map((factor) => [factor * x, factor * y]);
+}
+
+/** @param {Design} design */
+function notesOn(design) {
+  const standing = { baseline: "the baseline", front: design.roles.length ? "" : frontName("front") }[design.standing];
+  const roles = design.roles.map((role) => role.toLowerCase());
+  return [...roles, standing, report.notes[design.number]].filter(Boolean).join("; ");
+}
+
+/** The picks and a spread of the front, then the fastest of the rest. @param {Design[]} passing */
+function showTable(passing) {
+  const rows = 14;
+  const speeds = columnNamed("speedup").values;
+  const fastest = passing.toSorted((a, b) => (speeds[b.row] ?? 0) - (speeds[a.row] ?? 0));
+  const withStanding = (/** @type {string} */ standing) => fastest.filter((design) => design.standing === standing);
+  const picks = fastest.filter((design) => design.roles.length).sort((a, b) => Number(isRecommended(b)) - Number(isRecommended(a)));
+  const ranked = [...picks, ...spread(withStanding("front"), rows - picks.length), ...["dominated", "aside", "excluded", "unranked"].flatMap(withStanding)];
+  const listed = [...new Set(ranked.slice(0, 2 * rows))].slice(0, rows);
+  const columns = shownColumns().filter((column) => column.name !== "design_name");
+  const row = (/** @type {Design} */ design) =>
+    selects(html("tr", { class: design === designAt(selectedKey()) ? "selected" : "" },
+      html("td", {}, html("a", { href: "#one-design" }, design.number ? fullName(design) : design.name)),
+      ...columns.map((column) => html("td", {}, cellOf(column, design))),
+      html("td", { class: "prose muted" }, notesOn(design))), design);
+  byId("best").replaceChildren(
+    html("thead", {}, html("tr", {}, html("th"), ...columns.map((column) => html("th", {}, column.label)), html("th"))),
+    html("tbody", {}, ...[designByNumber.get(0), ...listed].filter(Boolean).map(row)));
+  byId("best-note").textContent = listed.length < passing.length ? `These are ${listed.length} of ${exact(passing.length)}.` : "";
 }
