@@ -41,13 +41,13 @@ func freeParameters(t *testing.T, m *cost.Model) (names []string) {
 
 func TestFreeParametersAreFoundByProbing(t *testing.T) {
 	free := freeParameters(t, cost.Default())
-	for _, name := range strings.Fields("dram_latency dram_efficiency register_unit perfect_icache kernel_launch_cycles process_nm base_clock_mhz") {
+	for name := range strings.FieldsSeq("dram_latency dram_efficiency register_unit perfect_icache kernel_launch_cycles process_nm base_clock_mhz") {
 		if !slices.Contains(free, name) {
 			t.Errorf("%s is not found to be free", name)
 		}
 	}
 	// fetch_group has a cost only under a policy that the preset does not use.
-	for _, name := range strings.Fields(`schedulers policy fetch_group dual_issue warp_slots register_file simd_width alu_latency fp32_pool
+	for name := range strings.FieldsSeq(`schedulers policy fetch_group dual_issue warp_slots register_file simd_width alu_latency fp32_pool
 		int_pipeline tensor_fmas l1_kb unified_l1 sm_count clock_mhz l2_kb l2_latency dram_gbps`) {
 		if slices.Contains(free, name) {
 			t.Errorf("%s is free", name)
