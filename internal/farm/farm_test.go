@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
 
 	"github.com/smfarm/smfarm/internal/farm/campaign"
 	"github.com/smfarm/smfarm/internal/farm/campaign/campaigntest"
@@ -254,6 +256,10 @@ func TestAnOlderModelsCampaignIsRestartedOnceItsWorkersAreGone(t *testing.T) {
 	check(t, f.DB.CheckIn(t.Context(), store.Worker{ID: "old", ModelVersion: "0"}))
 	f.SQL("UPDATE worker SET seen_at = now() + interval '1 hour'")
 
+	f.SQL("UPDATE revision SET driven_at = now()")
+	workflow, err := f.farm.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: f.farm.workflowID(old.ID), TaskQueue: "model-0"}, "Campaign")
+	check(t, err)
+
 	w := f.farm.NewWorker(f.Pool, t.Logf)
 	if w.restartOutdated(t.Context(), map[store.RevisionID]bool{}); f.Progress(old).State != store.Running {
 		t.Fatal("the campaign was taken from a living worker")
@@ -261,6 +267,9 @@ func TestAnOlderModelsCampaignIsRestartedOnceItsWorkersAreGone(t *testing.T) {
 	check(t, f.DB.CheckOut(t.Context(), "old"))
 	f.start(nil)
 	f.await("it is restarted", func() bool { return f.Progress(old).State == store.Superseded })
+	if err := workflow.Get(t.Context(), nil); !temporal.IsTerminatedError(err) {
+		t.Errorf("its old workflow ended with %v", err)
+	}
 	restarted, err := f.DB.FindRevision(t.Context(), "small", 2)
 	check(t, err)
 	f.expectUndisturbed(f.Open(restarted), campaigntest.Sweep)
