@@ -36,7 +36,7 @@ func (s *study) readResults(ctx context.Context) error {
 		s.near = append(s.near, s.ran[i])
 	}
 	var designs []int64
-	for _, score := range slices.Concat(s.near, s.contenders(), s.named(), s.tieFinalists()) {
+	for _, score := range slices.Concat(s.near, s.contenders(), s.named(), s.tieFinalists(), s.confirmed()) {
 		designs = append(designs, score.Design)
 	}
 	designs = slices.Compact(slices.Sorted(slices.Values(designs)))
@@ -48,6 +48,10 @@ func (s *study) readResults(ctx context.Context) error {
 		s.simulated[design] = newSimulated(s.Plan, design, runs[i])
 	}
 	return nil
+}
+
+func (s *study) confirmed() []Score {
+	return filter(s.ran, func(score Score) bool { return s.source.Confirmed(score.Design) })
 }
 
 // named returns the recommended design, the runner-up and the other picks, each once.
@@ -198,7 +202,7 @@ func (s *study) varyCoefficients() {
 			continue
 		}
 		winner := slices.MinFunc(passed, rule.byMerit)
-		if winner.Design == s.Knee {
+		if winner.Design == s.Knee || !recommended && s.free.areAllThatChange(winner.Design) {
 			s.trialsWon++
 		} else if i := slices.IndexFunc(ranked, func(c Score) bool { return c.Design == s.Knee }); i >= 0 {
 			s.worstLoss = max(s.worstLoss, logMerit(winner)-logMerit(ranked[i]))

@@ -177,18 +177,10 @@ func followers(p *sweep.Plan, axis gridAxis, group []Score) []string {
 func (s *study) measureEffects(ctx context.Context) error {
 	// A confirmed score would differ from its neighbours by its method alone.
 	scores := slices.Clone(s.ran)
-	var confirmed []int64
-	for _, score := range scores {
+	for i, score := range scores {
 		if s.source.Confirmed(score.Design) {
-			confirmed = append(confirmed, score.Design)
+			scores[i] = s.score(s.simulated[score.Design])
 		}
-	}
-	runs, err := s.source.Results(ctx, confirmed)
-	if err != nil {
-		return fmt.Errorf("reading the confirmed designs: %w", err)
-	}
-	for i, design := range confirmed {
-		scores[slices.IndexFunc(scores, func(x Score) bool { return x.Design == design })] = s.score(newSimulated(s.Plan, design, runs[i]))
 	}
 
 	var probes []*simulated

@@ -72,6 +72,12 @@ func (a gridAxis) byDistanceFromPreset(p *sweep.Plan) func(i, j int64) int {
 	return func(i, j int64) int { return cmp.Or(cmp.Compare(distance(i), distance(j)), cmp.Compare(i, j)) }
 }
 
+// areAllThatChange reports whether a design differs from the baseline, and in nothing that has a cost.
+func (f *freeParameters) areAllThatChange(design int64) bool {
+	changes := Changes(f.plan, design)
+	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c Change) bool { return c.Name != instructionClasses && !f.has(c.Name) })
+}
+
 // shared returns a design with the free values that all candidates have in common.
 func (f *freeParameters) shared(config simcore.Config) simcore.Config {
 	for _, s := range slices.Concat(f.plan.Set, f.held) {

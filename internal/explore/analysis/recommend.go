@@ -38,11 +38,13 @@ type ranking struct {
 	// baselineAllowed is set if the baseline meets the constraints and fits a fixed area.
 	baselineAllowed bool
 	picks           map[Role]Score
-	runnerUp        *Score
+	// wonByBaseline holds the roles whose best design is the baseline with other free values. They have no pick.
+	wonByBaseline map[Role]bool
+	runnerUp      *Score
 }
 
 func newRanking(p *sweep.Plan, scores []Score) ranking {
-	r := ranking{rule: newRule(p), picks: map[Role]Score{}}
+	r := ranking{rule: newRule(p), picks: map[Role]Score{}, wonByBaseline: map[Role]bool{}}
 	r.free, r.candidates = holdFreeParameters(p, scores)
 	return r
 }
@@ -130,7 +132,9 @@ func (s *study) recommend(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if best != nil {
+		if best != nil && s.baselineAllowed && s.free.areAllThatChange(best.Design) {
+			s.wonByBaseline[selection.role] = true
+		} else if best != nil {
 			s.picks[selection.role] = *best
 			s.Picks = append(s.Picks, Pick{selection.role, s.source.Number(best.Design)})
 		}

@@ -157,6 +157,13 @@ func TestFreeValuesAreReportedApart(t *testing.T) {
 	says(t, campaign{p, run}.conclude(t), "Recommended: Design 7.",
 		"dram_latency has no cost, so it is held at 700, the nearest to the 680 of h100; against 700, 350 gives 2.00× and 1400 gives 0.50× the speed.")
 
+	for _, keys := range []string{"space: {dram_latency: [300, 500]}", "set: {dram_latency: 300}\nobjectives: {maximize: speedup}", "designs: [{name: near, set: {dram_latency: 10}}]"} {
+		f := campaign{plan(t, "workloads: saxpy\n"+keys), run}.conclude(t)
+		if says(t, f, "The baseline stands: the best design differs from h100 only in parameters that have no cost."); f.Knee != -1 || f.Picks != nil {
+			t.Errorf("%s: the picks are %v", keys, f.Picks)
+		}
+	}
+
 	// An objective puts a price on it.
 	p = plan(t, "workloads: saxpy\nspace: {dram_latency: [350, 700, 1400, 2800]}\nconstraints: speedup > 0.4\nobjectives: {maximize: dram_latency}")
 	says(t, campaign{p, run}.conclude(t), "Recommended: Design 2. It has the highest dram_latency.")

@@ -58,6 +58,8 @@ func (s *study) verdict() string {
 	switch {
 	case len(s.candidates) == 0:
 		return s.whyNoneIsRanked()
+	case s.wonByBaseline[Recommended]:
+		return fmt.Sprintf("The baseline stands: the best design differs from %s only in parameters that have no cost.", s.Preset)
 	case !found && (!s.tradesArea || !s.baselineAllowed):
 		return "None. Every design that could be recommended owes its place to a parameter that has no cost."
 	case !found:
@@ -252,6 +254,8 @@ func (s *study) areaByPart(knee Score) string {
 func (s *study) alternative(role Role) string {
 	pick, found := s.picks[role]
 	switch {
+	case s.wonByBaseline[role]:
+		return s.Preset + " itself."
 	case !found:
 		return "None."
 	case s.isBaseline(pick):

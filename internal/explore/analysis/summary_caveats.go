@@ -60,17 +60,15 @@ func (s *study) estimates() string {
 			unconfirmed = append(unconfirmed, s.name(score.Design))
 		}
 	}
-	var confirmed int
+	confirmed := s.confirmed()
 	var worst float64
-	for _, score := range s.ran {
-		if d := s.simulated[score.Design]; d != nil && s.source.Confirmed(score.Design) {
-			confirmed, worst = confirmed+1, max(worst, math.Abs(s.score(d).Speedup/score.Speedup-1))
-		}
+	for _, score := range confirmed {
+		worst = max(worst, math.Abs(s.score(s.simulated[score.Design]).Speedup/score.Speedup-1))
 	}
 	var sentences []string
-	if confirmed > 0 {
+	if len(confirmed) > 0 {
 		sentences = append(sentences, fmt.Sprintf("A fuller simulation confirmed %s, whose estimated speed-ups were off by up to %s.",
-			plural(int64(confirmed), "design"), finePercent(worst)))
+			plural(int64(len(confirmed)), "design"), finePercent(worst)))
 	}
 	if unconfirmed != nil {
 		sentences = append(sentences, fmt.Sprintf("The figures of %s are estimates that were not confirmed.", list(unconfirmed)))
