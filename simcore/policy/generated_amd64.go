@@ -16,7 +16,7 @@ func init() {
 	)
 	guard.Check("policy/lrr.go", asmgen_lrr_go,
 		0x7f09ada8c5ec31d8, // looseRoundRobin
-		0x97c96d577557c2ec, // Choose
+		0xdaa87f14745afe31, // Choose
 	)
 	guard.Check("policy/oldest.go", asmgen_oldest_go,
 		0xaaf702567a1b871b, // oldestFirst
@@ -27,14 +27,15 @@ func init() {
 	)
 	guard.Check("policy/twolevel.go", asmgen_twolevel_go,
 		0xfb75e95f5ed5f992, // twoLevel
-		0xdfd58b0205be1290, // Choose
+		0xc1b6cd1ee69327c0, // Choose
 	)
 	guard.Check("policy/warps.go", asmgen_warps_go,
 		0x30ad565d188bc5b5, // MaxWarps
-		0x58f80a9c7db21f3d, // Warps
+		0xce7e51ba2a8d28e4, // Warps
+		0xefa6cd357c9eb1e0, // Next
 		0xd7be7bed5c4b6b38, // Set
 		0xc089fdb852ffcefd, // Has
-		0x679042d34a8d5afa, // From
+		0xed0ef725741fa783, // From
 		0xc34cd49e4be0e7e5, // Ages
 		0x55190e525462636f, // Older
 		0xe2d6457c54ec242a, // Oldest

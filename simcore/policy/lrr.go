@@ -6,4 +6,4 @@ type looseRoundRobin struct{}
 func newLooseRoundRobin(Params) Scheduler { return looseRoundRobin{} }
 
 //asmgen:inline
-func (looseRoundRobin) Choose(w *Warps) uint8 { return w.Eligible.From(w.Last + 1) }
+func (looseRoundRobin) Choose(w *Warps) uint8 { return w.Next() }

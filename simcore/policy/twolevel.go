@@ -17,9 +17,8 @@ func newTwoLevel(p Params) Scheduler {
 //asmgen:inline
 func (t *twoLevel) Choose(w *Warps) uint8 {
 	start := t.groupStart[w.Last]
-	next, first := w.Eligible.From(w.Last+1), w.Eligible.From(start)
-	if t.groupStart[next] != start {
-		next = first
+	if next := w.Next(); next > w.Last && t.groupStart[next] == start {
+		return next
 	}
-	return next
+	return w.Eligible.From(start)
 }

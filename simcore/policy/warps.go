@@ -13,6 +13,8 @@ const MaxWarps = 256
 type Warps struct {
 	// Eligible holds the warps that can issue now. It is never empty.
 	Eligible Set
+	// Positions is the number of the scheduler's warp slots.
+	Positions int
 	// Last is the position that was chosen last, or MaxWarps-1 before the first choice.
 	Last uint8
 	// LastIsRunning is false once that warp has exited.
@@ -21,6 +23,18 @@ type Warps struct {
 	Cycle int64
 	// Ages orders the running warps by their launch.
 	Ages Ages
+}
+
+// Next returns the first eligible position after Last, going round.
+func (w *Warps) Next() uint8 {
+	if w.Positions > 64 {
+		return w.Eligible.From(w.Last + 1)
+	}
+	warps := w.Eligible[0]
+	if later := warps & (^uint64(1) << (w.Last % 64)); later != 0 {
+		warps = later
+	}
+	return uint8(bits.TrailingZeros64(warps))
 }
 
 // Set is a set of positions.
@@ -50,13 +64,6 @@ func (s *Set) All() iter.Seq[uint8] {
 
 // From returns the first member at or after a position, going round. The set must not be empty.
 func (s *Set) From(position uint8) uint8 {
-	if s[1]|s[2]|s[3] == 0 {
-		members := s[0]
-		if later := members & (^uint64(0) << position); later != 0 {
-			members = later
-		}
-		return uint8(bits.TrailingZeros64(members))
-	}
 	for {
 		if rest := s[position/64] >> (position % 64); rest != 0 {
 			return position + uint8(bits.TrailingZeros64(rest))

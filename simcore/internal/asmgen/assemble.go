@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-const outOfRangeLabel = "outOfRange"
+const (
+	outOfRangeLabel = "outOfRange"
+	resultOperand   = "ret+?(FP)" // until the size of the arguments is known
+)
 
 // assembly is a translated function.
 type assembly struct {
@@ -39,7 +42,7 @@ func assemble(f *function, name, outOfRange string) assembly {
 	a.write("UNDEF")
 
 	result := 8 + 8*a.pointerSlots
-	body := strings.NewReplacer("FRAME(", fmt.Sprint(a.frameSize, "("), "RESULT(", fmt.Sprint(result, "(")).Replace(strings.Join(a.code, "\n"))
+	body := strings.ReplaceAll(strings.Join(a.code, "\n"), resultOperand, fmt.Sprintf("ret+%d(FP)", result))
 	return assembly{fmt.Sprintf("TEXT ·%s(SB), 0, $%d-%d\n\tNO_LOCAL_POINTERS\n%s\n", name, a.frameSize, result+8, body), a.pointerSlots}
 }
 
@@ -99,7 +102,9 @@ func (a *allocator) link(f *function, listings map[*block]*listing, rare map[*bl
 				cond, taken, onward = cond.negated(), onward, taken
 			}
 			target := label(taken.to)
-			if len(movesOn(taken)) > 0 {
+			if moves := movesOn(taken); areHarmless(moves, movesOn(onward), &listings[onward.to].start) {
+				a.writeMoves(moves)
+			} else {
 				detours, target = append(detours, taken), label(b)+"to"+target
 			}
 			a.write("J"+string(cond), target)
@@ -114,4 +119,14 @@ func (a *allocator) link(f *function, listings map[*block]*listing, rare map[*bl
 		a.writeMoves(movesOn(e))
 		a.write("JMP", label(e.to))
 	}
+}
+
+// areHarmless reports whether a branch's moves can come before it: they only copy
+// between registers, and overwrite none that the other edge needs.
+func areHarmless(moves, otherMoves []move, other *state) bool {
+	return !slices.ContainsFunc(moves, func(m move) bool {
+		r := slices.Index(registerNames[:], m.to)
+		return r < 0 || !slices.Contains(registerNames[:], m.from) || other.registers[r] != nil && !slices.ContainsFunc(otherMoves, func(o move) bool { return o.to == m.to }) ||
+			slices.ContainsFunc(otherMoves, func(o move) bool { return o.from == m.to })
+	})
 }

@@ -55,7 +55,7 @@ func (f fuser) update(store *value) {
 func (f fuser) address(v *value) {
 	for i, arg := range v.args {
 		isAddress := i == 0 && (v.op >= opLoad && v.op <= opCopy || v.op == opPrefetch) || v.op == opCopy
-		if isAddress && arg.op == opAddress {
+		if isAddress && (arg.op == opAddress || arg.op == opGlobal) {
 			v.args[i] = f.fused(arg)
 		}
 	}
@@ -99,10 +99,13 @@ func (f fuser) sum(v *value) {
 }
 
 func (f fuser) operand(v *value) {
+	canFuse := func(x *value) bool { return f.canLoadLate(x) && x.kind.size == 8 }
+	if (v.op == opTrailingZeros64 || v.op == opOnesCount) && canFuse(v.args[0]) {
+		v.args[0] = f.fused(v.args[0])
+	}
 	if v.op < opAdd || v.op > opSub || v.args[1].op == opConst {
 		return
 	}
-	canFuse := func(x *value) bool { return f.canLoadLate(x) && x.kind.size == 8 }
 	if v.op.isCommutative() && !canFuse(v.args[1]) && canFuse(v.args[0]) {
 		slices.Reverse(v.args)
 	}

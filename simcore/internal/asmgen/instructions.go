@@ -27,10 +27,14 @@ func loadMnemonic(k kind) string {
 
 // memory returns the operand for what lies some bytes past an address.
 func (a *allocator) memory(address *value, offset int64) string {
-	if !address.fused {
+	switch {
+	case !address.fused:
 		return fmt.Sprintf("%d(%s)", offset, a.register(address))
+	case address.op == opGlobal:
+		return fmt.Sprintf("%s+%d(SB)", address.symbol, offset)
+	default:
+		return a.addressOperand(address, offset)
 	}
-	return a.addressOperand(address, offset)
 }
 
 func (a *allocator) addressOperand(address *value, offset int64) string {
@@ -43,14 +47,17 @@ func (a *allocator) addressOperand(address *value, offset int64) string {
 
 // operand returns an immediate, a fused load's memory, or a register.
 func (a *allocator) operand(v *value) string {
-	switch {
-	case v.isImmediate():
+	if v.isImmediate() {
 		return fmt.Sprint("$", v.number)
-	case v.fused:
-		return a.memory(v.args[0], 0)
-	default:
-		return a.register(v)
 	}
+	return a.registerOrMemory(v)
+}
+
+func (a *allocator) registerOrMemory(v *value) string {
+	if v.fused {
+		return a.memory(v.args[0], 0)
+	}
+	return a.register(v)
 }
 
 // storedOperand is operand for an instruction that writes so many bytes.
@@ -97,7 +104,7 @@ func (a *allocator) instruction(v *value) {
 	case opNegate:
 		a.write("NEGQ", a.overwrite(v, v.args[0]))
 	case opClearLowestBit, opTrailingZeros32, opTrailingZeros64, opOnesCount:
-		a.write(mnemonics[v.op], a.register(v.args[0]), a.result(v))
+		a.write(mnemonics[v.op], a.registerOrMemory(v.args[0]), a.result(v))
 	case opExtend:
 		a.write(loadMnemonic(v.kind), a.register(v.args[0]), a.result(v))
 	case opGlobal:
@@ -134,7 +141,7 @@ func (a *allocator) instruction(v *value) {
 		a.callGo(v.symbol)
 		a.write("UNDEF")
 	case opReturn:
-		a.write("MOVQ", a.register(v.args[0]), "ret+RESULT(FP)")
+		a.write("MOVQ", a.register(v.args[0]), resultOperand)
 		a.write("RET")
 	}
 }
@@ -155,6 +162,10 @@ func (a *allocator) arithmetic(v *value) {
 		a.write("IMULQ", a.operand(y), a.overwrite(v, x))
 	case v.op == opAndNot:
 		a.write("ANDNQ", a.register(x), a.register(y), a.result(v))
+		a.flags = [2]*value{v}
+	case v.op.isCommutative() && y.fused && a.nextUse(x) != never: // a load is cheaper than a copy and a load
+		a.write("MOVQ", a.operand(y), a.allocate(v))
+		a.write(mnemonics[v.op]+"Q", a.register(x), a.register(v))
 		a.flags = [2]*value{v}
 	default:
 		a.write(mnemonics[v.op]+"Q", a.operand(y), a.overwrite(v, x))
@@ -208,8 +219,4 @@ func (a *allocator) call(v *value) {
 	a.callGo(v.symbol)
 }
 
-// callGo puts the frame pointer back first, for the runtime's tracebacks.
-func (a *allocator) callGo(stub string) {
-	a.write("LEAQ", "FRAME(SP)", "BP")
-	a.write("CALL", "·"+stub+"(SB)")
-}
+func (a *allocator) callGo(stub string) { a.write("CALL", "·"+stub+"(SB)") }

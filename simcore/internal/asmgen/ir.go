@@ -187,9 +187,9 @@ func (v *value) baseAndOffset() (*value, int64) {
 	return v, 0
 }
 
-// sameAs reports whether two pure operations or checks do the same.
+// sameAs reports whether two pure operations do the same.
 func (v *value) sameAs(w *value) bool {
-	return v == w || v.op == w.op && (v.op.isPure() || v.op == opCheck) && v.number == w.number && v.scale == w.scale &&
+	return v == w || v.op == w.op && v.op.isPure() && v.number == w.number && v.scale == w.scale &&
 		v.kind == w.kind && v.cond == w.cond && v.symbol == w.symbol && v.pointer == w.pointer && slices.Equal(v.args, w.args)
 }
 

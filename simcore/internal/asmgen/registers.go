@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-var registerNames = [...]string{"AX", "CX", "DX", "BX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15", "BP"}
+// registerNames leaves BP to the frame pointer, and R15 to the linker of a plugin.
+var registerNames = [...]string{"AX", "CX", "DX", "BX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14"}
 
 // state says where values are at one point of the program.
 type state struct {

@@ -26,6 +26,9 @@ func (f *function) simplify() {
 				s.available = slices.DeleteFunc(s.available, func(v *value) bool { return !slices.Contains(atEnd[e.from], v) })
 			}
 		}
+		if len(b.incoming) == 1 && b.incoming[0].from.last().op == opBranch {
+			s.available = append(s.available, factOn(b.incoming[0]))
+		}
 		for _, v := range b.values {
 			resolveAll(v.args)
 			s.origin = v.origin
@@ -35,6 +38,15 @@ func (f *function) simplify() {
 		}
 		b.values, atEnd[b] = s.values, s.available
 	}
+}
+
+// factOn returns a check that is sure to pass after one of a branch's edges.
+func factOn(e *edge) *value {
+	test := *e.from.last().args[0]
+	if test.op == opCompare && e == e.from.edges[1] {
+		test.cond = test.cond.negated()
+	}
+	return &value{op: opCheck, args: []*value{&test}}
 }
 
 func resolveAll(values []*value) {
@@ -50,7 +62,7 @@ func (s *simplifier) add(v *value) *value {
 	}
 	for _, known := range s.available {
 		switch {
-		case known.sameAs(v):
+		case known.sameAs(v), v.op == opCheck && known.op == opCheck && v.args[0].op == opCompare && known.args[0].sameAs(v.args[0]):
 			return known
 		case v.op != opLoad || known.op != opLoad && known.op != opStore || known.kind != v.kind || !known.args[0].sameAs(v.args[0]):
 		case known.op == opLoad:

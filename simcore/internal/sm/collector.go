@@ -18,11 +18,12 @@ func (c *collectors) reset(count int) {
 // collect holds the earliest collector until the instruction before this one in
 // the pipeline has started, and returns when this one starts. It keeps only the
 // first two collectors in order; sort does the rest.
-func (c *collectors) collect(p *pipeline, now int64) (start int64) {
-	leave := max(now, p.started) + 1
+func (c *collectors) collect(all *pipelines, p pipeline, now int64) (start int64) {
+	leave := max(now, all.started[p]) + 1
 	c[0], c[1] = min(leave, c[1]), max(leave, c[1])
-	p.started = max(now, p.free)
-	return p.started
+	start = max(now, all.free[p])
+	all.started[p] = start
+	return start
 }
 
 func (c *collectors) sort(count int) { sink(c[1:count]) }
@@ -31,12 +32,15 @@ func (c *collectors) sort(count int) { sink(c[1:count]) }
 // or need none. One that has just come free goes first to fp32, then to special
 // functions, load/store and fp64, and then to any, as in GPGPU-Sim.
 func (c *collectors) admit(ready uint64, q *queues, now int64) uint64 {
-	admitted := prefer(prefer(ready&q[FP32Unit], ready&q[SFUUnit]), prefer(ready&q.accesses(), prefer(ready&q[FP64Unit], ready)))
+	if c[0] > now {
+		return ready & q[NoUnit]
+	}
+	admitted := prefer(ready&q[FP64Unit], ready)
+	admitted = prefer(ready&q.accesses(), admitted)
+	admitted = prefer(ready&q[SFUUnit], admitted)
+	admitted = prefer(ready&q[FP32Unit], admitted)
 	if c[0] < now {
 		admitted = ready
-	}
-	if c[0] > now {
-		admitted = 0
 	}
 	return admitted | ready&q[NoUnit]
 }

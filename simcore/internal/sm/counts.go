@@ -15,24 +15,23 @@ type counts struct {
 	stalled [64 + 1]int64
 }
 
-// readyCycles counts cycles of ready warps: of all, of those in the load/store
-// unit's two queues, and of those in its MIO queue.
+// readyCycles counts cycles of ready warps: of all, and of those in each of the load/store unit's queues.
 type readyCycles struct {
-	all, accesses, mio int64
+	all, mio, lg int64
 }
 
 func (c *readyCycles) add(warps uint64, q *queues, cycles int64) {
 	c.all += cycles * int64(bits.OnesCount64(warps))
-	c.accesses += cycles * int64(bits.OnesCount64(warps&(q[mioQueue]|q[lgQueue])))
 	c.mio += cycles * int64(bits.OnesCount64(warps&q[mioQueue]))
+	c.lg += cycles * int64(bits.OnesCount64(warps&q[lgQueue]))
 }
 
 // moveTo takes the cycles off the pipelines' stalls, and gives them to a reason.
 func (c *readyCycles) moveTo(reason WarpStall, stalls *WarpStalls) {
 	stalls[reason] += c.all
-	stalls[WarpMathPipeThrottle] -= c.all - c.accesses
-	stalls[WarpLGThrottle] -= c.accesses - c.mio
+	stalls[WarpMathPipeThrottle] -= c.all - c.mio - c.lg
 	stalls[WarpMIOThrottle] -= c.mio
+	stalls[WarpLGThrottle] -= c.lg
 }
 
 // charge gives the scheduler's cycles before now to its most pressing reason.
@@ -41,7 +40,6 @@ func (m *SM) charge(s *scheduler, now int64) {
 		m.chargeDispatchStall(s, now-s.since)
 	}
 	m.counts.stalled[bits.TrailingZeros64(uint64(s.waits|s.held))] += now - s.since
-	s.since = now
 }
 
 // settle accounts for the scheduler's cycles before now. It must be called before
@@ -49,6 +47,7 @@ func (m *SM) charge(s *scheduler, now int64) {
 func (m *SM) settle(s *scheduler, now int64) {
 	if now > s.since {
 		m.charge(s, now)
+		s.since = now
 	}
 }
 
@@ -62,15 +61,12 @@ type Counters struct {
 
 // Counters returns the SM's counters as of cycle now, which no visit may have passed.
 func (m *SM) Counters(now int64) (c Counters) {
-	for u := range c.Busy {
-		c.Busy[u] = m.pools[u].busy
+	for p, cycles := range m.pipelines.busy[:pipelineOf(m.params.Schedulers, 0)] {
+		c.Busy[pipeline(p).unit()] += cycles
 	}
 	for _, s := range m.schedulers[:m.params.Schedulers] {
 		m.settle(s, now)
 		c.Stalls[Issued] += s.since
-		for u := range c.Busy {
-			c.Busy[u] += s.own[u].busy
-		}
 	}
 	n := &m.counts
 	c.ResidentCycles = n.residentCycles
@@ -117,12 +113,4 @@ func stallAtBit(bit int) Stall {
 		return StallDispatch + Stall(bit)
 	}
 	return min(StallMemory+Stall((bit-firstCountBit)/countBits), StallIdle)
-}
-
-// some returns 1 if a mask has any warp, and otherwise 0.
-func some(mask uint64) uint64 {
-	if mask != 0 {
-		return 1
-	}
-	return 0
 }

@@ -22,7 +22,8 @@ type op struct {
 
 // readiness is the part of an op that says when it is ready.
 type readiness struct {
-	waits [3]uint8 // scoreboard slots
+	waits   [2]uint8 // scoreboard slots
+	chained int8     // all ones if it waits for the instruction just before as well
 	// floor is a moment: the least wait after the issue of the instruction before. For an
 	// op that ends the path or has more waits than fit, it is beyond the wheel's reach
 	// instead, so that one test finds all rare cases.
@@ -41,9 +42,16 @@ type action struct {
 	kind      kind
 	route     memory.Route
 	collected bool // it goes through an operand collector
-	accesses  bool // it goes to the memory system
-	irregular bool // it needs finishIssue
+	needs     needs
 }
+
+// needs says which of the rarer steps of an issue an op takes.
+type needs uint8
+
+const (
+	memoryAccess needs = 1 << iota
+	finishing          // see finishIssue
+)
 
 // kind says what issuing an op takes beyond reserving a pipeline and making its access.
 type kind uint8
@@ -66,7 +74,9 @@ func (p *Program) Decode(t *trace.Trace, design *Params, mem *memory.Params) {
 		p.decodeReadiness(&o.readiness, design)
 		p.decodeIssue(&o, design, mem)
 		o.collected = design.Collectors > 0 && o.unit != NoUnit
-		o.irregular = o.kind != plain && !o.accesses || design.Pools[o.unit] > 1 || design.Collectors > 2 || design.DualIssue
+		if o.kind != plain && o.needs&memoryAccess == 0 || design.Pools[o.unit] > 1 || design.Collectors > 2 || design.DualIssue {
+			o.needs |= finishing
+		}
 		p.ops[i] = o
 		p.rareUnits = p.rareUnits || o.unit == FP64Unit || o.unit == TensorUnit
 	}
@@ -78,6 +88,9 @@ func (p *Program) decodeReadiness(r *readiness, design *Params) {
 		r.codeLine = source.CodeLine
 	}
 	waits := source.Waits
+	if source.Chain != 0 {
+		r.chained, waits = -1, waits&^(1<<source.Chain)
+	}
 	for i := 0; i < len(r.waits) && waits != 0; i++ {
 		r.waits[i] = uint8(bits.TrailingZeros64(waits))
 		waits &= waits - 1
@@ -125,7 +138,7 @@ func (o *action) decodeArithmetic(class trace.Class, work int64, design *Params)
 
 func (o *action) decodeAccess(class trace.Class, route memory.Route, design *Params) {
 	o.unit, o.queue, o.interval = LSUUnit, lgQueue, int32(design.LSUInterval)
-	o.accesses, o.route, o.result = true, route, int32(WarpLongScoreboard)
+	o.needs, o.route, o.result = memoryAccess, route, int32(WarpLongScoreboard)
 	switch {
 	case route == memory.SharedAccess:
 		o.queue, o.result = mioQueue, int32(WarpShortScoreboard)

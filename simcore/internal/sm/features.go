@@ -6,6 +6,7 @@ type features uint8
 
 const (
 	operandCollectors features = 1 << iota
+	fetchMisses                // the instruction cache is not perfect
 	manyWarps                  // a scheduler has more than one group
 	dispatchDelay              // an issue interval above 1, or a cost for switching warps
 	observing
@@ -14,6 +15,9 @@ const (
 func featuresOf(p *Params) (f features) {
 	if p.Collectors > 0 {
 		f |= operandCollectors
+	}
+	if p.ICacheLines > 0 {
+		f |= fetchMisses
 	}
 	if p.WarpSlots > groupSize*p.Schedulers {
 		f |= manyWarps

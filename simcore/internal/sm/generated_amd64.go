@@ -20,25 +20,26 @@ func init() {
 	)
 	guard.Check("sm/collector.go", asmgen_collector_go,
 		0x31163473e07b2161, // collectors
-		0xf781d3fb6bdb9797, // collect
-		0xccfccb67fcce6d47, // admit
+		0xb7a217aa2d2edd09, // collect
+		0x8d4756c1ed8c48b1, // admit
 		0xfca298a75cfe41bc, // prefer
 	)
 	guard.Check("sm/counts.go", asmgen_counts_go,
 		0xe0b69dff6c1e7a3c, // counts
-		0xa53b3a15698b3296, // readyCycles
-		0x9a851e462670e623, // add
-		0x70ce1e58a8da0f62, // charge
+		0x1af4843ee0d5e84f, // readyCycles
+		0xd57eb932289897b6, // add
+		0x31dd664bc85ed3d7, // charge
 		0x0002100d8a02ae0d, // waitCounts
 		0xae7bcc2e3135d8e2, // heldInDispatch
 		0x599a1afa93c4644e, // oneWaiting
-		0xb704b4813e48d29a, // some
 	)
 	guard.Check("sm/decode.go", asmgen_decode_go,
 		0x17a0362c42e5de49, // Program
 		0xe54461351990090a, // op
-		0x893c3353224d0928, // readiness
-		0x8d3ace602d9e6612, // action
+		0xc399879299b78d37, // readiness
+		0x229533d61bc84e01, // action
+		0xa3be2513b39200d5, // needs
+		0x14177fd061c39012, // memoryAccess
 		0x39f1ca9826d02d1f, // kind
 	)
 	guard.Check("sm/dispatch.go", asmgen_dispatch_go,
@@ -47,16 +48,19 @@ func init() {
 	)
 	guard.Check("sm/features.go", asmgen_features_go,
 		0x025ee0c2f2da00e9, // features
-		0x2f3c65975a0d5285, // operandCollectors
+		0x70bb5cc23e9763f9, // operandCollectors
 		0x2fe4c43acd7bc64e, // has
 	)
 	guard.Check("sm/fetch.go", asmgen_fetch_go,
 		0x4d16aa0cf530bff7, // icache
 	)
 	guard.Check("sm/issue.go", asmgen_issue_go,
-		0xf3c2c3861016fa6e, // issue
-		0x0db822e5f9c573cd, // enqueue
-		0xc2591618e72b9d4b, // dequeue
+		0x979df9c066ed8c28, // issue
+		0xd7e03147b8712def, // enqueue
+		0x394420706e04eb14, // dequeue
+	)
+	guard.Check("sm/lsu.go", asmgen_lsu_go,
+		0x10817af109214484, // prefetch
 	)
 	guard.Check("sm/params.go", asmgen_params_go,
 		0x766230ff1936f04f, // MaxSchedulers
@@ -64,28 +68,29 @@ func init() {
 		0xf2c1c709be447cac, // ClassTiming
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,
-		0x1ca389d8b3a3f8c4, // pipeline
-		0xfea541ba9f188915, // reserve
-		0x6b61d1788376cf1b, // blocks
-		0xd9ac58dff08337b8, // freeFor
-		0xc3ebb3a6cbccc55a, // pool
+		0x4b0b1f7836a7e2d7, // pipeline
+		0x506545b4bd28ef61, // pipelines
+		0x73b92c27832ea9cd, // reserve
+		0x405ae1114e432b34, // blocked
+		0x20ee31d39eea4279, // freeFor
 	)
 	guard.Check("sm/scheduler.go", asmgen_scheduler_go,
-		0x55495a789c2c4e2f, // scheduler
+		0x66fc4df4fbd2a5e1, // scheduler
+		0x26bc67a79010bb43, // groupSize
 		0x46fba2d07e4133b0, // group
 		0x769da714b0d4cea0, // queues
 		0x99d0100ba1d27316, // mioQueue
 		0xb9fc948c14dc0d6d, // accesses
-		0x4ef8e2e8ae9a4838, // visit
+		0x2c5a3b1bce444036, // visit
 		0x66f2ca0bbf535a3c, // findEligible
-		0x06f01d87d88a63cf, // eligible
-		0x36988f5f8a0478bd, // choose
+		0xbb61e3dc0eeca9b8, // eligible
+		0xfa7ab4ba34b6cefc, // choose
 		0xbaa84096a4e0f3c8, // passOver
 		0x9a4654e0af2ad257, // planVisit
-		0xac044c3211cb8ec3, // freeAt
+		0x103f28944d251588, // freeAt
 		0xfd22bae5d5fe1949, // hold
 		0xdf8cb31099a2c46c, // heldByPipelines
-		0xbfc54870aa527976, // firstFree
+		0x6e99a0bde3e42e70, // firstFree
 	)
 	guard.Check("sm/scoreboard.go", asmgen_scoreboard_go,
 		0xbcabf1d75ad2dbf7, // moment
@@ -94,14 +99,14 @@ func init() {
 		0x0adf1ac30be56b50, // cycle
 		0xa34ada0a694fa7e3, // scoreboard
 		0x21c30bd460cea135, // post
-		0x1daae371edbe9bd7, // firstWaits
+		0x8b595561f6db4bb0, // firstWaits
 	)
 	guard.Check("sm/sm.go", asmgen_sm_go,
 		0x071f66260aec92eb, // Never
-		0xd3f9ef602015f8bd, // SM
+		0x25d1154363fd0100, // SM
 		0xb82d00316a2f8b8f, // loop
-		0x1f0b3eb16b7a3325, // visitUntilStop
-		0xf74ae2a6bb6f76e7, // round
+		0x46e2c0c9c0c8fee5, // visitUntilStop
+		0x8da8c816ab7c6e4e, // round
 		0x1ad1d1aa43a30135, // firstScheduler
 	)
 	guard.Check("sm/stalls.go", asmgen_stalls_go,
@@ -115,7 +120,7 @@ func init() {
 		0xa9d3d665c3fdef5e, // NoUnit
 	)
 	guard.Check("sm/warp.go", asmgen_warp_go,
-		0x02aed6efece9e615, // warp
+		0xc4bb49901e777ea5, // warp
 		0xc924943a2ed3bdd0, // step
 	)
 	guard.Check("sm/wheel.go", asmgen_wheel_go,
@@ -124,7 +129,7 @@ func init() {
 		0x858f16a0edf0bbce, // track
 		0x629446413c9866bc, // visitAt
 		0xa5c2706e1adeeb08, // cancel
-		0x8c9cff7ba1a4e0e8, // visitIfAny
+		0xbb3ec4aa131e5d87, // visitIfAny
 		0x10f3809da89a5c80, // next
 		0x0633e19b1c954448, // take
 		0x097cbeed7f5b5b3b, // sleep
@@ -135,10 +140,16 @@ func init() {
 			if receiver.features == 0 {
 				return asmgen_loop_0(receiver, [3]unsafe.Pointer{})
 			}
-			if receiver.features == 1 {
+			if receiver.features == 2 {
 				return asmgen_loop_1(receiver, [3]unsafe.Pointer{})
 			}
-			return asmgen_loop_2(receiver, [4]unsafe.Pointer{})
+			if receiver.features == 1 {
+				return asmgen_loop_2(receiver, [3]unsafe.Pointer{})
+			}
+			if receiver.features == 3 {
+				return asmgen_loop_3(receiver, [3]unsafe.Pointer{})
+			}
+			return asmgen_loop_4(receiver, [4]unsafe.Pointer{})
 		}
 	}
 }
@@ -159,14 +170,16 @@ func asmgen_policy_Scheduler_Choose(a0 policy.Scheduler, a1 *policy.Warps) uint8
 	return (policy.Scheduler).Choose(a0, a1)
 }
 
-func asmgen_panic_4() { panic("a scheduling policy chose a warp that is not eligible") }
+func asmgen_panic_4() { panic("a scheduling policy chose a position that does not exist") }
+
+func asmgen_panic_5() { panic("a scheduling policy chose a warp that is not eligible") }
 
 func asmgen_observer_issuing(a0 *observer, a1 *SM, a2 *scheduler, a3 *warp, a4 int64) {
 	(*observer).issuing(a0, a1, a2, a3, a4)
 }
 
-func asmgen_SM_access(a0 *SM, a1 *scheduler, a2 *warp, a3 int64) {
-	(*SM).access(a0, a1, a2, a3)
+func asmgen_SM_access(a0 *SM, a1 *warp, a2 int64) moment {
+	return (*SM).access(a0, a1, a2)
 }
 
 func asmgen_SM_finishIssue(a0 *SM, a1 *scheduler, a2 *warp, a3 int64, a4 int64) bool {
@@ -181,7 +194,11 @@ func asmgen_loop_0(receiver *SM, pointers [3]unsafe.Pointer) int64
 
 func asmgen_loop_1(receiver *SM, pointers [3]unsafe.Pointer) int64
 
-func asmgen_loop_2(receiver *SM, pointers [4]unsafe.Pointer) int64
+func asmgen_loop_2(receiver *SM, pointers [3]unsafe.Pointer) int64
+
+func asmgen_loop_3(receiver *SM, pointers [3]unsafe.Pointer) int64
+
+func asmgen_loop_4(receiver *SM, pointers [4]unsafe.Pointer) int64
 
 //go:embed alarm.go
 var asmgen_alarm_go string
@@ -209,6 +226,9 @@ var asmgen_fetch_go string
 
 //go:embed issue.go
 var asmgen_issue_go string
+
+//go:embed lsu.go
+var asmgen_lsu_go string
 
 //go:embed params.go
 var asmgen_params_go string

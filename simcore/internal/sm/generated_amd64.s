@@ -5,7 +5,7 @@
 #include "funcdata.h"
 
 // visitUntilStop, if features is 0
-TEXT ·asmgen_loop_0(SB), 0, $96-40
+TEXT ·asmgen_loop_0(SB), 0, $120-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
 	MOVQ    832(AX), CX                     // visitUntilStop
@@ -49,28 +49,27 @@ b5:
 
 b6:
 	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b79
+	JGE     b83
 
 b7:
-	MOVQ    BX, DX                          // round
-	SHLQ    $16, DX
-	ORQ     BX, DX
+	IMUL3Q  $65537, BX, DX                  // round
 	MOVQ    $-7046029254386353131, BX       // firstScheduler
 	IMULQ   CX, BX
 	SHRQ    $32, BX
 	IMULQ   8(AX), BX
 	SHRQ    $32, BX
-	ANDQ    $15, BX                         // round
-	MOVQ    $65535, SI
+	MOVQ    $65535, SI                      // round
 	SHLXQ   BX, SI, BX
 	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
+	MOVL    DX, BX                          // visitUntilStop
+	TZCNTL  BX, BX
 	MOVQ    848(AX)(BX*8), BX
 	MOVQ    $0, SI
 
 b8:
 	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
+	MOVL    DX, DI
+	TZCNTL  DI, DI
 	MOVQ    848(AX)(DI*8), DI
 	MOVQ    8(BX), R8                       // charge
 	ORQ     16(BX), R8
@@ -78,112 +77,113 @@ b8:
 	MOVQ    CX, R9
 	SUBQ    0(BX), R9
 	ADDQ    R9, 1440(AX)(R8*8)
-	MOVQ    CX, 0(BX)
 	MOVQ    32(BX), R8                      // wake
 	MOVQ    CX, R9
 	ANDQ    $4095, R9
 	MOVQ    0(R8)(R9*8), R10
-	MOVQ    R10, R11
-	ANDQ    48(BX), R11
+	MOVQ    48(BX), R11
+	ANDQ    R10, R11
 	XORQ    R11, R10
 	MOVQ    R10, 0(R8)(R9*8)
 	MOVQ    40(BX), R8
 	SHRXQ   R8, R11, R8
 	ORQ     56(BX), R8
 	MOVQ    R8, 56(BX)
-	MOVQ    120(BX), R9                     // accesses
-	ORQ     128(BX), R9
-	MOVQ    296(BX), R10                    // eligible
-	MOVQ    0(R10), R10                     // blocks
+	MOVBLZX 247(BX), R9                     // eligible
+	MOVQ    120(BX), R10                    // accesses
+	ORQ     128(BX), R10
+	MOVQ    10712(AX)(R9*8), R9             // blocked
 	MOVQ    CX, R11
-	SUBQ    R10, R11
+	SUBQ    R9, R11
 	SARQ    $63, R11
-	ANDQ    R9, R11                         // eligible
-	MOVQ    72(BX), R12
-	MOVQ    248(BX), R13
-	MOVQ    0(R13), R13                     // blocks
+	ANDQ    R10, R11
+	MOVBLZX 241(BX), R12                    // eligible
+	MOVQ    72(BX), R13
+	MOVQ    10712(AX)(R12*8), R12           // blocked
 	MOVQ    CX, R14
-	SUBQ    R13, R14
+	SUBQ    R12, R14
 	SARQ    $63, R14
-	ANDQ    R12, R14                        // eligible
-	ORQ     R14, R11
-	MOVQ    80(BX), R14
-	MOVQ    256(BX), R15
-	MOVQ    0(R15), R15                     // blocks
-	MOVQ    CX, BP
-	SUBQ    R15, BP
-	SARQ    $63, BP
-	ANDQ    R14, BP                         // eligible
-	ORQ     BP, R11
-	MOVQ    96(BX), BP
+	ANDQ    R13, R14
+	ORQ     R14, R11                        // eligible
+	MOVBLZX 242(BX), R14
 	MOVQ    DI, pointers_0+8(FP)
-	MOVQ    272(BX), DI
-	MOVQ    0(DI), DI                       // blocks
+	MOVQ    80(BX), DI
+	MOVQ    10712(AX)(R14*8), R14           // blocked
 	MOVQ    DX, 48(SP)
 	MOVQ    CX, DX
-	SUBQ    DI, DX
+	SUBQ    R14, DX
 	SARQ    $63, DX
-	ANDQ    BP, DX                          // eligible
-	ORQ     DX, R11
-	MOVQ    112(BX), DX
+	ANDQ    DI, DX
+	ORQ     DX, R11                         // eligible
+	MOVBLZX 244(BX), DX
 	MOVQ    SI, 56(SP)
-	MOVQ    288(BX), SI
-	MOVQ    0(SI), SI                       // blocks
+	MOVQ    96(BX), SI
+	MOVQ    10712(AX)(DX*8), DX             // blocked
 	MOVQ    DI, 64(SP)
 	MOVQ    CX, DI
-	SUBQ    SI, DI
+	SUBQ    DX, DI
 	SARQ    $63, DI
-	ANDQ    DX, DI                          // eligible
-	ORQ     DI, R11
-	MOVBLZX 816(AX), DI
-	TESTQ   DI, DI
+	ANDQ    SI, DI
+	ORQ     DI, R11                         // eligible
+	MOVBLZX 246(BX), DI
+	MOVQ    DX, 72(SP)
+	MOVQ    112(BX), DX
+	MOVQ    10712(AX)(DI*8), DI             // blocked
+	MOVQ    SI, 80(SP)
+	MOVQ    CX, SI
+	SUBQ    DI, SI
+	SARQ    $63, SI
+	ANDQ    DX, SI
+	ORQ     SI, R11                         // eligible
+	MOVBLZX 816(AX), SI
+	TESTQ   SI, SI
 	JEQ     b10
 
 b9:
-	MOVQ    264(BX), AX                     // eligible
-	MOVQ    DI, 72(SP)                      // blocks
-	MOVQ    CX, DI
-	SUBQ    0(AX), DI
-	SARQ    $63, DI
-	ANDQ    88(BX), DI                      // eligible
-	MOVQ    280(BX), AX
-	MOVQ    DX, 80(SP)                      // blocks
+	MOVQ    SI, 88(SP)                      // eligible
+	MOVBLZX 243(BX), SI
+	MOVQ    DX, 96(SP)                      // blocked
 	MOVQ    CX, DX
-	SUBQ    0(AX), DX
+	SUBQ    10712(AX)(SI*8), DX
 	SARQ    $63, DX
-	ANDQ    104(BX), DX                     // eligible
-	ORQ     DX, DI
-	ORQ     DI, R11
-	MOVQ    receiver+0(FP), AX
-	MOVQ    80(SP), DX
-	MOVQ    72(SP), DI
+	ANDQ    88(BX), DX
+	MOVBLZX 245(BX), SI                     // eligible
+	MOVQ    DI, 104(SP)                     // blocked
+	MOVQ    CX, DI
+	SUBQ    10712(AX)(SI*8), DI
+	SARQ    $63, DI
+	ANDQ    104(BX), DI
+	ORQ     DI, DX                          // eligible
+	ORQ     DX, R11
+	MOVQ    96(SP), DX
+	MOVQ    88(SP), SI
+	MOVQ    104(SP), DI
 
 b10:
 	ANDNQ   R8, R11, R11                    // eligible
-	MOVQ    R11, 464(BX)                    // findEligible
-	JEQ     b67
+	MOVQ    R11, 352(BX)                    // findEligible
+	JEQ     b71
 
 b11:
-	MOVQ    CX, 504(BX)                     // choose
-	MOVQ    448(BX), DX
-	MOVQ    456(BX), SI
-	LEAQ    464(BX), DI
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest(SB), R8
-	CMPQ    DX, 0(R8)
+	MOVQ    CX, 400(BX)                     // choose
+	MOVQ    336(BX), DX
+	MOVQ    344(BX), SI
+	LEAQ    352(BX), DI
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
 	JNE     b25
 
 b12:
-	CMPB    497(BX), $0                     // Choose
+	CMPB    393(BX), $0                     // Choose
 	JEQ     b12tob14
 
 b13:
-	MOVBLZX 496(BX), DX                     // Choose
+	MOVBLZX 392(BX), DX                     // Choose
 	MOVQ    DX, SI                          // Has
 	SHRQ    $6, SI
-	MOVQ    464(BX)(SI*8), SI
+	MOVQ    352(BX)(SI*8), SI
 	SHRXQ   DX, SI, SI
 	TESTQ   $1, SI                          // Choose
-	JNE     b56
+	JNE     b57
 	MOVQ    $0, DX
 
 b14:
@@ -192,23 +192,23 @@ b14:
 
 b15:
 	TZCNTQ  R11, DX                         // oldestInWord
-	ANDQ    512(BX)(DX*8), R11
+	ANDQ    408(BX)(DX*8), R11
 	JMP     b14
 
 b16:
-	MOVQ    464(BX), SI                     // Oldest
+	MOVQ    352(BX), SI                     // Oldest
 	TESTQ   SI, SI
 	SETNE   SI
 	MOVBLZX SI, SI
-	MOVQ    472(BX), DI
-	ORQ     480(BX), DI
-	ORQ     488(BX), DI
-	JEQ     b56
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
+	JEQ     b57
 	MOVQ    $1, DI
 
 b17:
 	CMPQ    DI, $4                          // Oldest
-	JGE     b56
+	JGE     b57
 
 b18:
 	MOVQ    DI, R8                          // Oldest
@@ -216,7 +216,7 @@ b18:
 	MOVBLZX R8, R8
 	CMPQ    DI, $4
 	JCC     outOfRange
-	MOVQ    464(BX)(DI*8), R9
+	MOVQ    352(BX)(DI*8), R9
 	MOVQ    $0, R10
 
 b19:
@@ -227,13 +227,13 @@ b20:
 	TZCNTQ  R9, R10                         // oldestInWord
 	ADDQ    R8, R10
 	MOVBLZX R10, R10
-	ANDQ    512(BX)(R10*8), R9
+	ANDQ    408(BX)(R10*8), R9
 	JMP     b19
 
 b21:
 	CMPQ    DI, $4                          // Oldest
 	JCC     outOfRange
-	CMPQ    464(BX)(DI*8), $0
+	CMPQ    352(BX)(DI*8), $0
 	JEQ     b24
 
 b22:
@@ -241,8 +241,8 @@ b22:
 	JEQ     b22tob24
 
 b23:
-	MOVQ    2560(BX)(R10*8), R8             // Older
-	MOVQ    2560(BX)(DX*8), R9
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
 	CMPQ    R8, R9                          // Oldest
 	CMOVQLT R10, DX
 	MOVQ    $1, R10
@@ -254,447 +254,429 @@ b24:
 	JMP     b17
 
 b25:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin(SB), R8 // choose
-	CMPQ    DX, 0(R8)
-	JNE     b31
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b32
 
 b26:
-	MOVBLZX 496(BX), DX                     // Choose
-	ADDQ    $1, DX
-	MOVBLZX DX, SI
-	MOVQ    472(BX), DI                     // From
-	ORQ     480(BX), DI
-	ORQ     488(BX), DI
-	JNE     b28
+	CMPQ    384(BX), $64                    // Next
+	JLE     b31
 
 b27:
-	MOVQ    $-1, DI                         // From
-	SHLXQ   DX, DI, DX
-	MOVQ    $0, DI
-	CMPQ    SI, $64
-	CMOVQCS DX, DI
-	ANDQ    R11, DI
-	CMOVQNE DI, R11
-	TZCNTQ  R11, DX
-	JMP     b56
+	MOVBLZX 392(BX), DX                     // Next
+	ADDQ    $1, DX
+	MOVBLZX DX, DX
 
 b28:
-	MOVQ    SI, DX                          // From
-	SHRQ    $6, DX
-	MOVQ    464(BX)(DX*8), DX
-	SHRXQ   SI, DX, DX
-	TESTQ   DX, DX
+	MOVQ    DX, SI                          // From
+	SHRQ    $6, SI
+	MOVQ    352(BX)(SI*8), SI
+	SHRXQ   DX, SI, SI
+	TESTQ   SI, SI
 	JEQ     b30
 
 b29:
-	TZCNTQ  DX, DX                          // From
-	ADDQ    DX, SI
-	MOVBLZX SI, DX
-	JMP     b56
+	TZCNTQ  SI, SI                          // From
+	ADDQ    SI, DX
+	MOVBLZX DX, DX
+	JMP     b57
 
 b30:
-	ANDQ    $-64, SI                        // From
-	ADDQ    $64, SI
-	MOVBLZX SI, SI
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
 	JMP     b28
 
 b31:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst(SB), R8 // choose
-	CMPQ    DX, 0(R8)
-	JNE     b43
-	MOVQ    $0, DX
+	MOVBLZX 392(BX), DX                     // Next
+	MOVQ    $-2, SI
+	SHLXQ   DX, SI, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+	JMP     b57
 
 b32:
-	TESTQ   R11, R11                        // oldestInWord
-	JEQ     b34
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b44
+	MOVQ    $0, DX
 
 b33:
-	TZCNTQ  R11, DX                         // oldestInWord
-	ANDQ    512(BX)(DX*8), R11
-	JMP     b32
+	TESTQ   R11, R11                        // oldestInWord
+	JEQ     b35
 
 b34:
-	MOVQ    464(BX), SI                     // Oldest
+	TZCNTQ  R11, DX                         // oldestInWord
+	ANDQ    408(BX)(DX*8), R11
+	JMP     b33
+
+b35:
+	MOVQ    352(BX), SI                     // Oldest
 	TESTQ   SI, SI
 	SETNE   SI
 	MOVBLZX SI, SI
-	MOVQ    472(BX), DI
-	ORQ     480(BX), DI
-	ORQ     488(BX), DI
-	JEQ     b56
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
+	JEQ     b57
 	MOVQ    $1, DI
 
-b35:
-	CMPQ    DI, $4                          // Oldest
-	JGE     b56
-
 b36:
+	CMPQ    DI, $4                          // Oldest
+	JGE     b57
+
+b37:
 	MOVQ    DI, R8                          // Oldest
 	SHLQ    $6, R8
 	MOVBLZX R8, R8
 	CMPQ    DI, $4
 	JCC     outOfRange
-	MOVQ    464(BX)(DI*8), R9
+	MOVQ    352(BX)(DI*8), R9
 	MOVQ    $0, R10
 
-b37:
-	TESTQ   R9, R9                          // oldestInWord
-	JEQ     b39
-
 b38:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b40
+
+b39:
 	TZCNTQ  R9, R10                         // oldestInWord
 	ADDQ    R8, R10
 	MOVBLZX R10, R10
-	ANDQ    512(BX)(R10*8), R9
-	JMP     b37
-
-b39:
-	CMPQ    DI, $4                          // Oldest
-	JCC     outOfRange
-	CMPQ    464(BX)(DI*8), $0
-	JEQ     b42
+	ANDQ    408(BX)(R10*8), R9
+	JMP     b38
 
 b40:
-	TESTQ   SI, SI                          // Oldest
-	JEQ     b40tob42
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(DI*8), $0
+	JEQ     b43
 
 b41:
-	MOVQ    2560(BX)(R10*8), R8             // Older
-	MOVQ    2560(BX)(DX*8), R9
+	TESTQ   SI, SI                          // Oldest
+	JEQ     b41tob43
+
+b42:
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
 	CMPQ    R8, R9                          // Oldest
 	CMOVQLT R10, DX
 	MOVQ    $1, R10
 	CMOVQGE SI, R10
 	MOVQ    R10, SI
 
-b42:
-	ADDQ    $1, DI                          // Oldest
-	JMP     b35
-
 b43:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel(SB), R8 // choose
-	CMPQ    DX, 0(R8)
-	JNE     b55
+	ADDQ    $1, DI                          // Oldest
+	JMP     b36
 
 b44:
-	MOVBLZX 496(BX), DX                     // Choose
-	MOVBLZX 0(SI)(DX*1), DI
-	ADDQ    $1, DX
-	MOVBLZX DX, R8
-	MOVQ    472(BX), R9                     // From
-	ORQ     480(BX), R9
-	ORQ     488(BX), R9
-	JNE     b46
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b56
 
 b45:
-	MOVQ    $-1, R9                         // From
-	SHLXQ   DX, R9, DX
-	MOVQ    $0, R9
-	CMPQ    R8, $64
-	CMOVQCS DX, R9
-	ANDQ    R11, R9
-	CMOVQNE R9, R11
-	TZCNTQ  R11, DX
-	JMP     b48
+	MOVBLZX 392(BX), DX                     // Choose
+	MOVBLZX 0(SI)(DX*1), DI
+	CMPQ    384(BX), $64                    // Next
+	JLE     b50
 
 b46:
-	MOVQ    R8, DX                          // From
-	SHRQ    $6, DX
-	MOVQ    464(BX)(DX*8), DX
-	SHRXQ   R8, DX, DX
-	TESTQ   DX, DX
-	JEQ     b54
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
 
 b47:
-	TZCNTQ  DX, DX                          // From
-	ADDQ    DX, R8
-	MOVBLZX R8, DX
+	MOVQ    DX, R8                          // From
+	SHRQ    $6, R8
+	MOVQ    352(BX)(R8*8), R8
+	SHRXQ   DX, R8, R8
+	TESTQ   R8, R8
+	JEQ     b49
 
 b48:
-	MOVQ    472(BX), R8                     // From
-	ORQ     480(BX), R8
-	ORQ     488(BX), R8
-	JNE     b48tob50
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, DX
+	MOVBLZX DX, DX
+	JMP     b51
 
 b49:
-	MOVQ    464(BX), R8                     // From
-	MOVQ    $-1, R9
-	SHLXQ   DI, R9, R9
-	MOVQ    $0, R10
-	CMPQ    DI, $64
-	CMOVQCS R9, R10
-	ANDQ    R8, R10
-	CMOVQNE R10, R8
-	TZCNTQ  R8, R8
-	JMP     b52
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b47
 
 b50:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    464(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JEQ     b53
+	MOVQ    $-2, R8                         // Next
+	SHLXQ   DX, R8, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
 
 b51:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
+	MOVBLZX 392(BX), R8                     // Choose
+	CMPQ    DX, R8
+	JLS     b53
 
 b52:
 	MOVBLZX 0(SI)(DX*1), SI                 // Choose
 	CMPQ    SI, DI
-	CMOVQNE R8, DX
-	JMP     b56
+	JEQ     b57
 
 b53:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b50
+	MOVQ    DI, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    352(BX)(DX*8), DX
+	SHRXQ   DI, DX, DX
+	TESTQ   DX, DX
+	JEQ     b55
 
 b54:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b46
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, DI
+	MOVBLZX DI, DX
+	JMP     b57
 
-b56:
-	MOVQ    DX, SI                          // Has
-	SHRQ    $6, SI
-	MOVQ    464(BX)(SI*8), SI
-	SHRXQ   DX, SI, SI
-	TESTQ   $1, SI                          // choose
-	JEQ     b66
+b55:
+	ANDQ    $-64, DI                        // From
+	ADDQ    $64, DI
+	MOVBLZX DI, DI
+	JMP     b53
 
 b57:
-	MOVB    DX, 496(BX)                     // choose
-	MOVB    $1, 497(BX)
+	MOVQ    216(BX), SI                     // choose
 	CMPQ    DX, 224(BX)
-	JCC     outOfRange
-	IMUL3Q  $704, DX, DX
-	ADDQ    216(BX), DX
-	MOVQ    56(DX), SI                      // visit
-	MOVQ    SI, DI
-	XORQ    56(BX), DI
-	MOVQ    DI, 56(BX)
-	LEAQ    1(CX), R8
-	MOVQ    R8, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    464(BX), DI                     // passOver
-	POPCNTQ DI, R8                          // add
-	ADDQ    R8, 1392(AX)
-	MOVQ    120(BX), R8
-	MOVQ    R8, R9
-	ORQ     128(BX), R9
-	ANDQ    DI, R9
-	POPCNTQ R9, R9
-	ADDQ    R9, 1400(AX)
-	ANDQ    R8, DI
-	POPCNTQ DI, DI
-	ADDQ    DI, 1408(AX)
-	MOVBLZX 9(DX), DI                       // issue
-	ANDQ    $15, DI
-	MOVQ    240(BX)(DI*8), R8
-	MOVQ    48(DX), R9                      // dequeue
-	XORQ    SI, 64(BX)(DI*8)
-	MOVQ    R9, SI
-	SARQ    $3, SI
-	MOVQ    CX, R10
-	SUBQ    SI, R10
-	ADDQ    R10, 1264(AX)(DI*8)
-	ANDQ    $7, R9
-	LEAQ    ·oneWaiting(SB), SI
-	MOVQ    0(SI)(R9*8), SI
-	SUBQ    SI, 8(BX)
-	MOVLQSX 0(DX), SI                       // issue
-	LEAQ    (SI)(CX*1), DI                  // reserve
-	MOVQ    DI, 0(R8)
-	ADDQ    SI, 16(R8)
-	MOVLQSX 4(DX), SI                       // issue
-	LEAQ    0(SI)(CX*8), SI
-	MOVBLZX 8(DX), DI                       // post
-	ANDQ    $63, DI
-	MOVQ    SI, 144(DX)(DI*8)
-	CMPB    14(DX), $0                      // issue
-	JNE     b58
+	JCC     b58
 
 b59:
-	CMPB    15(DX), $0                      // issue
-	JNE     b60
+	IMUL3Q  $704, DX, DI                    // choose
+	ADDQ    DI, SI
+	MOVQ    352(BX), DI
+	MOVQ    56(SI), R8
+	TESTQ   R8, DI
+	JEQ     b60
 
 b61:
-	MOVLQSX 20(DX), SI                      // issue
-	LEAQ    0(SI)(CX*8), SI
-	MOVBLZX 16(DX), DI                      // firstWaits
+	MOVB    DX, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), DX                      // visit
+	XORQ    R8, DX
+	MOVQ    DX, 56(BX)
+	LEAQ    1(CX), R9
+	MOVQ    R9, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    DX, DI                          // passOver
+	POPCNTQ DI, DX                          // add
+	ADDQ    DX, 1392(AX)
+	MOVQ    120(BX), DX
+	ANDQ    DI, DX
+	POPCNTQ DX, DX
+	ADDQ    DX, 1400(AX)
+	ANDQ    128(BX), DI
+	POPCNTQ DI, DX
+	ADDQ    DX, 1408(AX)
+	MOVBLZX 664(SI), DX                     // issue
+	MOVLQSX 0(SI), DI
+	LEAQ    (DI)(CX*1), R9                  // reserve
+	MOVQ    R9, 10712(AX)(DX*8)
+	ADDQ    DI, 14808(AX)(DX*8)
+	MOVBLZX 9(SI), DX                       // dequeue
+	ANDQ    $15, DX
+	XORQ    R8, 64(BX)(DX*8)
+	MOVQ    48(SI), DI
+	SARQ    $3, DI                          // cycle
+	SUBQ    CX, DI                          // dequeue
+	SUBQ    DI, 1264(AX)(DX*8)
+	MOVQ    64(SI), DX
+	SUBQ    DX, 8(BX)
+	MOVLQSX 4(SI), DX                       // issue
+	LEAQ    0(DX)(CX*8), DX
+	MOVBLZX 8(SI), DI                       // post
 	ANDQ    $63, DI
-	MOVQ    144(DX)(DI*8), DI
-	MOVBLZX 17(DX), R8
-	ANDQ    $63, R8
-	MOVQ    144(DX)(R8*8), R8
-	MOVBLZX 18(DX), R9
-	ANDQ    $63, R9
-	MOVQ    144(DX)(R9*8), R9
-	CMPQ    DI, R8
-	CMOVQLT R8, DI
-	CMPQ    DI, R9
-	CMOVQLT R9, DI
-	CMPQ    SI, DI                          // issue
-	CMOVQLT DI, SI
-	LEAQ    3968(CX), DI
-	SHLQ    $3, DI                          // at
-	CMPQ    SI, DI                          // issue
-	JGT     b63
+	MOVQ    DX, 152(SI)(DI*8)
+	MOVBLZX 14(SI), DI                      // issue
+	TESTQ   DI, DI
+	JEQ     b67
 
 b62:
-	MOVQ    1112(AX), DI                    // issue
-	MOVL    24(DX), R8
-	CMPQ    R8, 1120(AX)
-	JCC     outOfRange
-	CMPQ    0(DI)(R8*8), SI
-	JGT     b63
+	TESTQ   $1, DI                          // issue
+	JNE     b63
 
 b64:
-	MOVQ    SI, 48(DX)                      // issue
-	MOVBLZX 41(DX), DI                      // enqueue
-	ANDQ    $15, DI
-	MOVQ    56(DX), R8
-	ORQ     R8, 64(BX)(DI*8)
-	MOVQ    SI, DI
-	ANDQ    $7, DI
-	SARQ    $3, SI
-	MOVQ    SI, R8
-	SUBQ    CX, R8
-	ADDQ    $-1, R8
-	ADDQ    R8, 1200(AX)(DI*8)
-	LEAQ    ·oneWaiting(SB), R8
-	MOVQ    0(R8)(DI*8), DI
-	ADDQ    DI, 8(BX)
-	MOVQ    32(BX), DI                      // sleep
-	MOVQ    SI, R8
-	ANDQ    $4095, R8
-	MOVQ    64(DX), R9
-	ORQ     R9, 0(DI)(R8*8)
-	MOVWLZX 24(BX), DI
-	ORW     DI, 2472(AX)(R8*2)              // visitAt
-	SHRQ    $6, R8
-	MOVQ    $1, DI
-	SHLXQ   SI, DI, SI
-	ORQ     SI, 1960(AX)(R8*8)
-	MOVUPS  32(DX), X0                      // step
-	MOVUPS  X0, 0(DX)
-	MOVQ    72(DX), SI
-	ADDQ    $1, SI
-	MOVQ    SI, 72(DX)
-	MOVQ    80(DX), DI
-	CMPQ    SI, 88(DX)
-	JCC     outOfRange
-	MOVL    0(DI)(SI*4), SI
-	CMPQ    SI, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, SI
-	ADDQ    792(AX), SI
-	MOVUPS  0(SI), X0
-	MOVUPS  X0, 16(DX)
-	MOVUPS  16(SI), X0
-	MOVUPS  X0, 32(DX)
+	MOVBLZX 14(SI), DX                      // issue
+	TESTQ   $2, DX
+	JNE     b65
 
-b65:
+b66:
+	MOVBLZX 8(SI), DX                       // issue
+	CMPQ    DX, $64
+	JCC     outOfRange
+	MOVQ    152(SI)(DX*8), DX
+
+b67:
+	MOVQ    CX, DI                          // at
+	SHLQ    $3, DI
+	MOVLQSX 20(SI), R8                      // issue
+	LEAQ    0(R8)(CX*8), R8
+	MOVBLZX 16(SI), R9                      // firstWaits
+	ANDQ    $63, R9
+	MOVQ    152(SI)(R9*8), R9
+	MOVBLZX 17(SI), R10
+	ANDQ    $63, R10
+	MOVQ    152(SI)(R10*8), R10
+	CMPQ    R9, R10
+	CMOVQLT R10, R9
+	MOVBQSX 18(SI), R10                     // issue
+	ANDQ    R10, DX
+	CMPQ    R8, R9
+	CMOVQLT R9, R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, DX
+	SUBQ    DI, DX
+	CMPQ    DX, $31744
+	JGT     b68
+
+b69:
+	MOVQ    R8, 48(SI)                      // issue
+	MOVBLZX 41(SI), DX                      // enqueue
+	ANDQ    $15, DX
+	MOVQ    56(SI), DI
+	ORQ     DI, 64(BX)(DX*8)
+	MOVBLZX 240(BX)(DX*1), DX
+	MOVB    DX, 664(SI)
+	MOVQ    R8, DX
+	ANDQ    $7, DX
+	SARQ    $3, R8                          // cycle
+	LEAQ    1(CX), DI                       // enqueue
+	MOVQ    R8, R9
+	SUBQ    DI, R9
+	ADDQ    R9, 1200(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), DI
+	MOVQ    0(DI)(DX*8), DX
+	MOVQ    DX, 64(SI)
+	ADDQ    DX, 8(BX)
+	MOVQ    32(BX), DX                      // sleep
+	MOVQ    R8, DI
+	ANDQ    $4095, DI
+	MOVQ    72(SI), R9
+	ORQ     R9, 0(DX)(DI*8)
+	MOVWLZX 24(BX), DX
+	ORW     DX, 2472(AX)(DI*2)              // visitAt
+	SHRQ    $6, DI
+	MOVQ    $1, DX
+	SHLXQ   R8, DX, DX
+	ORQ     DX, 1960(AX)(DI*8)
+	MOVUPS  32(SI), X0                      // step
+	MOVUPS  X0, 0(SI)
+	MOVQ    80(SI), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 80(SI)
+	MOVQ    88(SI), DI
+	CMPQ    DX, 96(SI)
+	JCC     outOfRange
+	MOVL    0(DI)(DX*4), DX
+	CMPQ    DX, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    792(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(SI)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(SI)
+
+b70:
 	MOVWLZX 24(BX), DX                      // planVisit
 	MOVQ    $0, SI
 	CMPQ    56(BX), $0
 	CMOVQNE DX, SI
-	JMP     b71
-
-b67:
-	MOVQ    R9, R11                         // heldByPipelines
-	ANDQ    R8, R11
-	MOVQ    $4, AX
-	MOVQ    DI, 72(SP)
-	MOVQ    $0, DI
-	TESTQ   R8, R8
-	CMOVQNE AX, DI
-	MOVQ    $2, AX
-	TESTQ   R11, R11
-	CMOVQEQ DI, AX
-	MOVQ    $9223372036854775807, DI        // freeFor
-	CMOVQNE R10, DI
-	ANDNQ   R8, R9, R9                      // firstFree
-	JEQ     b70
-
-b68:
-	MOVQ    $9223372036854775807, R9        // freeFor
-	TESTQ   R12, R8
-	CMOVQNE R13, R9
-	MOVQ    $9223372036854775807, R10
-	TESTQ   R14, R8
-	CMOVQNE R15, R10
-	MOVQ    64(SP), R11
-	MOVQ    $9223372036854775807, R12
-	TESTQ   BP, R8
-	CMOVQNE R11, R12
-	MOVQ    $9223372036854775807, R11
-	TESTQ   DX, R8
-	CMOVQNE SI, R11
-	CMPQ    DI, R9                          // firstFree
-	CMOVQGT R9, DI
-	CMPQ    DI, R10
-	CMOVQGT R10, DI
-	CMPQ    DI, R12
-	CMOVQGT R12, DI
-	CMPQ    DI, R11
-	CMOVQGT R11, DI
-	MOVQ    72(SP), DX
-	TESTQ   DX, DX
-	JEQ     b70
-
-b69:
-	MOVQ    264(BX), DX                     // firstFree
-	MOVQ    0(DX), DX                       // freeFor
-	MOVQ    $9223372036854775807, SI
-	TESTQ   88(BX), R8
-	CMOVQNE DX, SI
-	MOVQ    280(BX), DX                     // firstFree
-	MOVQ    0(DX), DX                       // freeFor
-	MOVQ    $9223372036854775807, R9
-	TESTQ   104(BX), R8
-	CMOVQNE DX, R9
-	CMPQ    DI, SI                          // firstFree
-	CMOVQGT SI, DI
-	CMPQ    DI, R9
-	CMOVQGT R9, DI
-
-b70:
-	MOVQ    AX, 16(BX)                      // hold
-	LEAQ    3968(CX), DX
-	CMPQ    DI, DX
-	CMOVQGT DX, DI
-	MOVWLZX 24(BX), DX
-	MOVQ    DI, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	TESTQ   AX, AX                          // some
-	SETNE   AX
-	MOVBLZX AX, AX
-	MOVQ    AX, SI                          // visitIfAny
-	NEGQ    SI
-	MOVWLZX SI, SI
-	ANDQ    SI, DX
-	MOVQ    receiver+0(FP), SI
-	ORW     DX, 2472(SI)(BX*2)
-	SHRQ    $6, BX
-	SHLXQ   DI, AX, AX
-	ORQ     AX, 1960(SI)(BX*8)
-	MOVQ    SI, AX
-	MOVQ    $0, SI
+	JMP     b75
 
 b71:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    R10, R11                        // heldByPipelines
+	ANDQ    R8, R11
+	MOVQ    $4, AX
+	MOVQ    SI, 88(SP)
+	MOVQ    $0, SI
+	TESTQ   R8, R8
+	CMOVQNE AX, SI
+	MOVQ    $2, AX
+	TESTQ   R11, R11
+	CMOVQEQ SI, AX
+	MOVQ    $9223372036854775807, SI        // freeFor
+	CMOVQNE R9, SI
+	ANDNQ   R8, R10, R9                     // firstFree
+	JEQ     b74
+
+b72:
+	MOVQ    $9223372036854775807, R9        // freeFor
+	TESTQ   R13, R8
+	CMOVQNE R12, R9
+	MOVQ    64(SP), R10
+	MOVQ    $9223372036854775807, R11
+	TESTQ   R10, R8
+	CMOVQNE R14, R11
+	MOVQ    80(SP), R10
+	MOVQ    72(SP), R12
+	MOVQ    $9223372036854775807, R13
+	TESTQ   R10, R8
+	CMOVQNE R12, R13
+	MOVQ    $9223372036854775807, R10
+	TESTQ   DX, R8
+	CMOVQNE DI, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R11
+	CMOVQGT R11, SI
+	CMPQ    SI, R13
+	CMOVQGT R13, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+	MOVQ    88(SP), DX
+	TESTQ   DX, DX
+	JEQ     b74
+
+b73:
+	MOVBLZX 243(BX), DX                     // firstFree
+	MOVQ    receiver+0(FP), DI              // freeFor
+	MOVQ    10712(DI)(DX*8), DX
+	MOVQ    $9223372036854775807, R9
+	TESTQ   88(BX), R8
+	CMOVQNE DX, R9
+	MOVBLZX 245(BX), DX                     // firstFree
+	MOVQ    10712(DI)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   104(BX), R8
+	CMOVQNE DX, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+
+b74:
+	MOVQ    AX, 16(BX)                      // hold
+	LEAQ    3968(CX), DX
+	CMPQ    SI, DX
+	CMOVQGT DX, SI
+	MOVWLZX 24(BX), DX
+	MOVQ    SI, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, DI
+	SHLXQ   SI, DI, SI
+	TESTQ   AX, AX
+	CMOVQEQ AX, DX
+	CMOVQEQ AX, SI
+	MOVQ    receiver+0(FP), DI
+	ORW     DX, 2472(DI)(BX*2)
+	SHRQ    $6, BX
+	ORQ     SI, 1960(DI)(BX*8)
+	MOVQ    DI, AX
+	MOVQ    $0, SI
+
+b75:
 	MOVQ    56(SP), DX                      // visitUntilStop
 	ORQ     SI, DX
 	MOVQ    48(SP), BX
 	TESTQ   BX, BX
-	JNE     b71tob8
+	JNE     b75tob8
 
-b72:
+b76:
 	MOVQ    CX, 832(AX)                     // visitUntilStop
 	LEAQ    1(CX), BX
 	MOVQ    BX, SI                          // take
@@ -708,35 +690,35 @@ b72:
 	ANDNQ   R9, R8, R8
 	MOVQ    R8, 1960(AX)(SI*8)
 	ORQ     DI, DX                          // visitUntilStop
-	JNE     b72tob6
+	JNE     b76tob6
 
-b73:
+b77:
 	ANDQ    $-64, BX                        // next
 
-b74:
+b78:
 	LEAQ    4097(CX), DX                    // next
 	CMPQ    BX, DX
-	JGE     b74tob78
+	JGE     b78tob82
 
-b75:
+b79:
 	MOVQ    BX, DX                          // next
 	ANDQ    $4095, DX
 	SHRQ    $6, DX
 	MOVQ    1960(AX)(DX*8), DX
 	TESTQ   DX, DX
-	JEQ     b77
+	JEQ     b81
 
-b76:
+b80:
 	TZCNTQ  DX, CX                          // next
 	ADDQ    CX, BX
 	MOVQ    BX, CX
+	JMP     b82
+
+b81:
+	ADDQ    $64, BX                         // next
 	JMP     b78
 
-b77:
-	ADDQ    $64, BX                         // next
-	JMP     b74
-
-b78:
+b82:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
 	MOVWLZX 2472(AX)(DX*2), BX
@@ -749,93 +731,96 @@ b78:
 	MOVQ    SI, 1960(AX)(DX*8)
 	JMP     b6
 
-b79:
+b83:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
-	TESTQ   BX, BX                          // some
-	SETNE   SI
-	MOVBLZX SI, SI
-	MOVQ    SI, DI                          // visitIfAny
-	NEGQ    DI
-	MOVWLZX DI, DI
-	ANDQ    DI, BX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
 	ORW     BX, 2472(AX)(DX*2)
 	SHRQ    $6, DX
-	SHLXQ   CX, SI, BX
-	ORQ     BX, 1960(AX)(DX*8)
+	ORQ     SI, 1960(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
-b55:
+b56:
 	MOVQ    DX, 0(SP)                       // choose
 	MOVQ    SI, 8(SP)
 	MOVQ    DI, 16(SP)
-	MOVQ    CX, 88(SP)
+	MOVQ    CX, 112(SP)
 	MOVQ    BX, pointers_1+16(FP)
-	LEAQ    96(SP), BP
 	CALL    ·asmgen_policy_Scheduler_Choose(SB)
 	MOVBLZX 24(SP), AX
-	MOVQ    88(SP), CX
+	MOVQ    112(SP), CX
 	MOVQ    AX, DX
 	MOVQ    receiver+0(FP), AX
 	MOVQ    pointers_1+16(FP), BX
-	JMP     b56
+	JMP     b57
 
 b58:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    DX, 16(SP)
-	MOVQ    CX, 24(SP)
-	MOVQ    CX, 88(SP)
-	MOVQ    DX, pointers_2+24(FP)
-	MOVQ    BX, pointers_1+16(FP)
-	LEAQ    96(SP), BP
-	CALL    ·asmgen_SM_access(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    88(SP), CX
-	MOVQ    pointers_2+24(FP), DX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b59
+	CALL    ·asmgen_panic_4(SB)             // choose
+	UNDEF
 
 b60:
+	CALL    ·asmgen_panic_5(SB)             // choose
+	UNDEF
+
+b63:
+	MOVQ    112(SI), DX                     // issue
+	MOVQ    136(SI), DI
+	CMPQ    DI, 120(SI)
+	JCC     outOfRange
+	PREFETCHT0 64(DX)(DI*4)
+	MOVQ    AX, 0(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    CX, 16(SP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	MOVQ    SI, pointers_2+24(FP)
+	CALL    ·asmgen_SM_access(SB)
+	MOVQ    24(SP), AX
+	MOVQ    pointers_2+24(FP), SI           // post
+	MOVBLZX 8(SI), CX
+	ANDQ    $63, CX
+	MOVQ    AX, 152(SI)(CX*8)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
+	JMP     b64
+
+b65:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    DX, 16(SP)
+	MOVQ    SI, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    CX, 32(SP)
-	MOVQ    CX, 88(SP)
-	MOVQ    DX, pointers_2+24(FP)
+	MOVQ    CX, 112(SP)
 	MOVQ    BX, pointers_1+16(FP)
-	LEAQ    96(SP), BP
+	MOVQ    SI, pointers_2+24(FP)
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b60tob65
+	JEQ     b65tob70
 	MOVQ    receiver+0(FP), AX
-	MOVQ    88(SP), CX
-	MOVQ    pointers_2+24(FP), DX
+	MOVQ    112(SP), CX
 	MOVQ    pointers_1+16(FP), BX
-	JMP     b61
+	MOVQ    pointers_2+24(FP), SI
+	JMP     b66
 
-b63:
+b68:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    DX, 16(SP)
+	MOVQ    SI, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    $0, 32(SP)
-	MOVQ    CX, 88(SP)
+	MOVQ    CX, 112(SP)
 	MOVQ    BX, pointers_1+16(FP)
-	LEAQ    96(SP), BP
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
-	MOVQ    88(SP), CX
+	MOVQ    112(SP), CX
 	MOVQ    pointers_1+16(FP), BX
-	JMP     b65
-
-b66:
-	LEAQ    96(SP), BP                   // choose
-	CALL    ·asmgen_panic_4(SB)
-	UNDEF
+	JMP     b70
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
@@ -850,43 +835,38 @@ b22tob24:
 	MOVQ    $1, SI
 	JMP     b24
 
-b40tob42:
+b41tob43:
 	MOVQ    R10, DX
 	MOVQ    $1, SI
-	JMP     b42
+	JMP     b43
 
-b48tob50:
-	MOVQ    DI, R8
-	JMP     b50
-
-b71tob8:
+b75tob8:
 	MOVQ    DX, SI
 	MOVQ    BX, DX
 	MOVQ    pointers_0+8(FP), BX
 	JMP     b8
 
-b72tob6:
+b76tob6:
 	MOVQ    BX, CX
 	MOVQ    DX, BX
 	JMP     b6
 
-b74tob78:
+b78tob82:
 	MOVQ    $9223372036854775807, CX
-	JMP     b78
+	JMP     b82
 
-b60tob65:
+b65tob70:
 	MOVQ    receiver+0(FP), AX
-	MOVQ    88(SP), CX
+	MOVQ    112(SP), CX
 	MOVQ    pointers_1+16(FP), BX
-	JMP     b65
+	JMP     b70
 
 outOfRange:
-	LEAQ    96(SP), BP
 	CALL    ·asmgen_panic_0(SB)
 	UNDEF
 
-// visitUntilStop, if features is 1
-TEXT ·asmgen_loop_1(SB), 0, $80-40
+// visitUntilStop, if features is 2
+TEXT ·asmgen_loop_1(SB), 0, $120-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
 	MOVQ    832(AX), CX                     // visitUntilStop
@@ -930,28 +910,27 @@ b5:
 
 b6:
 	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b79
+	JGE     b84
 
 b7:
-	MOVQ    BX, DX                          // round
-	SHLQ    $16, DX
-	ORQ     BX, DX
+	IMUL3Q  $65537, BX, DX                  // round
 	MOVQ    $-7046029254386353131, BX       // firstScheduler
 	IMULQ   CX, BX
 	SHRQ    $32, BX
 	IMULQ   8(AX), BX
 	SHRQ    $32, BX
-	ANDQ    $15, BX                         // round
-	MOVQ    $65535, SI
+	MOVQ    $65535, SI                      // round
 	SHLXQ   BX, SI, BX
 	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
+	MOVL    DX, BX                          // visitUntilStop
+	TZCNTL  BX, BX
 	MOVQ    848(AX)(BX*8), BX
 	MOVQ    $0, SI
 
 b8:
 	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
+	MOVL    DX, DI
+	TZCNTL  DI, DI
 	MOVQ    848(AX)(DI*8), DI
 	MOVQ    8(BX), R8                       // charge
 	ORQ     16(BX), R8
@@ -959,516 +938,1371 @@ b8:
 	MOVQ    CX, R9
 	SUBQ    0(BX), R9
 	ADDQ    R9, 1440(AX)(R8*8)
-	MOVQ    CX, 0(BX)
 	MOVQ    32(BX), R8                      // wake
 	MOVQ    CX, R9
 	ANDQ    $4095, R9
 	MOVQ    0(R8)(R9*8), R10
-	MOVQ    R10, R11
-	ANDQ    48(BX), R11
+	MOVQ    48(BX), R11
+	ANDQ    R10, R11
 	XORQ    R11, R10
 	MOVQ    R10, 0(R8)(R9*8)
 	MOVQ    40(BX), R8
 	SHRXQ   R8, R11, R8
 	ORQ     56(BX), R8
 	MOVQ    R8, 56(BX)
-	MOVQ    R8, R9                          // admit
-	ANDQ    72(BX), R9
-	MOVQ    R8, R10
-	ANDQ    96(BX), R10
-	TESTQ   R9, R9                          // prefer
-	CMOVQNE R9, R10
-	MOVQ    120(BX), R9                     // accesses
-	ORQ     128(BX), R9
-	ANDQ    R8, R9                          // admit
-	MOVQ    R8, R11
-	ANDQ    88(BX), R11
-	CMOVQEQ R8, R11                         // prefer
-	TESTQ   R9, R9
-	CMOVQNE R9, R11
-	TESTQ   R10, R10
-	CMOVQNE R10, R11
-	MOVQ    368(BX), R10                    // admit
-	CMPQ    R10, CX
-	CMOVQLT R8, R11
-	MOVQ    $0, R12
-	CMPQ    R10, CX
-	CMOVQLE R11, R12
-	MOVQ    R8, R11
-	ANDQ    64(BX), R11
-	ORQ     R11, R12
-	MOVQ    R12, 464(BX)                    // findEligible
-	JEQ     b70
+	MOVBLZX 247(BX), R9                     // eligible
+	MOVQ    120(BX), R10                    // accesses
+	ORQ     128(BX), R10
+	MOVQ    10712(AX)(R9*8), R9             // blocked
+	MOVQ    CX, R11
+	SUBQ    R9, R11
+	SARQ    $63, R11
+	ANDQ    R10, R11
+	MOVBLZX 241(BX), R12                    // eligible
+	MOVQ    72(BX), R13
+	MOVQ    10712(AX)(R12*8), R12           // blocked
+	MOVQ    CX, R14
+	SUBQ    R12, R14
+	SARQ    $63, R14
+	ANDQ    R13, R14
+	ORQ     R14, R11                        // eligible
+	MOVBLZX 242(BX), R14
+	MOVQ    DI, pointers_0+8(FP)
+	MOVQ    80(BX), DI
+	MOVQ    10712(AX)(R14*8), R14           // blocked
+	MOVQ    DX, 48(SP)
+	MOVQ    CX, DX
+	SUBQ    R14, DX
+	SARQ    $63, DX
+	ANDQ    DI, DX
+	ORQ     DX, R11                         // eligible
+	MOVBLZX 244(BX), DX
+	MOVQ    SI, 56(SP)
+	MOVQ    96(BX), SI
+	MOVQ    10712(AX)(DX*8), DX             // blocked
+	MOVQ    DI, 64(SP)
+	MOVQ    CX, DI
+	SUBQ    DX, DI
+	SARQ    $63, DI
+	ANDQ    SI, DI
+	ORQ     DI, R11                         // eligible
+	MOVBLZX 246(BX), DI
+	MOVQ    DX, 72(SP)
+	MOVQ    112(BX), DX
+	MOVQ    10712(AX)(DI*8), DI             // blocked
+	MOVQ    SI, 80(SP)
+	MOVQ    CX, SI
+	SUBQ    DI, SI
+	SARQ    $63, SI
+	ANDQ    DX, SI
+	ORQ     SI, R11                         // eligible
+	MOVBLZX 816(AX), SI
+	TESTQ   SI, SI
+	JEQ     b10
 
 b9:
-	MOVQ    CX, 504(BX)                     // choose
-	MOVQ    448(BX), R8
-	MOVQ    456(BX), R9
-	LEAQ    464(BX), R10
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest(SB), R11
-	CMPQ    R8, 0(R11)
-	JNE     b23
+	MOVQ    SI, 88(SP)                      // eligible
+	MOVBLZX 243(BX), SI
+	MOVQ    DX, 96(SP)                      // blocked
+	MOVQ    CX, DX
+	SUBQ    10712(AX)(SI*8), DX
+	SARQ    $63, DX
+	ANDQ    88(BX), DX
+	MOVBLZX 245(BX), SI                     // eligible
+	MOVQ    DI, 104(SP)                     // blocked
+	MOVQ    CX, DI
+	SUBQ    10712(AX)(SI*8), DI
+	SARQ    $63, DI
+	ANDQ    104(BX), DI
+	ORQ     DI, DX                          // eligible
+	ORQ     DX, R11
+	MOVQ    96(SP), DX
+	MOVQ    88(SP), SI
+	MOVQ    104(SP), DI
 
 b10:
-	CMPB    497(BX), $0                     // Choose
-	JEQ     b10tob12
+	ANDNQ   R8, R11, R11                    // eligible
+	MOVQ    R11, 352(BX)                    // findEligible
+	JEQ     b72
 
 b11:
-	MOVBLZX 496(BX), R8                     // Choose
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    464(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // Choose
-	JNE     b54
-	MOVQ    $0, R8
+	MOVQ    CX, 400(BX)                     // choose
+	MOVQ    336(BX), DX
+	MOVQ    344(BX), SI
+	LEAQ    352(BX), DI
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b25
 
 b12:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b14
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b12tob14
 
 b13:
-	TZCNTQ  R12, R8                         // oldestInWord
-	ANDQ    512(BX)(R8*8), R12
-	JMP     b12
+	MOVBLZX 392(BX), DX                     // Choose
+	MOVQ    DX, SI                          // Has
+	SHRQ    $6, SI
+	MOVQ    352(BX)(SI*8), SI
+	SHRXQ   DX, SI, SI
+	TESTQ   $1, SI                          // Choose
+	JNE     b57
+	MOVQ    $0, DX
 
 b14:
-	MOVQ    464(BX), R9                     // Oldest
+	TESTQ   R11, R11                        // oldestInWord
+	JEQ     b16
+
+b15:
+	TZCNTQ  R11, DX                         // oldestInWord
+	ANDQ    408(BX)(DX*8), R11
+	JMP     b14
+
+b16:
+	MOVQ    352(BX), SI                     // Oldest
+	TESTQ   SI, SI
+	SETNE   SI
+	MOVBLZX SI, SI
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
+	JEQ     b57
+	MOVQ    $1, DI
+
+b17:
+	CMPQ    DI, $4                          // Oldest
+	JGE     b57
+
+b18:
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
+	JCC     outOfRange
+	MOVQ    352(BX)(DI*8), R9
+	MOVQ    $0, R10
+
+b19:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b21
+
+b20:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    408(BX)(R10*8), R9
+	JMP     b19
+
+b21:
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(DI*8), $0
+	JEQ     b24
+
+b22:
+	TESTQ   SI, SI                          // Oldest
+	JEQ     b22tob24
+
+b23:
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE SI, R10
+	MOVQ    R10, SI
+
+b24:
+	ADDQ    $1, DI                          // Oldest
+	JMP     b17
+
+b25:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b32
+
+b26:
+	CMPQ    384(BX), $64                    // Next
+	JLE     b31
+
+b27:
+	MOVBLZX 392(BX), DX                     // Next
+	ADDQ    $1, DX
+	MOVBLZX DX, DX
+
+b28:
+	MOVQ    DX, SI                          // From
+	SHRQ    $6, SI
+	MOVQ    352(BX)(SI*8), SI
+	SHRXQ   DX, SI, SI
+	TESTQ   SI, SI
+	JEQ     b30
+
+b29:
+	TZCNTQ  SI, SI                          // From
+	ADDQ    SI, DX
+	MOVBLZX DX, DX
+	JMP     b57
+
+b30:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b28
+
+b31:
+	MOVBLZX 392(BX), DX                     // Next
+	MOVQ    $-2, SI
+	SHLXQ   DX, SI, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+	JMP     b57
+
+b32:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b44
+	MOVQ    $0, DX
+
+b33:
+	TESTQ   R11, R11                        // oldestInWord
+	JEQ     b35
+
+b34:
+	TZCNTQ  R11, DX                         // oldestInWord
+	ANDQ    408(BX)(DX*8), R11
+	JMP     b33
+
+b35:
+	MOVQ    352(BX), SI                     // Oldest
+	TESTQ   SI, SI
+	SETNE   SI
+	MOVBLZX SI, SI
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
+	JEQ     b57
+	MOVQ    $1, DI
+
+b36:
+	CMPQ    DI, $4                          // Oldest
+	JGE     b57
+
+b37:
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
+	JCC     outOfRange
+	MOVQ    352(BX)(DI*8), R9
+	MOVQ    $0, R10
+
+b38:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b40
+
+b39:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    408(BX)(R10*8), R9
+	JMP     b38
+
+b40:
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(DI*8), $0
+	JEQ     b43
+
+b41:
+	TESTQ   SI, SI                          // Oldest
+	JEQ     b41tob43
+
+b42:
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE SI, R10
+	MOVQ    R10, SI
+
+b43:
+	ADDQ    $1, DI                          // Oldest
+	JMP     b36
+
+b44:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b56
+
+b45:
+	MOVBLZX 392(BX), DX                     // Choose
+	MOVBLZX 0(SI)(DX*1), DI
+	CMPQ    384(BX), $64                    // Next
+	JLE     b50
+
+b46:
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b47:
+	MOVQ    DX, R8                          // From
+	SHRQ    $6, R8
+	MOVQ    352(BX)(R8*8), R8
+	SHRXQ   DX, R8, R8
+	TESTQ   R8, R8
+	JEQ     b49
+
+b48:
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, DX
+	MOVBLZX DX, DX
+	JMP     b51
+
+b49:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b47
+
+b50:
+	MOVQ    $-2, R8                         // Next
+	SHLXQ   DX, R8, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+
+b51:
+	MOVBLZX 392(BX), R8                     // Choose
+	CMPQ    DX, R8
+	JLS     b53
+
+b52:
+	MOVBLZX 0(SI)(DX*1), SI                 // Choose
+	CMPQ    SI, DI
+	JEQ     b57
+
+b53:
+	MOVQ    DI, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    352(BX)(DX*8), DX
+	SHRXQ   DI, DX, DX
+	TESTQ   DX, DX
+	JEQ     b55
+
+b54:
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, DI
+	MOVBLZX DI, DX
+	JMP     b57
+
+b55:
+	ANDQ    $-64, DI                        // From
+	ADDQ    $64, DI
+	MOVBLZX DI, DI
+	JMP     b53
+
+b57:
+	MOVQ    216(BX), SI                     // choose
+	CMPQ    DX, 224(BX)
+	JCC     b58
+
+b59:
+	IMUL3Q  $704, DX, DI                    // choose
+	ADDQ    DI, SI
+	MOVQ    352(BX), DI
+	MOVQ    56(SI), R8
+	TESTQ   R8, DI
+	JEQ     b60
+
+b61:
+	MOVB    DX, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), DX                      // visit
+	XORQ    R8, DX
+	MOVQ    DX, 56(BX)
+	LEAQ    1(CX), R9
+	MOVQ    R9, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    DX, DI                          // passOver
+	POPCNTQ DI, DX                          // add
+	ADDQ    DX, 1392(AX)
+	MOVQ    120(BX), DX
+	ANDQ    DI, DX
+	POPCNTQ DX, DX
+	ADDQ    DX, 1400(AX)
+	ANDQ    128(BX), DI
+	POPCNTQ DI, DX
+	ADDQ    DX, 1408(AX)
+	MOVBLZX 664(SI), DX                     // issue
+	MOVLQSX 0(SI), DI
+	LEAQ    (DI)(CX*1), R9                  // reserve
+	MOVQ    R9, 10712(AX)(DX*8)
+	ADDQ    DI, 14808(AX)(DX*8)
+	MOVBLZX 9(SI), DX                       // dequeue
+	ANDQ    $15, DX
+	XORQ    R8, 64(BX)(DX*8)
+	MOVQ    48(SI), DI
+	SARQ    $3, DI                          // cycle
+	SUBQ    CX, DI                          // dequeue
+	SUBQ    DI, 1264(AX)(DX*8)
+	MOVQ    64(SI), DX
+	SUBQ    DX, 8(BX)
+	MOVLQSX 4(SI), DX                       // issue
+	LEAQ    0(DX)(CX*8), DX
+	MOVBLZX 8(SI), DI                       // post
+	ANDQ    $63, DI
+	MOVQ    DX, 152(SI)(DI*8)
+	MOVBLZX 14(SI), DI                      // issue
+	TESTQ   DI, DI
+	JEQ     b67
+
+b62:
+	TESTQ   $1, DI                          // issue
+	JNE     b63
+
+b64:
+	MOVBLZX 14(SI), DX                      // issue
+	TESTQ   $2, DX
+	JNE     b65
+
+b66:
+	MOVBLZX 8(SI), DX                       // issue
+	CMPQ    DX, $64
+	JCC     outOfRange
+	MOVQ    152(SI)(DX*8), DX
+
+b67:
+	MOVQ    CX, DI                          // at
+	SHLQ    $3, DI
+	MOVLQSX 20(SI), R8                      // issue
+	LEAQ    0(R8)(CX*8), R8
+	MOVBLZX 16(SI), R9                      // firstWaits
+	ANDQ    $63, R9
+	MOVQ    152(SI)(R9*8), R9
+	MOVBLZX 17(SI), R10
+	ANDQ    $63, R10
+	MOVQ    152(SI)(R10*8), R10
+	CMPQ    R9, R10
+	CMOVQLT R10, R9
+	MOVBQSX 18(SI), R10                     // issue
+	ANDQ    R10, DX
+	CMPQ    R8, R9
+	CMOVQLT R9, R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, DX
+	SUBQ    DI, DX
+	CMPQ    DX, $31744
+	JGT     b69
+
+b68:
+	MOVQ    1112(AX), DX                    // issue
+	MOVL    24(SI), DI
+	CMPQ    DI, 1120(AX)
+	JCC     outOfRange
+	CMPQ    0(DX)(DI*8), R8
+	JGT     b69
+
+b70:
+	MOVQ    R8, 48(SI)                      // issue
+	MOVBLZX 41(SI), DX                      // enqueue
+	ANDQ    $15, DX
+	MOVQ    56(SI), DI
+	ORQ     DI, 64(BX)(DX*8)
+	MOVBLZX 240(BX)(DX*1), DX
+	MOVB    DX, 664(SI)
+	MOVQ    R8, DX
+	ANDQ    $7, DX
+	SARQ    $3, R8                          // cycle
+	LEAQ    1(CX), DI                       // enqueue
+	MOVQ    R8, R9
+	SUBQ    DI, R9
+	ADDQ    R9, 1200(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), DI
+	MOVQ    0(DI)(DX*8), DX
+	MOVQ    DX, 64(SI)
+	ADDQ    DX, 8(BX)
+	MOVQ    32(BX), DX                      // sleep
+	MOVQ    R8, DI
+	ANDQ    $4095, DI
+	MOVQ    72(SI), R9
+	ORQ     R9, 0(DX)(DI*8)
+	MOVWLZX 24(BX), DX
+	ORW     DX, 2472(AX)(DI*2)              // visitAt
+	SHRQ    $6, DI
+	MOVQ    $1, DX
+	SHLXQ   R8, DX, DX
+	ORQ     DX, 1960(AX)(DI*8)
+	MOVUPS  32(SI), X0                      // step
+	MOVUPS  X0, 0(SI)
+	MOVQ    80(SI), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 80(SI)
+	MOVQ    88(SI), DI
+	CMPQ    DX, 96(SI)
+	JCC     outOfRange
+	MOVL    0(DI)(DX*4), DX
+	CMPQ    DX, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    792(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(SI)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(SI)
+
+b71:
+	MOVWLZX 24(BX), DX                      // planVisit
+	MOVQ    $0, SI
+	CMPQ    56(BX), $0
+	CMOVQNE DX, SI
+	JMP     b76
+
+b72:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    R10, R11                        // heldByPipelines
+	ANDQ    R8, R11
+	MOVQ    $4, AX
+	MOVQ    SI, 88(SP)
+	MOVQ    $0, SI
+	TESTQ   R8, R8
+	CMOVQNE AX, SI
+	MOVQ    $2, AX
+	TESTQ   R11, R11
+	CMOVQEQ SI, AX
+	MOVQ    $9223372036854775807, SI        // freeFor
+	CMOVQNE R9, SI
+	ANDNQ   R8, R10, R9                     // firstFree
+	JEQ     b75
+
+b73:
+	MOVQ    $9223372036854775807, R9        // freeFor
+	TESTQ   R13, R8
+	CMOVQNE R12, R9
+	MOVQ    64(SP), R10
+	MOVQ    $9223372036854775807, R11
+	TESTQ   R10, R8
+	CMOVQNE R14, R11
+	MOVQ    80(SP), R10
+	MOVQ    72(SP), R12
+	MOVQ    $9223372036854775807, R13
+	TESTQ   R10, R8
+	CMOVQNE R12, R13
+	MOVQ    $9223372036854775807, R10
+	TESTQ   DX, R8
+	CMOVQNE DI, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R11
+	CMOVQGT R11, SI
+	CMPQ    SI, R13
+	CMOVQGT R13, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+	MOVQ    88(SP), DX
+	TESTQ   DX, DX
+	JEQ     b75
+
+b74:
+	MOVBLZX 243(BX), DX                     // firstFree
+	MOVQ    receiver+0(FP), DI              // freeFor
+	MOVQ    10712(DI)(DX*8), DX
+	MOVQ    $9223372036854775807, R9
+	TESTQ   88(BX), R8
+	CMOVQNE DX, R9
+	MOVBLZX 245(BX), DX                     // firstFree
+	MOVQ    10712(DI)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   104(BX), R8
+	CMOVQNE DX, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+
+b75:
+	MOVQ    AX, 16(BX)                      // hold
+	LEAQ    3968(CX), DX
+	CMPQ    SI, DX
+	CMOVQGT DX, SI
+	MOVWLZX 24(BX), DX
+	MOVQ    SI, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, DI
+	SHLXQ   SI, DI, SI
+	TESTQ   AX, AX
+	CMOVQEQ AX, DX
+	CMOVQEQ AX, SI
+	MOVQ    receiver+0(FP), DI
+	ORW     DX, 2472(DI)(BX*2)
+	SHRQ    $6, BX
+	ORQ     SI, 1960(DI)(BX*8)
+	MOVQ    DI, AX
+	MOVQ    $0, SI
+
+b76:
+	MOVQ    56(SP), DX                      // visitUntilStop
+	ORQ     SI, DX
+	MOVQ    48(SP), BX
+	TESTQ   BX, BX
+	JNE     b76tob8
+
+b77:
+	MOVQ    CX, 832(AX)                     // visitUntilStop
+	LEAQ    1(CX), BX
+	MOVQ    BX, SI                          // take
+	ANDQ    $4095, SI
+	MOVWLZX 2472(AX)(SI*2), DI
+	MOVW    $0, 2472(AX)(SI*2)
+	SHRQ    $6, SI
+	MOVQ    $1, R8
+	SHLXQ   BX, R8, R8
+	MOVQ    1960(AX)(SI*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1960(AX)(SI*8)
+	ORQ     DI, DX                          // visitUntilStop
+	JNE     b77tob6
+
+b78:
+	ANDQ    $-64, BX                        // next
+
+b79:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    BX, DX
+	JGE     b79tob83
+
+b80:
+	MOVQ    BX, DX                          // next
+	ANDQ    $4095, DX
+	SHRQ    $6, DX
+	MOVQ    1960(AX)(DX*8), DX
+	TESTQ   DX, DX
+	JEQ     b82
+
+b81:
+	TZCNTQ  DX, CX                          // next
+	ADDQ    CX, BX
+	MOVQ    BX, CX
+	JMP     b83
+
+b82:
+	ADDQ    $64, BX                         // next
+	JMP     b79
+
+b83:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2472(AX)(DX*2), BX
+	MOVW    $0, 2472(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	MOVQ    1960(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1960(AX)(DX*8)
+	JMP     b6
+
+b84:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORW     BX, 2472(AX)(DX*2)
+	SHRQ    $6, DX
+	ORQ     SI, 1960(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
+
+b56:
+	MOVQ    DX, 0(SP)                       // choose
+	MOVQ    SI, 8(SP)
+	MOVQ    DI, 16(SP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    112(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), BX
+	JMP     b57
+
+b58:
+	CALL    ·asmgen_panic_4(SB)             // choose
+	UNDEF
+
+b60:
+	CALL    ·asmgen_panic_5(SB)             // choose
+	UNDEF
+
+b63:
+	MOVQ    112(SI), DX                     // issue
+	MOVQ    136(SI), DI
+	CMPQ    DI, 120(SI)
+	JCC     outOfRange
+	PREFETCHT0 64(DX)(DI*4)
+	MOVQ    AX, 0(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    CX, 16(SP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	MOVQ    SI, pointers_2+24(FP)
+	CALL    ·asmgen_SM_access(SB)
+	MOVQ    24(SP), AX
+	MOVQ    pointers_2+24(FP), SI           // post
+	MOVBLZX 8(SI), CX
+	ANDQ    $63, CX
+	MOVQ    AX, 152(SI)(CX*8)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
+	JMP     b64
+
+b65:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    BX, 8(SP)
+	MOVQ    SI, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	MOVQ    SI, pointers_2+24(FP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b65tob71
+	MOVQ    receiver+0(FP), AX
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
+	MOVQ    pointers_2+24(FP), SI
+	JMP     b66
+
+b69:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    BX, 8(SP)
+	MOVQ    SI, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
+	JMP     b71
+
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b12tob14:
+	MOVQ    $0, DX
+	JMP     b14
+
+b22tob24:
+	MOVQ    R10, DX
+	MOVQ    $1, SI
+	JMP     b24
+
+b41tob43:
+	MOVQ    R10, DX
+	MOVQ    $1, SI
+	JMP     b43
+
+b76tob8:
+	MOVQ    DX, SI
+	MOVQ    BX, DX
+	MOVQ    pointers_0+8(FP), BX
+	JMP     b8
+
+b77tob6:
+	MOVQ    BX, CX
+	MOVQ    DX, BX
+	JMP     b6
+
+b79tob83:
+	MOVQ    $9223372036854775807, CX
+	JMP     b83
+
+b65tob71:
+	MOVQ    receiver+0(FP), AX
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
+	JMP     b71
+
+outOfRange:
+	CALL    ·asmgen_panic_0(SB)
+	UNDEF
+
+// visitUntilStop, if features is 1
+TEXT ·asmgen_loop_2(SB), 0, $80-40
+	NO_LOCAL_POINTERS
+	MOVQ    receiver+0(FP), AX
+	MOVQ    832(AX), CX                     // visitUntilStop
+	MOVQ    CX, DX                          // next
+	ANDQ    $-64, DX
+
+b1:
+	LEAQ    4096(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b1tob5
+
+b2:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1960(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b4
+
+b3:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
+
+b5:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2472(AX)(DX*2), BX
+	MOVW    $0, 2472(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, SI
+	SHLXQ   CX, SI, SI
+	MOVQ    1960(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1960(AX)(DX*8)
+
+b6:
+	CMPQ    CX, 824(AX)                     // visitUntilStop
+	JGE     b86
+
+b7:
+	IMUL3Q  $65537, BX, DX                  // round
+	MOVQ    $-7046029254386353131, BX       // firstScheduler
+	IMULQ   CX, BX
+	SHRQ    $32, BX
+	IMULQ   8(AX), BX
+	SHRQ    $32, BX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   BX, SI, BX
+	ANDQ    BX, DX
+	MOVL    DX, BX                          // visitUntilStop
+	TZCNTL  BX, BX
+	MOVQ    848(AX)(BX*8), BX
+	MOVQ    $0, SI
+
+b8:
+	BLSRQ   DX, DX                          // visitUntilStop
+	MOVL    DX, DI
+	TZCNTL  DI, DI
+	MOVQ    848(AX)(DI*8), DI
+	MOVQ    8(BX), R8                       // charge
+	ORQ     16(BX), R8
+	TZCNTQ  R8, R8
+	MOVQ    CX, R9
+	SUBQ    0(BX), R9
+	ADDQ    R9, 1440(AX)(R8*8)
+	MOVQ    32(BX), R8                      // wake
+	MOVQ    CX, R9
+	ANDQ    $4095, R9
+	MOVQ    0(R8)(R9*8), R10
+	MOVQ    48(BX), R11
+	ANDQ    R10, R11
+	XORQ    R11, R10
+	MOVQ    R10, 0(R8)(R9*8)
+	MOVQ    40(BX), R8
+	SHRXQ   R8, R11, R8
+	ORQ     56(BX), R8
+	MOVQ    R8, 56(BX)
+	MOVQ    256(BX), R9                     // admit
+	CMPQ    R9, CX
+	JLE     b10
+
+b9:
+	MOVQ    64(BX), R10                     // admit
+	ANDQ    R8, R10
+	JMP     b11
+
+b10:
+	MOVQ    88(BX), R10                     // admit
+	ANDQ    R8, R10
+	CMOVQEQ R8, R10                         // prefer
+	MOVQ    120(BX), R11                    // accesses
+	ORQ     128(BX), R11
+	ANDQ    R8, R11                         // admit
+	CMOVQNE R11, R10                        // prefer
+	MOVQ    96(BX), R11                     // admit
+	ANDQ    R8, R11
+	CMOVQNE R11, R10                        // prefer
+	MOVQ    72(BX), R11                     // admit
+	ANDQ    R8, R11
+	CMOVQNE R11, R10                        // prefer
+	CMPQ    R9, CX                          // admit
+	CMOVQLT R8, R10
+	MOVQ    64(BX), R11
+	ANDQ    R8, R11
+	ORQ     R11, R10
+
+b11:
+	MOVQ    R10, 352(BX)                    // findEligible
+	TESTQ   R10, R10                        // visit
+	JEQ     b77
+
+b12:
+	MOVQ    CX, 400(BX)                     // choose
+	MOVQ    336(BX), R8
+	MOVQ    344(BX), R9
+	LEAQ    352(BX), R11
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b26
+
+b13:
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b13tob15
+
+b14:
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVQ    R8, R9                          // Has
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   $1, R9                          // Choose
+	JNE     b58
+	MOVQ    $0, R8
+
+b15:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b17
+
+b16:
+	TZCNTQ  R10, R8                         // oldestInWord
+	ANDQ    408(BX)(R8*8), R10
+	JMP     b15
+
+b17:
+	MOVQ    352(BX), R9                     // Oldest
 	TESTQ   R9, R9
 	SETNE   R9
 	MOVBLZX R9, R9
-	MOVQ    472(BX), R10
-	ORQ     480(BX), R10
-	ORQ     488(BX), R10
-	JEQ     b54
+	MOVQ    360(BX), R10
+	ORQ     368(BX), R10
+	ORQ     376(BX), R10
+	JEQ     b58
 	MOVQ    $1, R10
 
-b15:
+b18:
 	CMPQ    R10, $4                         // Oldest
-	JGE     b54
+	JGE     b58
 
-b16:
+b19:
 	MOVQ    R10, R11                        // Oldest
 	SHLQ    $6, R11
 	MOVBLZX R11, R11
 	CMPQ    R10, $4
 	JCC     outOfRange
-	MOVQ    464(BX)(R10*8), R12
+	MOVQ    352(BX)(R10*8), R12
 	MOVQ    $0, R13
 
-b17:
+b20:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b19
+	JEQ     b22
 
-b18:
+b21:
 	TZCNTQ  R12, R13                        // oldestInWord
 	ADDQ    R11, R13
 	MOVBLZX R13, R13
-	ANDQ    512(BX)(R13*8), R12
-	JMP     b17
+	ANDQ    408(BX)(R13*8), R12
+	JMP     b20
 
-b19:
+b22:
 	CMPQ    R10, $4                         // Oldest
 	JCC     outOfRange
-	CMPQ    464(BX)(R10*8), $0
-	JEQ     b22
+	CMPQ    352(BX)(R10*8), $0
+	JEQ     b25
 
-b20:
+b23:
 	TESTQ   R9, R9                          // Oldest
-	JEQ     b20tob22
+	JEQ     b23tob25
 
-b21:
-	MOVQ    2560(BX)(R13*8), R11            // Older
-	MOVQ    2560(BX)(R8*8), R12
+b24:
+	MOVQ    2456(BX)(R13*8), R11            // Older
+	MOVQ    2456(BX)(R8*8), R12
 	CMPQ    R11, R12                        // Oldest
 	CMOVQLT R13, R8
 	MOVQ    $1, R13
 	CMOVQGE R9, R13
 	MOVQ    R13, R9
 
-b22:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b15
-
-b23:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin(SB), R11 // choose
-	CMPQ    R8, 0(R11)
-	JNE     b29
-
-b24:
-	MOVBLZX 496(BX), R8                     // Choose
-	ADDQ    $1, R8
-	MOVBLZX R8, R9
-	MOVQ    472(BX), R10                    // From
-	ORQ     480(BX), R10
-	ORQ     488(BX), R10
-	JNE     b26
-
 b25:
-	MOVQ    $-1, R10                        // From
-	SHLXQ   R8, R10, R8
-	MOVQ    $0, R10
-	CMPQ    R9, $64
-	CMOVQCS R8, R10
-	ANDQ    R12, R10
-	CMOVQNE R10, R12
-	TZCNTQ  R12, R8
-	JMP     b54
+	ADDQ    $1, R10                         // Oldest
+	JMP     b18
 
 b26:
-	MOVQ    R9, R8                          // From
-	SHRQ    $6, R8
-	MOVQ    464(BX)(R8*8), R8
-	SHRXQ   R9, R8, R8
-	TESTQ   R8, R8
-	JEQ     b28
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b33
 
 b27:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R9
-	MOVBLZX R9, R8
-	JMP     b54
+	CMPQ    384(BX), $64                    // Next
+	JLE     b32
 
 b28:
-	ANDQ    $-64, R9                        // From
-	ADDQ    $64, R9
-	MOVBLZX R9, R9
-	JMP     b26
+	MOVBLZX 392(BX), R8                     // Next
+	ADDQ    $1, R8
+	MOVBLZX R8, R8
 
 b29:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst(SB), R11 // choose
-	CMPQ    R8, 0(R11)
-	JNE     b41
-	MOVQ    $0, R8
+	MOVQ    R8, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   R9, R9
+	JEQ     b31
 
 b30:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b32
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R8
+	MOVBLZX R8, R8
+	JMP     b58
 
 b31:
-	TZCNTQ  R12, R8                         // oldestInWord
-	ANDQ    512(BX)(R8*8), R12
-	JMP     b30
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b29
 
 b32:
-	MOVQ    464(BX), R9                     // Oldest
+	MOVBLZX 392(BX), R8                     // Next
+	MOVQ    $-2, R9
+	SHLXQ   R8, R9, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+	JMP     b58
+
+b33:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b45
+	MOVQ    $0, R8
+
+b34:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b36
+
+b35:
+	TZCNTQ  R10, R8                         // oldestInWord
+	ANDQ    408(BX)(R8*8), R10
+	JMP     b34
+
+b36:
+	MOVQ    352(BX), R9                     // Oldest
 	TESTQ   R9, R9
 	SETNE   R9
 	MOVBLZX R9, R9
-	MOVQ    472(BX), R10
-	ORQ     480(BX), R10
-	ORQ     488(BX), R10
-	JEQ     b54
+	MOVQ    360(BX), R10
+	ORQ     368(BX), R10
+	ORQ     376(BX), R10
+	JEQ     b58
 	MOVQ    $1, R10
-
-b33:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b54
-
-b34:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    464(BX)(R10*8), R12
-	MOVQ    $0, R13
-
-b35:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b37
-
-b36:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    512(BX)(R13*8), R12
-	JMP     b35
 
 b37:
 	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    464(BX)(R10*8), $0
-	JEQ     b40
+	JGE     b58
 
 b38:
-	TESTQ   R9, R9                          // Oldest
-	JEQ     b38tob40
+	MOVQ    R10, R11                        // Oldest
+	SHLQ    $6, R11
+	MOVBLZX R11, R11
+	CMPQ    R10, $4
+	JCC     outOfRange
+	MOVQ    352(BX)(R10*8), R12
+	MOVQ    $0, R13
 
 b39:
-	MOVQ    2560(BX)(R13*8), R11            // Older
-	MOVQ    2560(BX)(R8*8), R12
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b41
+
+b40:
+	TZCNTQ  R12, R13                        // oldestInWord
+	ADDQ    R11, R13
+	MOVBLZX R13, R13
+	ANDQ    408(BX)(R13*8), R12
+	JMP     b39
+
+b41:
+	CMPQ    R10, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(R10*8), $0
+	JEQ     b44
+
+b42:
+	TESTQ   R9, R9                          // Oldest
+	JEQ     b42tob44
+
+b43:
+	MOVQ    2456(BX)(R13*8), R11            // Older
+	MOVQ    2456(BX)(R8*8), R12
 	CMPQ    R11, R12                        // Oldest
 	CMOVQLT R13, R8
 	MOVQ    $1, R13
 	CMOVQGE R9, R13
 	MOVQ    R13, R9
 
-b40:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b33
-
-b41:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel(SB), R11 // choose
-	CMPQ    R8, 0(R11)
-	JNE     b53
-
-b42:
-	MOVBLZX 496(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R10
-	ADDQ    $1, R8
-	MOVBLZX R8, R11
-	MOVQ    472(BX), R13                    // From
-	ORQ     480(BX), R13
-	ORQ     488(BX), R13
-	JNE     b44
-
-b43:
-	MOVQ    $-1, R13                        // From
-	SHLXQ   R8, R13, R8
-	MOVQ    $0, R13
-	CMPQ    R11, $64
-	CMOVQCS R8, R13
-	ANDQ    R12, R13
-	CMOVQNE R13, R12
-	TZCNTQ  R12, R8
-	JMP     b46
-
 b44:
-	MOVQ    R11, R8                         // From
-	SHRQ    $6, R8
-	MOVQ    464(BX)(R8*8), R8
-	SHRXQ   R11, R8, R8
-	TESTQ   R8, R8
-	JEQ     b52
+	ADDQ    $1, R10                         // Oldest
+	JMP     b37
 
 b45:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b57
+
+b46:
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVBLZX 0(R9)(R8*1), R11
+	CMPQ    384(BX), $64                    // Next
+	JLE     b51
+
+b47:
+	ADDQ    $1, R8                          // Next
+	MOVBLZX R8, R8
+
+b48:
+	MOVQ    R8, R10                         // From
+	SHRQ    $6, R10
+	MOVQ    352(BX)(R10*8), R10
+	SHRXQ   R8, R10, R10
+	TESTQ   R10, R10
+	JEQ     b50
+
+b49:
+	TZCNTQ  R10, R10                        // From
+	ADDQ    R10, R8
+	MOVBLZX R8, R8
+	JMP     b52
+
+b50:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b48
+
+b51:
+	MOVQ    $-2, R12                        // Next
+	SHLXQ   R8, R12, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+
+b52:
+	MOVBLZX 392(BX), R10                    // Choose
+	CMPQ    R8, R10
+	JLS     b54
+
+b53:
+	MOVBLZX 0(R9)(R8*1), R9                 // Choose
+	CMPQ    R9, R11
+	JEQ     b58
+
+b54:
+	MOVQ    R11, R8                         // From
+	SHRQ    $6, R8
+	MOVQ    352(BX)(R8*8), R8
+	SHRXQ   R11, R8, R8
+	TESTQ   R8, R8
+	JEQ     b56
+
+b55:
 	TZCNTQ  R8, R8                          // From
 	ADDQ    R8, R11
 	MOVBLZX R11, R8
-
-b46:
-	MOVQ    472(BX), R11                    // From
-	ORQ     480(BX), R11
-	ORQ     488(BX), R11
-	JNE     b46tob48
-
-b47:
-	MOVQ    464(BX), R11                    // From
-	MOVQ    $-1, R13
-	SHLXQ   R10, R13, R12
-	MOVQ    $0, R13
-	CMPQ    R10, $64
-	CMOVQCS R12, R13
-	ANDQ    R11, R13
-	CMOVQNE R13, R11
-	TZCNTQ  R11, R11
-	JMP     b50
-
-b48:
-	MOVQ    R11, R12                        // From
-	SHRQ    $6, R12
-	MOVQ    464(BX)(R12*8), R12
-	SHRXQ   R11, R12, R12
-	TESTQ   R12, R12
-	JEQ     b51
-
-b49:
-	TZCNTQ  R12, R12                        // From
-	ADDQ    R12, R11
-	MOVBLZX R11, R11
-
-b50:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R10
-	CMOVQNE R11, R8
-	JMP     b54
-
-b51:
-	ANDQ    $-64, R11                       // From
-	ADDQ    $64, R11
-	MOVBLZX R11, R11
-	JMP     b48
-
-b52:
-	ANDQ    $-64, R11                       // From
-	ADDQ    $64, R11
-	MOVBLZX R11, R11
-	JMP     b44
-
-b54:
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    464(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // choose
-	JEQ     b69
-
-b55:
-	MOVB    R8, 496(BX)                     // choose
-	MOVB    $1, 497(BX)
-	CMPQ    R8, 224(BX)
-	JCC     outOfRange
-	IMUL3Q  $704, R8, R8
-	ADDQ    216(BX), R8
-	MOVQ    56(R8), R9                      // visit
-	MOVQ    R9, R10
-	XORQ    56(BX), R10
-	MOVQ    R10, 56(BX)
-	LEAQ    1(CX), R11
-	MOVQ    R11, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    464(BX), R10                    // passOver
-	POPCNTQ R10, R11                        // add
-	ADDQ    R11, 1392(AX)
-	MOVQ    120(BX), R11
-	MOVQ    R11, R12
-	ORQ     128(BX), R12
-	ANDQ    R10, R12
-	POPCNTQ R12, R12
-	ADDQ    R12, 1400(AX)
-	ANDQ    R11, R10
-	POPCNTQ R10, R10
-	ADDQ    R10, 1408(AX)
-	MOVBLZX 9(R8), R10                      // issue
-	ANDQ    $15, R10
-	MOVQ    240(BX)(R10*8), R11
-	MOVQ    48(R8), R12                     // dequeue
-	XORQ    R9, 64(BX)(R10*8)
-	MOVQ    R12, R9
-	SARQ    $3, R9
-	MOVQ    CX, R13
-	SUBQ    R9, R13
-	ADDQ    R13, 1264(AX)(R10*8)
-	ANDQ    $7, R12
-	LEAQ    ·oneWaiting(SB), R9
-	MOVQ    0(R9)(R12*8), R9
-	SUBQ    R9, 8(BX)
-	CMPB    13(R8), $0                      // issue
-	JEQ     b55tob57
+	JMP     b58
 
 b56:
-	MOVQ    8(R11), R9                      // collect
-	CMPQ    CX, R9
-	CMOVQGE CX, R9
-	ADDQ    $1, R9
-	MOVQ    376(BX), R10
-	MOVQ    R10, R12
-	CMPQ    R9, R10
-	CMOVQLE R9, R12
-	CMOVQLT R10, R9
-	MOVQ    R12, 368(BX)
-	MOVQ    R9, 376(BX)
-	MOVQ    0(R11), R9
-	CMPQ    CX, R9
-	CMOVQGE CX, R9
-	MOVQ    R9, 8(R11)
+	ANDQ    $-64, R11                       // From
+	ADDQ    $64, R11
+	MOVBLZX R11, R11
+	JMP     b54
 
-b57:
-	MOVLQSX 0(R8), R10                      // issue
-	LEAQ    (R10)(R9*1), R12                // reserve
-	MOVQ    R12, 0(R11)
-	ADDQ    R10, 16(R11)
-	MOVLQSX 4(R8), R10                      // issue
-	LEAQ    0(R10)(R9*8), R10
-	MOVBLZX 8(R8), R11                      // post
-	ANDQ    $63, R11
-	MOVQ    R10, 144(R8)(R11*8)
-	CMPB    14(R8), $0                      // issue
-	JNE     b58
+b58:
+	MOVQ    216(BX), R9                     // choose
+	CMPQ    R8, 224(BX)
+	JCC     b59
 
-b59:
-	CMPB    15(R8), $0                      // issue
-	JNE     b60
-
-b61:
-	MOVLQSX 20(R8), R9                      // issue
-	LEAQ    0(R9)(CX*8), R9
-	MOVBLZX 16(R8), R10                     // firstWaits
-	ANDQ    $63, R10
-	MOVQ    144(R8)(R10*8), R10
-	MOVBLZX 17(R8), R11
-	ANDQ    $63, R11
-	MOVQ    144(R8)(R11*8), R11
-	MOVBLZX 18(R8), R12
-	ANDQ    $63, R12
-	MOVQ    144(R8)(R12*8), R12
-	CMPQ    R10, R11
-	CMOVQLT R11, R10
-	CMPQ    R10, R12
-	CMOVQLT R12, R10
-	CMPQ    R9, R10                         // issue
-	CMOVQLT R10, R9
-	LEAQ    3968(CX), R10
-	SHLQ    $3, R10                         // at
-	CMPQ    R9, R10                         // issue
-	JGT     b63
+b60:
+	IMUL3Q  $704, R8, R10                   // choose
+	ADDQ    R10, R9
+	MOVQ    352(BX), R10
+	MOVQ    56(R9), R11
+	TESTQ   R11, R10
+	JEQ     b61
 
 b62:
-	MOVQ    1112(AX), R10                   // issue
-	MOVL    24(R8), R11
-	CMPQ    R11, 1120(AX)
-	JCC     outOfRange
-	CMPQ    0(R10)(R11*8), R9
-	JGT     b63
+	MOVB    R8, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), R8                      // visit
+	XORQ    R11, R8
+	MOVQ    R8, 56(BX)
+	LEAQ    1(CX), R12
+	MOVQ    R12, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    R8, R10                         // passOver
+	POPCNTQ R10, R8                         // add
+	ADDQ    R8, 1392(AX)
+	MOVQ    120(BX), R8
+	ANDQ    R10, R8
+	POPCNTQ R8, R8
+	ADDQ    R8, 1400(AX)
+	ANDQ    128(BX), R10
+	POPCNTQ R10, R8
+	ADDQ    R8, 1408(AX)
+	MOVBLZX 664(R9), R8                     // issue
+	CMPB    13(R9), $0
+	MOVQ    CX, R10
+	JEQ     b64
+
+b63:
+	MOVQ    12760(AX)(R8*8), R10            // collect
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	ADDQ    $1, R10
+	MOVQ    264(BX), R12
+	MOVQ    R12, R13
+	CMPQ    R10, R12
+	CMOVQLE R10, R13
+	CMOVQLT R12, R10
+	MOVQ    R13, 256(BX)
+	MOVQ    R10, 264(BX)
+	MOVQ    10712(AX)(R8*8), R10
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	MOVQ    R10, 12760(AX)(R8*8)
 
 b64:
-	MOVQ    R9, 48(R8)                      // issue
-	MOVBLZX 41(R8), R10                     // enqueue
-	ANDQ    $15, R10
-	MOVQ    56(R8), R11
-	ORQ     R11, 64(BX)(R10*8)
-	MOVQ    R9, R10
-	ANDQ    $7, R10
-	SARQ    $3, R9
-	MOVQ    R9, R11
-	SUBQ    CX, R11
-	ADDQ    $-1, R11
-	ADDQ    R11, 1200(AX)(R10*8)
-	LEAQ    ·oneWaiting(SB), R11
-	MOVQ    0(R11)(R10*8), R10
-	ADDQ    R10, 8(BX)
-	MOVQ    32(BX), R10                     // sleep
-	MOVQ    R9, R11
-	ANDQ    $4095, R11
-	MOVQ    64(R8), R12
-	ORQ     R12, 0(R10)(R11*8)
-	MOVWLZX 24(BX), R10
-	ORW     R10, 2472(AX)(R11*2)            // visitAt
-	SHRQ    $6, R11
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R9
-	ORQ     R9, 1960(AX)(R11*8)
-	MOVUPS  32(R8), X0                      // step
-	MOVUPS  X0, 0(R8)
-	MOVQ    72(R8), R9
-	ADDQ    $1, R9
-	MOVQ    R9, 72(R8)
-	MOVQ    80(R8), R10
-	CMPQ    R9, 88(R8)
-	JCC     outOfRange
-	MOVL    0(R10)(R9*4), R9
-	CMPQ    R9, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R9
-	ADDQ    792(AX), R9
-	MOVUPS  0(R9), X0
-	MOVUPS  X0, 16(R8)
-	MOVUPS  16(R9), X0
-	MOVUPS  X0, 32(R8)
+	MOVLQSX 0(R9), R12                      // issue
+	LEAQ    (R12)(R10*1), R13               // reserve
+	MOVQ    R13, 10712(AX)(R8*8)
+	ADDQ    R12, 14808(AX)(R8*8)
+	MOVBLZX 9(R9), R8                       // dequeue
+	ANDQ    $15, R8
+	XORQ    R11, 64(BX)(R8*8)
+	MOVQ    48(R9), R11
+	SARQ    $3, R11                         // cycle
+	SUBQ    CX, R11                         // dequeue
+	SUBQ    R11, 1264(AX)(R8*8)
+	MOVQ    64(R9), R8
+	SUBQ    R8, 8(BX)
+	MOVLQSX 4(R9), R8                       // issue
+	LEAQ    0(R8)(R10*8), R8
+	MOVBLZX 8(R9), R11                      // post
+	ANDQ    $63, R11
+	MOVQ    R8, 152(R9)(R11*8)
+	MOVBLZX 14(R9), R11                     // issue
+	TESTQ   R11, R11
+	JEQ     b70
 
 b65:
-	LEAQ    1(CX), R8                       // visit
-	MOVQ    368(BX), R9                     // planVisit
-	CMPQ    R9, R8
-	JLE     b68
+	TESTQ   $1, R11                         // issue
+	JNE     b66
 
-b66:
+b67:
+	MOVBLZX 14(R9), R8                      // issue
+	TESTQ   $2, R8
+	JNE     b68
+
+b69:
+	MOVBLZX 8(R9), R8                       // issue
+	CMPQ    R8, $64
+	JCC     outOfRange
+	MOVQ    152(R9)(R8*8), R8
+
+b70:
+	MOVQ    CX, R10                         // at
+	SHLQ    $3, R10
+	MOVLQSX 20(R9), R11                     // issue
+	LEAQ    0(R11)(CX*8), R11
+	MOVBLZX 16(R9), R12                     // firstWaits
+	ANDQ    $63, R12
+	MOVQ    152(R9)(R12*8), R12
+	MOVBLZX 17(R9), R13
+	ANDQ    $63, R13
+	MOVQ    152(R9)(R13*8), R13
+	CMPQ    R12, R13
+	CMOVQLT R13, R12
+	MOVBQSX 18(R9), R13                     // issue
+	ANDQ    R13, R8
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	CMPQ    R11, R8
+	CMOVQLT R8, R11
+	MOVQ    R11, R8
+	SUBQ    R10, R8
+	CMPQ    R8, $31744
+	JGT     b71
+
+b72:
+	MOVQ    R11, 48(R9)                     // issue
+	MOVBLZX 41(R9), R8                      // enqueue
+	ANDQ    $15, R8
+	MOVQ    56(R9), R10
+	ORQ     R10, 64(BX)(R8*8)
+	MOVBLZX 240(BX)(R8*1), R8
+	MOVB    R8, 664(R9)
+	MOVQ    R11, R8
+	ANDQ    $7, R8
+	SARQ    $3, R11                         // cycle
+	LEAQ    1(CX), R10                      // enqueue
+	MOVQ    R11, R12
+	SUBQ    R10, R12
+	ADDQ    R12, 1200(AX)(R8*8)
+	LEAQ    ·oneWaiting(SB), R10
+	MOVQ    0(R10)(R8*8), R8
+	MOVQ    R8, 64(R9)
+	ADDQ    R8, 8(BX)
+	MOVQ    32(BX), R8                      // sleep
+	MOVQ    R11, R10
+	ANDQ    $4095, R10
+	MOVQ    72(R9), R12
+	ORQ     R12, 0(R8)(R10*8)
+	MOVWLZX 24(BX), R8
+	ORW     R8, 2472(AX)(R10*2)             // visitAt
+	SHRQ    $6, R10
+	MOVQ    $1, R8
+	SHLXQ   R11, R8, R8
+	ORQ     R8, 1960(AX)(R10*8)
+	MOVUPS  32(R9), X0                      // step
+	MOVUPS  X0, 0(R9)
+	MOVQ    80(R9), R8
+	ADDQ    $1, R8
+	MOVQ    R8, 80(R9)
+	MOVQ    88(R9), R10
+	CMPQ    R8, 96(R9)
+	JCC     outOfRange
+	MOVL    0(R10)(R8*4), R8
+	CMPQ    R8, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, R8
+	ADDQ    792(AX), R8
+	MOVUPS  0(R8), X0
+	MOVUPS  X0, 16(R9)
+	MOVUPS  16(R8), X0
+	MOVUPS  X0, 32(R9)
+
+b73:
+	LEAQ    1(CX), R8                       // visit
+	MOVQ    256(BX), R9                     // planVisit
+	CMPQ    R9, R8
+	JLE     b76
+
+b74:
 	MOVQ    32(BX), R10                     // wake
 	ANDQ    $4095, R8
 	MOVQ    0(R10)(R8*8), R11
-	MOVQ    R11, R12
-	ANDQ    48(BX), R12
+	MOVQ    48(BX), R12
+	ANDQ    R11, R12
 	XORQ    R12, R11
 	MOVQ    R11, 0(R10)(R8*8)
 	MOVQ    40(BX), R10
@@ -1476,9 +2310,9 @@ b66:
 	ORQ     56(BX), R10
 	MOVQ    R10, 56(BX)
 	TESTQ   64(BX), R10                     // planVisit
-	JNE     b68
+	JNE     b76
 
-b67:
+b75:
 	MOVWLZX 24(BX), R11                     // planVisit
 	MOVWLZX 2472(AX)(R8*2), R12             // cancel
 	ANDNQ   R12, R11, R12
@@ -1498,62 +2332,60 @@ b67:
 	CMOVQGT BX, R9
 	MOVQ    R9, BX                          // visitIfAny
 	ANDQ    $4095, BX
-	TESTQ   R12, R12                        // some
-	SETNE   R8
-	MOVBLZX R8, R8
-	MOVQ    R8, R10                         // visitIfAny
-	NEGQ    R10
-	MOVWLZX R10, R10
-	ANDQ    R10, R11
+	MOVQ    $1, R8
+	SHLXQ   R9, R8, R8
+	TESTQ   R12, R12
+	CMOVQEQ R12, R11
+	CMOVQEQ R12, R8
 	ORW     R11, 2472(AX)(BX*2)
 	SHRQ    $6, BX
-	SHLXQ   R9, R8, R8
 	ORQ     R8, 1960(AX)(BX*8)
 	MOVQ    $0, BX
-	JMP     b71
+	JMP     b78
 
-b68:
+b76:
 	MOVWLZX 24(BX), R8                      // planVisit
 	MOVQ    $0, R9
 	CMPQ    56(BX), $0
 	CMOVQNE R8, R9
 	MOVQ    R9, BX
-	JMP     b71
+	JMP     b78
 
-b70:
+b77:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    120(BX), R10                    // accesses
+	ORQ     128(BX), R10
 	MOVQ    $4, R12                         // heldByPipelines
 	MOVQ    $0, R11
 	TESTQ   R8, R8
 	CMOVQNE R12, R11
-	MOVQ    $2, R8
-	TESTQ   R9, R9
-	CMOVQEQ R11, R8
-	MOVQ    R8, 16(BX)                      // hold
-	LEAQ    3968(CX), R9
-	CMPQ    R10, R9
-	CMOVQGT R9, R10
+	MOVQ    $2, R12
+	TESTQ   R10, R8
+	CMOVQEQ R11, R12
+	MOVQ    R12, 16(BX)                     // hold
+	LEAQ    3968(CX), R8
+	CMPQ    R9, R8
+	CMOVQGT R8, R9
 	MOVWLZX 24(BX), BX
-	MOVQ    R10, R9                         // visitIfAny
-	ANDQ    $4095, R9
-	TESTQ   R8, R8                          // some
-	SETNE   R8
-	MOVBLZX R8, R8
-	MOVQ    R8, R11                         // visitIfAny
-	NEGQ    R11
-	MOVWLZX R11, R11
-	ANDQ    R11, BX
-	ORW     BX, 2472(AX)(R9*2)
-	SHRQ    $6, R9
-	SHLXQ   R10, R8, BX
-	ORQ     BX, 1960(AX)(R9*8)
+	MOVQ    R9, R8                          // visitIfAny
+	ANDQ    $4095, R8
+	MOVQ    $1, R10
+	SHLXQ   R9, R10, R9
+	TESTQ   R12, R12
+	CMOVQEQ R12, BX
+	CMOVQEQ R12, R9
+	ORW     BX, 2472(AX)(R8*2)
+	SHRQ    $6, R8
+	ORQ     R9, 1960(AX)(R8*8)
 	MOVQ    $0, BX
 
-b71:
+b78:
 	ORQ     BX, SI                          // visitUntilStop
 	TESTQ   DX, DX
-	JNE     b71tob8
+	MOVQ    DI, BX
+	JNE     b8
 
-b72:
+b79:
 	MOVQ    CX, 832(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
@@ -1567,35 +2399,35 @@ b72:
 	ANDNQ   R9, R8, R8
 	MOVQ    R8, 1960(AX)(BX*8)
 	ORQ     DI, SI                          // visitUntilStop
-	JNE     b72tob6
+	JNE     b79tob6
 
-b73:
+b80:
 	ANDQ    $-64, DX                        // next
 
-b74:
+b81:
 	LEAQ    4097(CX), BX                    // next
 	CMPQ    DX, BX
-	JGE     b74tob78
+	JGE     b81tob85
 
-b75:
+b82:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
 	MOVQ    1960(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JEQ     b77
+	JEQ     b84
 
-b76:
+b83:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
-	JMP     b78
+	JMP     b85
 
-b77:
+b84:
 	ADDQ    $64, DX                         // next
-	JMP     b74
+	JMP     b81
 
-b78:
+b85:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
 	MOVWLZX 2472(AX)(DX*2), BX
@@ -1608,33 +2440,28 @@ b78:
 	MOVQ    SI, 1960(AX)(DX*8)
 	JMP     b6
 
-b79:
+b86:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
-	TESTQ   BX, BX                          // some
-	SETNE   SI
-	MOVBLZX SI, SI
-	MOVQ    SI, DI                          // visitIfAny
-	NEGQ    DI
-	MOVWLZX DI, DI
-	ANDQ    DI, BX
+	MOVQ    $1, R10
+	SHLXQ   CX, R10, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
 	ORW     BX, 2472(AX)(DX*2)
 	SHRQ    $6, DX
-	SHLXQ   CX, SI, BX
-	ORQ     BX, 1960(AX)(DX*8)
+	ORQ     SI, 1960(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
-b53:
+b57:
 	MOVQ    R8, 0(SP)                       // choose
 	MOVQ    R9, 8(SP)
-	MOVQ    R10, 16(SP)
+	MOVQ    R11, 16(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	LEAQ    80(SP), BP
 	CALL    ·asmgen_policy_Scheduler_Choose(SB)
 	MOVBLZX 24(SP), AX
 	MOVQ    48(SP), CX
@@ -1644,62 +2471,76 @@ b53:
 	MOVQ    pointers_1+16(FP), DI
 	MOVQ    AX, R8
 	MOVQ    receiver+0(FP), AX
-	JMP     b54
+	JMP     b58
 
-b58:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R8, 16(SP)
-	MOVQ    R9, 24(SP)
+b59:
+	CALL    ·asmgen_panic_4(SB)             // choose
+	UNDEF
+
+b61:
+	CALL    ·asmgen_panic_5(SB)             // choose
+	UNDEF
+
+b66:
+	MOVQ    112(R9), R8                     // issue
+	MOVQ    136(R9), R11
+	CMPQ    R11, 120(R9)
+	JCC     outOfRange
+	PREFETCHT0 64(R8)(R11*4)
+	MOVQ    AX, 0(SP)
+	MOVQ    R9, 8(SP)
+	MOVQ    R10, 16(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R8, pointers_2+24(FP)
-	MOVQ    R9, 72(SP)
-	LEAQ    80(SP), BP
+	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    R10, 72(SP)
 	CALL    ·asmgen_SM_access(SB)
+	MOVQ    24(SP), AX
+	MOVQ    pointers_2+24(FP), R9           // post
+	MOVBLZX 8(R9), CX
+	ANDQ    $63, CX
+	MOVQ    AX, 152(R9)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R8
-	MOVQ    72(SP), R9
-	JMP     b59
+	MOVQ    72(SP), R10
+	JMP     b67
 
-b60:
+b68:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    R8, 16(SP)
-	MOVQ    R9, 24(SP)
+	MOVQ    R9, 16(SP)
+	MOVQ    R10, 24(SP)
 	MOVQ    CX, 32(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R8, pointers_2+24(FP)
-	LEAQ    80(SP), BP
+	MOVQ    R9, pointers_2+24(FP)
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b60tob65
+	JEQ     b68tob73
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R8
-	JMP     b61
+	MOVQ    pointers_2+24(FP), R9
+	JMP     b69
 
-b63:
+b71:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    R8, 16(SP)
+	MOVQ    R9, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    $0, 32(SP)
 	MOVQ    CX, 48(SP)
@@ -1707,7 +2548,6 @@ b63:
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	LEAQ    80(SP), BP
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
@@ -1715,68 +2555,50 @@ b63:
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	JMP     b65
-
-b69:
-	LEAQ    80(SP), BP                   // choose
-	CALL    ·asmgen_panic_4(SB)
-	UNDEF
+	JMP     b73
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b10tob12:
+b13tob15:
 	MOVQ    $0, R8
-	JMP     b12
+	JMP     b15
 
-b20tob22:
+b23tob25:
 	MOVQ    R13, R8
 	MOVQ    $1, R9
-	JMP     b22
+	JMP     b25
 
-b38tob40:
+b42tob44:
 	MOVQ    R13, R8
 	MOVQ    $1, R9
-	JMP     b40
+	JMP     b44
 
-b46tob48:
-	MOVQ    R10, R11
-	JMP     b48
-
-b55tob57:
-	MOVQ    CX, R9
-	JMP     b57
-
-b71tob8:
-	MOVQ    DI, BX
-	JMP     b8
-
-b72tob6:
+b79tob6:
 	MOVQ    DX, CX
 	MOVQ    SI, BX
 	JMP     b6
 
-b74tob78:
+b81tob85:
 	MOVQ    $9223372036854775807, CX
-	JMP     b78
+	JMP     b85
 
-b60tob65:
+b68tob73:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	JMP     b65
+	JMP     b73
 
 outOfRange:
-	LEAQ    80(SP), BP
 	CALL    ·asmgen_panic_0(SB)
 	UNDEF
 
-// visitUntilStop
-TEXT ·asmgen_loop_2(SB), 0, $88-48
+// visitUntilStop, if features is 3
+TEXT ·asmgen_loop_3(SB), 0, $80-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
 	MOVQ    832(AX), CX                     // visitUntilStop
@@ -1820,31 +2642,901 @@ b5:
 
 b6:
 	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b198
+	JGE     b87
 
 b7:
-	MOVQ    BX, DX                          // round
-	SHLQ    $16, DX
-	ORQ     BX, DX
+	IMUL3Q  $65537, BX, DX                  // round
 	MOVQ    $-7046029254386353131, BX       // firstScheduler
 	IMULQ   CX, BX
 	SHRQ    $32, BX
 	IMULQ   8(AX), BX
 	SHRQ    $32, BX
-	ANDQ    $15, BX                         // round
-	MOVQ    $65535, SI
+	MOVQ    $65535, SI                      // round
 	SHLXQ   BX, SI, BX
 	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
+	MOVL    DX, BX                          // visitUntilStop
+	TZCNTL  BX, BX
 	MOVQ    848(AX)(BX*8), BX
 	MOVQ    $0, SI
 
 b8:
 	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
+	MOVL    DX, DI
+	TZCNTL  DI, DI
+	MOVQ    848(AX)(DI*8), DI
+	MOVQ    8(BX), R8                       // charge
+	ORQ     16(BX), R8
+	TZCNTQ  R8, R8
+	MOVQ    CX, R9
+	SUBQ    0(BX), R9
+	ADDQ    R9, 1440(AX)(R8*8)
+	MOVQ    32(BX), R8                      // wake
+	MOVQ    CX, R9
+	ANDQ    $4095, R9
+	MOVQ    0(R8)(R9*8), R10
+	MOVQ    48(BX), R11
+	ANDQ    R10, R11
+	XORQ    R11, R10
+	MOVQ    R10, 0(R8)(R9*8)
+	MOVQ    40(BX), R8
+	SHRXQ   R8, R11, R8
+	ORQ     56(BX), R8
+	MOVQ    R8, 56(BX)
+	MOVQ    256(BX), R9                     // admit
+	CMPQ    R9, CX
+	JLE     b10
+
+b9:
+	MOVQ    64(BX), R10                     // admit
+	ANDQ    R8, R10
+	JMP     b11
+
+b10:
+	MOVQ    88(BX), R10                     // admit
+	ANDQ    R8, R10
+	CMOVQEQ R8, R10                         // prefer
+	MOVQ    120(BX), R11                    // accesses
+	ORQ     128(BX), R11
+	ANDQ    R8, R11                         // admit
+	CMOVQNE R11, R10                        // prefer
+	MOVQ    96(BX), R11                     // admit
+	ANDQ    R8, R11
+	CMOVQNE R11, R10                        // prefer
+	MOVQ    72(BX), R11                     // admit
+	ANDQ    R8, R11
+	CMOVQNE R11, R10                        // prefer
+	CMPQ    R9, CX                          // admit
+	CMOVQLT R8, R10
+	MOVQ    64(BX), R11
+	ANDQ    R8, R11
+	ORQ     R11, R10
+
+b11:
+	MOVQ    R10, 352(BX)                    // findEligible
+	TESTQ   R10, R10                        // visit
+	JEQ     b78
+
+b12:
+	MOVQ    CX, 400(BX)                     // choose
+	MOVQ    336(BX), R8
+	MOVQ    344(BX), R9
+	LEAQ    352(BX), R11
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b26
+
+b13:
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b13tob15
+
+b14:
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVQ    R8, R9                          // Has
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   $1, R9                          // Choose
+	JNE     b58
+	MOVQ    $0, R8
+
+b15:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b17
+
+b16:
+	TZCNTQ  R10, R8                         // oldestInWord
+	ANDQ    408(BX)(R8*8), R10
+	JMP     b15
+
+b17:
+	MOVQ    352(BX), R9                     // Oldest
+	TESTQ   R9, R9
+	SETNE   R9
+	MOVBLZX R9, R9
+	MOVQ    360(BX), R10
+	ORQ     368(BX), R10
+	ORQ     376(BX), R10
+	JEQ     b58
+	MOVQ    $1, R10
+
+b18:
+	CMPQ    R10, $4                         // Oldest
+	JGE     b58
+
+b19:
+	MOVQ    R10, R11                        // Oldest
+	SHLQ    $6, R11
+	MOVBLZX R11, R11
+	CMPQ    R10, $4
+	JCC     outOfRange
+	MOVQ    352(BX)(R10*8), R12
+	MOVQ    $0, R13
+
+b20:
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b22
+
+b21:
+	TZCNTQ  R12, R13                        // oldestInWord
+	ADDQ    R11, R13
+	MOVBLZX R13, R13
+	ANDQ    408(BX)(R13*8), R12
+	JMP     b20
+
+b22:
+	CMPQ    R10, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(R10*8), $0
+	JEQ     b25
+
+b23:
+	TESTQ   R9, R9                          // Oldest
+	JEQ     b23tob25
+
+b24:
+	MOVQ    2456(BX)(R13*8), R11            // Older
+	MOVQ    2456(BX)(R8*8), R12
+	CMPQ    R11, R12                        // Oldest
+	CMOVQLT R13, R8
+	MOVQ    $1, R13
+	CMOVQGE R9, R13
+	MOVQ    R13, R9
+
+b25:
+	ADDQ    $1, R10                         // Oldest
+	JMP     b18
+
+b26:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b33
+
+b27:
+	CMPQ    384(BX), $64                    // Next
+	JLE     b32
+
+b28:
+	MOVBLZX 392(BX), R8                     // Next
+	ADDQ    $1, R8
+	MOVBLZX R8, R8
+
+b29:
+	MOVQ    R8, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   R9, R9
+	JEQ     b31
+
+b30:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R8
+	MOVBLZX R8, R8
+	JMP     b58
+
+b31:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b29
+
+b32:
+	MOVBLZX 392(BX), R8                     // Next
+	MOVQ    $-2, R9
+	SHLXQ   R8, R9, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+	JMP     b58
+
+b33:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b45
+	MOVQ    $0, R8
+
+b34:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b36
+
+b35:
+	TZCNTQ  R10, R8                         // oldestInWord
+	ANDQ    408(BX)(R8*8), R10
+	JMP     b34
+
+b36:
+	MOVQ    352(BX), R9                     // Oldest
+	TESTQ   R9, R9
+	SETNE   R9
+	MOVBLZX R9, R9
+	MOVQ    360(BX), R10
+	ORQ     368(BX), R10
+	ORQ     376(BX), R10
+	JEQ     b58
+	MOVQ    $1, R10
+
+b37:
+	CMPQ    R10, $4                         // Oldest
+	JGE     b58
+
+b38:
+	MOVQ    R10, R11                        // Oldest
+	SHLQ    $6, R11
+	MOVBLZX R11, R11
+	CMPQ    R10, $4
+	JCC     outOfRange
+	MOVQ    352(BX)(R10*8), R12
+	MOVQ    $0, R13
+
+b39:
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b41
+
+b40:
+	TZCNTQ  R12, R13                        // oldestInWord
+	ADDQ    R11, R13
+	MOVBLZX R13, R13
+	ANDQ    408(BX)(R13*8), R12
+	JMP     b39
+
+b41:
+	CMPQ    R10, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(R10*8), $0
+	JEQ     b44
+
+b42:
+	TESTQ   R9, R9                          // Oldest
+	JEQ     b42tob44
+
+b43:
+	MOVQ    2456(BX)(R13*8), R11            // Older
+	MOVQ    2456(BX)(R8*8), R12
+	CMPQ    R11, R12                        // Oldest
+	CMOVQLT R13, R8
+	MOVQ    $1, R13
+	CMOVQGE R9, R13
+	MOVQ    R13, R9
+
+b44:
+	ADDQ    $1, R10                         // Oldest
+	JMP     b37
+
+b45:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b57
+
+b46:
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVBLZX 0(R9)(R8*1), R11
+	CMPQ    384(BX), $64                    // Next
+	JLE     b51
+
+b47:
+	ADDQ    $1, R8                          // Next
+	MOVBLZX R8, R8
+
+b48:
+	MOVQ    R8, R10                         // From
+	SHRQ    $6, R10
+	MOVQ    352(BX)(R10*8), R10
+	SHRXQ   R8, R10, R10
+	TESTQ   R10, R10
+	JEQ     b50
+
+b49:
+	TZCNTQ  R10, R10                        // From
+	ADDQ    R10, R8
+	MOVBLZX R8, R8
+	JMP     b52
+
+b50:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b48
+
+b51:
+	MOVQ    $-2, R12                        // Next
+	SHLXQ   R8, R12, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+
+b52:
+	MOVBLZX 392(BX), R10                    // Choose
+	CMPQ    R8, R10
+	JLS     b54
+
+b53:
+	MOVBLZX 0(R9)(R8*1), R9                 // Choose
+	CMPQ    R9, R11
+	JEQ     b58
+
+b54:
+	MOVQ    R11, R8                         // From
+	SHRQ    $6, R8
+	MOVQ    352(BX)(R8*8), R8
+	SHRXQ   R11, R8, R8
+	TESTQ   R8, R8
+	JEQ     b56
+
+b55:
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, R11
+	MOVBLZX R11, R8
+	JMP     b58
+
+b56:
+	ANDQ    $-64, R11                       // From
+	ADDQ    $64, R11
+	MOVBLZX R11, R11
+	JMP     b54
+
+b58:
+	MOVQ    216(BX), R9                     // choose
+	CMPQ    R8, 224(BX)
+	JCC     b59
+
+b60:
+	IMUL3Q  $704, R8, R10                   // choose
+	ADDQ    R10, R9
+	MOVQ    352(BX), R10
+	MOVQ    56(R9), R11
+	TESTQ   R11, R10
+	JEQ     b61
+
+b62:
+	MOVB    R8, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), R8                      // visit
+	XORQ    R11, R8
+	MOVQ    R8, 56(BX)
+	LEAQ    1(CX), R12
+	MOVQ    R12, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    R8, R10                         // passOver
+	POPCNTQ R10, R8                         // add
+	ADDQ    R8, 1392(AX)
+	MOVQ    120(BX), R8
+	ANDQ    R10, R8
+	POPCNTQ R8, R8
+	ADDQ    R8, 1400(AX)
+	ANDQ    128(BX), R10
+	POPCNTQ R10, R8
+	ADDQ    R8, 1408(AX)
+	MOVBLZX 664(R9), R8                     // issue
+	CMPB    13(R9), $0
+	MOVQ    CX, R10
+	JEQ     b64
+
+b63:
+	MOVQ    12760(AX)(R8*8), R10            // collect
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	ADDQ    $1, R10
+	MOVQ    264(BX), R12
+	MOVQ    R12, R13
+	CMPQ    R10, R12
+	CMOVQLE R10, R13
+	CMOVQLT R12, R10
+	MOVQ    R13, 256(BX)
+	MOVQ    R10, 264(BX)
+	MOVQ    10712(AX)(R8*8), R10
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	MOVQ    R10, 12760(AX)(R8*8)
+
+b64:
+	MOVLQSX 0(R9), R12                      // issue
+	LEAQ    (R12)(R10*1), R13               // reserve
+	MOVQ    R13, 10712(AX)(R8*8)
+	ADDQ    R12, 14808(AX)(R8*8)
+	MOVBLZX 9(R9), R8                       // dequeue
+	ANDQ    $15, R8
+	XORQ    R11, 64(BX)(R8*8)
+	MOVQ    48(R9), R11
+	SARQ    $3, R11                         // cycle
+	SUBQ    CX, R11                         // dequeue
+	SUBQ    R11, 1264(AX)(R8*8)
+	MOVQ    64(R9), R8
+	SUBQ    R8, 8(BX)
+	MOVLQSX 4(R9), R8                       // issue
+	LEAQ    0(R8)(R10*8), R8
+	MOVBLZX 8(R9), R11                      // post
+	ANDQ    $63, R11
+	MOVQ    R8, 152(R9)(R11*8)
+	MOVBLZX 14(R9), R11                     // issue
+	TESTQ   R11, R11
+	JEQ     b70
+
+b65:
+	TESTQ   $1, R11                         // issue
+	JNE     b66
+
+b67:
+	MOVBLZX 14(R9), R8                      // issue
+	TESTQ   $2, R8
+	JNE     b68
+
+b69:
+	MOVBLZX 8(R9), R8                       // issue
+	CMPQ    R8, $64
+	JCC     outOfRange
+	MOVQ    152(R9)(R8*8), R8
+
+b70:
+	MOVQ    CX, R10                         // at
+	SHLQ    $3, R10
+	MOVLQSX 20(R9), R11                     // issue
+	LEAQ    0(R11)(CX*8), R11
+	MOVBLZX 16(R9), R12                     // firstWaits
+	ANDQ    $63, R12
+	MOVQ    152(R9)(R12*8), R12
+	MOVBLZX 17(R9), R13
+	ANDQ    $63, R13
+	MOVQ    152(R9)(R13*8), R13
+	CMPQ    R12, R13
+	CMOVQLT R13, R12
+	MOVBQSX 18(R9), R13                     // issue
+	ANDQ    R13, R8
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	CMPQ    R11, R8
+	CMOVQLT R8, R11
+	MOVQ    R11, R8
+	SUBQ    R10, R8
+	CMPQ    R8, $31744
+	JGT     b72
+
+b71:
+	MOVQ    1112(AX), R8                    // issue
+	MOVL    24(R9), R10
+	CMPQ    R10, 1120(AX)
+	JCC     outOfRange
+	CMPQ    0(R8)(R10*8), R11
+	JGT     b72
+
+b73:
+	MOVQ    R11, 48(R9)                     // issue
+	MOVBLZX 41(R9), R8                      // enqueue
+	ANDQ    $15, R8
+	MOVQ    56(R9), R10
+	ORQ     R10, 64(BX)(R8*8)
+	MOVBLZX 240(BX)(R8*1), R8
+	MOVB    R8, 664(R9)
+	MOVQ    R11, R8
+	ANDQ    $7, R8
+	SARQ    $3, R11                         // cycle
+	LEAQ    1(CX), R10                      // enqueue
+	MOVQ    R11, R12
+	SUBQ    R10, R12
+	ADDQ    R12, 1200(AX)(R8*8)
+	LEAQ    ·oneWaiting(SB), R10
+	MOVQ    0(R10)(R8*8), R8
+	MOVQ    R8, 64(R9)
+	ADDQ    R8, 8(BX)
+	MOVQ    32(BX), R8                      // sleep
+	MOVQ    R11, R10
+	ANDQ    $4095, R10
+	MOVQ    72(R9), R12
+	ORQ     R12, 0(R8)(R10*8)
+	MOVWLZX 24(BX), R8
+	ORW     R8, 2472(AX)(R10*2)             // visitAt
+	SHRQ    $6, R10
+	MOVQ    $1, R8
+	SHLXQ   R11, R8, R8
+	ORQ     R8, 1960(AX)(R10*8)
+	MOVUPS  32(R9), X0                      // step
+	MOVUPS  X0, 0(R9)
+	MOVQ    80(R9), R8
+	ADDQ    $1, R8
+	MOVQ    R8, 80(R9)
+	MOVQ    88(R9), R10
+	CMPQ    R8, 96(R9)
+	JCC     outOfRange
+	MOVL    0(R10)(R8*4), R8
+	CMPQ    R8, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, R8
+	ADDQ    792(AX), R8
+	MOVUPS  0(R8), X0
+	MOVUPS  X0, 16(R9)
+	MOVUPS  16(R8), X0
+	MOVUPS  X0, 32(R9)
+
+b74:
+	LEAQ    1(CX), R8                       // visit
+	MOVQ    256(BX), R9                     // planVisit
+	CMPQ    R9, R8
+	JLE     b77
+
+b75:
+	MOVQ    32(BX), R10                     // wake
+	ANDQ    $4095, R8
+	MOVQ    0(R10)(R8*8), R11
+	MOVQ    48(BX), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R10)(R8*8)
+	MOVQ    40(BX), R10
+	SHRXQ   R10, R12, R10
+	ORQ     56(BX), R10
+	MOVQ    R10, 56(BX)
+	TESTQ   64(BX), R10                     // planVisit
+	JNE     b77
+
+b76:
+	MOVWLZX 24(BX), R11                     // planVisit
+	MOVWLZX 2472(AX)(R8*2), R12             // cancel
+	ANDNQ   R12, R11, R12
+	MOVW    R12, 2472(AX)(R8*2)
+	MOVQ    120(BX), R8                     // accesses
+	ORQ     128(BX), R8
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R13
+	TESTQ   R10, R10
+	CMOVQNE R12, R13
+	MOVQ    $2, R12
+	TESTQ   R8, R10
+	CMOVQEQ R13, R12
+	MOVQ    R12, 16(BX)                     // hold
+	LEAQ    3969(CX), BX
+	CMPQ    R9, BX
+	CMOVQGT BX, R9
+	MOVQ    R9, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, R8
+	SHLXQ   R9, R8, R8
+	TESTQ   R12, R12
+	CMOVQEQ R12, R11
+	CMOVQEQ R12, R8
+	ORW     R11, 2472(AX)(BX*2)
+	SHRQ    $6, BX
+	ORQ     R8, 1960(AX)(BX*8)
+	MOVQ    $0, BX
+	JMP     b79
+
+b77:
+	MOVWLZX 24(BX), R8                      // planVisit
+	MOVQ    $0, R9
+	CMPQ    56(BX), $0
+	CMOVQNE R8, R9
+	MOVQ    R9, BX
+	JMP     b79
+
+b78:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    120(BX), R10                    // accesses
+	ORQ     128(BX), R10
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R11
+	TESTQ   R8, R8
+	CMOVQNE R12, R11
+	MOVQ    $2, R12
+	TESTQ   R10, R8
+	CMOVQEQ R11, R12
+	MOVQ    R12, 16(BX)                     // hold
+	LEAQ    3968(CX), R8
+	CMPQ    R9, R8
+	CMOVQGT R8, R9
+	MOVWLZX 24(BX), BX
+	MOVQ    R9, R8                          // visitIfAny
+	ANDQ    $4095, R8
+	MOVQ    $1, R10
+	SHLXQ   R9, R10, R9
+	TESTQ   R12, R12
+	CMOVQEQ R12, BX
+	CMOVQEQ R12, R9
+	ORW     BX, 2472(AX)(R8*2)
+	SHRQ    $6, R8
+	ORQ     R9, 1960(AX)(R8*8)
+	MOVQ    $0, BX
+
+b79:
+	ORQ     BX, SI                          // visitUntilStop
+	TESTQ   DX, DX
+	MOVQ    DI, BX
+	JNE     b8
+
+b80:
+	MOVQ    CX, 832(AX)                     // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    DX, BX                          // take
+	ANDQ    $4095, BX
+	MOVWLZX 2472(AX)(BX*2), DI
+	MOVW    $0, 2472(AX)(BX*2)
+	SHRQ    $6, BX
+	MOVQ    $1, R10
+	SHLXQ   DX, R10, R8
+	MOVQ    1960(AX)(BX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1960(AX)(BX*8)
+	ORQ     DI, SI                          // visitUntilStop
+	JNE     b80tob6
+
+b81:
+	ANDQ    $-64, DX                        // next
+
+b82:
+	LEAQ    4097(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b82tob86
+
+b83:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1960(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b85
+
+b84:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b86
+
+b85:
+	ADDQ    $64, DX                         // next
+	JMP     b82
+
+b86:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2472(AX)(DX*2), BX
+	MOVW    $0, 2472(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, R10
+	SHLXQ   CX, R10, SI
+	MOVQ    1960(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1960(AX)(DX*8)
+	JMP     b6
+
+b87:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R10
+	SHLXQ   CX, R10, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORW     BX, 2472(AX)(DX*2)
+	SHRQ    $6, DX
+	ORQ     SI, 1960(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
+
+b57:
+	MOVQ    R8, 0(SP)                       // choose
+	MOVQ    R9, 8(SP)
+	MOVQ    R11, 16(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    AX, R8
+	MOVQ    receiver+0(FP), AX
+	JMP     b58
+
+b59:
+	CALL    ·asmgen_panic_4(SB)             // choose
+	UNDEF
+
+b61:
+	CALL    ·asmgen_panic_5(SB)             // choose
+	UNDEF
+
+b66:
+	MOVQ    112(R9), R8                     // issue
+	MOVQ    136(R9), R11
+	CMPQ    R11, 120(R9)
+	JCC     outOfRange
+	PREFETCHT0 64(R8)(R11*4)
+	MOVQ    AX, 0(SP)
+	MOVQ    R9, 8(SP)
+	MOVQ    R10, 16(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    R10, 72(SP)
+	CALL    ·asmgen_SM_access(SB)
+	MOVQ    24(SP), AX
+	MOVQ    pointers_2+24(FP), R9           // post
+	MOVBLZX 8(R9), CX
+	ANDQ    $63, CX
+	MOVQ    AX, 152(R9)(CX*8)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    72(SP), R10
+	JMP     b67
+
+b68:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    BX, 8(SP)
+	MOVQ    R9, 16(SP)
+	MOVQ    R10, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    R9, pointers_2+24(FP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b68tob74
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    pointers_2+24(FP), R9
+	JMP     b69
+
+b72:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    BX, 8(SP)
+	MOVQ    R9, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b74
+
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b13tob15:
+	MOVQ    $0, R8
+	JMP     b15
+
+b23tob25:
+	MOVQ    R13, R8
+	MOVQ    $1, R9
+	JMP     b25
+
+b42tob44:
+	MOVQ    R13, R8
+	MOVQ    $1, R9
+	JMP     b44
+
+b80tob6:
+	MOVQ    DX, CX
+	MOVQ    SI, BX
+	JMP     b6
+
+b82tob86:
+	MOVQ    $9223372036854775807, CX
+	JMP     b86
+
+b68tob74:
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b74
+
+outOfRange:
+	CALL    ·asmgen_panic_0(SB)
+	UNDEF
+
+// visitUntilStop
+TEXT ·asmgen_loop_4(SB), 0, $104-48
+	NO_LOCAL_POINTERS
+	MOVQ    receiver+0(FP), AX
+	MOVQ    832(AX), CX                     // visitUntilStop
+	MOVQ    CX, DX                          // next
+	ANDQ    $-64, DX
+
+b1:
+	LEAQ    4096(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b1tob5
+
+b2:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1960(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b4
+
+b3:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
+
+b5:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2472(AX)(DX*2), BX
+	MOVW    $0, 2472(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, SI
+	SHLXQ   CX, SI, SI
+	MOVQ    1960(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1960(AX)(DX*8)
+
+b6:
+	CMPQ    CX, 824(AX)                     // visitUntilStop
+	JGE     b209
+
+b7:
+	IMUL3Q  $65537, BX, DX                  // round
+	MOVQ    $-7046029254386353131, BX       // firstScheduler
+	IMULQ   CX, BX
+	SHRQ    $32, BX
+	IMULQ   8(AX), BX
+	SHRQ    $32, BX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   BX, SI, BX
+	ANDQ    BX, DX
+	MOVL    DX, BX                          // visitUntilStop
+	TZCNTL  BX, BX
+	MOVQ    848(AX)(BX*8), BX
+	MOVQ    $0, SI
+
+b8:
+	BLSRQ   DX, DX                          // visitUntilStop
+	MOVL    DX, DI
+	TZCNTL  DI, DI
 	MOVQ    848(AX)(DI*8), DI
 	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $4, R8                          // charge
+	TESTQ   $8, R8                          // charge
 	JEQ     b16
 
 b9:
@@ -1859,17 +3551,15 @@ b10:
 	IMULQ   R9, R11
 	ADDQ    R11, 1416(AX)
 	MOVQ    120(BX), R11
-	MOVQ    R11, R12
-	ORQ     128(BX), R12
-	ANDQ    R10, R12
-	POPCNTQ R12, R12
-	IMULQ   R9, R12
-	ADDQ    R12, 1424(AX)
-	ANDQ    R11, R10
+	ANDQ    R10, R11
+	POPCNTQ R11, R11
+	IMULQ   R9, R11
+	ADDQ    R11, 1424(AX)
+	ANDQ    128(BX), R10
 	POPCNTQ R10, R10
 	IMULQ   R9, R10
 	ADDQ    R10, 1432(AX)
-	TESTQ   $2, R8                          // chargeDispatchStall
+	TESTQ   $4, R8                          // chargeDispatchStall
 	JEQ     b14
 
 b11:
@@ -1891,13 +3581,11 @@ b13:
 	IMULQ   R9, R13
 	ADDQ    R13, 1416(AX)
 	MOVQ    88(R11), R13
-	MOVQ    R13, R14
-	ORQ     96(R11), R14
-	ANDQ    R12, R14
-	POPCNTQ R14, R11
-	IMULQ   R9, R11
-	ADDQ    R11, 1424(AX)
-	ANDQ    R13, R12
+	ANDQ    R12, R13
+	POPCNTQ R13, R13
+	IMULQ   R9, R13
+	ADDQ    R13, 1424(AX)
+	ANDQ    96(R11), R12
 	POPCNTQ R12, R11
 	IMULQ   R9, R11
 	ADDQ    R11, 1432(AX)
@@ -1905,7 +3593,7 @@ b13:
 
 b14:
 	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $8, R8                          // chargeDispatchStall
+	TESTQ   $16, R8                         // chargeDispatchStall
 	JNE     b15
 
 b16:
@@ -1915,13 +3603,12 @@ b16:
 	MOVQ    CX, R9
 	SUBQ    0(BX), R9
 	ADDQ    R9, 1440(AX)(R8*8)
-	MOVQ    CX, 0(BX)
 	MOVQ    32(BX), R8                      // wake
 	MOVQ    CX, R9
 	ANDQ    $4095, R9
 	MOVQ    0(R8)(R9*8), R10
-	MOVQ    R10, R11
-	ANDQ    48(BX), R11
+	MOVQ    48(BX), R11
+	ANDQ    R10, R11
 	XORQ    R11, R10
 	MOVQ    R10, 0(R8)(R9*8)
 	MOVQ    40(BX), R8
@@ -1930,790 +3617,784 @@ b16:
 	MOVQ    R8, 56(BX)
 	MOVBLZX 0(AX), R9                       // has
 	TESTQ   $1, R9                          // eligible
-	JEQ     b18
-
-b17:
-	MOVQ    R8, R10                         // admit
-	ANDQ    72(BX), R10
-	MOVQ    R8, R11
-	ANDQ    96(BX), R11
-	TESTQ   R10, R10                        // prefer
-	CMOVQNE R10, R11
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	ANDQ    R8, R10                         // admit
-	MOVQ    R8, R12
-	ANDQ    88(BX), R12
-	CMOVQEQ R8, R12                         // prefer
-	TESTQ   R10, R10
-	CMOVQNE R10, R12
-	TESTQ   R11, R11
-	CMOVQNE R11, R12
-	MOVQ    368(BX), R10                    // admit
-	CMPQ    R10, CX
-	CMOVQLT R8, R12
-	MOVQ    $0, R11
-	CMPQ    R10, CX
-	CMOVQLE R12, R11
-	ANDQ    64(BX), R8
-	ORQ     R8, R11
-	JMP     b21
-
-b18:
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	MOVQ    296(BX), R11                    // eligible
-	MOVQ    CX, R12                         // blocks
-	SUBQ    0(R11), R12
-	SARQ    $63, R12
-	ANDQ    R12, R10                        // eligible
-	MOVQ    248(BX), R11
-	MOVQ    CX, R12                         // blocks
-	SUBQ    0(R11), R12
-	SARQ    $63, R12
-	ANDQ    72(BX), R12                     // eligible
-	ORQ     R12, R10
-	MOVQ    256(BX), R11
-	MOVQ    CX, R12                         // blocks
-	SUBQ    0(R11), R12
-	SARQ    $63, R12
-	ANDQ    80(BX), R12                     // eligible
-	ORQ     R12, R10
-	MOVQ    272(BX), R11
-	MOVQ    CX, R12                         // blocks
-	SUBQ    0(R11), R12
-	SARQ    $63, R12
-	ANDQ    96(BX), R12                     // eligible
-	ORQ     R12, R10
-	MOVQ    288(BX), R11
-	MOVQ    CX, R12                         // blocks
-	SUBQ    0(R11), R12
-	SARQ    $63, R12
-	ANDQ    112(BX), R12                    // eligible
-	ORQ     R12, R10
-	CMPB    816(AX), $0
 	JEQ     b20
 
+b17:
+	MOVQ    256(BX), R10                    // admit
+	CMPQ    R10, CX
+	JLE     b19
+
+b18:
+	ANDQ    64(BX), R8                      // admit
+	JMP     b23
+
 b19:
-	MOVQ    264(BX), R11                    // eligible
-	MOVQ    CX, R12                         // blocks
-	SUBQ    0(R11), R12
-	SARQ    $63, R12
-	ANDQ    88(BX), R12                     // eligible
-	MOVQ    280(BX), R11
-	MOVQ    CX, R13                         // blocks
-	SUBQ    0(R11), R13
-	SARQ    $63, R13
-	ANDQ    104(BX), R13                    // eligible
-	ORQ     R13, R12
-	ORQ     R12, R10
+	MOVQ    88(BX), R11                     // admit
+	ANDQ    R8, R11
+	CMOVQEQ R8, R11                         // prefer
+	MOVQ    120(BX), R12                    // accesses
+	ORQ     128(BX), R12
+	ANDQ    R8, R12                         // admit
+	CMOVQNE R12, R11                        // prefer
+	MOVQ    96(BX), R12                     // admit
+	ANDQ    R8, R12
+	CMOVQNE R12, R11                        // prefer
+	MOVQ    72(BX), R12                     // admit
+	ANDQ    R8, R12
+	CMOVQNE R12, R11                        // prefer
+	CMPQ    R10, CX                         // admit
+	CMOVQLT R8, R11
+	ANDQ    64(BX), R8
+	ORQ     R8, R11
+	MOVQ    R11, R8
+	JMP     b23
 
 b20:
-	ANDNQ   R8, R10, R8                     // eligible
-	MOVQ    R8, R11
+	MOVBLZX 247(BX), R10                    // eligible
+	MOVQ    120(BX), R11                    // accesses
+	ORQ     128(BX), R11
+	MOVQ    CX, R12                         // blocked
+	SUBQ    10712(AX)(R10*8), R12
+	SARQ    $63, R12
+	ANDQ    R12, R11
+	MOVBLZX 241(BX), R10                    // eligible
+	MOVQ    CX, R12                         // blocked
+	SUBQ    10712(AX)(R10*8), R12
+	SARQ    $63, R12
+	ANDQ    72(BX), R12
+	ORQ     R12, R11                        // eligible
+	MOVBLZX 242(BX), R10
+	MOVQ    CX, R12                         // blocked
+	SUBQ    10712(AX)(R10*8), R12
+	SARQ    $63, R12
+	ANDQ    80(BX), R12
+	ORQ     R12, R11                        // eligible
+	MOVBLZX 244(BX), R10
+	MOVQ    CX, R12                         // blocked
+	SUBQ    10712(AX)(R10*8), R12
+	SARQ    $63, R12
+	ANDQ    96(BX), R12
+	ORQ     R12, R11                        // eligible
+	MOVBLZX 246(BX), R10
+	MOVQ    CX, R12                         // blocked
+	SUBQ    10712(AX)(R10*8), R12
+	SARQ    $63, R12
+	ANDQ    112(BX), R12
+	ORQ     R12, R11                        // eligible
+	CMPB    816(AX), $0
+	JEQ     b22
 
 b21:
-	MOVQ    R11, 464(BX)                    // findEligible
-	TESTQ   $2, R9
-	JEQ     b33
+	MOVBLZX 243(BX), R10                    // eligible
+	MOVQ    CX, R12                         // blocked
+	SUBQ    10712(AX)(R10*8), R12
+	SARQ    $63, R12
+	ANDQ    88(BX), R12
+	MOVBLZX 245(BX), R10                    // eligible
+	MOVQ    CX, R13                         // blocked
+	SUBQ    10712(AX)(R10*8), R13
+	SARQ    $63, R13
+	ANDQ    104(BX), R13
+	ORQ     R13, R12                        // eligible
+	ORQ     R12, R11
 
 b22:
-	MOVQ    200(BX), R8                     // findEligible
-	MOVQ    $-1, R9
+	ANDNQ   R8, R11, R8                     // eligible
 
 b23:
-	LEAQ    1(R9), R10                      // findEligible
-	CMPQ    R10, R8
-	JGE     b30
+	MOVQ    R8, 352(BX)                     // findEligible
+	TESTQ   $4, R9
+	JEQ     b37
 
 b24:
-	CMPQ    R10, 200(BX)                    // findEligible
+	MOVQ    200(BX), R9                     // findEligible
+	MOVQ    $-1, R10
+
+b25:
+	LEAQ    1(R10), R11                     // findEligible
+	CMPQ    R11, R9
+	JGE     b34
+
+b26:
+	CMPQ    R11, 200(BX)                    // findEligible
 	JCC     outOfRange
-	IMUL3Q  $160, R10, R12
+	IMUL3Q  $160, R11, R12
 	ADDQ    192(BX), R12
 	MOVQ    0(R12), R13                     // wake
 	MOVQ    CX, R14
 	ANDQ    $4095, R14
-	MOVQ    0(R13)(R14*8), R15
-	MOVQ    R15, BP
-	ANDQ    16(R12), BP
-	XORQ    BP, R15
-	MOVQ    R15, 0(R13)(R14*8)
-	MOVQ    8(R12), R13
-	SHRXQ   R13, BP, R13
-	ORQ     24(R12), R13
-	MOVQ    R13, 24(R12)
-	ADDQ    $2, R9                          // findEligible
-	MOVBLZX 0(AX), R14                      // has
-	TESTQ   $1, R14                         // eligible
-	JEQ     b26
-
-b25:
-	MOVQ    R13, R14                        // admit
-	ANDQ    40(R12), R14
-	MOVQ    R13, R15
-	ANDQ    64(R12), R15
-	TESTQ   R14, R14                        // prefer
-	CMOVQNE R14, R15
-	MOVQ    88(R12), R14                    // accesses
-	ORQ     96(R12), R14
-	ANDQ    R13, R14                        // admit
-	MOVQ    R13, BP
-	ANDQ    56(R12), BP
-	CMOVQEQ R13, BP                         // prefer
-	TESTQ   R14, R14
-	CMOVQNE R14, BP
-	TESTQ   R15, R15
-	CMOVQNE R15, BP
-	MOVQ    368(BX), R14                    // admit
-	CMPQ    R14, CX
-	CMOVQLT R13, BP
-	MOVQ    $0, R15
-	CMPQ    R14, CX
-	CMOVQLE BP, R15
-	ANDQ    32(R12), R13
-	ORQ     R13, R15
-	JMP     b29
-
-b26:
-	MOVQ    88(R12), R14                    // accesses
-	ORQ     96(R12), R14
-	MOVQ    296(BX), R15                    // eligible
-	MOVQ    CX, BP                          // blocks
-	SUBQ    0(R15), BP
-	SARQ    $63, BP
-	ANDQ    BP, R14                         // eligible
-	MOVQ    248(BX), R15
-	MOVQ    CX, BP                          // blocks
-	SUBQ    0(R15), BP
-	SARQ    $63, BP
-	ANDQ    40(R12), BP                     // eligible
-	ORQ     BP, R14
-	MOVQ    256(BX), R15
-	MOVQ    CX, BP                          // blocks
-	SUBQ    0(R15), BP
-	SARQ    $63, BP
-	ANDQ    48(R12), BP                     // eligible
-	ORQ     BP, R14
-	MOVQ    272(BX), R15
-	MOVQ    CX, BP                          // blocks
-	SUBQ    0(R15), BP
-	SARQ    $63, BP
-	ANDQ    64(R12), BP                     // eligible
-	ORQ     BP, R14
-	MOVQ    288(BX), R15
-	MOVQ    CX, BP                          // blocks
-	SUBQ    0(R15), BP
-	SARQ    $63, BP
-	ANDQ    80(R12), BP                     // eligible
-	ORQ     BP, R14
-	CMPB    816(AX), $0
-	JEQ     b28
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    0(R13)(R14*8), DI
+	MOVQ    DX, 56(SP)
+	MOVQ    16(R12), DX
+	ANDQ    DI, DX
+	XORQ    DX, DI
+	MOVQ    DI, 0(R13)(R14*8)
+	MOVQ    8(R12), DI
+	SHRXQ   DI, DX, DX
+	ORQ     24(R12), DX
+	MOVQ    DX, 24(R12)
+	ADDQ    $2, R10                         // findEligible
+	MOVBLZX 0(AX), DI                       // has
+	TESTQ   $1, DI                          // eligible
+	JEQ     b30
 
 b27:
-	MOVQ    264(BX), R15                    // eligible
-	MOVQ    CX, BP                          // blocks
-	SUBQ    0(R15), BP
-	SARQ    $63, BP
-	ANDQ    56(R12), BP                     // eligible
-	MOVQ    280(BX), R15
-	MOVQ    DI, pointers_1+16(FP)           // blocks
-	MOVQ    CX, DI
-	SUBQ    0(R15), DI
-	SARQ    $63, DI
-	ANDQ    72(R12), DI                     // eligible
-	ORQ     DI, BP
-	ORQ     BP, R14
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    256(BX), DI                     // admit
+	CMPQ    DI, CX
+	JLE     b29
 
 b28:
-	ANDNQ   R13, R14, R12                   // eligible
-	MOVQ    R12, R15
+	ANDQ    32(R12), DX                     // admit
+	JMP     b33
 
 b29:
-	CMPQ    R9, $4                          // findEligible
-	JCC     outOfRange
-	MOVQ    R15, 464(BX)(R9*8)
-	ORQ     R15, R11
-	MOVQ    R10, R9
-	JMP     b23
+	MOVQ    56(R12), R13                    // admit
+	ANDQ    DX, R13
+	CMOVQEQ DX, R13                         // prefer
+	MOVQ    88(R12), R14                    // accesses
+	ORQ     96(R12), R14
+	ANDQ    DX, R14                         // admit
+	CMOVQNE R14, R13                        // prefer
+	MOVQ    64(R12), R14                    // admit
+	ANDQ    DX, R14
+	CMOVQNE R14, R13                        // prefer
+	MOVQ    40(R12), R14                    // admit
+	ANDQ    DX, R14
+	CMOVQNE R14, R13                        // prefer
+	CMPQ    DI, CX                          // admit
+	CMOVQLT DX, R13
+	ANDQ    32(R12), DX
+	ORQ     DX, R13
+	MOVQ    R13, DX
+	JMP     b33
 
 b30:
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $1, R8                          // findEligible
-	JEQ     b33
-
-b31:
-	CMPQ    368(BX), CX                     // findEligible
+	MOVBLZX 247(BX), DI                     // eligible
+	MOVQ    88(R12), R13                    // accesses
+	ORQ     96(R12), R13
+	MOVQ    CX, R14                         // blocked
+	SUBQ    10712(AX)(DI*8), R14
+	SARQ    $63, R14
+	ANDQ    R14, R13
+	MOVBLZX 241(BX), DI                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    10712(AX)(DI*8), R14
+	SARQ    $63, R14
+	ANDQ    40(R12), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 242(BX), DI
+	MOVQ    CX, R14                         // blocked
+	SUBQ    10712(AX)(DI*8), R14
+	SARQ    $63, R14
+	ANDQ    48(R12), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 244(BX), DI
+	MOVQ    CX, R14                         // blocked
+	SUBQ    10712(AX)(DI*8), R14
+	SARQ    $63, R14
+	ANDQ    64(R12), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 246(BX), DI
+	MOVQ    CX, R14                         // blocked
+	SUBQ    10712(AX)(DI*8), R14
+	SARQ    $63, R14
+	ANDQ    80(R12), R14
+	ORQ     R14, R13                        // eligible
+	CMPB    816(AX), $0
 	JEQ     b32
 
+b31:
+	MOVBLZX 243(BX), DI                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    10712(AX)(DI*8), R14
+	SARQ    $63, R14
+	ANDQ    56(R12), R14
+	MOVBLZX 245(BX), DI                     // eligible
+	MOVQ    SI, 64(SP)                      // blocked
+	MOVQ    CX, SI
+	SUBQ    10712(AX)(DI*8), SI
+	SARQ    $63, SI
+	ANDQ    72(R12), SI
+	ORQ     SI, R14                         // eligible
+	ORQ     R14, R13
+	MOVQ    64(SP), SI
+
+b32:
+	ANDNQ   DX, R13, DX                     // eligible
+
 b33:
-	TESTQ   R11, R11                        // visit
-	JEQ     b170
+	CMPQ    R10, $4                         // findEligible
+	JCC     outOfRange
+	MOVQ    DX, 352(BX)(R10*8)
+	ORQ     DX, R8
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    R11, R10
+	JMP     b25
 
 b34:
-	MOVBLZX 0(AX), R8                       // has
-	ANDQ    $4, R8
-	JEQ     b36
+	MOVBLZX 0(AX), R9                       // has
+	TESTQ   $1, R9                          // findEligible
+	JEQ     b37
 
 b35:
-	CMPQ    CX, 432(BX)                     // visit
-	JLT     b170
-
-b36:
-	TESTQ   R8, R8                          // choose
-	JEQ     b39
+	CMPQ    256(BX), CX                     // findEligible
+	JEQ     b36
 
 b37:
-	CMPB    440(BX), $0                     // choose
-	JEQ     b39
+	TESTQ   R8, R8                          // visit
+	JEQ     b181
 
 b38:
-	MOVBLZX 496(BX), R8                     // choose
+	MOVBLZX 0(AX), R8                       // has
+	ANDQ    $8, R8
+	JEQ     b40
+
+b39:
+	CMPQ    CX, 320(BX)                     // visit
+	JLT     b181
+
+b40:
+	TESTQ   R8, R8                          // choose
+	JEQ     b43
+
+b41:
+	CMPB    328(BX), $0                     // choose
+	JEQ     b43
+
+b42:
+	MOVBLZX 392(BX), R8                     // choose
 	CMPQ    R8, 224(BX)
 	JCC     outOfRange
 	IMUL3Q  $704, R8, R8
 	ADDQ    216(BX), R8
-	JMP     b92
-
-b39:
-	MOVQ    CX, 504(BX)                     // choose
-	MOVQ    448(BX), R8
-	MOVQ    456(BX), R9
-	LEAQ    464(BX), R10
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest(SB), R11
-	CMPQ    R8, 0(R11)
-	JNE     b54
-
-b40:
-	CMPB    497(BX), $0                     // Choose
-	JEQ     b42
-
-b41:
-	MOVBLZX 496(BX), R8                     // Choose
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    464(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // Choose
-	JNE     b86
-
-b42:
-	MOVQ    464(BX), R8                     // Oldest
-	MOVQ    $0, R9
+	MOVQ    144(R8), R9
+	JMP     b102
 
 b43:
-	TESTQ   R8, R8                          // oldestInWord
-	JEQ     b45
+	MOVQ    CX, 400(BX)                     // choose
+	MOVQ    336(BX), R8
+	MOVQ    344(BX), R9
+	LEAQ    352(BX), R10
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b58
 
 b44:
-	TZCNTQ  R8, R9                          // oldestInWord
-	ANDQ    512(BX)(R9*8), R8
-	JMP     b43
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b46
 
 b45:
-	MOVQ    464(BX), R8                     // Oldest
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVQ    R8, R9                          // Has
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   $1, R9                          // Choose
+	JNE     b91
+
+b46:
+	MOVQ    352(BX), R8                     // Oldest
+	MOVQ    $0, R9
+
+b47:
+	TESTQ   R8, R8                          // oldestInWord
+	JEQ     b49
+
+b48:
+	TZCNTQ  R8, R9                          // oldestInWord
+	ANDQ    408(BX)(R9*8), R8
+	JMP     b47
+
+b49:
+	MOVQ    352(BX), R8                     // Oldest
 	TESTQ   R8, R8
 	SETNE   R8
 	MOVBLZX R8, R8
-	MOVQ    472(BX), R10
-	ORQ     480(BX), R10
-	ORQ     488(BX), R10
-	JEQ     b45tob86
+	MOVQ    360(BX), R10
+	ORQ     368(BX), R10
+	ORQ     376(BX), R10
+	JEQ     b49tob91
 	MOVQ    $1, R10
-
-b46:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b46tob86
-
-b47:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    464(BX)(R10*8), R12
-	MOVQ    $0, R13
-
-b48:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b50
-
-b49:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    512(BX)(R13*8), R12
-	JMP     b48
 
 b50:
 	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    464(BX)(R10*8), $0
-	JEQ     b53
+	JGE     b50tob91
 
 b51:
-	TESTQ   R8, R8                          // Oldest
-	JEQ     b51tob53
-
-b52:
-	MOVQ    2560(BX)(R13*8), R11            // Older
-	MOVQ    2560(BX)(R9*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R9
-	MOVQ    $1, R13
-	CMOVQGE R8, R13
-	MOVQ    R13, R8
-
-b53:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b46
-
-b54:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin(SB), R11 // choose
-	CMPQ    R8, 0(R11)
-	JNE     b60
-
-b55:
-	MOVBLZX 496(BX), R8                     // Choose
-	ADDQ    $1, R8
-	MOVBLZX R8, R9
-	MOVQ    472(BX), R10                    // From
-	ORQ     480(BX), R10
-	ORQ     488(BX), R10
-	JNE     b57
-
-b56:
-	MOVQ    464(BX), R10                    // From
-	MOVQ    $-1, R11
-	SHLXQ   R8, R11, R8
-	MOVQ    $0, R11
-	CMPQ    R9, $64
-	CMOVQCS R8, R11
-	ANDQ    R10, R11
-	CMOVQNE R11, R10
-	TZCNTQ  R10, R8
-	JMP     b86
-
-b57:
-	MOVQ    R9, R8                          // From
-	SHRQ    $6, R8
-	MOVQ    464(BX)(R8*8), R8
-	SHRXQ   R9, R8, R8
-	TESTQ   R8, R8
-	JEQ     b59
-
-b58:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R9
-	MOVBLZX R9, R8
-	JMP     b86
-
-b59:
-	ANDQ    $-64, R9                        // From
-	ADDQ    $64, R9
-	MOVBLZX R9, R9
-	JMP     b57
-
-b60:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst(SB), R11 // choose
-	CMPQ    R8, 0(R11)
-	JNE     b73
-
-b61:
-	MOVQ    464(BX), R8                     // Oldest
-	MOVQ    $0, R9
-
-b62:
-	TESTQ   R8, R8                          // oldestInWord
-	JEQ     b64
-
-b63:
-	TZCNTQ  R8, R9                          // oldestInWord
-	ANDQ    512(BX)(R9*8), R8
-	JMP     b62
-
-b64:
-	MOVQ    464(BX), R8                     // Oldest
-	TESTQ   R8, R8
-	SETNE   R8
-	MOVBLZX R8, R8
-	MOVQ    472(BX), R10
-	ORQ     480(BX), R10
-	ORQ     488(BX), R10
-	JEQ     b64tob86
-	MOVQ    $1, R10
-
-b65:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b65tob86
-
-b66:
 	MOVQ    R10, R11                        // Oldest
 	SHLQ    $6, R11
 	MOVBLZX R11, R11
 	CMPQ    R10, $4
 	JCC     outOfRange
-	MOVQ    464(BX)(R10*8), R12
+	MOVQ    352(BX)(R10*8), R12
 	MOVQ    $0, R13
 
-b67:
+b52:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b69
+	JEQ     b54
 
-b68:
+b53:
 	TZCNTQ  R12, R13                        // oldestInWord
 	ADDQ    R11, R13
 	MOVBLZX R13, R13
-	ANDQ    512(BX)(R13*8), R12
-	JMP     b67
+	ANDQ    408(BX)(R13*8), R12
+	JMP     b52
 
-b69:
+b54:
 	CMPQ    R10, $4                         // Oldest
 	JCC     outOfRange
-	CMPQ    464(BX)(R10*8), $0
-	JEQ     b72
+	CMPQ    352(BX)(R10*8), $0
+	JEQ     b57
 
-b70:
+b55:
 	TESTQ   R8, R8                          // Oldest
-	JEQ     b70tob72
+	JEQ     b55tob57
 
-b71:
-	MOVQ    2560(BX)(R13*8), R11            // Older
-	MOVQ    2560(BX)(R9*8), R12
+b56:
+	MOVQ    2456(BX)(R13*8), R11            // Older
+	MOVQ    2456(BX)(R9*8), R12
 	CMPQ    R11, R12                        // Oldest
 	CMOVQLT R13, R9
 	MOVQ    $1, R13
 	CMOVQGE R8, R13
 	MOVQ    R13, R8
 
-b72:
+b57:
 	ADDQ    $1, R10                         // Oldest
-	JMP     b65
+	JMP     b50
+
+b58:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b65
+
+b59:
+	CMPQ    384(BX), $64                    // Next
+	JLE     b64
+
+b60:
+	MOVBLZX 392(BX), R8                     // Next
+	ADDQ    $1, R8
+	MOVBLZX R8, R8
+
+b61:
+	MOVQ    R8, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   R9, R9
+	JEQ     b63
+
+b62:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R8
+	MOVBLZX R8, R8
+	JMP     b91
+
+b63:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b61
+
+b64:
+	MOVQ    352(BX), R8                     // Next
+	MOVBLZX 392(BX), R9
+	MOVQ    $-2, R10
+	SHLXQ   R9, R10, R9
+	ANDQ    R8, R9
+	CMOVQNE R9, R8
+	TZCNTQ  R8, R8
+	JMP     b91
+
+b65:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b78
+
+b66:
+	MOVQ    352(BX), R8                     // Oldest
+	MOVQ    $0, R9
+
+b67:
+	TESTQ   R8, R8                          // oldestInWord
+	JEQ     b69
+
+b68:
+	TZCNTQ  R8, R9                          // oldestInWord
+	ANDQ    408(BX)(R9*8), R8
+	JMP     b67
+
+b69:
+	MOVQ    352(BX), R8                     // Oldest
+	TESTQ   R8, R8
+	SETNE   R8
+	MOVBLZX R8, R8
+	MOVQ    360(BX), R10
+	ORQ     368(BX), R10
+	ORQ     376(BX), R10
+	JEQ     b69tob91
+	MOVQ    $1, R10
+
+b70:
+	CMPQ    R10, $4                         // Oldest
+	JGE     b70tob91
+
+b71:
+	MOVQ    R10, R11                        // Oldest
+	SHLQ    $6, R11
+	MOVBLZX R11, R11
+	CMPQ    R10, $4
+	JCC     outOfRange
+	MOVQ    352(BX)(R10*8), R12
+	MOVQ    $0, R13
+
+b72:
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b74
 
 b73:
-	LEAQ    github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel(SB), R11 // choose
-	CMPQ    R8, 0(R11)
-	JNE     b85
+	TZCNTQ  R12, R13                        // oldestInWord
+	ADDQ    R11, R13
+	MOVBLZX R13, R13
+	ANDQ    408(BX)(R13*8), R12
+	JMP     b72
 
 b74:
-	MOVBLZX 496(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R10
-	ADDQ    $1, R8
-	MOVBLZX R8, R11
-	MOVQ    472(BX), R12                    // From
-	ORQ     480(BX), R12
-	ORQ     488(BX), R12
-	JNE     b76
+	CMPQ    R10, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(R10*8), $0
+	JEQ     b77
 
 b75:
-	MOVQ    464(BX), R12                    // From
-	MOVQ    $-1, R13
-	SHLXQ   R8, R13, R8
-	MOVQ    $0, R13
-	CMPQ    R11, $64
-	CMOVQCS R8, R13
-	ANDQ    R12, R13
-	CMOVQNE R13, R12
-	TZCNTQ  R12, R8
-	JMP     b78
+	TESTQ   R8, R8                          // Oldest
+	JEQ     b75tob77
 
 b76:
-	MOVQ    R11, R8                         // From
-	SHRQ    $6, R8
-	MOVQ    464(BX)(R8*8), R8
-	SHRXQ   R11, R8, R8
-	TESTQ   R8, R8
-	JEQ     b84
+	MOVQ    2456(BX)(R13*8), R11            // Older
+	MOVQ    2456(BX)(R9*8), R12
+	CMPQ    R11, R12                        // Oldest
+	CMOVQLT R13, R9
+	MOVQ    $1, R13
+	CMOVQGE R8, R13
+	MOVQ    R13, R8
 
 b77:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R11
-	MOVBLZX R11, R8
+	ADDQ    $1, R10                         // Oldest
+	JMP     b70
 
 b78:
-	MOVQ    472(BX), R11                    // From
-	ORQ     480(BX), R11
-	ORQ     488(BX), R11
-	JNE     b78tob80
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b90
 
 b79:
-	MOVQ    464(BX), R11                    // From
-	MOVQ    $-1, R13
-	SHLXQ   R10, R13, R12
-	MOVQ    $0, R13
-	CMPQ    R10, $64
-	CMOVQCS R12, R13
-	ANDQ    R11, R13
-	CMOVQNE R13, R11
-	TZCNTQ  R11, R11
-	JMP     b82
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVBLZX 0(R9)(R8*1), R10
+	CMPQ    384(BX), $64                    // Next
+	JLE     b84
 
 b80:
-	MOVQ    R11, R12                        // From
-	SHRQ    $6, R12
-	MOVQ    464(BX)(R12*8), R12
-	SHRXQ   R11, R12, R12
-	TESTQ   R12, R12
-	JEQ     b83
+	ADDQ    $1, R8                          // Next
+	MOVBLZX R8, R8
 
 b81:
-	TZCNTQ  R12, R12                        // From
-	ADDQ    R12, R11
-	MOVBLZX R11, R11
+	MOVQ    R8, R11                         // From
+	SHRQ    $6, R11
+	MOVQ    352(BX)(R11*8), R11
+	SHRXQ   R8, R11, R11
+	TESTQ   R11, R11
+	JEQ     b83
 
 b82:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R10
-	CMOVQNE R11, R8
-	JMP     b86
+	TZCNTQ  R11, R11                        // From
+	ADDQ    R11, R8
+	MOVBLZX R8, R8
+	JMP     b85
 
 b83:
-	ANDQ    $-64, R11                       // From
-	ADDQ    $64, R11
-	MOVBLZX R11, R11
-	JMP     b80
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b81
 
 b84:
-	ANDQ    $-64, R11                       // From
-	ADDQ    $64, R11
-	MOVBLZX R11, R11
-	JMP     b76
+	MOVQ    352(BX), R11                    // Next
+	MOVQ    $-2, R12
+	SHLXQ   R8, R12, R8
+	ANDQ    R11, R8
+	CMOVQNE R8, R11
+	TZCNTQ  R11, R8
+
+b85:
+	MOVBLZX 392(BX), R11                    // Choose
+	CMPQ    R8, R11
+	JLS     b87
 
 b86:
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    464(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // choose
-	JEQ     b169
-
-b87:
-	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $4, R9                          // choose
+	MOVBLZX 0(R9)(R8*1), R9                 // Choose
+	CMPQ    R9, R10
 	JEQ     b91
 
+b87:
+	MOVQ    R10, R8                         // From
+	SHRQ    $6, R8
+	MOVQ    352(BX)(R8*8), R8
+	SHRXQ   R10, R8, R8
+	TESTQ   R8, R8
+	JEQ     b89
+
 b88:
-	MOVBLZX 496(BX), R9                     // choose
-	CMPQ    R8, R9
-	JNE     b88tob90
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, R10
+	MOVBLZX R10, R8
+	JMP     b91
 
 b89:
-	MOVBLZX 497(BX), R9                     // choose
-	TESTQ   R9, R9
-	SETEQ   R9
-	MOVBLZX R9, R9
-
-b90:
-	MOVB    R9, 441(BX)                     // choose
+	ANDQ    $-64, R10                       // From
+	ADDQ    $64, R10
+	MOVBLZX R10, R10
+	JMP     b87
 
 b91:
-	MOVB    R8, 496(BX)                     // choose
-	MOVB    $1, 497(BX)
+	MOVQ    216(BX), R9                     // choose
 	CMPQ    R8, 224(BX)
-	JCC     outOfRange
-	IMUL3Q  $704, R8, R8
-	ADDQ    216(BX), R8
-
-b92:
-	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $4, R9                          // visit
-	JEQ     b114
+	JCC     b92
 
 b93:
-	CMPB    440(BX), $0                     // dispatch
-	JEQ     b110
+	LEAQ    32(BX), R10                     // choose
+	IMUL3Q  $704, R8, R11
+	ADDQ    R11, R9
+	MOVQ    352(BX), R11
+	MOVBLZX 0(AX), R12                      // has
+	TESTQ   $4, R12                         // choose
+	JEQ     b95
 
 b94:
-	MOVBLZX 10(R8), R10                     // dispatch
-	TESTQ   R10, R10                        // freeAt
-	JEQ     b94tob98
+	MOVQ    144(R9), R10                    // choose
+	MOVQ    R8, R11
+	SHRQ    $6, R11
+	MOVQ    352(BX)(R11*8), R11
 
 b95:
-	TESTQ   $1, R9                          // freeAt
-	JEQ     b97
-
-b96:
-	MOVQ    368(BX), R10                    // freeAt
-	JMP     b98
+	TESTQ   56(R9), R11                     // choose
+	JEQ     b96
 
 b97:
-	CMPQ    R10, $16                        // freeAt
-	JCC     outOfRange
-	MOVQ    240(BX)(R10*8), R10
-	MOVQ    0(R10), R10
+	TESTQ   $8, R12                         // choose
+	JEQ     b101
 
 b98:
-	CMPQ    R10, CX                         // dispatch
-	JLE     b104
+	MOVBLZX 392(BX), R11                    // choose
+	CMPQ    R8, R11
+	JNE     b98tob100
 
 b99:
-	MOVQ    56(BX), R8                      // heldByPipelines
-	MOVQ    120(BX), R11                    // accesses
-	ORQ     128(BX), R11
-	ANDQ    R8, R11                         // heldByPipelines
-	TESTQ   $2, R9
-	JEQ     b103
+	MOVBLZX 393(BX), R11                    // choose
+	TESTQ   R11, R11
+	SETEQ   R11
+	MOVBLZX R11, R11
 
 b100:
-	MOVQ    200(BX), R9                     // heldByPipelines
-	MOVQ    $-1, R12
+	MOVB    R11, 329(BX)                    // choose
 
 b101:
-	ADDQ    $1, R12                         // heldByPipelines
-	CMPQ    R12, R9
-	JGE     b103
+	MOVB    R8, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    R9, R8
+	MOVQ    R10, R9
 
 b102:
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $8, R10                         // visit
+	JEQ     b125
+
+b103:
+	CMPB    328(BX), $0                     // dispatch
+	JEQ     b120
+
+b104:
+	MOVBLZX 10(R8), R11                     // dispatch
+	TESTQ   R11, R11                        // freeAt
+	JEQ     b104tob108
+
+b105:
+	TESTQ   $1, R10                         // freeAt
+	JEQ     b107
+
+b106:
+	MOVQ    256(BX), R11                    // freeAt
+	JMP     b108
+
+b107:
+	CMPQ    R11, $16                        // freeAt
+	JCC     outOfRange
+	MOVBLZX 240(BX)(R11*1), R11
+	MOVQ    10712(AX)(R11*8), R11
+
+b108:
+	CMPQ    R11, CX                         // dispatch
+	JLE     b114
+
+b109:
+	MOVQ    56(BX), R8                      // heldByPipelines
+	MOVQ    120(BX), R9                     // accesses
+	ORQ     128(BX), R9
+	ANDQ    R8, R9                          // heldByPipelines
+	TESTQ   $4, R10
+	JEQ     b113
+
+b110:
+	MOVQ    200(BX), R10                    // heldByPipelines
+	MOVQ    $-1, R12
+
+b111:
+	ADDQ    $1, R12                         // heldByPipelines
+	CMPQ    R12, R10
+	JGE     b113
+
+b112:
 	CMPQ    R12, 200(BX)                    // heldByPipelines
 	JCC     outOfRange
 	IMUL3Q  $160, R12, R13
 	ADDQ    192(BX), R13
 	MOVQ    24(R13), R14
 	ORQ     R14, R8
-	MOVQ    88(R13), R15                    // accesses
-	ORQ     96(R13), R15
-	ANDQ    R15, R14                        // heldByPipelines
-	ORQ     R14, R11
-	JMP     b101
+	MOVQ    DI, pointers_1+16(FP)           // accesses
+	MOVQ    88(R13), DI
+	ORQ     96(R13), DI
+	ANDQ    DI, R14                         // heldByPipelines
+	ORQ     R14, R9
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b111
 
-b103:
-	MOVQ    $4, R9                          // heldByPipelines
+b113:
+	MOVQ    $4, R10                         // heldByPipelines
 	MOVQ    $0, R12
 	TESTQ   R8, R8
-	CMOVQNE R9, R12
+	CMOVQNE R10, R12
 	MOVQ    $2, R8
-	TESTQ   R11, R11
+	TESTQ   R9, R9
 	CMOVQEQ R12, R8
 	MOVQ    R8, 16(BX)                      // dispatch
 	LEAQ    3968(CX), R8
-	CMPQ    R10, R8
-	CMOVQGT R8, R10
-	MOVWLZX 24(BX), BX
-	MOVQ    R10, R8                         // visitAt
-	ANDQ    $4095, R8
-	ORW     BX, 2472(AX)(R8*2)
-	SHRQ    $6, R8
-	MOVQ    $1, BX
-	SHLXQ   R10, BX, BX
-	ORQ     BX, 1960(AX)(R8*8)
-	MOVQ    $0, BX
-	JMP     b190
-
-b104:
-	TESTQ   $1, R9                          // dispatch
-	JEQ     b109
-
-b105:
-	CMPQ    368(BX), CX                     // dispatch
-	JNE     b109
-
-b106:
-	MOVQ    56(BX), R9                      // dispatch
-	MOVQ    R9, 464(BX)
-	MOVQ    200(BX), R9
-	MOVQ    $-1, R10
-
-b107:
-	LEAQ    1(R10), R11                     // dispatch
-	CMPQ    R11, R9
-	JGE     b109
-
-b108:
-	ADDQ    $2, R10                         // dispatch
-	CMPQ    R11, 200(BX)
-	JCC     outOfRange
-	IMUL3Q  $160, R11, R12
-	ADDQ    192(BX), R12
-	MOVQ    24(R12), R12
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    R12, 464(BX)(R10*8)
-	MOVQ    R11, R10
-	JMP     b107
-
-b109:
-	MOVB    $0, 440(BX)                     // dispatch
-	JMP     b113
-
-b110:
-	MOVQ    56(AX), R9                      // dispatch
-	TESTQ   R9, R9
-	JLE     b113
-
-b111:
-	CMPB    441(BX), $0                     // dispatch
-	JEQ     b113
-
-b112:
-	ADDQ    CX, R9                          // dispatch
-	MOVB    $1, 440(BX)
-	MOVQ    R9, 432(BX)
-	MOVQ    $1, 16(BX)
-	LEAQ    3968(CX), R8
-	CMPQ    R9, R8
-	CMOVQGT R8, R9
-	MOVWLZX 24(BX), BX
-	MOVQ    R9, R8                          // visitAt
-	ANDQ    $4095, R8
-	ORW     BX, 2472(AX)(R8*2)
-	SHRQ    $6, R8
-	MOVQ    $1, BX
-	SHLXQ   R9, BX, BX
-	ORQ     BX, 1960(AX)(R8*8)
-	MOVQ    $0, BX
-	JMP     b190
-
-b113:
-	MOVQ    CX, R9                          // dispatch
-	ADDQ    48(AX), R9
-	MOVQ    R9, 432(BX)
+	CMPQ    R11, R8
+	CMOVQGT R8, R11
+	MOVWLZX 24(BX), R8
+	MOVQ    R11, R9                         // visitAt
+	ANDQ    $4095, R9
+	ORW     R8, 2472(AX)(R9*2)
+	SHRQ    $6, R9
+	MOVQ    $1, R8
+	SHLXQ   R11, R8, R8
+	ORQ     R8, 1960(AX)(R9*8)
+	JMP     b123
 
 b114:
-	LEAQ    32(BX), R9                      // visit
-	MOVBLZX 0(AX), R10                      // has
-	ANDQ    $2, R10
-	JEQ     b116
+	TESTQ   $1, R10                         // dispatch
+	JEQ     b119
 
 b115:
-	MOVQ    136(R8), R9                     // visit
+	CMPQ    256(BX), CX                     // dispatch
+	JNE     b119
 
 b116:
-	MOVQ    56(R8), R11                     // visit
-	XORQ    R11, 24(R9)
-	LEAQ    1(CX), R11
-	MOVQ    R11, 0(BX)
-	MOVQ    $0, 16(BX)
-	MOVQ    464(BX), R11                    // passOver
-	ANDQ    56(BX), R11
-	POPCNTQ R11, R12                        // add
-	ADDQ    R12, 1392(AX)
-	MOVQ    120(BX), R12
-	MOVQ    R12, R13
-	ORQ     128(BX), R13
-	ANDQ    R11, R13
-	POPCNTQ R13, R13
-	ADDQ    R13, 1400(AX)
-	ANDQ    R12, R11
-	POPCNTQ R11, R11
-	ADDQ    R11, 1408(AX)
-	TESTQ   R10, R10                        // passOver
-	JEQ     b120
+	MOVQ    56(BX), R10                     // dispatch
+	MOVQ    R10, 352(BX)
+	MOVQ    200(BX), R10
+	MOVQ    $-1, R11
 
 b117:
+	LEAQ    1(R11), R12                     // dispatch
+	CMPQ    R12, R10
+	JGE     b119
+
+b118:
+	ADDQ    $2, R11                         // dispatch
+	CMPQ    R12, 200(BX)
+	JCC     outOfRange
+	IMUL3Q  $160, R12, R13
+	ADDQ    192(BX), R13
+	MOVQ    24(R13), R13
+	CMPQ    R11, $4
+	JCC     outOfRange
+	MOVQ    R13, 352(BX)(R11*8)
+	MOVQ    R12, R11
+	JMP     b117
+
+b119:
+	MOVB    $0, 328(BX)                     // dispatch
+	JMP     b124
+
+b120:
+	MOVQ    56(AX), R10                     // dispatch
+	TESTQ   R10, R10
+	JLE     b124
+
+b121:
+	CMPB    329(BX), $0                     // dispatch
+	JEQ     b124
+
+b122:
+	ADDQ    CX, R10                         // dispatch
+	MOVB    $1, 328(BX)
+	MOVQ    R10, 320(BX)
+	MOVQ    $1, 16(BX)
+	LEAQ    3968(CX), R8
+	CMPQ    R10, R8
+	CMOVQGT R8, R10
+	MOVWLZX 24(BX), R8
+	MOVQ    R10, R9                         // visitAt
+	ANDQ    $4095, R9
+	ORW     R8, 2472(AX)(R9*2)
+	SHRQ    $6, R9
+	MOVQ    $1, R8
+	SHLXQ   R10, R8, R8
+	ORQ     R8, 1960(AX)(R9*8)
+
+b123:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    $0, BX
+	JMP     b201
+
+b124:
+	MOVQ    48(AX), R10                     // dispatch
+	ADDQ    CX, R10
+	MOVQ    R10, 320(BX)
+
+b125:
+	MOVQ    56(R8), R10                     // visit
+	XORQ    R10, 24(R9)
+	LEAQ    1(CX), R10
+	MOVQ    R10, 0(BX)
+	MOVQ    $0, 16(BX)
+	MOVQ    352(BX), R10                    // passOver
+	ANDQ    56(BX), R10
+	POPCNTQ R10, R11                        // add
+	ADDQ    R11, 1392(AX)
+	MOVQ    120(BX), R11
+	ANDQ    R10, R11
+	POPCNTQ R11, R11
+	ADDQ    R11, 1400(AX)
+	ANDQ    128(BX), R10
+	POPCNTQ R10, R10
+	ADDQ    R10, 1408(AX)
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $4, R10                         // passOver
+	JEQ     b129
+
+b126:
 	MOVQ    200(BX), R10                    // passOver
 	MOVQ    $-1, R11
 
-b118:
+b127:
 	LEAQ    1(R11), R12                     // passOver
 	CMPQ    R12, R10
-	JGE     b120
+	JGE     b129
 
-b119:
+b128:
 	ADDQ    $2, R11                         // passOver
 	CMPQ    R11, $4
 	JCC     outOfRange
-	MOVQ    464(BX)(R11*8), R11
+	MOVQ    352(BX)(R11*8), R11
 	CMPQ    R12, 200(BX)
 	JCC     outOfRange
 	IMUL3Q  $160, R12, R13
@@ -2722,145 +4403,162 @@ b119:
 	POPCNTQ R11, R14                        // add
 	ADDQ    R14, 1392(AX)
 	MOVQ    88(R13), R14
-	MOVQ    R14, R15
-	ORQ     96(R13), R15
-	ANDQ    R11, R15
-	POPCNTQ R15, R13
-	ADDQ    R13, 1400(AX)
-	ANDQ    R14, R11
+	ANDQ    R11, R14
+	POPCNTQ R14, R14
+	ADDQ    R14, 1400(AX)
+	ANDQ    96(R13), R11
 	POPCNTQ R11, R11
 	ADDQ    R11, 1408(AX)
 	MOVQ    R12, R11
-	JMP     b118
-
-b120:
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $8, R10                         // visit
-	JNE     b121
-
-b122:
-	MOVBLZX 9(R8), R10                      // issue
-	ANDQ    $15, R10
-	MOVQ    240(BX)(R10*8), R11
-	MOVQ    48(R8), R12                     // dequeue
-	MOVQ    56(R8), R13
-	XORQ    R13, 32(R9)(R10*8)
-	MOVQ    R12, R13
-	SARQ    $3, R13
-	MOVQ    CX, R14
-	SUBQ    R13, R14
-	ADDQ    R14, 1264(AX)(R10*8)
-	ANDQ    $7, R12
-	LEAQ    ·oneWaiting(SB), R10
-	MOVQ    0(R10)(R12*8), R10
-	SUBQ    R10, 8(BX)
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $1, R10                         // issue
-	JEQ     b122tob125
-
-b123:
-	CMPB    13(R8), $0                      // issue
-	JEQ     b123tob125
-
-b124:
-	MOVQ    8(R11), R10                     // collect
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	ADDQ    $1, R10
-	MOVQ    376(BX), R12
-	MOVQ    R12, R13
-	CMPQ    R10, R12
-	CMOVQLE R10, R13
-	CMOVQLT R12, R10
-	MOVQ    R13, 368(BX)
-	MOVQ    R10, 376(BX)
-	MOVQ    0(R11), R10
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	MOVQ    R10, 8(R11)
-
-b125:
-	MOVLQSX 0(R8), R12                      // issue
-	LEAQ    (R12)(R10*1), R13               // reserve
-	MOVQ    R13, 0(R11)
-	ADDQ    R12, 16(R11)
-	MOVLQSX 4(R8), R11                      // issue
-	LEAQ    0(R11)(R10*8), R11
-	MOVBLZX 8(R8), R12                      // post
-	ANDQ    $63, R12
-	MOVQ    R11, 144(R8)(R12*8)
-	CMPB    14(R8), $0                      // issue
-	JNE     b126
-
-b127:
-	CMPB    15(R8), $0                      // issue
-	JNE     b128
+	JMP     b127
 
 b129:
-	MOVLQSX 20(R8), R10                     // issue
-	LEAQ    0(R10)(CX*8), R10
-	MOVBLZX 16(R8), R11                     // firstWaits
-	ANDQ    $63, R11
-	MOVQ    144(R8)(R11*8), R11
-	MOVBLZX 17(R8), R12
-	ANDQ    $63, R12
-	MOVQ    144(R8)(R12*8), R12
-	MOVBLZX 18(R8), R13
-	ANDQ    $63, R13
-	MOVQ    144(R8)(R13*8), R13
-	CMPQ    R11, R12
-	CMOVQLT R12, R11
-	CMPQ    R11, R13
-	CMOVQLT R13, R11
-	CMPQ    R10, R11                        // issue
-	CMOVQLT R11, R10
-	LEAQ    3968(CX), R11
-	SHLQ    $3, R11                         // at
-	CMPQ    R10, R11                        // issue
-	JGT     b131
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $16, R10                        // visit
+	JNE     b130
 
-b130:
-	MOVQ    1112(AX), R11                   // issue
-	MOVL    24(R8), R12
-	CMPQ    R12, 1120(AX)
-	JCC     outOfRange
-	CMPQ    0(R11)(R12*8), R10
-	JGT     b131
+b131:
+	MOVBLZX 664(R8), R10                    // issue
+	MOVBLZX 0(AX), R11                      // has
+	TESTQ   $1, R11                         // issue
+	MOVQ    CX, R11
+	JEQ     b134
 
 b132:
-	MOVQ    R10, 48(R8)                     // issue
-	MOVBLZX 41(R8), R11                     // enqueue
-	ANDQ    $15, R11
+	CMPB    13(R8), $0                      // issue
+	MOVQ    CX, R11
+	JEQ     b134
+
+b133:
+	MOVQ    12760(AX)(R10*8), R11           // collect
+	CMPQ    CX, R11
+	CMOVQGE CX, R11
+	ADDQ    $1, R11
+	MOVQ    264(BX), R12
+	MOVQ    R12, R13
+	CMPQ    R11, R12
+	CMOVQLE R11, R13
+	CMOVQLT R12, R11
+	MOVQ    R13, 256(BX)
+	MOVQ    R11, 264(BX)
+	MOVQ    10712(AX)(R10*8), R11
+	CMPQ    CX, R11
+	CMOVQGE CX, R11
+	MOVQ    R11, 12760(AX)(R10*8)
+
+b134:
+	MOVLQSX 0(R8), R12                      // issue
+	LEAQ    (R12)(R11*1), R13               // reserve
+	MOVQ    R13, 10712(AX)(R10*8)
+	ADDQ    R12, 14808(AX)(R10*8)
+	MOVBLZX 9(R8), R10                      // dequeue
+	ANDQ    $15, R10
 	MOVQ    56(R8), R12
-	ORQ     R12, 32(R9)(R11*8)
-	MOVQ    R10, R11
-	ANDQ    $7, R11
-	SARQ    $3, R10
-	MOVQ    R10, R12
-	SUBQ    CX, R12
-	ADDQ    $-1, R12
-	ADDQ    R12, 1200(AX)(R11*8)
-	LEAQ    ·oneWaiting(SB), R12
-	MOVQ    0(R12)(R11*8), R11
-	ADDQ    R11, 8(BX)
+	XORQ    R12, 32(R9)(R10*8)
+	MOVQ    48(R8), R12
+	SARQ    $3, R12                         // cycle
+	SUBQ    CX, R12                         // dequeue
+	SUBQ    R12, 1264(AX)(R10*8)
+	MOVQ    64(R8), R10
+	SUBQ    R10, 8(BX)
+	MOVLQSX 4(R8), R10                      // issue
+	LEAQ    0(R10)(R11*8), R10
+	MOVBLZX 8(R8), R12                      // post
+	ANDQ    $63, R12
+	MOVQ    R10, 152(R8)(R12*8)
+	MOVBLZX 14(R8), R12                     // issue
+	TESTQ   R12, R12
+	JEQ     b140
+
+b135:
+	TESTQ   $1, R12                         // issue
+	JNE     b136
+
+b137:
+	MOVBLZX 14(R8), R10                     // issue
+	TESTQ   $2, R10
+	JNE     b138
+
+b139:
+	MOVBLZX 8(R8), R10                      // issue
+	CMPQ    R10, $64
+	JCC     outOfRange
+	MOVQ    152(R8)(R10*8), R10
+
+b140:
+	MOVQ    CX, R11                         // at
+	SHLQ    $3, R11
+	MOVLQSX 20(R8), R12                     // issue
+	LEAQ    0(R12)(CX*8), R12
+	MOVBLZX 16(R8), R13                     // firstWaits
+	ANDQ    $63, R13
+	MOVQ    152(R8)(R13*8), R13
+	MOVBLZX 17(R8), R14
+	ANDQ    $63, R14
+	MOVQ    152(R8)(R14*8), R14
+	CMPQ    R13, R14
+	CMOVQLT R14, R13
+	MOVBQSX 18(R8), R14                     // issue
+	ANDQ    R14, R10
+	CMPQ    R12, R13
+	CMOVQLT R13, R12
+	CMPQ    R12, R10
+	CMOVQLT R10, R12
+	MOVQ    R12, R10
+	SUBQ    R11, R10
+	CMPQ    R10, $31744
+	JGT     b143
+
+b141:
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $2, R10                         // issue
+	JEQ     b144
+
+b142:
+	MOVQ    1112(AX), R10                   // issue
+	MOVL    24(R8), R11
+	CMPQ    R11, 1120(AX)
+	JCC     outOfRange
+	CMPQ    0(R10)(R11*8), R12
+	JGT     b143
+
+b144:
+	MOVQ    R12, 48(R8)                     // issue
+	MOVBLZX 41(R8), R10                     // enqueue
+	ANDQ    $15, R10
+	MOVQ    56(R8), R11
+	ORQ     R11, 32(R9)(R10*8)
+	MOVBLZX 240(BX)(R10*1), R10
+	MOVB    R10, 664(R8)
+	MOVQ    R12, R10
+	ANDQ    $7, R10
+	SARQ    $3, R12                         // cycle
+	LEAQ    1(CX), R11                      // enqueue
+	MOVQ    R12, R13
+	SUBQ    R11, R13
+	ADDQ    R13, 1200(AX)(R10*8)
+	LEAQ    ·oneWaiting(SB), R11
+	MOVQ    0(R11)(R10*8), R10
+	MOVQ    R10, 64(R8)
+	ADDQ    R10, 8(BX)
 	MOVQ    0(R9), R9                       // sleep
-	MOVQ    R10, R11
-	ANDQ    $4095, R11
-	MOVQ    64(R8), R12
-	ORQ     R12, 0(R9)(R11*8)
+	MOVQ    R12, R10
+	ANDQ    $4095, R10
+	MOVQ    72(R8), R11
+	ORQ     R11, 0(R9)(R10*8)
 	MOVWLZX 24(BX), R9
-	ORW     R9, 2472(AX)(R11*2)             // visitAt
-	SHRQ    $6, R11
+	ORW     R9, 2472(AX)(R10*2)             // visitAt
+	SHRQ    $6, R10
 	MOVQ    $1, R9
-	SHLXQ   R10, R9, R9
-	ORQ     R9, 1960(AX)(R11*8)
+	SHLXQ   R12, R9, R9
+	ORQ     R9, 1960(AX)(R10*8)
 	MOVUPS  32(R8), X0                      // step
 	MOVUPS  X0, 0(R8)
-	MOVQ    72(R8), R9
+	MOVQ    80(R8), R9
 	ADDQ    $1, R9
-	MOVQ    R9, 72(R8)
-	MOVQ    80(R8), R10
-	CMPQ    R9, 88(R8)
+	MOVQ    R9, 80(R8)
+	MOVQ    88(R8), R10
+	CMPQ    R9, 96(R8)
 	JCC     outOfRange
 	MOVL    0(R10)(R9*4), R9
 	CMPQ    R9, 800(AX)
@@ -2872,37 +4570,37 @@ b132:
 	MOVUPS  16(R9), X0
 	MOVUPS  X0, 32(R8)
 
-b133:
+b145:
 	LEAQ    1(CX), R8                       // visit
 	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $4, R9                          // planVisit
-	JEQ     b133tob135
+	TESTQ   $8, R9                          // planVisit
+	JEQ     b145tob147
 
-b134:
-	MOVQ    432(BX), R10                    // planVisit
+b146:
+	MOVQ    320(BX), R10                    // planVisit
 	CMPQ    R10, R8
 	SETGT   R10
 	MOVBLZX R10, R10
 
-b135:
+b147:
 	TESTQ   R10, R10                        // planVisit
-	JNE     b138
+	JNE     b150
 
-b136:
+b148:
 	TESTQ   $1, R9                          // planVisit
-	JEQ     b164
+	JEQ     b176
 
-b137:
-	CMPQ    368(BX), R8                     // planVisit
-	JLE     b164
+b149:
+	CMPQ    256(BX), R8                     // planVisit
+	JLE     b176
 
-b138:
+b150:
 	MOVQ    32(BX), R11                     // wake
 	MOVQ    R8, R12
 	ANDQ    $4095, R12
 	MOVQ    0(R11)(R12*8), R13
-	MOVQ    R13, R14
-	ANDQ    48(BX), R14
+	MOVQ    48(BX), R14
+	ANDQ    R13, R14
 	XORQ    R14, R13
 	MOVQ    R13, 0(R11)(R12*8)
 	MOVQ    40(BX), R11
@@ -2910,50 +4608,54 @@ b138:
 	ORQ     56(BX), R11
 	MOVQ    R11, 56(BX)
 	ANDQ    64(BX), R11                     // planVisit
-	TESTQ   $2, R9
-	JEQ     b142
+	TESTQ   $4, R9
+	JEQ     b154
 
-b139:
+b151:
 	MOVQ    200(BX), R9                     // planVisit
 	MOVQ    $-1, R12
 
-b140:
+b152:
 	ADDQ    $1, R12                         // planVisit
 	CMPQ    R12, R9
-	JGE     b142
+	JGE     b154
 
-b141:
+b153:
 	CMPQ    R12, 200(BX)                    // planVisit
 	JCC     outOfRange
 	IMUL3Q  $160, R12, R13
 	ADDQ    192(BX), R13
 	MOVQ    0(R13), R14                     // wake
-	MOVQ    R8, R15
-	ANDQ    $4095, R15
-	MOVQ    0(R14)(R15*8), BP
 	MOVQ    CX, 48(SP)
-	MOVQ    BP, CX
-	ANDQ    16(R13), CX
-	XORQ    CX, BP
-	MOVQ    BP, 0(R14)(R15*8)
-	MOVQ    8(R13), R14
-	SHRXQ   R14, CX, CX
+	MOVQ    R8, CX
+	ANDQ    $4095, CX
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    0(R14)(CX*8), DI
+	MOVQ    DX, 56(SP)
+	MOVQ    16(R13), DX
+	ANDQ    DI, DX
+	XORQ    DX, DI
+	MOVQ    DI, 0(R14)(CX*8)
+	MOVQ    8(R13), CX
+	SHRXQ   CX, DX, CX
 	ORQ     24(R13), CX
 	MOVQ    CX, 24(R13)
 	ANDQ    32(R13), CX                     // planVisit
 	ORQ     CX, R11
 	MOVQ    48(SP), CX
-	JMP     b140
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b152
 
-b142:
+b154:
 	TESTQ   R10, R10                        // planVisit
-	JNE     b144
+	JNE     b156
 
-b143:
+b155:
 	TESTQ   R11, R11                        // planVisit
-	JNE     b164
+	JNE     b176
 
-b144:
+b156:
 	MOVWLZX 24(BX), R9                      // planVisit
 	MOVQ    R8, R10                         // cancel
 	ANDQ    $4095, R10
@@ -2965,32 +4667,34 @@ b144:
 	ORQ     128(BX), R10
 	ANDQ    R9, R10                         // heldByPipelines
 	MOVBLZX 0(AX), R11                      // has
-	TESTQ   $2, R11                         // heldByPipelines
-	JEQ     b148
+	TESTQ   $4, R11                         // heldByPipelines
+	JEQ     b160
 
-b145:
+b157:
 	MOVQ    200(BX), R11                    // heldByPipelines
 	MOVQ    $-1, R12
 
-b146:
+b158:
 	ADDQ    $1, R12                         // heldByPipelines
 	CMPQ    R12, R11
-	JGE     b148
+	JGE     b160
 
-b147:
+b159:
 	CMPQ    R12, 200(BX)                    // heldByPipelines
 	JCC     outOfRange
 	IMUL3Q  $160, R12, R13
 	ADDQ    192(BX), R13
 	MOVQ    24(R13), R14
 	ORQ     R14, R9
-	MOVQ    88(R13), R15                    // accesses
-	ORQ     96(R13), R15
-	ANDQ    R15, R14                        // heldByPipelines
+	MOVQ    DI, pointers_1+16(FP)           // accesses
+	MOVQ    88(R13), DI
+	ORQ     96(R13), DI
+	ANDQ    DI, R14                         // heldByPipelines
 	ORQ     R14, R10
-	JMP     b146
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b158
 
-b148:
+b160:
 	MOVQ    $4, R11                         // heldByPipelines
 	MOVQ    $0, R12
 	TESTQ   R9, R9
@@ -2999,179 +4703,189 @@ b148:
 	TESTQ   R10, R10
 	CMOVQEQ R12, R9
 	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $4, R10                         // hold
-	JEQ     b151
+	TESTQ   $8, R10                         // hold
+	JEQ     b163
 
-b149:
-	MOVQ    432(BX), R11                    // hold
+b161:
+	MOVQ    320(BX), R11                    // hold
 	CMPQ    R8, R11
-	JGE     b151
+	JGE     b163
 
-b150:
+b162:
 	MOVQ    $1, R8                          // hold
 	CMPQ    R9, $1
 	CMOVQLS R9, R8
-	JMP     b163
+	JMP     b175
 
-b151:
+b163:
 	TESTQ   $1, R10                         // hold
-	JEQ     b153
+	JEQ     b165
 
-b152:
-	MOVQ    368(BX), R8                     // hold
+b164:
+	MOVQ    256(BX), R8                     // hold
 	MOVQ    R8, R11
 	MOVQ    R9, R8
-	JMP     b163
+	JMP     b175
 
-b153:
+b165:
 	MOVQ    56(BX), R8                      // firstFree
-	MOVQ    296(BX), R11
+	MOVBLZX 247(BX), R11
 	MOVQ    120(BX), R12                    // accesses
 	ORQ     128(BX), R12
-	MOVQ    0(R11), R11                     // freeFor
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   R12, R8
 	CMOVQNE R11, R13
 	ANDNQ   R8, R12, R11                    // firstFree
-	JEQ     b156
+	JEQ     b168
 
-b154:
-	MOVQ    248(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
+b166:
+	MOVBLZX 241(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   72(BX), R8
 	CMOVQNE R11, R12
-	MOVQ    256(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
+	MOVBLZX 242(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   80(BX), R8
 	CMOVQNE R11, R14
-	MOVQ    272(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, R15
+	MOVBLZX 244(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    $9223372036854775807, DI
 	TESTQ   96(BX), R8
-	CMOVQNE R11, R15
-	MOVQ    288(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, BP
+	CMOVQNE R11, DI
+	MOVBLZX 246(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
+	MOVQ    DX, 56(SP)
+	MOVQ    $9223372036854775807, DX
 	TESTQ   112(BX), R8
-	CMOVQNE R11, BP
+	CMOVQNE R11, DX
 	CMPQ    R13, R12                        // firstFree
 	CMOVQGT R12, R13
 	CMPQ    R13, R14
 	CMOVQGT R14, R13
-	CMPQ    R13, R15
-	CMOVQGT R15, R13
-	CMPQ    R13, BP
-	CMOVQGT BP, R13
+	CMPQ    R13, DI
+	CMOVQGT DI, R13
+	CMPQ    R13, DX
+	CMOVQGT DX, R13
 	CMPB    816(AX), $0
-	JEQ     b156
+	JEQ     b166tob168
 
-b155:
-	MOVQ    264(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, R12
+b167:
+	MOVBLZX 243(BX), DX                     // firstFree
+	MOVQ    10712(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, DI
 	TESTQ   88(BX), R8
-	CMOVQNE R11, R12
-	MOVQ    280(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, R14
+	CMOVQNE DX, DI
+	MOVBLZX 245(BX), DX                     // firstFree
+	MOVQ    10712(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R11
 	TESTQ   104(BX), R8
-	CMOVQNE R11, R14
-	CMPQ    R13, R12                        // firstFree
-	CMOVQGT R12, R13
-	CMPQ    R13, R14
-	CMOVQGT R14, R13
+	CMOVQNE DX, R11
+	CMPQ    R13, DI                         // firstFree
+	CMOVQGT DI, R13
+	CMPQ    R13, R11
+	CMOVQGT R11, R13
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
 
-b156:
-	TESTQ   $2, R10                         // hold
-	JEQ     b156tob163
+b168:
+	TESTQ   $4, R10                         // hold
+	MOVQ    R9, R8
+	MOVQ    R13, R11
+	JEQ     b175
 
-b157:
+b169:
 	MOVQ    200(BX), R8                     // hold
 	MOVQ    $-1, R10
 
-b158:
+b170:
 	ADDQ    $1, R10                         // hold
 	CMPQ    R10, R8
-	JGE     b158tob163
+	JGE     b170tob175
 
-b159:
+b171:
 	CMPQ    R10, 200(BX)                    // hold
 	JCC     outOfRange
 	IMUL3Q  $160, R10, R11
 	ADDQ    192(BX), R11
 	MOVQ    24(R11), R12                    // firstFree
-	MOVQ    296(BX), R14
-	MOVQ    88(R11), R15                    // accesses
-	ORQ     96(R11), R15
-	MOVQ    0(R14), R14                     // freeFor
-	MOVQ    $9223372036854775807, BP
-	TESTQ   R15, R12
-	CMOVQNE R14, BP
-	ANDNQ   R12, R15, R14                   // firstFree
-	JEQ     b162
-
-b160:
-	MOVQ    248(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
-	MOVQ    $9223372036854775807, R15
-	TESTQ   40(R11), R12
-	CMOVQNE R14, R15
-	MOVQ    256(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    $9223372036854775807, DI
-	TESTQ   48(R11), R12
-	CMOVQNE R14, DI
-	MOVQ    272(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
+	MOVBLZX 247(BX), R14
+	MOVQ    DI, pointers_1+16(FP)           // accesses
+	MOVQ    88(R11), DI
+	ORQ     96(R11), DI
+	MOVQ    10712(AX)(R14*8), R14           // freeFor
 	MOVQ    DX, 56(SP)
 	MOVQ    $9223372036854775807, DX
-	TESTQ   64(R11), R12
+	TESTQ   DI, R12
 	CMOVQNE R14, DX
-	MOVQ    288(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
+	ANDNQ   R12, DI, DI                     // firstFree
+	JEQ     b174
+
+b172:
+	MOVBLZX 241(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   40(R11), R12
+	CMOVQNE DI, R14
+	MOVBLZX 242(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
 	MOVQ    SI, 64(SP)
 	MOVQ    $9223372036854775807, SI
+	TESTQ   48(R11), R12
+	CMOVQNE DI, SI
+	MOVBLZX 244(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
+	MOVQ    CX, 48(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   64(R11), R12
+	CMOVQNE DI, CX
+	MOVBLZX 246(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
+	MOVQ    R9, 88(SP)
+	MOVQ    $9223372036854775807, R9
 	TESTQ   80(R11), R12
-	CMOVQNE R14, SI
-	CMPQ    BP, R15                         // firstFree
-	CMOVQGT R15, BP
-	CMPQ    BP, DI
-	CMOVQGT DI, BP
-	CMPQ    BP, DX
-	CMOVQGT DX, BP
-	CMPQ    BP, SI
-	CMOVQGT SI, BP
+	CMOVQNE DI, R9
+	CMPQ    DX, R14                         // firstFree
+	CMOVQGT R14, DX
+	CMPQ    DX, SI
+	CMOVQGT SI, DX
+	CMPQ    DX, CX
+	CMOVQGT CX, DX
+	CMPQ    DX, R9
+	CMOVQGT R9, DX
 	CMPB    816(AX), $0
-	JEQ     b160tob162
+	JEQ     b172tob174
 
-b161:
-	MOVQ    264(BX), DX                     // firstFree
-	MOVQ    0(DX), DX                       // freeFor
+b173:
+	MOVBLZX 243(BX), CX                     // firstFree
+	MOVQ    10712(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, SI
 	TESTQ   56(R11), R12
-	CMOVQNE DX, SI
-	MOVQ    280(BX), DX                     // firstFree
-	MOVQ    0(DX), DX                       // freeFor
+	CMOVQNE CX, SI
+	MOVBLZX 245(BX), CX                     // firstFree
+	MOVQ    10712(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DI
 	TESTQ   72(R11), R12
-	CMOVQNE DX, DI
-	CMPQ    BP, SI                          // firstFree
-	CMOVQGT SI, BP
-	CMPQ    BP, DI
-	CMOVQGT DI, BP
-	MOVQ    56(SP), DX
+	CMOVQNE CX, DI
+	CMPQ    DX, SI                          // firstFree
+	CMOVQGT SI, DX
+	CMPQ    DX, DI
+	CMOVQGT DI, DX
+	MOVQ    48(SP), CX
 	MOVQ    64(SP), SI
+	MOVQ    88(SP), R9
+
+b174:
+	CMPQ    R13, DX                         // hold
+	CMOVQGT DX, R13
+	MOVQ    56(SP), DX
 	MOVQ    pointers_1+16(FP), DI
+	JMP     b170
 
-b162:
-	CMPQ    R13, BP                         // hold
-	CMOVQGT BP, R13
-	JMP     b158
-
-b163:
+b175:
 	MOVQ    R8, 16(BX)                      // hold
 	LEAQ    3969(CX), R9
 	CMPQ    R11, R9
@@ -3179,70 +4893,69 @@ b163:
 	MOVWLZX 24(BX), BX
 	MOVQ    R11, R9                         // visitIfAny
 	ANDQ    $4095, R9
-	TESTQ   R8, R8                          // some
-	SETNE   R8
-	MOVBLZX R8, R8
-	MOVQ    R8, R10                         // visitIfAny
-	NEGQ    R10
-	MOVWLZX R10, R10
-	ANDQ    R10, BX
+	MOVQ    $1, R10
+	SHLXQ   R11, R10, R10
+	TESTQ   R8, R8
+	CMOVQEQ R8, BX
+	CMOVQEQ R8, R10
+	MOVWLZX BX, BX
 	ORW     BX, 2472(AX)(R9*2)
 	SHRQ    $6, R9
-	SHLXQ   R11, R8, BX
-	ORQ     BX, 1960(AX)(R9*8)
+	ORQ     R10, 1960(AX)(R9*8)
 	MOVQ    $0, BX
-	JMP     b190
+	JMP     b201
 
-b164:
+b176:
 	MOVQ    56(BX), R8                      // planVisit
 	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $2, R9                          // planVisit
-	JEQ     b168
+	TESTQ   $4, R9                          // planVisit
+	JEQ     b180
 
-b165:
+b177:
 	MOVQ    200(BX), R9                     // planVisit
 	MOVQ    $-1, R10
 
-b166:
+b178:
 	ADDQ    $1, R10                         // planVisit
 	CMPQ    R10, R9
-	JGE     b168
+	JGE     b180
 
-b167:
+b179:
 	CMPQ    R10, 200(BX)                    // planVisit
 	JCC     outOfRange
 	IMUL3Q  $160, R10, R11
 	ADDQ    192(BX), R11
 	ORQ     24(R11), R8
-	JMP     b166
+	JMP     b178
 
-b168:
+b180:
 	MOVWLZX 24(BX), BX                      // planVisit
 	MOVQ    $0, R9
 	TESTQ   R8, R8
 	CMOVQNE BX, R9
 	MOVQ    R9, BX
-	JMP     b190
+	JMP     b201
 
-b170:
+b181:
+	MOVQ    CX, 0(BX)                       // visit
 	MOVQ    56(BX), R8                      // heldByPipelines
 	MOVQ    120(BX), R9                     // accesses
 	ORQ     128(BX), R9
 	ANDQ    R8, R9                          // heldByPipelines
 	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $2, R10                         // heldByPipelines
-	JEQ     b174
+	TESTQ   $4, R10                         // heldByPipelines
+	JEQ     b185
 
-b171:
+b182:
 	MOVQ    200(BX), R10                    // heldByPipelines
 	MOVQ    $-1, R11
 
-b172:
+b183:
 	ADDQ    $1, R11                         // heldByPipelines
 	CMPQ    R11, R10
-	JGE     b174
+	JGE     b185
 
-b173:
+b184:
 	CMPQ    R11, 200(BX)                    // heldByPipelines
 	JCC     outOfRange
 	IMUL3Q  $160, R11, R12
@@ -3253,9 +4966,9 @@ b173:
 	ORQ     96(R12), R14
 	ANDQ    R14, R13                        // heldByPipelines
 	ORQ     R13, R9
-	JMP     b172
+	JMP     b183
 
-b174:
+b185:
 	MOVQ    $4, R11                         // heldByPipelines
 	MOVQ    $0, R10
 	TESTQ   R8, R8
@@ -3264,179 +4977,189 @@ b174:
 	TESTQ   R9, R9
 	CMOVQEQ R10, R8
 	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $4, R9                          // hold
-	JEQ     b177
+	TESTQ   $8, R9                          // hold
+	JEQ     b188
 
-b175:
-	MOVQ    432(BX), R10                    // hold
+b186:
+	MOVQ    320(BX), R10                    // hold
 	CMPQ    CX, R10
-	JGE     b177
+	JGE     b188
 
-b176:
+b187:
 	MOVQ    $1, R9                          // hold
 	CMPQ    R8, $1
 	CMOVQLS R8, R9
-	JMP     b189
+	JMP     b200
 
-b177:
+b188:
 	TESTQ   $1, R9                          // hold
-	JEQ     b179
+	JEQ     b190
 
-b178:
-	MOVQ    368(BX), R9                     // hold
+b189:
+	MOVQ    256(BX), R9                     // hold
 	MOVQ    R9, R10
 	MOVQ    R8, R9
-	JMP     b189
+	JMP     b200
 
-b179:
+b190:
 	MOVQ    56(BX), R10                     // firstFree
-	MOVQ    296(BX), R11
+	MOVBLZX 247(BX), R11
 	MOVQ    120(BX), R12                    // accesses
 	ORQ     128(BX), R12
-	MOVQ    0(R11), R11                     // freeFor
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   R12, R10
 	CMOVQNE R11, R13
 	ANDNQ   R10, R12, R11                   // firstFree
-	JEQ     b182
+	JEQ     b193
 
-b180:
-	MOVQ    248(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
+b191:
+	MOVBLZX 241(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   72(BX), R10
 	CMOVQNE R11, R12
-	MOVQ    256(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
+	MOVBLZX 242(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   80(BX), R10
 	CMOVQNE R11, R14
-	MOVQ    272(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, R15
+	MOVBLZX 244(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    $9223372036854775807, DI
 	TESTQ   96(BX), R10
-	CMOVQNE R11, R15
-	MOVQ    288(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, BP
+	CMOVQNE R11, DI
+	MOVBLZX 246(BX), R11                    // firstFree
+	MOVQ    10712(AX)(R11*8), R11           // freeFor
+	MOVQ    DX, 56(SP)
+	MOVQ    $9223372036854775807, DX
 	TESTQ   112(BX), R10
-	CMOVQNE R11, BP
+	CMOVQNE R11, DX
 	CMPQ    R13, R12                        // firstFree
 	CMOVQGT R12, R13
 	CMPQ    R13, R14
 	CMOVQGT R14, R13
-	CMPQ    R13, R15
-	CMOVQGT R15, R13
-	CMPQ    R13, BP
-	CMOVQGT BP, R13
+	CMPQ    R13, DI
+	CMOVQGT DI, R13
+	CMPQ    R13, DX
+	CMOVQGT DX, R13
 	CMPB    816(AX), $0
-	JEQ     b182
+	JEQ     b191tob193
 
-b181:
-	MOVQ    264(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, R12
+b192:
+	MOVBLZX 243(BX), DX                     // firstFree
+	MOVQ    10712(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, DI
 	TESTQ   88(BX), R10
-	CMOVQNE R11, R12
-	MOVQ    280(BX), R11                    // firstFree
-	MOVQ    0(R11), R11                     // freeFor
-	MOVQ    $9223372036854775807, R14
+	CMOVQNE DX, DI
+	MOVBLZX 245(BX), DX                     // firstFree
+	MOVQ    10712(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R11
 	TESTQ   104(BX), R10
-	CMOVQNE R11, R14
-	CMPQ    R13, R12                        // firstFree
-	CMOVQGT R12, R13
-	CMPQ    R13, R14
-	CMOVQGT R14, R13
+	CMOVQNE DX, R11
+	CMPQ    R13, DI                         // firstFree
+	CMOVQGT DI, R13
+	CMPQ    R13, R11
+	CMOVQGT R11, R13
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
 
-b182:
-	TESTQ   $2, R9                          // hold
-	JEQ     b182tob189
+b193:
+	TESTQ   $4, R9                          // hold
+	MOVQ    R8, R9
+	MOVQ    R13, R10
+	JEQ     b200
 
-b183:
+b194:
 	MOVQ    200(BX), R9                     // hold
 	MOVQ    $-1, R10
 
-b184:
+b195:
 	ADDQ    $1, R10                         // hold
 	CMPQ    R10, R9
-	JGE     b184tob189
+	JGE     b195tob200
 
-b185:
+b196:
 	CMPQ    R10, 200(BX)                    // hold
 	JCC     outOfRange
 	IMUL3Q  $160, R10, R11
 	ADDQ    192(BX), R11
 	MOVQ    24(R11), R12                    // firstFree
-	MOVQ    296(BX), R14
-	MOVQ    88(R11), R15                    // accesses
-	ORQ     96(R11), R15
-	MOVQ    0(R14), R14                     // freeFor
-	MOVQ    $9223372036854775807, BP
-	TESTQ   R15, R12
-	CMOVQNE R14, BP
-	ANDNQ   R12, R15, R14                   // firstFree
-	JEQ     b188
-
-b186:
-	MOVQ    248(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
-	MOVQ    $9223372036854775807, R15
-	TESTQ   40(R11), R12
-	CMOVQNE R14, R15
-	MOVQ    256(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    $9223372036854775807, DI
-	TESTQ   48(R11), R12
-	CMOVQNE R14, DI
-	MOVQ    272(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
+	MOVBLZX 247(BX), R14
+	MOVQ    DI, pointers_1+16(FP)           // accesses
+	MOVQ    88(R11), DI
+	ORQ     96(R11), DI
+	MOVQ    10712(AX)(R14*8), R14           // freeFor
 	MOVQ    DX, 56(SP)
 	MOVQ    $9223372036854775807, DX
-	TESTQ   64(R11), R12
+	TESTQ   DI, R12
 	CMOVQNE R14, DX
-	MOVQ    288(BX), R14                    // firstFree
-	MOVQ    0(R14), R14                     // freeFor
+	ANDNQ   R12, DI, DI                     // firstFree
+	JEQ     b199
+
+b197:
+	MOVBLZX 241(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   40(R11), R12
+	CMOVQNE DI, R14
+	MOVBLZX 242(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
 	MOVQ    SI, 64(SP)
 	MOVQ    $9223372036854775807, SI
+	TESTQ   48(R11), R12
+	CMOVQNE DI, SI
+	MOVBLZX 244(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
+	MOVQ    CX, 48(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   64(R11), R12
+	CMOVQNE DI, CX
+	MOVBLZX 246(BX), DI                     // firstFree
+	MOVQ    10712(AX)(DI*8), DI             // freeFor
+	MOVQ    R8, 96(SP)
+	MOVQ    $9223372036854775807, R8
 	TESTQ   80(R11), R12
-	CMOVQNE R14, SI
-	CMPQ    BP, R15                         // firstFree
-	CMOVQGT R15, BP
-	CMPQ    BP, DI
-	CMOVQGT DI, BP
-	CMPQ    BP, DX
-	CMOVQGT DX, BP
-	CMPQ    BP, SI
-	CMOVQGT SI, BP
+	CMOVQNE DI, R8
+	CMPQ    DX, R14                         // firstFree
+	CMOVQGT R14, DX
+	CMPQ    DX, SI
+	CMOVQGT SI, DX
+	CMPQ    DX, CX
+	CMOVQGT CX, DX
+	CMPQ    DX, R8
+	CMOVQGT R8, DX
 	CMPB    816(AX), $0
-	JEQ     b186tob188
+	JEQ     b197tob199
 
-b187:
-	MOVQ    264(BX), DX                     // firstFree
-	MOVQ    0(DX), DX                       // freeFor
+b198:
+	MOVBLZX 243(BX), CX                     // firstFree
+	MOVQ    10712(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, SI
 	TESTQ   56(R11), R12
-	CMOVQNE DX, SI
-	MOVQ    280(BX), DX                     // firstFree
-	MOVQ    0(DX), DX                       // freeFor
+	CMOVQNE CX, SI
+	MOVBLZX 245(BX), CX                     // firstFree
+	MOVQ    10712(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DI
 	TESTQ   72(R11), R12
-	CMOVQNE DX, DI
-	CMPQ    BP, SI                          // firstFree
-	CMOVQGT SI, BP
-	CMPQ    BP, DI
-	CMOVQGT DI, BP
-	MOVQ    56(SP), DX
+	CMOVQNE CX, DI
+	CMPQ    DX, SI                          // firstFree
+	CMOVQGT SI, DX
+	CMPQ    DX, DI
+	CMOVQGT DI, DX
+	MOVQ    48(SP), CX
 	MOVQ    64(SP), SI
+	MOVQ    96(SP), R8
+
+b199:
+	CMPQ    R13, DX                         // hold
+	CMOVQGT DX, R13
+	MOVQ    56(SP), DX
 	MOVQ    pointers_1+16(FP), DI
+	JMP     b195
 
-b188:
-	CMPQ    R13, BP                         // hold
-	CMOVQGT BP, R13
-	JMP     b184
-
-b189:
+b200:
 	MOVQ    R9, 16(BX)                      // hold
 	LEAQ    3968(CX), R8
 	CMPQ    R10, R8
@@ -3444,25 +5167,24 @@ b189:
 	MOVWLZX 24(BX), BX
 	MOVQ    R10, R8                         // visitIfAny
 	ANDQ    $4095, R8
-	TESTQ   R9, R9                          // some
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    R9, R11                         // visitIfAny
-	NEGQ    R11
-	MOVWLZX R11, R11
-	ANDQ    R11, BX
+	MOVQ    $1, R11
+	SHLXQ   R10, R11, R10
+	TESTQ   R9, R9
+	CMOVQEQ R9, BX
+	CMOVQEQ R9, R10
+	MOVWLZX BX, BX
 	ORW     BX, 2472(AX)(R8*2)
 	SHRQ    $6, R8
-	SHLXQ   R10, R9, BX
-	ORQ     BX, 1960(AX)(R8*8)
+	ORQ     R10, 1960(AX)(R8*8)
 	MOVQ    $0, BX
 
-b190:
+b201:
 	ORQ     BX, SI                          // visitUntilStop
 	TESTQ   DX, DX
-	JNE     b190tob8
+	MOVQ    DI, BX
+	JNE     b8
 
-b191:
+b202:
 	MOVQ    CX, 832(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
@@ -3470,67 +5192,63 @@ b191:
 	MOVWLZX 2472(AX)(BX*2), DI
 	MOVW    $0, 2472(AX)(BX*2)
 	SHRQ    $6, BX
-	MOVQ    $1, R9
-	SHLXQ   DX, R9, R8
+	MOVQ    $1, R11
+	SHLXQ   DX, R11, R8
 	MOVQ    1960(AX)(BX*8), R9
 	ANDNQ   R9, R8, R8
 	MOVQ    R8, 1960(AX)(BX*8)
 	ORQ     DI, SI                          // visitUntilStop
-	JNE     b191tob6
+	JNE     b202tob6
 
-b192:
+b203:
 	ANDQ    $-64, DX                        // next
 
-b193:
+b204:
 	LEAQ    4097(CX), BX                    // next
 	CMPQ    DX, BX
-	JGE     b193tob197
+	JGE     b204tob208
 
-b194:
+b205:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
 	MOVQ    1960(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JEQ     b196
+	JEQ     b207
 
-b195:
+b206:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
-	JMP     b197
+	JMP     b208
 
-b196:
+b207:
 	ADDQ    $64, DX                         // next
-	JMP     b193
+	JMP     b204
 
-b197:
+b208:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
 	MOVWLZX 2472(AX)(DX*2), BX
 	MOVW    $0, 2472(AX)(DX*2)
 	SHRQ    $6, DX
-	MOVQ    $1, R9
-	SHLXQ   CX, R9, SI
+	MOVQ    $1, R11
+	SHLXQ   CX, R11, SI
 	MOVQ    1960(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
 	MOVQ    SI, 1960(AX)(DX*8)
 	JMP     b6
 
-b198:
+b209:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
-	TESTQ   BX, BX                          // some
-	SETNE   SI
-	MOVBLZX SI, SI
-	MOVQ    SI, DI                          // visitIfAny
-	NEGQ    DI
-	MOVWLZX DI, DI
-	ANDQ    DI, BX
+	MOVQ    $1, R11
+	SHLXQ   CX, R11, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
 	ORW     BX, 2472(AX)(DX*2)
 	SHRQ    $6, DX
-	SHLXQ   CX, SI, BX
-	ORQ     BX, 1960(AX)(DX*8)
+	ORQ     SI, 1960(AX)(DX*8)
 	MOVQ    CX, ret+40(FP)
 	RET
 
@@ -3544,7 +5262,6 @@ b15:
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	LEAQ    88(SP), BP
 	CALL    ·asmgen_observer_heldInDispatch(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
@@ -3554,7 +5271,7 @@ b15:
 	MOVQ    pointers_1+16(FP), DI
 	JMP     b16
 
-b32:
+b36:
 	MOVQ    BX, 0(SP)                       // findEligible
 	MOVQ    CX, 8(SP)
 	MOVQ    CX, 48(SP)
@@ -3562,8 +5279,7 @@ b32:
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R11, 72(SP)
-	LEAQ    88(SP), BP
+	MOVQ    R8, 72(SP)
 	CALL    ·asmgen_scheduler_arbitrate(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
@@ -3571,10 +5287,10 @@ b32:
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	MOVQ    72(SP), R11
-	JMP     b33
+	MOVQ    72(SP), R8
+	JMP     b37
 
-b85:
+b90:
 	MOVQ    R8, 0(SP)                       // choose
 	MOVQ    R9, 8(SP)
 	MOVQ    R10, 16(SP)
@@ -3583,7 +5299,6 @@ b85:
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	LEAQ    88(SP), BP
 	CALL    ·asmgen_policy_Scheduler_Choose(SB)
 	MOVBLZX 24(SP), AX
 	MOVQ    48(SP), CX
@@ -3593,9 +5308,17 @@ b85:
 	MOVQ    pointers_1+16(FP), DI
 	MOVQ    AX, R8
 	MOVQ    receiver+0(FP), AX
-	JMP     b86
+	JMP     b91
 
-b121:
+b92:
+	CALL    ·asmgen_panic_4(SB)             // choose
+	UNDEF
+
+b96:
+	CALL    ·asmgen_panic_5(SB)             // choose
+	UNDEF
+
+b130:
 	MOVQ    1176(AX), R10                   // visit
 	MOVQ    R10, 0(SP)
 	MOVQ    AX, 8(SP)
@@ -3609,7 +5332,6 @@ b121:
 	MOVQ    DI, pointers_1+16(FP)
 	MOVQ    R8, pointers_2+24(FP)
 	MOVQ    R9, pointers_3+32(FP)
-	LEAQ    88(SP), BP
 	CALL    ·asmgen_observer_issuing(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
@@ -3619,13 +5341,17 @@ b121:
 	MOVQ    pointers_1+16(FP), DI
 	MOVQ    pointers_2+24(FP), R8
 	MOVQ    pointers_3+32(FP), R9
-	JMP     b122
+	JMP     b131
 
-b126:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R8, 16(SP)
-	MOVQ    R10, 24(SP)
+b136:
+	MOVQ    112(R8), R10                    // issue
+	MOVQ    136(R8), R12
+	CMPQ    R12, 120(R8)
+	JCC     outOfRange
+	PREFETCHT0 64(R10)(R12*4)
+	MOVQ    AX, 0(SP)
+	MOVQ    R8, 8(SP)
+	MOVQ    R11, 16(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
 	MOVQ    BX, pointers_0+8(FP)
@@ -3633,25 +5359,28 @@ b126:
 	MOVQ    DI, pointers_1+16(FP)
 	MOVQ    R8, pointers_2+24(FP)
 	MOVQ    R9, pointers_3+32(FP)
-	MOVQ    R10, 80(SP)
-	LEAQ    88(SP), BP
+	MOVQ    R11, 80(SP)
 	CALL    ·asmgen_SM_access(SB)
+	MOVQ    24(SP), AX
+	MOVQ    pointers_2+24(FP), R8           // post
+	MOVBLZX 8(R8), CX
+	ANDQ    $63, CX
+	MOVQ    AX, 152(R8)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R8
 	MOVQ    pointers_3+32(FP), R9
-	MOVQ    80(SP), R10
-	JMP     b127
+	MOVQ    80(SP), R11
+	JMP     b137
 
-b128:
+b138:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
 	MOVQ    R8, 16(SP)
-	MOVQ    R10, 24(SP)
+	MOVQ    R11, 24(SP)
 	MOVQ    CX, 32(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
@@ -3660,11 +5389,10 @@ b128:
 	MOVQ    DI, pointers_1+16(FP)
 	MOVQ    R8, pointers_2+24(FP)
 	MOVQ    R9, pointers_3+32(FP)
-	LEAQ    88(SP), BP
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b128tob133
+	JEQ     b138tob145
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
@@ -3673,9 +5401,9 @@ b128:
 	MOVQ    pointers_1+16(FP), DI
 	MOVQ    pointers_2+24(FP), R8
 	MOVQ    pointers_3+32(FP), R9
-	JMP     b129
+	JMP     b139
 
-b131:
+b143:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
 	MOVQ    R8, 16(SP)
@@ -3686,7 +5414,6 @@ b131:
 	MOVQ    BX, pointers_0+8(FP)
 	MOVQ    SI, 64(SP)
 	MOVQ    DI, pointers_1+16(FP)
-	LEAQ    88(SP), BP
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
@@ -3694,122 +5421,100 @@ b131:
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	JMP     b133
-
-b169:
-	LEAQ    88(SP), BP                   // choose
-	CALL    ·asmgen_panic_4(SB)
-	UNDEF
+	JMP     b145
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b45tob86:
+b49tob91:
 	MOVQ    R9, R8
-	JMP     b86
+	JMP     b91
 
-b46tob86:
+b50tob91:
 	MOVQ    R9, R8
-	JMP     b86
+	JMP     b91
 
-b51tob53:
+b55tob57:
 	MOVQ    $1, R8
 	MOVQ    R13, R9
-	JMP     b53
+	JMP     b57
 
-b64tob86:
+b69tob91:
 	MOVQ    R9, R8
-	JMP     b86
+	JMP     b91
 
-b65tob86:
+b70tob91:
 	MOVQ    R9, R8
-	JMP     b86
+	JMP     b91
 
-b70tob72:
+b75tob77:
 	MOVQ    $1, R8
 	MOVQ    R13, R9
-	JMP     b72
+	JMP     b77
 
-b78tob80:
-	MOVQ    R10, R11
-	JMP     b80
+b98tob100:
+	MOVQ    $1, R11
+	JMP     b100
 
-b88tob90:
-	MOVQ    $1, R9
-	JMP     b90
+b104tob108:
+	MOVQ    $0, R11
+	JMP     b108
 
-b94tob98:
+b145tob147:
 	MOVQ    $0, R10
-	JMP     b98
+	JMP     b147
 
-b122tob125:
-	MOVQ    CX, R10
-	JMP     b125
+b166tob168:
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b168
 
-b123tob125:
-	MOVQ    CX, R10
-	JMP     b125
-
-b133tob135:
-	MOVQ    $0, R10
-	JMP     b135
-
-b156tob163:
+b170tob175:
 	MOVQ    R9, R8
 	MOVQ    R13, R11
-	JMP     b163
+	JMP     b175
 
-b158tob163:
-	MOVQ    R9, R8
-	MOVQ    R13, R11
-	JMP     b163
-
-b160tob162:
-	MOVQ    56(SP), DX
+b172tob174:
+	MOVQ    48(SP), CX
 	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b162
+	MOVQ    88(SP), R9
+	JMP     b174
 
-b182tob189:
+b191tob193:
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b193
+
+b195tob200:
 	MOVQ    R8, R9
 	MOVQ    R13, R10
-	JMP     b189
+	JMP     b200
 
-b184tob189:
-	MOVQ    R8, R9
-	MOVQ    R13, R10
-	JMP     b189
-
-b186tob188:
-	MOVQ    56(SP), DX
+b197tob199:
+	MOVQ    48(SP), CX
 	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b188
+	MOVQ    96(SP), R8
+	JMP     b199
 
-b190tob8:
-	MOVQ    DI, BX
-	JMP     b8
-
-b191tob6:
+b202tob6:
 	MOVQ    DX, CX
 	MOVQ    SI, BX
 	JMP     b6
 
-b193tob197:
+b204tob208:
 	MOVQ    $9223372036854775807, CX
-	JMP     b197
+	JMP     b208
 
-b128tob133:
+b138tob145:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
 	MOVQ    pointers_0+8(FP), BX
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
-	JMP     b133
+	JMP     b145
 
 outOfRange:
-	LEAQ    88(SP), BP
 	CALL    ·asmgen_panic_0(SB)
 	UNDEF

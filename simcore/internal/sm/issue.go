@@ -6,24 +6,29 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 // sleep until the one after it is ready.
 func (m *SM) issue(s *scheduler, g *group, w *warp, now int64) {
 	o := &w.next
-	pipe, start := s.pipes[o.queue%queueCount], now
-	m.dequeue(s, g, w, now)
+	pipe, start := w.pipeline, now
 	if m.has(operandCollectors) && o.collected {
-		start = s.collectors.collect(pipe, now)
+		start = s.collectors.collect(&m.pipelines, pipe, now)
 	}
-	pipe.reserve(start, int64(o.interval))
-	w.scoreboard.post(o, at(start, 0)+moment(o.result))
-	if o.accesses {
-		m.access(s, w, start)
-	}
-	if o.irregular && !m.finishIssue(s, w, start, now) {
-		return
+	m.pipelines.reserve(pipe, start, int64(o.interval))
+	m.dequeue(s, g, w, now)
+	writeBack := at(start, 0) + moment(o.result)
+	w.scoreboard.post(o, writeBack)
+	if o.needs != 0 {
+		if o.needs&memoryAccess != 0 {
+			prefetch(&w.stream[w.consumed])
+			w.scoreboard.post(o, m.access(w, start))
+		}
+		if o.needs&finishing != 0 && !m.finishIssue(s, w, start, now) {
+			return
+		}
+		writeBack = w.scoreboard[o.post]
 	}
 
 	// Most instructions are fetched by the time that their operands are ready, and
 	// are then within the wheel's reach. The others go through advance.
-	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following.readiness))
-	if ready > at(now+reach, 0) || m.icache.arrives[w.following.codeLine] > ready {
+	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following.readiness), writeBack&moment(w.following.chained))
+	if ready-at(now, 0) > at(reach, 0) || m.has(fetchMisses) && m.icache.arrives[w.following.codeLine] > ready {
 		m.advance(s, w, now, 0)
 		return
 	}
@@ -50,7 +55,7 @@ func (m *SM) finishIssue(s *scheduler, w *warp, start, now int64) bool {
 	case plain, storing, copying, ending:
 	}
 	if size := m.params.Pools[o.unit]; size > 1 {
-		m.pools[o.unit].rotate(size)
+		m.pipelines.rotate(o.unit, size)
 	}
 	if o.collected && m.params.Collectors > 2 {
 		s.collectors.sort(m.params.Collectors)
@@ -106,15 +111,18 @@ func (m *SM) advance(s *scheduler, w *warp, now int64, least moment) {
 // enqueue puts the warp into the queue for its following instruction, and accounts for
 // its wait until that is ready.
 func (m *SM) enqueue(s *scheduler, g *group, w *warp, now int64) {
-	g.queues[w.following.queue%queueCount] |= w.bit
-	m.counts.waited[w.ready&reasonMask] += int64(w.ready>>reasonBits) - now - 1
-	s.waits += oneWaiting[w.ready&reasonMask]
+	queue := w.following.queue % queueCount
+	g.queues[queue] |= w.bit
+	w.pipeline = s.pipes[queue]
+	m.counts.waited[w.ready&reasonMask] += w.ready.cycle() - (now + 1)
+	w.waiting = oneWaiting[w.ready&reasonMask]
+	s.waits += w.waiting
 }
 
 // dequeue takes the warp out of its queue, and accounts for its time there since it was ready.
 func (m *SM) dequeue(s *scheduler, g *group, w *warp, now int64) {
-	queue, ready := w.next.queue%queueCount, w.ready
+	queue := w.next.queue % queueCount
 	g.queues[queue] ^= w.bit
-	m.counts.queued[queue] += now - int64(ready>>reasonBits)
-	s.waits -= oneWaiting[ready&reasonMask]
+	m.counts.queued[queue] -= w.ready.cycle() - now
+	s.waits -= w.waiting
 }

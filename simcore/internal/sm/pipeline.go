@@ -1,42 +1,52 @@
 package sm
 
-// pipeline is an execution unit, or all those of a pool.
-type pipeline struct {
-	free    int64 // the cycle from which it takes another instruction
-	started int64 // the cycle in which its latest instruction started
-	busy    int64 // cycles so far
+// pipeline numbers an execution unit of a scheduler, or a pool: the units of one kind
+// that all schedulers share. To them a pool is one pipeline, which is free when its
+// earliest member is.
+type pipeline uint8
+
+func poolOf(u Unit) pipeline { return pipeline(u) }
+func pipelineOf(scheduler int, u Unit) pipeline {
+	return pipeline(1+scheduler)*pipeline(UnitCount) + pipeline(u)
 }
 
-// reserve holds the pipeline for an instruction that starts in the given cycle.
-func (p *pipeline) reserve(start, interval int64) {
-	p.free = start + interval
-	p.busy += interval
+func (p pipeline) unit() Unit { return Unit(p) % UnitCount }
+
+// pipelines holds the state of all of an SM's pipelines.
+type pipelines struct {
+	free    [256]int64 // the cycle from which each takes another instruction
+	started [256]int64 // the cycle in which its latest instruction started
+	busy    [256]int64 // cycles so far
+
+	members [UnitCount][MaxPool]int64 // when those of each pool are free, earliest first
 }
 
-// blocks returns all ones if the pipeline takes no instruction in cycle now, and otherwise 0.
-func (p *pipeline) blocks(now int64) uint64 { return uint64((now - p.free) >> 63) }
+// reserve holds a pipeline for an instruction that starts in the given cycle.
+func (all *pipelines) reserve(p pipeline, start, interval int64) {
+	all.free[p] = start + interval
+	all.busy[p] += interval
+}
 
-// freeFor returns when the pipeline is free if any warps want it, and otherwise Never.
-func (p *pipeline) freeFor(warps uint64) int64 {
-	free := p.free
+// blocked returns the warps that want a pipeline if it takes no instruction in cycle now, and otherwise none.
+func (all *pipelines) blocked(p pipeline, warps uint64, now int64) uint64 {
+	return warps & uint64((now-all.free[p])>>63)
+}
+
+// freeFor returns when a pipeline is free if any warps want it, and otherwise Never.
+func (all *pipelines) freeFor(p pipeline, warps uint64) int64 {
+	free := all.free[p]
 	if warps == 0 {
 		free = Never
 	}
 	return free
 }
 
-// pool is the pipelines of one kind that all schedulers share. To them it is one
-// pipeline, which is free when its earliest member is.
-type pool struct {
-	pipeline
-	members [MaxPool]int64 // when each is free, earliest first
-}
-
-// rotate follows a reservation, which took the earliest of so many members.
-func (p *pool) rotate(size int) {
-	p.members[0] = p.free
-	sink(p.members[:size])
-	p.free = p.members[0]
+// rotate follows the reservation of a pool, which took the earliest of so many members.
+func (all *pipelines) rotate(u Unit, size int) {
+	members := all.members[u][:size]
+	members[0] = all.free[poolOf(u)]
+	sink(members)
+	all.free[poolOf(u)] = members[0]
 }
 
 // sink moves the first of some times to its place among the rest, which are in order.

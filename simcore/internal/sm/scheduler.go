@@ -15,7 +15,7 @@ type scheduler struct {
 	first      group
 	more       []group // if it has over 64 warps
 	warps      []warp  // by position
-	pipes      [queueCount]*pipeline
+	pipes      [queueCount]pipeline
 	collectors collectors
 	dispatchAt int64 // the end of the issue interval or the warp switch
 	switching  bool  // it has paid for a switch to the warp that it chose last
@@ -23,7 +23,6 @@ type scheduler struct {
 
 	policy policy.Scheduler
 	view   policy.Warps
-	own    [UnitCount]pipeline
 }
 
 const groupSize = 64
@@ -72,11 +71,12 @@ func (m *SM) resetSchedulers() {
 		s := m.schedulers[i]
 		m.schedulers[MaxSchedulers+i] = s
 		*s = scheduler{bit: 1 << i, more: resize(s.more, (positions-1)/64), warps: resize(s.warps, positions), policy: chosen.New(policy.Params{FetchGroup: p.FetchGroup})}
-		s.view.Last = policy.MaxWarps - 1
+		s.view.Positions, s.view.Last = positions, policy.MaxWarps-1
 		s.collectors.reset(p.Collectors)
 		for u, size := range p.Pools {
-			if s.pipes[u] = &s.own[u]; size > 0 {
-				s.pipes[u] = &m.pools[u].pipeline
+			s.pipes[u] = pipelineOf(i, Unit(u))
+			if size > 0 {
+				s.pipes[u] = poolOf(Unit(u))
 			}
 		}
 		s.pipes[lgQueue] = s.pipes[LSUUnit]
@@ -106,16 +106,14 @@ func resize[T any](s []T, n int) []T {
 func (m *SM) visit(s *scheduler, now int64) (again uint16) {
 	m.charge(s, now)
 	if !m.findEligible(s, now) || m.has(dispatchDelay) && now < s.dispatchAt {
+		s.since = now
 		m.hold(s, now)
 		return 0
 	}
-	w := m.choose(s, now)
+	g, w := m.choose(s, now)
 	if m.has(dispatchDelay) && !m.dispatch(s, w, now) {
+		s.since = now
 		return 0
-	}
-	g := &s.first
-	if m.has(manyWarps) {
-		g = w.group
 	}
 	g.ready ^= w.bit
 	s.since, s.held = now+1, 0
@@ -148,34 +146,42 @@ func (m *SM) findEligible(s *scheduler, now int64) bool {
 
 // eligible returns the ready warps of a group whose collector or pipeline is free.
 func (m *SM) eligible(s *scheduler, g *group, now int64) uint64 {
-	q := &g.queues
+	q, p := &g.queues, &m.pipelines
 	if m.has(operandCollectors) {
 		return s.collectors.admit(g.ready, q, now)
 	}
-	blocked := q.accesses()&s.pipes[LSUUnit].blocks(now) | q[FP32Unit]&s.pipes[FP32Unit].blocks(now) |
-		q[IntUnit]&s.pipes[IntUnit].blocks(now) | q[SFUUnit]&s.pipes[SFUUnit].blocks(now) |
-		q[BranchUnit]&s.pipes[BranchUnit].blocks(now)
+	blocked := p.blocked(s.pipes[LSUUnit], q.accesses(), now) | p.blocked(s.pipes[FP32Unit], q[FP32Unit], now) |
+		p.blocked(s.pipes[IntUnit], q[IntUnit], now) | p.blocked(s.pipes[SFUUnit], q[SFUUnit], now) |
+		p.blocked(s.pipes[BranchUnit], q[BranchUnit], now)
 	if m.program.rareUnits {
-		blocked |= q[FP64Unit]&s.pipes[FP64Unit].blocks(now) | q[TensorUnit]&s.pipes[TensorUnit].blocks(now)
+		blocked |= p.blocked(s.pipes[FP64Unit], q[FP64Unit], now) | p.blocked(s.pipes[TensorUnit], q[TensorUnit], now)
 	}
 	return g.ready &^ blocked
 }
 
 // choose has the policy pick one of the eligible warps.
-func (m *SM) choose(s *scheduler, now int64) *warp {
+func (m *SM) choose(s *scheduler, now int64) (*group, *warp) {
 	if m.has(dispatchDelay) && s.switching {
-		return &s.warps[s.view.Last]
+		w := &s.warps[s.view.Last]
+		return w.group, w
 	}
 	s.view.Cycle = now
 	position := s.policy.Choose(&s.view)
-	if !s.view.Eligible.Has(position) {
+	if uint(position) >= uint(len(s.warps)) {
+		panic("a scheduling policy chose a position that does not exist")
+	}
+	g, w, eligible := &s.first, &s.warps[position], s.view.Eligible[0]
+	if m.has(manyWarps) {
+		g, eligible = w.group, s.view.Eligible[position/groupSize]
+	}
+	if eligible&w.bit == 0 {
 		panic("a scheduling policy chose a warp that is not eligible")
 	}
 	if m.has(dispatchDelay) {
 		s.changed = position != s.view.Last || !s.view.LastIsRunning
 	}
 	s.view.Last, s.view.LastIsRunning = position, true
-	return &s.warps[position]
+	return g, w
 }
 
 // passOver counts a cycle for each eligible warp that is still ready.
@@ -228,7 +234,7 @@ func (m *SM) freeAt(s *scheduler, u Unit) int64 {
 	case m.has(operandCollectors):
 		return s.collectors[0]
 	default:
-		return s.pipes[u].free
+		return m.pipelines.free[s.pipes[u]]
 	}
 }
 
@@ -274,15 +280,15 @@ func (m *SM) heldByPipelines(s *scheduler) waitCounts {
 
 // firstFree returns when the first of a group's ready warps finds its pipeline free.
 func (m *SM) firstFree(s *scheduler, g *group) int64 {
-	ready, q := g.ready, &g.queues
-	free := s.pipes[LSUUnit].freeFor(ready & q.accesses())
+	ready, q, p := g.ready, &g.queues, &m.pipelines
+	free := p.freeFor(s.pipes[LSUUnit], ready&q.accesses())
 	if ready&^q.accesses() == 0 {
 		return free
 	}
-	free = min(free, s.pipes[FP32Unit].freeFor(ready&q[FP32Unit]), s.pipes[IntUnit].freeFor(ready&q[IntUnit]),
-		s.pipes[SFUUnit].freeFor(ready&q[SFUUnit]), s.pipes[BranchUnit].freeFor(ready&q[BranchUnit]))
+	free = min(free, p.freeFor(s.pipes[FP32Unit], ready&q[FP32Unit]), p.freeFor(s.pipes[IntUnit], ready&q[IntUnit]),
+		p.freeFor(s.pipes[SFUUnit], ready&q[SFUUnit]), p.freeFor(s.pipes[BranchUnit], ready&q[BranchUnit]))
 	if m.program.rareUnits {
-		free = min(free, s.pipes[FP64Unit].freeFor(ready&q[FP64Unit]), s.pipes[TensorUnit].freeFor(ready&q[TensorUnit]))
+		free = min(free, p.freeFor(s.pipes[FP64Unit], ready&q[FP64Unit]), p.freeFor(s.pipes[TensorUnit], ready&q[TensorUnit]))
 	}
 	return free
 }

@@ -29,7 +29,7 @@ func (b *scoreboard) post(o *action, writeBack moment) { b[o.post%trace.Slots] =
 
 // firstWaits returns when the results that an op lists in its waits are ready.
 func (b *scoreboard) firstWaits(o *readiness) moment {
-	return max(b[o.waits[0]%trace.Slots], b[o.waits[1]%trace.Slots], b[o.waits[2]%trace.Slots])
+	return max(b[o.waits[0]%trace.Slots], b[o.waits[1]%trace.Slots])
 }
 
 // allWaits returns when the results in a mask of slots are ready.

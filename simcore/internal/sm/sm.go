@@ -64,7 +64,7 @@ type SM struct {
 	counts     counts
 	wheel      wheel
 	alarms     alarms
-	pools      [UnitCount]pool
+	pipelines  pipelines
 	residents
 }
 
@@ -75,7 +75,7 @@ func (m *SM) Reset(p *Params, program *Program, mem *memory.System) {
 	m.alarms = m.alarms[:0]
 	m.wheel.reset()
 	m.icache.reset(program.trace.CodeLines, p.ICacheLines)
-	m.pools = [UnitCount]pool{}
+	m.pipelines = pipelines{}
 	m.resetSchedulers()
 	m.resetResidents()
 }
@@ -107,7 +107,9 @@ func (m *SM) Run(until int64) (next int64) {
 //
 //asmgen:translate
 //asmgen:variant features 0
+//asmgen:variant features fetchMisses
 //asmgen:variant features operandCollectors
+//asmgen:variant features operandCollectors|fetchMisses
 var loop = (*SM).visitUntilStop
 
 // visitUntilStop makes the visits before the stop, which they may bring forward,
@@ -120,11 +122,11 @@ func (m *SM) visitUntilStop() int64 {
 		due = 0
 		// Loading each scheduler a turn ahead shortens the host's recovery from a
 		// mispredicted end of this loop.
-		next := m.schedulers[bits.TrailingZeros32(turns)]
+		next := m.schedulers[bits.TrailingZeros32(uint32(turns))]
 		for {
 			s := next
 			turns &= turns - 1
-			next = m.schedulers[bits.TrailingZeros32(turns)]
+			next = m.schedulers[bits.TrailingZeros32(uint32(turns))]
 			due |= m.visit(s, now)
 			if turns == 0 {
 				break
@@ -143,8 +145,9 @@ func (m *SM) visitUntilStop() int64 {
 }
 
 // round returns the schedulers that are due as indices into SM.schedulers, in the order of their turns.
-func round(cycle int64, schedulers int, due uint16) uint32 {
-	return (uint32(due)<<MaxSchedulers | uint32(due)) & (math.MaxUint16 << (firstScheduler(cycle, schedulers) % MaxSchedulers))
+func round(cycle int64, schedulers int, due uint16) uint64 {
+	const twice = 1<<MaxSchedulers + 1
+	return uint64(due) * twice & (math.MaxUint16 << (firstScheduler(cycle, schedulers) % 64))
 }
 
 // firstScheduler returns the scheduler that goes first in a cycle. Hashing the

@@ -10,6 +10,7 @@ type warp struct {
 	ready     moment // when next is ready
 	bit       uint64 // in its group's masks
 
+	waiting  waitCounts // its part of the scheduler's
 	trackBit uint64
 	pc       int      // where following lies in path
 	path     []uint32 // indices of its ops
@@ -19,13 +20,14 @@ type warp struct {
 
 	scoreboard scoreboard
 
+	pipeline               pipeline // that next needs
 	slot, scheduler, block uint8
 	position               uint8 // among its scheduler's warps
 	barrier                uint8 // the one it waits at plus one, or 0
 	storesDone, copiesDone int64
 	since                  int64 // when it became resident
 	parkedAt               int64
-	_                      [8]byte // to an odd number of the host's cache lines, which spreads warps over its sets
+	// // to an odd number of the host's cache lines, which spreads warps over its sets
 }
 
 // step moves the warp on to its following instruction.

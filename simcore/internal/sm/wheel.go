@@ -52,8 +52,12 @@ func (w *wheel) cancel(cycle int64, scheduler uint16) { w.due[uint(cycle)%horizo
 // visitIfAny is visitAt if a mask has any warp. It has no branch.
 func (w *wheel) visitIfAny(warps uint64, cycle int64, scheduler uint16) {
 	i := uint(cycle) % horizon
-	w.due[i] |= scheduler & -uint16(some(warps))
-	w.occupied[i/64] |= some(warps) << (i % 64)
+	schedulers, occupied := uint64(scheduler), uint64(1)<<(i%64)
+	if warps == 0 {
+		schedulers, occupied = warps, warps
+	}
+	w.due[i] |= uint16(schedulers)
+	w.occupied[i/64] |= occupied
 }
 
 // next returns the first cycle with a visit, or Never. No visit may be due before now.
