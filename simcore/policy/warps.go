@@ -84,8 +84,9 @@ type Ages struct {
 func (a *Ages) Launch(position uint8) {
 	a.present.Remove(position)
 	word := a.present[position/64]
-	for others := word; others != 0; others &= others - 1 {
-		a.older[position&^63+uint8(bits.TrailingZeros64(others))] &^= 1 << (position % 64)
+	neighbours := a.older[position&^63:][:bits.Len64(word)]
+	for i := range neighbours {
+		neighbours[i] &^= 1 << (position % 64)
 	}
 	a.older[position], a.serial[position] = word, a.count
 	a.present.Add(position)

@@ -69,7 +69,7 @@ func init() {
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,
 		0x4b0b1f7836a7e2d7, // pipeline
-		0x506545b4bd28ef61, // pipelines
+		0x6fe9ecdcaaa70b8c, // pipelines
 		0x73b92c27832ea9cd, // reserve
 		0x405ae1114e432b34, // blocked
 		0x20ee31d39eea4279, // freeFor
@@ -120,7 +120,7 @@ func init() {
 		0xa9d3d665c3fdef5e, // NoUnit
 	)
 	guard.Check("sm/warp.go", asmgen_warp_go,
-		0xc4bb49901e777ea5, // warp
+		0x5b41f0e194834254, // warp
 		0xc924943a2ed3bdd0, // step
 	)
 	guard.Check("sm/wheel.go", asmgen_wheel_go,

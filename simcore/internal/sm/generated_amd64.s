@@ -447,7 +447,7 @@ b59:
 	IMUL3Q  $704, DX, DI                    // choose
 	ADDQ    DI, SI
 	MOVQ    352(BX), DI
-	MOVQ    56(SI), R8
+	MOVQ    64(SI), R8
 	TESTQ   R8, DI
 	JEQ     b60
 
@@ -470,11 +470,11 @@ b61:
 	ANDQ    128(BX), DI
 	POPCNTQ DI, DX
 	ADDQ    DX, 1408(AX)
-	MOVBLZX 664(SI), DX                     // issue
+	MOVBLZX 132(SI), DX                     // issue
 	MOVLQSX 0(SI), DI
 	LEAQ    (DI)(CX*1), R9                  // reserve
 	MOVQ    R9, 10712(AX)(DX*8)
-	ADDQ    DI, 14808(AX)(DX*8)
+	ADDQ    DI, 14872(AX)(DX*8)
 	MOVBLZX 9(SI), DX                       // dequeue
 	ANDQ    $15, DX
 	XORQ    R8, 64(BX)(DX*8)
@@ -482,13 +482,13 @@ b61:
 	SARQ    $3, DI                          // cycle
 	SUBQ    CX, DI                          // dequeue
 	SUBQ    DI, 1264(AX)(DX*8)
-	MOVQ    64(SI), DX
+	MOVQ    56(SI), DX
 	SUBQ    DX, 8(BX)
 	MOVLQSX 4(SI), DX                       // issue
 	LEAQ    0(DX)(CX*8), DX
 	MOVBLZX 8(SI), DI                       // post
 	ANDQ    $63, DI
-	MOVQ    DX, 152(SI)(DI*8)
+	MOVQ    DX, 144(SI)(DI*8)
 	MOVBLZX 14(SI), DI                      // issue
 	TESTQ   DI, DI
 	JEQ     b67
@@ -506,7 +506,7 @@ b66:
 	MOVBLZX 8(SI), DX                       // issue
 	CMPQ    DX, $64
 	JCC     outOfRange
-	MOVQ    152(SI)(DX*8), DX
+	MOVQ    144(SI)(DX*8), DX
 
 b67:
 	MOVQ    CX, DI                          // at
@@ -515,10 +515,10 @@ b67:
 	LEAQ    0(R8)(CX*8), R8
 	MOVBLZX 16(SI), R9                      // firstWaits
 	ANDQ    $63, R9
-	MOVQ    152(SI)(R9*8), R9
+	MOVQ    144(SI)(R9*8), R9
 	MOVBLZX 17(SI), R10
 	ANDQ    $63, R10
-	MOVQ    152(SI)(R10*8), R10
+	MOVQ    144(SI)(R10*8), R10
 	CMPQ    R9, R10
 	CMOVQLT R10, R9
 	MOVBQSX 18(SI), R10                     // issue
@@ -536,10 +536,10 @@ b69:
 	MOVQ    R8, 48(SI)                      // issue
 	MOVBLZX 41(SI), DX                      // enqueue
 	ANDQ    $15, DX
-	MOVQ    56(SI), DI
+	MOVQ    64(SI), DI
 	ORQ     DI, 64(BX)(DX*8)
 	MOVBLZX 240(BX)(DX*1), DX
-	MOVB    DX, 664(SI)
+	MOVB    DX, 132(SI)
 	MOVQ    R8, DX
 	ANDQ    $7, DX
 	SARQ    $3, R8                          // cycle
@@ -549,7 +549,7 @@ b69:
 	ADDQ    R9, 1200(AX)(DX*8)
 	LEAQ    ·oneWaiting(SB), DI
 	MOVQ    0(DI)(DX*8), DX
-	MOVQ    DX, 64(SI)
+	MOVQ    DX, 56(SI)
 	ADDQ    DX, 8(BX)
 	MOVQ    32(BX), DX                      // sleep
 	MOVQ    R8, DI
@@ -564,13 +564,14 @@ b69:
 	ORQ     DX, 1960(AX)(DI*8)
 	MOVUPS  32(SI), X0                      // step
 	MOVUPS  X0, 0(SI)
-	MOVQ    80(SI), DX
+	MOVL    128(SI), DX
 	ADDQ    $1, DX
-	MOVQ    DX, 80(SI)
-	MOVQ    88(SI), DI
-	CMPQ    DX, 96(SI)
+	MOVL    DX, DI
+	MOVL    DX, 128(SI)
+	MOVQ    80(SI), DX
+	CMPQ    DI, 88(SI)
 	JCC     outOfRange
-	MOVL    0(DI)(DX*4), DX
+	MOVL    0(DX)(DI*4), DX
 	CMPQ    DX, 800(AX)
 	JCC     outOfRange
 	SHLQ    $5, DX
@@ -767,9 +768,9 @@ b60:
 	UNDEF
 
 b63:
-	MOVQ    112(SI), DX                     // issue
+	MOVQ    104(SI), DX                     // issue
 	MOVQ    136(SI), DI
-	CMPQ    DI, 120(SI)
+	CMPQ    DI, 112(SI)
 	JCC     outOfRange
 	PREFETCHT0 64(DX)(DI*4)
 	MOVQ    AX, 0(SP)
@@ -783,7 +784,7 @@ b63:
 	MOVQ    pointers_2+24(FP), SI           // post
 	MOVBLZX 8(SI), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 152(SI)(CX*8)
+	MOVQ    AX, 144(SI)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    112(SP), CX
 	MOVQ    pointers_1+16(FP), BX
@@ -1308,7 +1309,7 @@ b59:
 	IMUL3Q  $704, DX, DI                    // choose
 	ADDQ    DI, SI
 	MOVQ    352(BX), DI
-	MOVQ    56(SI), R8
+	MOVQ    64(SI), R8
 	TESTQ   R8, DI
 	JEQ     b60
 
@@ -1331,11 +1332,11 @@ b61:
 	ANDQ    128(BX), DI
 	POPCNTQ DI, DX
 	ADDQ    DX, 1408(AX)
-	MOVBLZX 664(SI), DX                     // issue
+	MOVBLZX 132(SI), DX                     // issue
 	MOVLQSX 0(SI), DI
 	LEAQ    (DI)(CX*1), R9                  // reserve
 	MOVQ    R9, 10712(AX)(DX*8)
-	ADDQ    DI, 14808(AX)(DX*8)
+	ADDQ    DI, 14872(AX)(DX*8)
 	MOVBLZX 9(SI), DX                       // dequeue
 	ANDQ    $15, DX
 	XORQ    R8, 64(BX)(DX*8)
@@ -1343,13 +1344,13 @@ b61:
 	SARQ    $3, DI                          // cycle
 	SUBQ    CX, DI                          // dequeue
 	SUBQ    DI, 1264(AX)(DX*8)
-	MOVQ    64(SI), DX
+	MOVQ    56(SI), DX
 	SUBQ    DX, 8(BX)
 	MOVLQSX 4(SI), DX                       // issue
 	LEAQ    0(DX)(CX*8), DX
 	MOVBLZX 8(SI), DI                       // post
 	ANDQ    $63, DI
-	MOVQ    DX, 152(SI)(DI*8)
+	MOVQ    DX, 144(SI)(DI*8)
 	MOVBLZX 14(SI), DI                      // issue
 	TESTQ   DI, DI
 	JEQ     b67
@@ -1367,7 +1368,7 @@ b66:
 	MOVBLZX 8(SI), DX                       // issue
 	CMPQ    DX, $64
 	JCC     outOfRange
-	MOVQ    152(SI)(DX*8), DX
+	MOVQ    144(SI)(DX*8), DX
 
 b67:
 	MOVQ    CX, DI                          // at
@@ -1376,10 +1377,10 @@ b67:
 	LEAQ    0(R8)(CX*8), R8
 	MOVBLZX 16(SI), R9                      // firstWaits
 	ANDQ    $63, R9
-	MOVQ    152(SI)(R9*8), R9
+	MOVQ    144(SI)(R9*8), R9
 	MOVBLZX 17(SI), R10
 	ANDQ    $63, R10
-	MOVQ    152(SI)(R10*8), R10
+	MOVQ    144(SI)(R10*8), R10
 	CMPQ    R9, R10
 	CMOVQLT R10, R9
 	MOVBQSX 18(SI), R10                     // issue
@@ -1405,10 +1406,10 @@ b70:
 	MOVQ    R8, 48(SI)                      // issue
 	MOVBLZX 41(SI), DX                      // enqueue
 	ANDQ    $15, DX
-	MOVQ    56(SI), DI
+	MOVQ    64(SI), DI
 	ORQ     DI, 64(BX)(DX*8)
 	MOVBLZX 240(BX)(DX*1), DX
-	MOVB    DX, 664(SI)
+	MOVB    DX, 132(SI)
 	MOVQ    R8, DX
 	ANDQ    $7, DX
 	SARQ    $3, R8                          // cycle
@@ -1418,7 +1419,7 @@ b70:
 	ADDQ    R9, 1200(AX)(DX*8)
 	LEAQ    ·oneWaiting(SB), DI
 	MOVQ    0(DI)(DX*8), DX
-	MOVQ    DX, 64(SI)
+	MOVQ    DX, 56(SI)
 	ADDQ    DX, 8(BX)
 	MOVQ    32(BX), DX                      // sleep
 	MOVQ    R8, DI
@@ -1433,13 +1434,14 @@ b70:
 	ORQ     DX, 1960(AX)(DI*8)
 	MOVUPS  32(SI), X0                      // step
 	MOVUPS  X0, 0(SI)
-	MOVQ    80(SI), DX
+	MOVL    128(SI), DX
 	ADDQ    $1, DX
-	MOVQ    DX, 80(SI)
-	MOVQ    88(SI), DI
-	CMPQ    DX, 96(SI)
+	MOVL    DX, DI
+	MOVL    DX, 128(SI)
+	MOVQ    80(SI), DX
+	CMPQ    DI, 88(SI)
 	JCC     outOfRange
-	MOVL    0(DI)(DX*4), DX
+	MOVL    0(DX)(DI*4), DX
 	CMPQ    DX, 800(AX)
 	JCC     outOfRange
 	SHLQ    $5, DX
@@ -1636,9 +1638,9 @@ b60:
 	UNDEF
 
 b63:
-	MOVQ    112(SI), DX                     // issue
+	MOVQ    104(SI), DX                     // issue
 	MOVQ    136(SI), DI
-	CMPQ    DI, 120(SI)
+	CMPQ    DI, 112(SI)
 	JCC     outOfRange
 	PREFETCHT0 64(DX)(DI*4)
 	MOVQ    AX, 0(SP)
@@ -1652,7 +1654,7 @@ b63:
 	MOVQ    pointers_2+24(FP), SI           // post
 	MOVBLZX 8(SI), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 152(SI)(CX*8)
+	MOVQ    AX, 144(SI)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    112(SP), CX
 	MOVQ    pointers_1+16(FP), BX
@@ -2136,7 +2138,7 @@ b60:
 	IMUL3Q  $704, R8, R10                   // choose
 	ADDQ    R10, R9
 	MOVQ    352(BX), R10
-	MOVQ    56(R9), R11
+	MOVQ    64(R9), R11
 	TESTQ   R11, R10
 	JEQ     b61
 
@@ -2159,13 +2161,13 @@ b62:
 	ANDQ    128(BX), R10
 	POPCNTQ R10, R8
 	ADDQ    R8, 1408(AX)
-	MOVBLZX 664(R9), R8                     // issue
+	MOVBLZX 132(R9), R8                     // issue
 	CMPB    13(R9), $0
 	MOVQ    CX, R10
 	JEQ     b64
 
 b63:
-	MOVQ    12760(AX)(R8*8), R10            // collect
+	MOVQ    12824(AX)(R8*8), R10            // collect
 	CMPQ    CX, R10
 	CMOVQGE CX, R10
 	ADDQ    $1, R10
@@ -2179,13 +2181,13 @@ b63:
 	MOVQ    10712(AX)(R8*8), R10
 	CMPQ    CX, R10
 	CMOVQGE CX, R10
-	MOVQ    R10, 12760(AX)(R8*8)
+	MOVQ    R10, 12824(AX)(R8*8)
 
 b64:
 	MOVLQSX 0(R9), R12                      // issue
 	LEAQ    (R12)(R10*1), R13               // reserve
 	MOVQ    R13, 10712(AX)(R8*8)
-	ADDQ    R12, 14808(AX)(R8*8)
+	ADDQ    R12, 14872(AX)(R8*8)
 	MOVBLZX 9(R9), R8                       // dequeue
 	ANDQ    $15, R8
 	XORQ    R11, 64(BX)(R8*8)
@@ -2193,13 +2195,13 @@ b64:
 	SARQ    $3, R11                         // cycle
 	SUBQ    CX, R11                         // dequeue
 	SUBQ    R11, 1264(AX)(R8*8)
-	MOVQ    64(R9), R8
+	MOVQ    56(R9), R8
 	SUBQ    R8, 8(BX)
 	MOVLQSX 4(R9), R8                       // issue
 	LEAQ    0(R8)(R10*8), R8
 	MOVBLZX 8(R9), R11                      // post
 	ANDQ    $63, R11
-	MOVQ    R8, 152(R9)(R11*8)
+	MOVQ    R8, 144(R9)(R11*8)
 	MOVBLZX 14(R9), R11                     // issue
 	TESTQ   R11, R11
 	JEQ     b70
@@ -2217,7 +2219,7 @@ b69:
 	MOVBLZX 8(R9), R8                       // issue
 	CMPQ    R8, $64
 	JCC     outOfRange
-	MOVQ    152(R9)(R8*8), R8
+	MOVQ    144(R9)(R8*8), R8
 
 b70:
 	MOVQ    CX, R10                         // at
@@ -2226,10 +2228,10 @@ b70:
 	LEAQ    0(R11)(CX*8), R11
 	MOVBLZX 16(R9), R12                     // firstWaits
 	ANDQ    $63, R12
-	MOVQ    152(R9)(R12*8), R12
+	MOVQ    144(R9)(R12*8), R12
 	MOVBLZX 17(R9), R13
 	ANDQ    $63, R13
-	MOVQ    152(R9)(R13*8), R13
+	MOVQ    144(R9)(R13*8), R13
 	CMPQ    R12, R13
 	CMOVQLT R13, R12
 	MOVBQSX 18(R9), R13                     // issue
@@ -2247,10 +2249,10 @@ b72:
 	MOVQ    R11, 48(R9)                     // issue
 	MOVBLZX 41(R9), R8                      // enqueue
 	ANDQ    $15, R8
-	MOVQ    56(R9), R10
+	MOVQ    64(R9), R10
 	ORQ     R10, 64(BX)(R8*8)
 	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 664(R9)
+	MOVB    R8, 132(R9)
 	MOVQ    R11, R8
 	ANDQ    $7, R8
 	SARQ    $3, R11                         // cycle
@@ -2260,7 +2262,7 @@ b72:
 	ADDQ    R12, 1200(AX)(R8*8)
 	LEAQ    ·oneWaiting(SB), R10
 	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 64(R9)
+	MOVQ    R8, 56(R9)
 	ADDQ    R8, 8(BX)
 	MOVQ    32(BX), R8                      // sleep
 	MOVQ    R11, R10
@@ -2275,13 +2277,14 @@ b72:
 	ORQ     R8, 1960(AX)(R10*8)
 	MOVUPS  32(R9), X0                      // step
 	MOVUPS  X0, 0(R9)
-	MOVQ    80(R9), R8
+	MOVL    128(R9), R8
 	ADDQ    $1, R8
-	MOVQ    R8, 80(R9)
-	MOVQ    88(R9), R10
-	CMPQ    R8, 96(R9)
+	MOVL    R8, R10
+	MOVL    R8, 128(R9)
+	MOVQ    80(R9), R8
+	CMPQ    R10, 88(R9)
 	JCC     outOfRange
-	MOVL    0(R10)(R8*4), R8
+	MOVL    0(R8)(R10*4), R8
 	CMPQ    R8, 800(AX)
 	JCC     outOfRange
 	SHLQ    $5, R8
@@ -2482,9 +2485,9 @@ b61:
 	UNDEF
 
 b66:
-	MOVQ    112(R9), R8                     // issue
+	MOVQ    104(R9), R8                     // issue
 	MOVQ    136(R9), R11
-	CMPQ    R11, 120(R9)
+	CMPQ    R11, 112(R9)
 	JCC     outOfRange
 	PREFETCHT0 64(R8)(R11*4)
 	MOVQ    AX, 0(SP)
@@ -2502,7 +2505,7 @@ b66:
 	MOVQ    pointers_2+24(FP), R9           // post
 	MOVBLZX 8(R9), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 152(R9)(CX*8)
+	MOVQ    AX, 144(R9)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
@@ -2999,7 +3002,7 @@ b60:
 	IMUL3Q  $704, R8, R10                   // choose
 	ADDQ    R10, R9
 	MOVQ    352(BX), R10
-	MOVQ    56(R9), R11
+	MOVQ    64(R9), R11
 	TESTQ   R11, R10
 	JEQ     b61
 
@@ -3022,13 +3025,13 @@ b62:
 	ANDQ    128(BX), R10
 	POPCNTQ R10, R8
 	ADDQ    R8, 1408(AX)
-	MOVBLZX 664(R9), R8                     // issue
+	MOVBLZX 132(R9), R8                     // issue
 	CMPB    13(R9), $0
 	MOVQ    CX, R10
 	JEQ     b64
 
 b63:
-	MOVQ    12760(AX)(R8*8), R10            // collect
+	MOVQ    12824(AX)(R8*8), R10            // collect
 	CMPQ    CX, R10
 	CMOVQGE CX, R10
 	ADDQ    $1, R10
@@ -3042,13 +3045,13 @@ b63:
 	MOVQ    10712(AX)(R8*8), R10
 	CMPQ    CX, R10
 	CMOVQGE CX, R10
-	MOVQ    R10, 12760(AX)(R8*8)
+	MOVQ    R10, 12824(AX)(R8*8)
 
 b64:
 	MOVLQSX 0(R9), R12                      // issue
 	LEAQ    (R12)(R10*1), R13               // reserve
 	MOVQ    R13, 10712(AX)(R8*8)
-	ADDQ    R12, 14808(AX)(R8*8)
+	ADDQ    R12, 14872(AX)(R8*8)
 	MOVBLZX 9(R9), R8                       // dequeue
 	ANDQ    $15, R8
 	XORQ    R11, 64(BX)(R8*8)
@@ -3056,13 +3059,13 @@ b64:
 	SARQ    $3, R11                         // cycle
 	SUBQ    CX, R11                         // dequeue
 	SUBQ    R11, 1264(AX)(R8*8)
-	MOVQ    64(R9), R8
+	MOVQ    56(R9), R8
 	SUBQ    R8, 8(BX)
 	MOVLQSX 4(R9), R8                       // issue
 	LEAQ    0(R8)(R10*8), R8
 	MOVBLZX 8(R9), R11                      // post
 	ANDQ    $63, R11
-	MOVQ    R8, 152(R9)(R11*8)
+	MOVQ    R8, 144(R9)(R11*8)
 	MOVBLZX 14(R9), R11                     // issue
 	TESTQ   R11, R11
 	JEQ     b70
@@ -3080,7 +3083,7 @@ b69:
 	MOVBLZX 8(R9), R8                       // issue
 	CMPQ    R8, $64
 	JCC     outOfRange
-	MOVQ    152(R9)(R8*8), R8
+	MOVQ    144(R9)(R8*8), R8
 
 b70:
 	MOVQ    CX, R10                         // at
@@ -3089,10 +3092,10 @@ b70:
 	LEAQ    0(R11)(CX*8), R11
 	MOVBLZX 16(R9), R12                     // firstWaits
 	ANDQ    $63, R12
-	MOVQ    152(R9)(R12*8), R12
+	MOVQ    144(R9)(R12*8), R12
 	MOVBLZX 17(R9), R13
 	ANDQ    $63, R13
-	MOVQ    152(R9)(R13*8), R13
+	MOVQ    144(R9)(R13*8), R13
 	CMPQ    R12, R13
 	CMOVQLT R13, R12
 	MOVBQSX 18(R9), R13                     // issue
@@ -3118,10 +3121,10 @@ b73:
 	MOVQ    R11, 48(R9)                     // issue
 	MOVBLZX 41(R9), R8                      // enqueue
 	ANDQ    $15, R8
-	MOVQ    56(R9), R10
+	MOVQ    64(R9), R10
 	ORQ     R10, 64(BX)(R8*8)
 	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 664(R9)
+	MOVB    R8, 132(R9)
 	MOVQ    R11, R8
 	ANDQ    $7, R8
 	SARQ    $3, R11                         // cycle
@@ -3131,7 +3134,7 @@ b73:
 	ADDQ    R12, 1200(AX)(R8*8)
 	LEAQ    ·oneWaiting(SB), R10
 	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 64(R9)
+	MOVQ    R8, 56(R9)
 	ADDQ    R8, 8(BX)
 	MOVQ    32(BX), R8                      // sleep
 	MOVQ    R11, R10
@@ -3146,13 +3149,14 @@ b73:
 	ORQ     R8, 1960(AX)(R10*8)
 	MOVUPS  32(R9), X0                      // step
 	MOVUPS  X0, 0(R9)
-	MOVQ    80(R9), R8
+	MOVL    128(R9), R8
 	ADDQ    $1, R8
-	MOVQ    R8, 80(R9)
-	MOVQ    88(R9), R10
-	CMPQ    R8, 96(R9)
+	MOVL    R8, R10
+	MOVL    R8, 128(R9)
+	MOVQ    80(R9), R8
+	CMPQ    R10, 88(R9)
 	JCC     outOfRange
-	MOVL    0(R10)(R8*4), R8
+	MOVL    0(R8)(R10*4), R8
 	CMPQ    R8, 800(AX)
 	JCC     outOfRange
 	SHLQ    $5, R8
@@ -3353,9 +3357,9 @@ b61:
 	UNDEF
 
 b66:
-	MOVQ    112(R9), R8                     // issue
+	MOVQ    104(R9), R8                     // issue
 	MOVQ    136(R9), R11
-	CMPQ    R11, 120(R9)
+	CMPQ    R11, 112(R9)
 	JCC     outOfRange
 	PREFETCHT0 64(R8)(R11*4)
 	MOVQ    AX, 0(SP)
@@ -3373,7 +3377,7 @@ b66:
 	MOVQ    pointers_2+24(FP), R9           // post
 	MOVBLZX 8(R9), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 152(R9)(CX*8)
+	MOVQ    AX, 144(R9)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
@@ -3869,7 +3873,7 @@ b42:
 	JCC     outOfRange
 	IMUL3Q  $704, R8, R8
 	ADDQ    216(BX), R8
-	MOVQ    144(R8), R9
+	MOVQ    656(R8), R9
 	JMP     b102
 
 b43:
@@ -4169,13 +4173,13 @@ b93:
 	JEQ     b95
 
 b94:
-	MOVQ    144(R9), R10                    // choose
+	MOVQ    656(R9), R10                    // choose
 	MOVQ    R8, R11
 	SHRQ    $6, R11
 	MOVQ    352(BX)(R11*8), R11
 
 b95:
-	TESTQ   56(R9), R11                     // choose
+	TESTQ   64(R9), R11                     // choose
 	JEQ     b96
 
 b97:
@@ -4361,7 +4365,7 @@ b124:
 	MOVQ    R10, 320(BX)
 
 b125:
-	MOVQ    56(R8), R10                     // visit
+	MOVQ    64(R8), R10                     // visit
 	XORQ    R10, 24(R9)
 	LEAQ    1(CX), R10
 	MOVQ    R10, 0(BX)
@@ -4418,7 +4422,7 @@ b129:
 	JNE     b130
 
 b131:
-	MOVBLZX 664(R8), R10                    // issue
+	MOVBLZX 132(R8), R10                    // issue
 	MOVBLZX 0(AX), R11                      // has
 	TESTQ   $1, R11                         // issue
 	MOVQ    CX, R11
@@ -4430,7 +4434,7 @@ b132:
 	JEQ     b134
 
 b133:
-	MOVQ    12760(AX)(R10*8), R11           // collect
+	MOVQ    12824(AX)(R10*8), R11           // collect
 	CMPQ    CX, R11
 	CMOVQGE CX, R11
 	ADDQ    $1, R11
@@ -4444,28 +4448,28 @@ b133:
 	MOVQ    10712(AX)(R10*8), R11
 	CMPQ    CX, R11
 	CMOVQGE CX, R11
-	MOVQ    R11, 12760(AX)(R10*8)
+	MOVQ    R11, 12824(AX)(R10*8)
 
 b134:
 	MOVLQSX 0(R8), R12                      // issue
 	LEAQ    (R12)(R11*1), R13               // reserve
 	MOVQ    R13, 10712(AX)(R10*8)
-	ADDQ    R12, 14808(AX)(R10*8)
+	ADDQ    R12, 14872(AX)(R10*8)
 	MOVBLZX 9(R8), R10                      // dequeue
 	ANDQ    $15, R10
-	MOVQ    56(R8), R12
+	MOVQ    64(R8), R12
 	XORQ    R12, 32(R9)(R10*8)
 	MOVQ    48(R8), R12
 	SARQ    $3, R12                         // cycle
 	SUBQ    CX, R12                         // dequeue
 	SUBQ    R12, 1264(AX)(R10*8)
-	MOVQ    64(R8), R10
+	MOVQ    56(R8), R10
 	SUBQ    R10, 8(BX)
 	MOVLQSX 4(R8), R10                      // issue
 	LEAQ    0(R10)(R11*8), R10
 	MOVBLZX 8(R8), R12                      // post
 	ANDQ    $63, R12
-	MOVQ    R10, 152(R8)(R12*8)
+	MOVQ    R10, 144(R8)(R12*8)
 	MOVBLZX 14(R8), R12                     // issue
 	TESTQ   R12, R12
 	JEQ     b140
@@ -4483,7 +4487,7 @@ b139:
 	MOVBLZX 8(R8), R10                      // issue
 	CMPQ    R10, $64
 	JCC     outOfRange
-	MOVQ    152(R8)(R10*8), R10
+	MOVQ    144(R8)(R10*8), R10
 
 b140:
 	MOVQ    CX, R11                         // at
@@ -4492,10 +4496,10 @@ b140:
 	LEAQ    0(R12)(CX*8), R12
 	MOVBLZX 16(R8), R13                     // firstWaits
 	ANDQ    $63, R13
-	MOVQ    152(R8)(R13*8), R13
+	MOVQ    144(R8)(R13*8), R13
 	MOVBLZX 17(R8), R14
 	ANDQ    $63, R14
-	MOVQ    152(R8)(R14*8), R14
+	MOVQ    144(R8)(R14*8), R14
 	CMPQ    R13, R14
 	CMOVQLT R14, R13
 	MOVBQSX 18(R8), R14                     // issue
@@ -4526,10 +4530,10 @@ b144:
 	MOVQ    R12, 48(R8)                     // issue
 	MOVBLZX 41(R8), R10                     // enqueue
 	ANDQ    $15, R10
-	MOVQ    56(R8), R11
+	MOVQ    64(R8), R11
 	ORQ     R11, 32(R9)(R10*8)
 	MOVBLZX 240(BX)(R10*1), R10
-	MOVB    R10, 664(R8)
+	MOVB    R10, 132(R8)
 	MOVQ    R12, R10
 	ANDQ    $7, R10
 	SARQ    $3, R12                         // cycle
@@ -4539,7 +4543,7 @@ b144:
 	ADDQ    R13, 1200(AX)(R10*8)
 	LEAQ    ·oneWaiting(SB), R11
 	MOVQ    0(R11)(R10*8), R10
-	MOVQ    R10, 64(R8)
+	MOVQ    R10, 56(R8)
 	ADDQ    R10, 8(BX)
 	MOVQ    0(R9), R9                       // sleep
 	MOVQ    R12, R10
@@ -4554,13 +4558,14 @@ b144:
 	ORQ     R9, 1960(AX)(R10*8)
 	MOVUPS  32(R8), X0                      // step
 	MOVUPS  X0, 0(R8)
-	MOVQ    80(R8), R9
+	MOVL    128(R8), R9
 	ADDQ    $1, R9
-	MOVQ    R9, 80(R8)
-	MOVQ    88(R8), R10
-	CMPQ    R9, 96(R8)
+	MOVL    R9, R10
+	MOVL    R9, 128(R8)
+	MOVQ    80(R8), R9
+	CMPQ    R10, 88(R8)
 	JCC     outOfRange
-	MOVL    0(R10)(R9*4), R9
+	MOVL    0(R9)(R10*4), R9
 	CMPQ    R9, 800(AX)
 	JCC     outOfRange
 	SHLQ    $5, R9
@@ -5344,9 +5349,9 @@ b130:
 	JMP     b131
 
 b136:
-	MOVQ    112(R8), R10                    // issue
+	MOVQ    104(R8), R10                    // issue
 	MOVQ    136(R8), R12
-	CMPQ    R12, 120(R8)
+	CMPQ    R12, 112(R8)
 	JCC     outOfRange
 	PREFETCHT0 64(R10)(R12*4)
 	MOVQ    AX, 0(SP)
@@ -5365,7 +5370,7 @@ b136:
 	MOVQ    pointers_2+24(FP), R8           // post
 	MOVBLZX 8(R8), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 152(R8)(CX*8)
+	MOVQ    AX, 144(R8)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX

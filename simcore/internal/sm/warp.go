@@ -5,29 +5,30 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 // warp is a warp slot. It keeps copies of the ops that it needs next, so that
 // issuing does not wait to load them.
 type warp struct {
-	next      action // its next instruction
-	following op     // the one after that
-	ready     moment // when next is ready
-	bit       uint64 // in its group's masks
+	next      action     // its next instruction
+	following op         // the one after that
+	ready     moment     // when next is ready
+	waiting   waitCounts // its part of the scheduler's
+	bit       uint64     // in its group's masks
+	trackBit  uint64
 
-	waiting  waitCounts // its part of the scheduler's
-	trackBit uint64
-	pc       int      // where following lies in path
 	path     []uint32 // indices of its ops
 	stream   []uint32 // the operands of its accesses and barriers
-	consumed int      // words of stream
-	group    *group
+	pc       uint32   // where following lies in path
+	pipeline pipeline // that next needs
+	slot     uint8
+	consumed int // words of stream
 
 	scoreboard scoreboard
 
-	pipeline               pipeline // that next needs
-	slot, scheduler, block uint8
+	// Most instructions touch nothing from here on.
+	group                  *group
+	scheduler, block       uint8
 	position               uint8 // among its scheduler's warps
 	barrier                uint8 // the one it waits at plus one, or 0
 	storesDone, copiesDone int64
 	since                  int64 // when it became resident
 	parkedAt               int64
-	// // to an odd number of the host's cache lines, which spreads warps over its sets
 }
 
 // step moves the warp on to its following instruction.
