@@ -117,6 +117,8 @@ func (s *simplifier) rewrite(v *value) *value {
 		}
 	case v.op == opStore:
 		v.args[1] = lowBits(v.args[1], 8*int(v.kind.size))
+	case v.op == opTrailingZeros32:
+		v.args[0] = lowBits(v.args[0], 32)
 	case v.op == opCheck && v.args[0].is(1):
 		return v.args[0]
 	}

@@ -51,6 +51,15 @@ func (m *SM) settle(s *scheduler, now int64) {
 	}
 }
 
+// Issued returns the cycles in which schedulers have issued so far: all that are accounted for and are no stalls.
+func (m *SM) Issued() int64 {
+	issued := -sum(m.counts.stalled[:])
+	for _, s := range m.schedulers[:m.params.Schedulers] {
+		issued += s.since
+	}
+	return issued
+}
+
 // Counters say how an SM has spent its time.
 type Counters struct {
 	Stalls         Stalls
@@ -66,11 +75,9 @@ func (m *SM) Counters(now int64) (c Counters) {
 	}
 	for _, s := range m.schedulers[:m.params.Schedulers] {
 		m.settle(s, now)
-		c.Stalls[Issued] += s.since
 	}
 	n := &m.counts
-	c.ResidentCycles = n.residentCycles
-	c.Stalls[Issued] -= sum(n.stalled[:]) // a scheduler issues in every cycle in which it does not stall
+	c.ResidentCycles, c.Stalls[Issued] = n.residentCycles, m.Issued()
 	for bit, cycles := range n.stalled {
 		c.Stalls[stallAtBit(bit)] += cycles
 	}

@@ -7,7 +7,7 @@ type features uint8
 const (
 	operandCollectors features = 1 << iota
 	fetchMisses                // the instruction cache is not perfect
-	manyWarps                  // a scheduler has more than one group
+	manyWarps                  // more than one track of the wheel holds
 	dispatchDelay              // an issue interval above 1, or a cost for switching warps
 	observing
 )
@@ -19,7 +19,7 @@ func featuresOf(p *Params) (f features) {
 	if p.ICacheLines > 0 {
 		f |= fetchMisses
 	}
-	if p.WarpSlots > groupSize*p.Schedulers {
+	if p.positions()*p.Schedulers > groupSize {
 		f |= manyWarps
 	}
 	if p.IssueInterval > 1 || p.SwitchCycles > 0 {

@@ -55,7 +55,7 @@ func init() {
 		0x4d16aa0cf530bff7, // icache
 	)
 	guard.Check("sm/issue.go", asmgen_issue_go,
-		0x979df9c066ed8c28, // issue
+		0xee16b5b7935975cd, // issue
 		0xd7e03147b8712def, // enqueue
 		0x394420706e04eb14, // dequeue
 	)
@@ -82,11 +82,11 @@ func init() {
 		0x99d0100ba1d27316, // mioQueue
 		0xb9fc948c14dc0d6d, // accesses
 		0x2c5a3b1bce444036, // visit
-		0x66f2ca0bbf535a3c, // findEligible
+		0x801a21ae9d5ee3ea, // findEligible
 		0xbb61e3dc0eeca9b8, // eligible
 		0xfa7ab4ba34b6cefc, // choose
 		0xbaa84096a4e0f3c8, // passOver
-		0x9a4654e0af2ad257, // planVisit
+		0x2b3a28c6aea795c2, // planVisit
 		0x103f28944d251588, // freeAt
 		0xfd22bae5d5fe1949, // hold
 		0xdf8cb31099a2c46c, // heldByPipelines
@@ -103,7 +103,7 @@ func init() {
 	)
 	guard.Check("sm/sm.go", asmgen_sm_go,
 		0x071f66260aec92eb, // Never
-		0x25d1154363fd0100, // SM
+		0x1c67b4b6649e9d53, // SM
 		0xb82d00316a2f8b8f, // loop
 		0x46e2c0c9c0c8fee5, // visitUntilStop
 		0x8da8c816ab7c6e4e, // round
@@ -125,15 +125,16 @@ func init() {
 	)
 	guard.Check("sm/wheel.go", asmgen_wheel_go,
 		0x5db3b56827695c66, // horizon
-		0x60ce0e6064252a80, // wheel
+		0x273188d4750c11fd, // wheel
 		0x858f16a0edf0bbce, // track
 		0x629446413c9866bc, // visitAt
 		0xa5c2706e1adeeb08, // cancel
 		0xbb3ec4aa131e5d87, // visitIfAny
 		0x10f3809da89a5c80, // next
 		0x0633e19b1c954448, // take
-		0x097cbeed7f5b5b3b, // sleep
-		0x9bab7caf8b900c43, // wake
+		0x117eb44d87598c2d, // sleep
+		0x6cbccdce8321af68, // wake
+		0x7fa30b46ec6e07c7, // trackOf
 	)
 	if guard.Usable() {
 		loop = func(receiver *SM) int64 {

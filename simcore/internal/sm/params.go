@@ -36,6 +36,9 @@ type Params struct {
 	RetireWaitsForStores                 bool
 }
 
+// positions returns the number of warp slots that each scheduler has room for.
+func (p *Params) positions() int { return max((p.WarpSlots+p.Schedulers-1)/p.Schedulers, 1) }
+
 // ClassTiming says where a class of instructions runs, when its result is ready,
 // and how long it holds its pipeline.
 type ClassTiming struct {

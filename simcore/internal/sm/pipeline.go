@@ -14,7 +14,7 @@ func (p pipeline) unit() Unit { return Unit(p) % UnitCount }
 
 // pipelines holds the state of all of an SM's pipelines.
 type pipelines struct {
-	free    [256+8]int64 // the cycle from which each takes another instruction
+	free    [256]int64 // the cycle from which each takes another instruction
 	started [256]int64 // the cycle in which its latest instruction started
 	busy    [256]int64 // cycles so far
 

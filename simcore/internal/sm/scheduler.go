@@ -60,9 +60,10 @@ func (s *scheduler) group(i int) *group {
 
 func (m *SM) resetSchedulers() {
 	p := &m.params
-	positions := max((p.WarpSlots+p.Schedulers-1)/p.Schedulers, 1)
+	positions := p.positions()
 	width := min(positions, 64)
 	chosen, _ := policy.Schedulers.Lookup(p.Policy)
+	m.allWarps = resize(m.allWarps, positions*p.Schedulers)
 	var placed int // groups
 	for i := range p.Schedulers {
 		if m.schedulers[i] == nil {
@@ -70,7 +71,7 @@ func (m *SM) resetSchedulers() {
 		}
 		s := m.schedulers[i]
 		m.schedulers[MaxSchedulers+i] = s
-		*s = scheduler{bit: 1 << i, more: resize(s.more, (positions-1)/64), warps: resize(s.warps, positions), policy: chosen.New(policy.Params{FetchGroup: p.FetchGroup})}
+		*s = scheduler{bit: 1 << i, more: resize(s.more, (positions-1)/64), warps: m.allWarps[i*positions:][:positions], policy: chosen.New(policy.Params{FetchGroup: p.FetchGroup})}
 		s.view.Positions, s.view.Last = positions, policy.MaxWarps-1
 		s.collectors.reset(p.Collectors)
 		for u, size := range p.Pools {
@@ -128,12 +129,12 @@ func (m *SM) visit(s *scheduler, now int64) (again uint16) {
 // findEligible wakes the warps that are due in cycle now, and shows the policy the
 // ready ones that can issue. It reports whether there are any.
 func (m *SM) findEligible(s *scheduler, now int64) bool {
-	s.first.wake(now)
+	m.wake(&s.first, now)
 	eligible := m.eligible(s, &s.first, now)
 	s.view.Eligible[0] = eligible
 	if m.has(manyWarps) {
 		for i := range s.more {
-			s.more[i].wake(now)
+			m.wake(&s.more[i], now)
 			s.view.Eligible[i+1] = m.eligible(s, &s.more[i], now)
 			eligible |= s.view.Eligible[i+1]
 		}
@@ -199,11 +200,11 @@ func (m *SM) passOver(s *scheduler) {
 func (m *SM) planVisit(s *scheduler, next int64) (again uint16) {
 	delayed := m.has(dispatchDelay) && s.dispatchAt > next
 	if delayed || m.has(operandCollectors) && s.collectors[0] > next {
-		s.first.wake(next)
+		m.wake(&s.first, next)
 		needNoUnit := s.first.ready & s.first.queues[NoUnit]
 		if m.has(manyWarps) {
 			for i := range s.more {
-				s.more[i].wake(next)
+				m.wake(&s.more[i], next)
 				needNoUnit |= s.more[i].ready & s.more[i].queues[NoUnit]
 			}
 		}

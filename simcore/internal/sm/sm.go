@@ -58,6 +58,7 @@ type SM struct {
 	// schedulers lists them twice, so that a round can start at any, and has a spare
 	// entry for the look past a round's last.
 	schedulers [2*MaxSchedulers + 1]*scheduler
+	allWarps   []warp
 	icache     icache
 	memory     *memory.System
 	observer   *observer

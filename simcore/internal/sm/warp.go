@@ -14,10 +14,10 @@ type warp struct {
 
 	path     []uint32 // indices of its ops
 	stream   []uint32 // the operands of its accesses and barriers
-	pc       uint32   // where following lies in path
+	pc       int      // where following lies in path
+	consumed int      // words of stream
 	pipeline pipeline // that next needs
 	slot     uint8
-	consumed int // words of stream
 
 	scoreboard scoreboard
 

@@ -14,6 +14,7 @@ const (
 type wheel struct {
 	occupied [horizon / 64]uint64 // a bit for each cycle with a visit
 	due      [horizon]uint16      // the schedulers to visit
+	first    track
 	tracks   []*track
 }
 
@@ -33,6 +34,9 @@ func (w *wheel) reset() {
 
 // track returns the track with the given number.
 func (w *wheel) track(number int) *track {
+	if len(w.tracks) == 0 {
+		w.tracks = append(w.tracks, &w.first)
+	}
 	for len(w.tracks) <= number {
 		w.tracks = append(w.tracks, new(track))
 	}
@@ -81,14 +85,22 @@ func (w *wheel) take(cycle int64) (schedulers uint16) {
 // sleep puts a warp into the wheel, for the cycle in which it is ready.
 func (m *SM) sleep(s *scheduler, g *group, w *warp) {
 	cycle := w.ready.cycle()
-	g.track[uint(cycle)%horizon] |= w.trackBit
+	m.trackOf(g)[uint(cycle)%horizon] |= w.trackBit
 	m.wheel.visitAt(cycle, s.bit)
 }
 
 // wake makes the warps of a group ready that are due in a cycle.
-func (g *group) wake(cycle int64) {
-	due := &g.track[uint(cycle)%horizon]
+func (m *SM) wake(g *group, cycle int64) {
+	due := &m.trackOf(g)[uint(cycle)%horizon]
 	waking := *due & g.members
 	*due ^= waking
 	g.ready |= waking >> (g.shift % 64)
+}
+
+// trackOf spares a small SM the load of the pointer.
+func (m *SM) trackOf(g *group) *track {
+	if m.has(manyWarps) {
+		return g.track
+	}
+	return &m.wheel.first
 }
