@@ -55,7 +55,7 @@ func init() {
 		0x4d16aa0cf530bff7, // icache
 	)
 	guard.Check("sm/issue.go", asmgen_issue_go,
-		0xee16b5b7935975cd, // issue
+		0x979df9c066ed8c28, // issue
 		0xd7e03147b8712def, // enqueue
 		0x394420706e04eb14, // dequeue
 	)
@@ -69,7 +69,7 @@ func init() {
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,
 		0x4b0b1f7836a7e2d7, // pipeline
-		0x6fe9ecdcaaa70b8c, // pipelines
+		0x506545b4bd28ef61, // pipelines
 		0x73b92c27832ea9cd, // reserve
 		0x405ae1114e432b34, // blocked
 		0x20ee31d39eea4279, // freeFor
@@ -120,7 +120,7 @@ func init() {
 		0xa9d3d665c3fdef5e, // NoUnit
 	)
 	guard.Check("sm/warp.go", asmgen_warp_go,
-		0x5b41f0e194834254, // warp
+		0x5136c724400135f9, // warp
 		0xc924943a2ed3bdd0, // step
 	)
 	guard.Check("sm/wheel.go", asmgen_wheel_go,

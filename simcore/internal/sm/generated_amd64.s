@@ -5,7 +5,7 @@
 #include "funcdata.h"
 
 // visitUntilStop, if features is 0
-TEXT ·asmgen_loop_0(SB), 0, $144-40
+TEXT ·asmgen_loop_0(SB), 0, $120-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
 	MOVQ    832(AX), CX                     // visitUntilStop
@@ -15,9 +15,7 @@ TEXT ·asmgen_loop_0(SB), 0, $144-40
 b1:
 	LEAQ    4096(CX), BX                    // next
 	CMPQ    DX, BX
-	JLT     b2
-	MOVQ    $9223372036854775807, CX
-	JMP     b5
+	JGE     b1tob5
 
 b2:
 	MOVQ    DX, BX                          // next
@@ -25,16 +23,17 @@ b2:
 	SHRQ    $6, BX
 	MOVQ    1984(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JNE     b3
-
-b4:
-	ADDQ    $64, DX                         // next
-	JMP     b1
+	JEQ     b4
 
 b3:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
 
 b5:
 	MOVQ    CX, DX                          // take
@@ -104,38 +103,58 @@ b8:
 	ANDQ    R13, R14
 	ORQ     R14, R11                        // eligible
 	MOVBLZX 242(BX), R14
-	MOVQ    R12, 48(SP)
-	MOVQ    80(BX), R12
+	MOVQ    DI, pointers_0+8(FP)
+	MOVQ    80(BX), DI
 	MOVQ    43504(AX)(R14*8), R14           // blocked
-	MOVQ    R13, 56(SP)
-	MOVQ    CX, R13
-	SUBQ    R14, R13
-	SARQ    $63, R13
-	ANDQ    R12, R13
-	ORQ     R13, R11                        // eligible
-	MOVBLZX 244(BX), R13
-	MOVQ    R12, 64(SP)
-	MOVQ    96(BX), R12
-	MOVQ    43504(AX)(R13*8), R13           // blocked
-	MOVQ    R14, 72(SP)
-	MOVQ    CX, R14
-	SUBQ    R13, R14
-	SARQ    $63, R14
-	ANDQ    R12, R14
-	ORQ     R14, R11                        // eligible
-	MOVBLZX 246(BX), R14
-	MOVQ    R12, 80(SP)
-	MOVQ    112(BX), R12
-	MOVQ    43504(AX)(R14*8), R14           // blocked
-	MOVQ    R13, 88(SP)
-	MOVQ    CX, R13
-	SUBQ    R14, R13
-	SARQ    $63, R13
-	ANDQ    R12, R13
-	ORQ     R13, R11                        // eligible
-	MOVBLZX 816(AX), R13
-	TESTQ   R13, R13
-	JNE     b9
+	MOVQ    DX, 48(SP)
+	MOVQ    CX, DX
+	SUBQ    R14, DX
+	SARQ    $63, DX
+	ANDQ    DI, DX
+	ORQ     DX, R11                         // eligible
+	MOVBLZX 244(BX), DX
+	MOVQ    SI, 56(SP)
+	MOVQ    96(BX), SI
+	MOVQ    43504(AX)(DX*8), DX             // blocked
+	MOVQ    DI, 64(SP)
+	MOVQ    CX, DI
+	SUBQ    DX, DI
+	SARQ    $63, DI
+	ANDQ    SI, DI
+	ORQ     DI, R11                         // eligible
+	MOVBLZX 246(BX), DI
+	MOVQ    DX, 72(SP)
+	MOVQ    112(BX), DX
+	MOVQ    43504(AX)(DI*8), DI             // blocked
+	MOVQ    SI, 80(SP)
+	MOVQ    CX, SI
+	SUBQ    DI, SI
+	SARQ    $63, SI
+	ANDQ    DX, SI
+	ORQ     SI, R11                         // eligible
+	MOVBLZX 816(AX), SI
+	TESTQ   SI, SI
+	JEQ     b10
+
+b9:
+	MOVQ    SI, 88(SP)                      // eligible
+	MOVBLZX 243(BX), SI
+	MOVQ    DX, 96(SP)                      // blocked
+	MOVQ    CX, DX
+	SUBQ    43504(AX)(SI*8), DX
+	SARQ    $63, DX
+	ANDQ    88(BX), DX
+	MOVBLZX 245(BX), SI                     // eligible
+	MOVQ    DI, 104(SP)                     // blocked
+	MOVQ    CX, DI
+	SUBQ    43504(AX)(SI*8), DI
+	SARQ    $63, DI
+	ANDQ    104(BX), DI
+	ORQ     DI, DX                          // eligible
+	ORQ     DX, R11
+	MOVQ    96(SP), DX
+	MOVQ    88(SP), SI
+	MOVQ    104(SP), DI
 
 b10:
 	ANDNQ   R8, R11, R11                    // eligible
@@ -144,498 +163,595 @@ b10:
 
 b11:
 	MOVQ    CX, 400(BX)                     // choose
-	MOVQ    336(BX), R8
-	MOVQ    344(BX), R9
-	LEAQ    352(BX), R10
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB)
-	JNE     b18
+	MOVQ    336(BX), DX
+	MOVQ    344(BX), SI
+	LEAQ    352(BX), DI
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b25
 
 b12:
-	CMPQ    384(BX), $64                    // Next
-	JGT     b13
-
-b17:
-	MOVBLZX 392(BX), R8                     // Next
-	MOVQ    $-2, R9
-	SHLXQ   R8, R9, R8
-	ANDQ    R11, R8
-	CMOVQNE R8, R11
-	TZCNTQ  R11, R8
-
-b57:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b58
-
-b59:
-	IMUL3Q  $704, R8, R10                   // choose
-	ADDQ    R10, R9
-	MOVQ    352(BX), R10
-	MOVQ    64(R9), R11
-	TESTQ   R11, R10
-	JEQ     b60
-
-b61:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), R8                      // visit
-	XORQ    R11, R8
-	MOVQ    R8, 56(BX)
-	LEAQ    1(CX), R12
-	MOVQ    R12, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    R8, R10                         // passOver
-	POPCNTQ R10, R8                         // add
-	ADDQ    R8, 1416(AX)
-	MOVQ    120(BX), R8
-	ANDQ    R10, R8
-	POPCNTQ R8, R8
-	ADDQ    R8, 1424(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R8
-	ADDQ    R8, 1432(AX)
-	MOVBLZX 132(R9), R8                     // issue
-	MOVLQSX 0(R9), R10
-	LEAQ    (R10)(CX*1), R12                // reserve
-	MOVQ    R12, 43504(AX)(R8*8)
-	ADDQ    R10, 47664(AX)(R8*8)
-	MOVBLZX 9(R9), R8                       // dequeue
-	ANDQ    $15, R8
-	XORQ    R11, 64(BX)(R8*8)
-	MOVQ    48(R9), R10
-	SARQ    $3, R10                         // cycle
-	SUBQ    CX, R10                         // dequeue
-	SUBQ    R10, 1288(AX)(R8*8)
-	MOVQ    56(R9), R8
-	SUBQ    R8, 8(BX)
-	MOVLQSX 4(R9), R8                       // issue
-	LEAQ    0(R8)(CX*8), R8
-	MOVBLZX 8(R9), R10                      // post
-	ANDQ    $63, R10
-	MOVQ    R8, 144(R9)(R10*8)
-	MOVBLZX 14(R9), R10                     // issue
-	TESTQ   R10, R10
-	JNE     b62
-
-b67:
-	MOVQ    CX, R10                         // at
-	SHLQ    $3, R10
-	MOVLQSX 20(R9), R11                     // issue
-	LEAQ    0(R11)(CX*8), R11
-	MOVBLZX 16(R9), R12                     // firstWaits
-	ANDQ    $63, R12
-	MOVQ    144(R9)(R12*8), R12
-	MOVBLZX 17(R9), R13
-	ANDQ    $63, R13
-	MOVQ    144(R9)(R13*8), R13
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	MOVBQSX 18(R9), R13                     // issue
-	ANDQ    R13, R8
-	CMPQ    R11, R12
-	CMOVQLT R12, R11
-	CMPQ    R11, R8
-	CMOVQLT R8, R11
-	MOVQ    R11, R8
-	SUBQ    R10, R8
-	CMPQ    R8, $31744
-	JGT     b68
-
-b69:
-	MOVQ    R11, 48(R9)                     // issue
-	MOVBLZX 41(R9), R8                      // enqueue
-	ANDQ    $15, R8
-	MOVQ    64(R9), R10
-	ORQ     R10, 64(BX)(R8*8)
-	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 132(R9)
-	MOVQ    R11, R8
-	ANDQ    $7, R8
-	SARQ    $3, R11                         // cycle
-	LEAQ    1(CX), R10                      // enqueue
-	MOVQ    R11, R12
-	SUBQ    R10, R12
-	ADDQ    R12, 1224(AX)(R8*8)
-	LEAQ    ·oneWaiting(SB), R10
-	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 56(R9)
-	ADDQ    R8, 8(BX)
-	MOVQ    R11, R8                         // sleep
-	ANDQ    $4095, R8
-	MOVQ    72(R9), R10
-	ORQ     R10, 10688(AX)(R8*8)
-	MOVWLZX 24(BX), R10
-	ORW     R10, 2496(AX)(R8*2)             // visitAt
-	SHRQ    $6, R8
-	MOVQ    $1, R10
-	SHLXQ   R11, R10, R10
-	ORQ     R10, 1984(AX)(R8*8)
-	MOVUPS  32(R9), X0                      // step
-	MOVUPS  X0, 0(R9)
-	MOVL    128(R9), R8
-	ADDQ    $1, R8
-	MOVL    R8, R10
-	MOVL    R8, 128(R9)
-	MOVQ    80(R9), R8
-	CMPQ    R10, 88(R9)
-	JCC     outOfRange
-	MOVL    0(R8)(R10*4), R8
-	CMPQ    R8, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R8
-	ADDQ    792(AX), R8
-	MOVUPS  0(R8), X0
-	MOVUPS  X0, 16(R9)
-	MOVUPS  16(R8), X0
-	MOVUPS  X0, 32(R9)
-
-b70:
-	MOVWLZX 24(BX), R8                      // planVisit
-	MOVQ    $0, R9
-	CMPQ    56(BX), $0
-	CMOVQNE R8, R9
-
-b75:
-	ORQ     R9, SI                          // visitUntilStop
-	TESTQ   DX, DX
-	MOVQ    DI, BX
-	JNE     b8
-
-b76:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), DX
-	MOVQ    DX, BX                          // take
-	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, R8
-	MOVQ    1984(AX)(BX*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JEQ     b77
-	MOVQ    DX, CX
-	MOVQ    SI, BX
-	JMP     b6
-
-b77:
-	ANDQ    $-64, DX                        // next
-
-b78:
-	LEAQ    4097(CX), BX                    // next
-	CMPQ    DX, BX
-	JLT     b79
-	MOVQ    $9223372036854775807, CX
-	JMP     b82
-
-b79:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JNE     b80
-
-b81:
-	ADDQ    $64, DX                         // next
-	JMP     b78
-
-b9:
-	MOVQ    R13, 96(SP)                     // eligible
-	MOVBLZX 243(BX), R13
-	MOVQ    R12, 104(SP)                    // blocked
-	MOVQ    CX, R12
-	SUBQ    43504(AX)(R13*8), R12
-	SARQ    $63, R12
-	ANDQ    88(BX), R12
-	MOVBLZX 245(BX), R13                    // eligible
-	MOVQ    R14, 112(SP)                    // blocked
-	MOVQ    CX, R14
-	SUBQ    43504(AX)(R13*8), R14
-	SARQ    $63, R14
-	ANDQ    104(BX), R14
-	ORQ     R14, R12                        // eligible
-	ORQ     R12, R11
-	MOVQ    104(SP), R12
-	MOVQ    96(SP), R13
-	MOVQ    112(SP), R14
-	JMP     b10
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b12tob14
 
 b13:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
+	MOVBLZX 392(BX), DX                     // Choose
+	MOVQ    DX, SI                          // Has
+	SHRQ    $6, SI
+	MOVQ    352(BX)(SI*8), SI
+	SHRXQ   DX, SI, SI
+	TESTQ   $1, SI                          // Choose
+	JNE     b57
+	MOVQ    $0, DX
 
 b14:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JNE     b15
-
-b16:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b14
+	TESTQ   R11, R11                        // oldestInWord
+	JEQ     b16
 
 b15:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b57
+	TZCNTQ  R11, DX                         // oldestInWord
+	ANDQ    408(BX)(DX*8), R11
+	JMP     b14
 
-b18:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB) // choose
-	JEQ     b19
-
-b32:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JEQ     b32tob33
-
-b44:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b56
-
-b45:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R10
-	CMPQ    384(BX), $64                    // Next
-	JGT     b46
-
-b50:
-	MOVQ    $-2, R12                        // Next
-	SHLXQ   R8, R12, R8
-	ANDQ    R11, R8
-	CMOVQNE R8, R11
-	TZCNTQ  R11, R8
-
-b51:
-	MOVBLZX 392(BX), R11                    // Choose
-	CMPQ    R8, R11
-	JLS     b53
-
-b52:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R10
+b16:
+	MOVQ    352(BX), SI                     // Oldest
+	TESTQ   SI, SI
+	SETNE   SI
+	MOVBLZX SI, SI
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
 	JEQ     b57
-	JMP     b53
+	MOVQ    $1, DI
 
-b19:
-	CMPB    393(BX), $0                     // Choose
-	JNE     b20
-	MOVQ    $0, R8
-	JMP     b21
-
-b20:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // Choose
-	JNE     b57
-	MOVQ    $0, R8
-
-b21:
-	TESTQ   R11, R11                        // oldestInWord
-	JEQ     b23
-
-b22:
-	TZCNTQ  R11, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R11
-	JMP     b21
-
-b23:
-	MOVQ    352(BX), R9                     // Oldest
-	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b57
-	MOVQ    $1, R10
-
-b24:
-	CMPQ    R10, $4                         // Oldest
+b17:
+	CMPQ    DI, $4                          // Oldest
 	JGE     b57
 
-b25:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
+b18:
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
 	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
+	MOVQ    352(BX)(DI*8), R9
+	MOVQ    $0, R10
+
+b19:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b21
+
+b20:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    408(BX)(R10*8), R9
+	JMP     b19
+
+b21:
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(DI*8), $0
+	JEQ     b24
+
+b22:
+	TESTQ   SI, SI                          // Oldest
+	JEQ     b22tob24
+
+b23:
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE SI, R10
+	MOVQ    R10, SI
+
+b24:
+	ADDQ    $1, DI                          // Oldest
+	JMP     b17
+
+b25:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b32
 
 b26:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b28
+	CMPQ    384(BX), $64                    // Next
+	JLE     b31
 
 b27:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
-	JMP     b26
+	MOVBLZX 392(BX), DX                     // Next
+	ADDQ    $1, DX
+	MOVBLZX DX, DX
 
 b28:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b31
+	MOVQ    DX, SI                          // From
+	SHRQ    $6, SI
+	MOVQ    352(BX)(SI*8), SI
+	SHRXQ   DX, SI, SI
+	TESTQ   SI, SI
+	JEQ     b30
 
 b29:
-	TESTQ   R9, R9                          // Oldest
-	JEQ     b29tob31
+	TZCNTQ  SI, SI                          // From
+	ADDQ    SI, DX
+	MOVBLZX DX, DX
+	JMP     b57
 
 b30:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b28
 
 b31:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b24
+	MOVBLZX 392(BX), DX                     // Next
+	MOVQ    $-2, SI
+	SHLXQ   DX, SI, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+	JMP     b57
+
+b32:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b44
+	MOVQ    $0, DX
 
 b33:
 	TESTQ   R11, R11                        // oldestInWord
 	JEQ     b35
 
 b34:
-	TZCNTQ  R11, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R11
+	TZCNTQ  R11, DX                         // oldestInWord
+	ANDQ    408(BX)(DX*8), R11
 	JMP     b33
 
 b35:
-	MOVQ    352(BX), R9                     // Oldest
-	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
+	MOVQ    352(BX), SI                     // Oldest
+	TESTQ   SI, SI
+	SETNE   SI
+	MOVBLZX SI, SI
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
 	JEQ     b57
-	MOVQ    $1, R10
+	MOVQ    $1, DI
 
 b36:
-	CMPQ    R10, $4                         // Oldest
+	CMPQ    DI, $4                          // Oldest
 	JGE     b57
 
 b37:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
 	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
+	MOVQ    352(BX)(DI*8), R9
+	MOVQ    $0, R10
 
 b38:
-	TESTQ   R12, R12                        // oldestInWord
+	TESTQ   R9, R9                          // oldestInWord
 	JEQ     b40
 
 b39:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    408(BX)(R10*8), R9
 	JMP     b38
 
 b40:
-	CMPQ    R10, $4                         // Oldest
+	CMPQ    DI, $4                          // Oldest
 	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
+	CMPQ    352(BX)(DI*8), $0
 	JEQ     b43
 
 b41:
-	TESTQ   R9, R9                          // Oldest
+	TESTQ   SI, SI                          // Oldest
 	JEQ     b41tob43
 
 b42:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE SI, R10
+	MOVQ    R10, SI
 
 b43:
-	ADDQ    $1, R10                         // Oldest
+	ADDQ    $1, DI                          // Oldest
 	JMP     b36
 
+b44:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b56
+
+b45:
+	MOVBLZX 392(BX), DX                     // Choose
+	MOVBLZX 0(SI)(DX*1), DI
+	CMPQ    384(BX), $64                    // Next
+	JLE     b50
+
 b46:
-	ADDQ    $1, R8                          // Next
-	MOVBLZX R8, R8
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
 
 b47:
-	MOVQ    R8, R11                         // From
-	SHRQ    $6, R11
-	MOVQ    352(BX)(R11*8), R11
-	SHRXQ   R8, R11, R11
-	TESTQ   R11, R11
-	JNE     b48
-
-b49:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b47
-
-b48:
-	TZCNTQ  R11, R11                        // From
-	ADDQ    R11, R8
-	MOVBLZX R8, R8
-	JMP     b51
-
-b53:
-	MOVQ    R10, R8                         // From
+	MOVQ    DX, R8                          // From
 	SHRQ    $6, R8
 	MOVQ    352(BX)(R8*8), R8
-	SHRXQ   R10, R8, R8
+	SHRXQ   DX, R8, R8
 	TESTQ   R8, R8
-	JNE     b54
+	JEQ     b49
 
-b55:
-	ANDQ    $-64, R10                       // From
-	ADDQ    $64, R10
-	MOVBLZX R10, R10
-	JMP     b53
+b48:
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, DX
+	MOVBLZX DX, DX
+	JMP     b51
+
+b49:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b47
+
+b50:
+	MOVQ    $-2, R8                         // Next
+	SHLXQ   DX, R8, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+
+b51:
+	MOVBLZX 392(BX), R8                     // Choose
+	CMPQ    DX, R8
+	JLS     b53
+
+b52:
+	MOVBLZX 0(SI)(DX*1), SI                 // Choose
+	CMPQ    SI, DI
+	JEQ     b57
+
+b53:
+	MOVQ    DI, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    352(BX)(DX*8), DX
+	SHRXQ   DI, DX, DX
+	TESTQ   DX, DX
+	JEQ     b55
 
 b54:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R10
-	MOVBLZX R10, R8
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, DI
+	MOVBLZX DI, DX
 	JMP     b57
 
+b55:
+	ANDQ    $-64, DI                        // From
+	ADDQ    $64, DI
+	MOVBLZX DI, DI
+	JMP     b53
+
+b57:
+	MOVQ    216(BX), SI                     // choose
+	CMPQ    DX, 224(BX)
+	JCC     b58
+
+b59:
+	IMUL3Q  $712, DX, DI                    // choose
+	ADDQ    DI, SI
+	MOVQ    352(BX), DI
+	MOVQ    64(SI), R8
+	TESTQ   R8, DI
+	JEQ     b60
+
+b61:
+	MOVB    DX, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), DX                      // visit
+	XORQ    R8, DX
+	MOVQ    DX, 56(BX)
+	LEAQ    1(CX), R9
+	MOVQ    R9, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    DX, DI                          // passOver
+	POPCNTQ DI, DX                          // add
+	ADDQ    DX, 1416(AX)
+	MOVQ    120(BX), DX
+	ANDQ    DI, DX
+	POPCNTQ DX, DX
+	ADDQ    DX, 1424(AX)
+	ANDQ    128(BX), DI
+	POPCNTQ DI, DX
+	ADDQ    DX, 1432(AX)
+	MOVBLZX 144(SI), DX                     // issue
+	MOVLQSX 0(SI), DI
+	LEAQ    (DI)(CX*1), R9                  // reserve
+	MOVQ    R9, 43504(AX)(DX*8)
+	ADDQ    DI, 47600(AX)(DX*8)
+	MOVBLZX 9(SI), DX                       // dequeue
+	ANDQ    $15, DX
+	XORQ    R8, 64(BX)(DX*8)
+	MOVQ    48(SI), DI
+	SARQ    $3, DI                          // cycle
+	SUBQ    CX, DI                          // dequeue
+	SUBQ    DI, 1288(AX)(DX*8)
+	MOVQ    56(SI), DX
+	SUBQ    DX, 8(BX)
+	MOVLQSX 4(SI), DX                       // issue
+	LEAQ    0(DX)(CX*8), DX
+	MOVBLZX 8(SI), DI                       // post
+	ANDQ    $63, DI
+	MOVQ    DX, 152(SI)(DI*8)
+	MOVBLZX 14(SI), DI                      // issue
+	TESTQ   DI, DI
+	JEQ     b67
+
+b62:
+	TESTQ   $1, DI                          // issue
+	JNE     b63
+
+b64:
+	MOVBLZX 14(SI), DX                      // issue
+	TESTQ   $2, DX
+	JNE     b65
+
+b66:
+	MOVBLZX 8(SI), DX                       // issue
+	CMPQ    DX, $64
+	JCC     outOfRange
+	MOVQ    152(SI)(DX*8), DX
+
+b67:
+	MOVQ    CX, DI                          // at
+	SHLQ    $3, DI
+	MOVLQSX 20(SI), R8                      // issue
+	LEAQ    0(R8)(CX*8), R8
+	MOVBLZX 16(SI), R9                      // firstWaits
+	ANDQ    $63, R9
+	MOVQ    152(SI)(R9*8), R9
+	MOVBLZX 17(SI), R10
+	ANDQ    $63, R10
+	MOVQ    152(SI)(R10*8), R10
+	CMPQ    R9, R10
+	CMOVQLT R10, R9
+	MOVBQSX 18(SI), R10                     // issue
+	ANDQ    R10, DX
+	CMPQ    R8, R9
+	CMOVQLT R9, R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, DX
+	SUBQ    DI, DX
+	CMPQ    DX, $31744
+	JGT     b68
+
+b69:
+	MOVQ    R8, 48(SI)                      // issue
+	MOVBLZX 41(SI), DX                      // enqueue
+	ANDQ    $15, DX
+	MOVQ    64(SI), DI
+	ORQ     DI, 64(BX)(DX*8)
+	MOVBLZX 240(BX)(DX*1), DX
+	MOVB    DX, 144(SI)
+	MOVQ    R8, DX
+	ANDQ    $7, DX
+	SARQ    $3, R8                          // cycle
+	LEAQ    1(CX), DI                       // enqueue
+	MOVQ    R8, R9
+	SUBQ    DI, R9
+	ADDQ    R9, 1224(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), DI
+	MOVQ    0(DI)(DX*8), DX
+	MOVQ    DX, 56(SI)
+	ADDQ    DX, 8(BX)
+	MOVQ    R8, DX                          // sleep
+	ANDQ    $4095, DX
+	MOVQ    72(SI), DI
+	ORQ     DI, 10688(AX)(DX*8)
+	MOVWLZX 24(BX), DI
+	ORW     DI, 2496(AX)(DX*2)              // visitAt
+	SHRQ    $6, DX
+	MOVQ    $1, DI
+	SHLXQ   R8, DI, DI
+	ORQ     DI, 1984(AX)(DX*8)
+	MOVUPS  32(SI), X0                      // step
+	MOVUPS  X0, 0(SI)
+	MOVQ    128(SI), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 128(SI)
+	MOVQ    80(SI), DI
+	CMPQ    DX, 88(SI)
+	JCC     outOfRange
+	MOVL    0(DI)(DX*4), DX
+	CMPQ    DX, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    792(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(SI)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(SI)
+
+b70:
+	MOVWLZX 24(BX), DX                      // planVisit
+	MOVQ    $0, SI
+	CMPQ    56(BX), $0
+	CMOVQNE DX, SI
+	JMP     b75
+
+b71:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    R10, R11                        // heldByPipelines
+	ANDQ    R8, R11
+	MOVQ    $4, AX
+	MOVQ    SI, 88(SP)
+	MOVQ    $0, SI
+	TESTQ   R8, R8
+	CMOVQNE AX, SI
+	MOVQ    $2, AX
+	TESTQ   R11, R11
+	CMOVQEQ SI, AX
+	MOVQ    $9223372036854775807, SI        // freeFor
+	CMOVQNE R9, SI
+	ANDNQ   R8, R10, R9                     // firstFree
+	JEQ     b74
+
+b72:
+	MOVQ    $9223372036854775807, R9        // freeFor
+	TESTQ   R13, R8
+	CMOVQNE R12, R9
+	MOVQ    64(SP), R10
+	MOVQ    $9223372036854775807, R11
+	TESTQ   R10, R8
+	CMOVQNE R14, R11
+	MOVQ    80(SP), R10
+	MOVQ    72(SP), R12
+	MOVQ    $9223372036854775807, R13
+	TESTQ   R10, R8
+	CMOVQNE R12, R13
+	MOVQ    $9223372036854775807, R10
+	TESTQ   DX, R8
+	CMOVQNE DI, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R11
+	CMOVQGT R11, SI
+	CMPQ    SI, R13
+	CMOVQGT R13, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+	MOVQ    88(SP), DX
+	TESTQ   DX, DX
+	JEQ     b74
+
+b73:
+	MOVBLZX 243(BX), DX                     // firstFree
+	MOVQ    receiver+0(FP), DI              // freeFor
+	MOVQ    43504(DI)(DX*8), DX
+	MOVQ    $9223372036854775807, R9
+	TESTQ   88(BX), R8
+	CMOVQNE DX, R9
+	MOVBLZX 245(BX), DX                     // firstFree
+	MOVQ    43504(DI)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   104(BX), R8
+	CMOVQNE DX, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+
+b74:
+	MOVQ    AX, 16(BX)                      // hold
+	LEAQ    3968(CX), DX
+	CMPQ    SI, DX
+	CMOVQGT DX, SI
+	MOVWLZX 24(BX), DX
+	MOVQ    SI, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, DI
+	SHLXQ   SI, DI, SI
+	TESTQ   AX, AX
+	CMOVQEQ AX, DX
+	CMOVQEQ AX, SI
+	MOVQ    receiver+0(FP), DI
+	ORW     DX, 2496(DI)(BX*2)
+	SHRQ    $6, BX
+	ORQ     SI, 1984(DI)(BX*8)
+	MOVQ    DI, AX
+	MOVQ    $0, SI
+
+b75:
+	MOVQ    56(SP), DX                      // visitUntilStop
+	ORQ     SI, DX
+	MOVQ    48(SP), BX
+	TESTQ   BX, BX
+	JNE     b75tob8
+
+b76:
+	MOVQ    CX, 832(AX)                     // visitUntilStop
+	LEAQ    1(CX), BX
+	MOVQ    BX, SI                          // take
+	ANDQ    $4095, SI
+	MOVWLZX 2496(AX)(SI*2), DI
+	MOVW    $0, 2496(AX)(SI*2)
+	SHRQ    $6, SI
+	MOVQ    $1, R8
+	SHLXQ   BX, R8, R8
+	MOVQ    1984(AX)(SI*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1984(AX)(SI*8)
+	ORQ     DI, DX                          // visitUntilStop
+	JNE     b76tob6
+
+b77:
+	ANDQ    $-64, BX                        // next
+
+b78:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    BX, DX
+	JGE     b78tob82
+
+b79:
+	MOVQ    BX, DX                          // next
+	ANDQ    $4095, DX
+	SHRQ    $6, DX
+	MOVQ    1984(AX)(DX*8), DX
+	TESTQ   DX, DX
+	JEQ     b81
+
+b80:
+	TZCNTQ  DX, CX                          // next
+	ADDQ    CX, BX
+	MOVQ    BX, CX
+	JMP     b82
+
+b81:
+	ADDQ    $64, BX                         // next
+	JMP     b78
+
+b82:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2496(AX)(DX*2), BX
+	MOVW    $0, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	MOVQ    1984(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1984(AX)(DX*8)
+	JMP     b6
+
+b83:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORW     BX, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	ORQ     SI, 1984(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
+
 b56:
-	MOVQ    R8, 0(SP)                       // choose
-	MOVQ    R9, 8(SP)
-	MOVQ    R10, 16(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    DX, 0(SP)                       // choose
+	MOVQ    SI, 8(SP)
+	MOVQ    DI, 16(SP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
 	CALL    ·asmgen_policy_Scheduler_Choose(SB)
 	MOVBLZX 24(SP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    AX, R8
+	MOVQ    112(SP), CX
+	MOVQ    AX, DX
 	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b57
 
 b58:
@@ -646,251 +762,107 @@ b60:
 	CALL    ·asmgen_panic_5(SB)             // choose
 	UNDEF
 
-b62:
-	TESTQ   $1, R10                         // issue
-	JNE     b63
-
-b64:
-	MOVBLZX 14(R9), R8                      // issue
-	TESTQ   $2, R8
-	JNE     b65
-
-b66:
-	MOVBLZX 8(R9), R8                       // issue
-	CMPQ    R8, $64
-	JCC     outOfRange
-	MOVQ    144(R9)(R8*8), R8
-	JMP     b67
-
 b63:
-	MOVQ    104(R9), R8                     // issue
-	MOVQ    136(R9), R10
-	CMPQ    R10, 112(R9)
+	MOVQ    104(SI), DX                     // issue
+	MOVQ    136(SI), DI
+	CMPQ    DI, 112(SI)
 	JCC     outOfRange
-	PREFETCHT0 64(R8)(R10*4)
+	PREFETCHT0 64(DX)(DI*4)
 	MOVQ    AX, 0(SP)
-	MOVQ    R9, 8(SP)
+	MOVQ    SI, 8(SP)
 	MOVQ    CX, 16(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	MOVQ    SI, pointers_2+24(FP)
 	CALL    ·asmgen_SM_access(SB)
 	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), R9           // post
-	MOVBLZX 8(R9), CX
+	MOVQ    pointers_2+24(FP), SI           // post
+	MOVBLZX 8(SI), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 144(R9)(CX*8)
+	MOVQ    AX, 152(SI)(CX*8)
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b64
 
 b65:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
+	MOVQ    SI, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    CX, 32(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	MOVQ    SI, pointers_2+24(FP)
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
 	JEQ     b65tob70
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R9
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
+	MOVQ    pointers_2+24(FP), SI
 	JMP     b66
 
 b68:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
+	MOVQ    SI, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    $0, 32(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b70
 
-b71:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    R10, R11                        // heldByPipelines
-	ANDQ    R8, R11
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    $4, DI
-	MOVQ    DX, 128(SP)
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b12tob14:
 	MOVQ    $0, DX
-	TESTQ   R8, R8
-	CMOVQNE DI, DX
-	MOVQ    $2, DI
-	TESTQ   R11, R11
-	CMOVQEQ DX, DI
-	MOVQ    $9223372036854775807, DX        // freeFor
-	CMOVQNE R9, DX
-	ANDNQ   R8, R10, R9                     // firstFree
-	JEQ     b71tob74
+	JMP     b14
 
-b72:
-	MOVQ    56(SP), R9                      // freeFor
-	MOVQ    48(SP), R10
-	MOVQ    $9223372036854775807, R11
-	TESTQ   R9, R8
-	CMOVQNE R10, R11
-	MOVQ    64(SP), R9
-	MOVQ    72(SP), R10
-	MOVQ    SI, 136(SP)
-	MOVQ    $9223372036854775807, SI
-	TESTQ   R9, R8
-	CMOVQNE R10, SI
-	MOVQ    80(SP), R9
-	MOVQ    88(SP), R10
-	MOVQ    $9223372036854775807, AX
-	TESTQ   R9, R8
-	CMOVQNE R10, AX
-	MOVQ    $9223372036854775807, R9
-	TESTQ   R12, R8
-	CMOVQNE R14, R9
-	CMPQ    DX, R11                         // firstFree
-	CMOVQGT R11, DX
-	CMPQ    DX, SI
-	CMOVQGT SI, DX
-	CMPQ    DX, AX
-	CMOVQGT AX, DX
-	CMPQ    DX, R9
-	CMOVQGT R9, DX
-	TESTQ   R13, R13
-	JNE     b73
-
-b74:
-	MOVQ    DI, 16(BX)                      // hold
-	LEAQ    3968(CX), AX
-	CMPQ    DX, AX
-	CMOVQGT AX, DX
-	MOVWLZX 24(BX), AX
-	MOVQ    DX, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, DX
-	TESTQ   DI, DI
-	CMOVQEQ DI, AX
-	CMOVQEQ DI, DX
-	MOVQ    receiver+0(FP), SI
-	ORW     AX, 2496(SI)(BX*2)
-	SHRQ    $6, BX
-	ORQ     DX, 1984(SI)(BX*8)
-	MOVQ    SI, AX
-	MOVQ    128(SP), DX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    $0, R9
-	JMP     b75
-
-b73:
-	MOVBLZX 243(BX), AX                     // firstFree
-	MOVQ    receiver+0(FP), SI              // freeFor
-	MOVQ    43504(SI)(AX*8), AX
-	MOVQ    $9223372036854775807, R9
-	TESTQ   88(BX), R8
-	CMOVQNE AX, R9
-	MOVBLZX 245(BX), AX                     // firstFree
-	MOVQ    43504(SI)(AX*8), AX             // freeFor
-	MOVQ    $9223372036854775807, R10
-	TESTQ   104(BX), R8
-	CMOVQNE AX, R10
-	CMPQ    DX, R9                          // firstFree
-	CMOVQGT R9, DX
-	CMPQ    DX, R10
-	CMOVQGT R10, DX
-	JMP     b74
-
-b80:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-
-b82:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-	JMP     b6
-
-b83:
-	MOVQ    CX, DX                          // visitIfAny
-	ANDQ    $4095, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	TESTQ   BX, BX
-	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
-	MOVQ    CX, ret+32(FP)
-	RET
-
-b32tob33:
-	MOVQ    $0, R8
-	JMP     b33
-
-b29tob31:
-	MOVQ    R13, R8
-	MOVQ    $1, R9
-	JMP     b31
+b22tob24:
+	MOVQ    R10, DX
+	MOVQ    $1, SI
+	JMP     b24
 
 b41tob43:
-	MOVQ    R13, R8
-	MOVQ    $1, R9
+	MOVQ    R10, DX
+	MOVQ    $1, SI
 	JMP     b43
+
+b75tob8:
+	MOVQ    DX, SI
+	MOVQ    BX, DX
+	MOVQ    pointers_0+8(FP), BX
+	JMP     b8
+
+b76tob6:
+	MOVQ    BX, CX
+	MOVQ    DX, BX
+	JMP     b6
+
+b78tob82:
+	MOVQ    $9223372036854775807, CX
+	JMP     b82
 
 b65tob70:
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b70
-
-b71tob74:
-	MOVQ    SI, 136(SP)
-	JMP     b74
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
 	UNDEF
 
 // visitUntilStop, if features is 2
-TEXT ·asmgen_loop_1(SB), 0, $144-40
+TEXT ·asmgen_loop_1(SB), 0, $120-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
 	MOVQ    832(AX), CX                     // visitUntilStop
@@ -900,9 +872,7 @@ TEXT ·asmgen_loop_1(SB), 0, $144-40
 b1:
 	LEAQ    4096(CX), BX                    // next
 	CMPQ    DX, BX
-	JLT     b2
-	MOVQ    $9223372036854775807, CX
-	JMP     b5
+	JGE     b1tob5
 
 b2:
 	MOVQ    DX, BX                          // next
@@ -910,16 +880,17 @@ b2:
 	SHRQ    $6, BX
 	MOVQ    1984(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JNE     b3
-
-b4:
-	ADDQ    $64, DX                         // next
-	JMP     b1
+	JEQ     b4
 
 b3:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
 
 b5:
 	MOVQ    CX, DX                          // take
@@ -989,38 +960,58 @@ b8:
 	ANDQ    R13, R14
 	ORQ     R14, R11                        // eligible
 	MOVBLZX 242(BX), R14
-	MOVQ    R12, 48(SP)
-	MOVQ    80(BX), R12
+	MOVQ    DI, pointers_0+8(FP)
+	MOVQ    80(BX), DI
 	MOVQ    43504(AX)(R14*8), R14           // blocked
-	MOVQ    R13, 56(SP)
-	MOVQ    CX, R13
-	SUBQ    R14, R13
-	SARQ    $63, R13
-	ANDQ    R12, R13
-	ORQ     R13, R11                        // eligible
-	MOVBLZX 244(BX), R13
-	MOVQ    R12, 64(SP)
-	MOVQ    96(BX), R12
-	MOVQ    43504(AX)(R13*8), R13           // blocked
-	MOVQ    R14, 72(SP)
-	MOVQ    CX, R14
-	SUBQ    R13, R14
-	SARQ    $63, R14
-	ANDQ    R12, R14
-	ORQ     R14, R11                        // eligible
-	MOVBLZX 246(BX), R14
-	MOVQ    R12, 80(SP)
-	MOVQ    112(BX), R12
-	MOVQ    43504(AX)(R14*8), R14           // blocked
-	MOVQ    R13, 88(SP)
-	MOVQ    CX, R13
-	SUBQ    R14, R13
-	SARQ    $63, R13
-	ANDQ    R12, R13
-	ORQ     R13, R11                        // eligible
-	MOVBLZX 816(AX), R13
-	TESTQ   R13, R13
-	JNE     b9
+	MOVQ    DX, 48(SP)
+	MOVQ    CX, DX
+	SUBQ    R14, DX
+	SARQ    $63, DX
+	ANDQ    DI, DX
+	ORQ     DX, R11                         // eligible
+	MOVBLZX 244(BX), DX
+	MOVQ    SI, 56(SP)
+	MOVQ    96(BX), SI
+	MOVQ    43504(AX)(DX*8), DX             // blocked
+	MOVQ    DI, 64(SP)
+	MOVQ    CX, DI
+	SUBQ    DX, DI
+	SARQ    $63, DI
+	ANDQ    SI, DI
+	ORQ     DI, R11                         // eligible
+	MOVBLZX 246(BX), DI
+	MOVQ    DX, 72(SP)
+	MOVQ    112(BX), DX
+	MOVQ    43504(AX)(DI*8), DI             // blocked
+	MOVQ    SI, 80(SP)
+	MOVQ    CX, SI
+	SUBQ    DI, SI
+	SARQ    $63, SI
+	ANDQ    DX, SI
+	ORQ     SI, R11                         // eligible
+	MOVBLZX 816(AX), SI
+	TESTQ   SI, SI
+	JEQ     b10
+
+b9:
+	MOVQ    SI, 88(SP)                      // eligible
+	MOVBLZX 243(BX), SI
+	MOVQ    DX, 96(SP)                      // blocked
+	MOVQ    CX, DX
+	SUBQ    43504(AX)(SI*8), DX
+	SARQ    $63, DX
+	ANDQ    88(BX), DX
+	MOVBLZX 245(BX), SI                     // eligible
+	MOVQ    DI, 104(SP)                     // blocked
+	MOVQ    CX, DI
+	SUBQ    43504(AX)(SI*8), DI
+	SARQ    $63, DI
+	ANDQ    104(BX), DI
+	ORQ     DI, DX                          // eligible
+	ORQ     DX, R11
+	MOVQ    96(SP), DX
+	MOVQ    88(SP), SI
+	MOVQ    104(SP), DI
 
 b10:
 	ANDNQ   R8, R11, R11                    // eligible
@@ -1029,506 +1020,603 @@ b10:
 
 b11:
 	MOVQ    CX, 400(BX)                     // choose
-	MOVQ    336(BX), R8
-	MOVQ    344(BX), R9
-	LEAQ    352(BX), R10
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB)
-	JNE     b18
+	MOVQ    336(BX), DX
+	MOVQ    344(BX), SI
+	LEAQ    352(BX), DI
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b25
 
 b12:
-	CMPQ    384(BX), $64                    // Next
-	JGT     b13
-
-b17:
-	MOVBLZX 392(BX), R8                     // Next
-	MOVQ    $-2, R9
-	SHLXQ   R8, R9, R8
-	ANDQ    R11, R8
-	CMOVQNE R8, R11
-	TZCNTQ  R11, R8
-
-b57:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b58
-
-b59:
-	IMUL3Q  $704, R8, R10                   // choose
-	ADDQ    R10, R9
-	MOVQ    352(BX), R10
-	MOVQ    64(R9), R11
-	TESTQ   R11, R10
-	JEQ     b60
-
-b61:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), R8                      // visit
-	XORQ    R11, R8
-	MOVQ    R8, 56(BX)
-	LEAQ    1(CX), R12
-	MOVQ    R12, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    R8, R10                         // passOver
-	POPCNTQ R10, R8                         // add
-	ADDQ    R8, 1416(AX)
-	MOVQ    120(BX), R8
-	ANDQ    R10, R8
-	POPCNTQ R8, R8
-	ADDQ    R8, 1424(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R8
-	ADDQ    R8, 1432(AX)
-	MOVBLZX 132(R9), R8                     // issue
-	MOVLQSX 0(R9), R10
-	LEAQ    (R10)(CX*1), R12                // reserve
-	MOVQ    R12, 43504(AX)(R8*8)
-	ADDQ    R10, 47664(AX)(R8*8)
-	MOVBLZX 9(R9), R8                       // dequeue
-	ANDQ    $15, R8
-	XORQ    R11, 64(BX)(R8*8)
-	MOVQ    48(R9), R10
-	SARQ    $3, R10                         // cycle
-	SUBQ    CX, R10                         // dequeue
-	SUBQ    R10, 1288(AX)(R8*8)
-	MOVQ    56(R9), R8
-	SUBQ    R8, 8(BX)
-	MOVLQSX 4(R9), R8                       // issue
-	LEAQ    0(R8)(CX*8), R8
-	MOVBLZX 8(R9), R10                      // post
-	ANDQ    $63, R10
-	MOVQ    R8, 144(R9)(R10*8)
-	MOVBLZX 14(R9), R10                     // issue
-	TESTQ   R10, R10
-	JNE     b62
-
-b67:
-	MOVQ    CX, R10                         // at
-	SHLQ    $3, R10
-	MOVLQSX 20(R9), R11                     // issue
-	LEAQ    0(R11)(CX*8), R11
-	MOVBLZX 16(R9), R12                     // firstWaits
-	ANDQ    $63, R12
-	MOVQ    144(R9)(R12*8), R12
-	MOVBLZX 17(R9), R13
-	ANDQ    $63, R13
-	MOVQ    144(R9)(R13*8), R13
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	MOVBQSX 18(R9), R13                     // issue
-	ANDQ    R13, R8
-	CMPQ    R11, R12
-	CMOVQLT R12, R11
-	CMPQ    R11, R8
-	CMOVQLT R8, R11
-	MOVQ    R11, R8
-	SUBQ    R10, R8
-	CMPQ    R8, $31744
-	JGT     b69
-
-b68:
-	MOVQ    1136(AX), R8                    // issue
-	MOVL    24(R9), R10
-	CMPQ    R10, 1144(AX)
-	JCC     outOfRange
-	CMPQ    0(R8)(R10*8), R11
-	JGT     b69
-
-b70:
-	MOVQ    R11, 48(R9)                     // issue
-	MOVBLZX 41(R9), R8                      // enqueue
-	ANDQ    $15, R8
-	MOVQ    64(R9), R10
-	ORQ     R10, 64(BX)(R8*8)
-	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 132(R9)
-	MOVQ    R11, R8
-	ANDQ    $7, R8
-	SARQ    $3, R11                         // cycle
-	LEAQ    1(CX), R10                      // enqueue
-	MOVQ    R11, R12
-	SUBQ    R10, R12
-	ADDQ    R12, 1224(AX)(R8*8)
-	LEAQ    ·oneWaiting(SB), R10
-	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 56(R9)
-	ADDQ    R8, 8(BX)
-	MOVQ    R11, R8                         // sleep
-	ANDQ    $4095, R8
-	MOVQ    72(R9), R10
-	ORQ     R10, 10688(AX)(R8*8)
-	MOVWLZX 24(BX), R10
-	ORW     R10, 2496(AX)(R8*2)             // visitAt
-	SHRQ    $6, R8
-	MOVQ    $1, R10
-	SHLXQ   R11, R10, R10
-	ORQ     R10, 1984(AX)(R8*8)
-	MOVUPS  32(R9), X0                      // step
-	MOVUPS  X0, 0(R9)
-	MOVL    128(R9), R8
-	ADDQ    $1, R8
-	MOVL    R8, R10
-	MOVL    R8, 128(R9)
-	MOVQ    80(R9), R8
-	CMPQ    R10, 88(R9)
-	JCC     outOfRange
-	MOVL    0(R8)(R10*4), R8
-	CMPQ    R8, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R8
-	ADDQ    792(AX), R8
-	MOVUPS  0(R8), X0
-	MOVUPS  X0, 16(R9)
-	MOVUPS  16(R8), X0
-	MOVUPS  X0, 32(R9)
-
-b71:
-	MOVWLZX 24(BX), R8                      // planVisit
-	MOVQ    $0, R9
-	CMPQ    56(BX), $0
-	CMOVQNE R8, R9
-
-b76:
-	ORQ     R9, SI                          // visitUntilStop
-	TESTQ   DX, DX
-	MOVQ    DI, BX
-	JNE     b8
-
-b77:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), DX
-	MOVQ    DX, BX                          // take
-	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, R8
-	MOVQ    1984(AX)(BX*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JEQ     b78
-	MOVQ    DX, CX
-	MOVQ    SI, BX
-	JMP     b6
-
-b78:
-	ANDQ    $-64, DX                        // next
-
-b79:
-	LEAQ    4097(CX), BX                    // next
-	CMPQ    DX, BX
-	JLT     b80
-	MOVQ    $9223372036854775807, CX
-	JMP     b83
-
-b80:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JNE     b81
-
-b82:
-	ADDQ    $64, DX                         // next
-	JMP     b79
-
-b9:
-	MOVQ    R13, 96(SP)                     // eligible
-	MOVBLZX 243(BX), R13
-	MOVQ    R12, 104(SP)                    // blocked
-	MOVQ    CX, R12
-	SUBQ    43504(AX)(R13*8), R12
-	SARQ    $63, R12
-	ANDQ    88(BX), R12
-	MOVBLZX 245(BX), R13                    // eligible
-	MOVQ    R14, 112(SP)                    // blocked
-	MOVQ    CX, R14
-	SUBQ    43504(AX)(R13*8), R14
-	SARQ    $63, R14
-	ANDQ    104(BX), R14
-	ORQ     R14, R12                        // eligible
-	ORQ     R12, R11
-	MOVQ    104(SP), R12
-	MOVQ    96(SP), R13
-	MOVQ    112(SP), R14
-	JMP     b10
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b12tob14
 
 b13:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
+	MOVBLZX 392(BX), DX                     // Choose
+	MOVQ    DX, SI                          // Has
+	SHRQ    $6, SI
+	MOVQ    352(BX)(SI*8), SI
+	SHRXQ   DX, SI, SI
+	TESTQ   $1, SI                          // Choose
+	JNE     b57
+	MOVQ    $0, DX
 
 b14:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JNE     b15
-
-b16:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b14
+	TESTQ   R11, R11                        // oldestInWord
+	JEQ     b16
 
 b15:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b57
+	TZCNTQ  R11, DX                         // oldestInWord
+	ANDQ    408(BX)(DX*8), R11
+	JMP     b14
 
-b18:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB) // choose
-	JEQ     b19
-
-b32:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JEQ     b32tob33
-
-b44:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b56
-
-b45:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R10
-	CMPQ    384(BX), $64                    // Next
-	JGT     b46
-
-b50:
-	MOVQ    $-2, R12                        // Next
-	SHLXQ   R8, R12, R8
-	ANDQ    R11, R8
-	CMOVQNE R8, R11
-	TZCNTQ  R11, R8
-
-b51:
-	MOVBLZX 392(BX), R11                    // Choose
-	CMPQ    R8, R11
-	JLS     b53
-
-b52:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R10
+b16:
+	MOVQ    352(BX), SI                     // Oldest
+	TESTQ   SI, SI
+	SETNE   SI
+	MOVBLZX SI, SI
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
 	JEQ     b57
-	JMP     b53
+	MOVQ    $1, DI
 
-b19:
-	CMPB    393(BX), $0                     // Choose
-	JNE     b20
-	MOVQ    $0, R8
-	JMP     b21
-
-b20:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // Choose
-	JNE     b57
-	MOVQ    $0, R8
-
-b21:
-	TESTQ   R11, R11                        // oldestInWord
-	JEQ     b23
-
-b22:
-	TZCNTQ  R11, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R11
-	JMP     b21
-
-b23:
-	MOVQ    352(BX), R9                     // Oldest
-	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b57
-	MOVQ    $1, R10
-
-b24:
-	CMPQ    R10, $4                         // Oldest
+b17:
+	CMPQ    DI, $4                          // Oldest
 	JGE     b57
 
-b25:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
+b18:
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
 	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
+	MOVQ    352(BX)(DI*8), R9
+	MOVQ    $0, R10
+
+b19:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b21
+
+b20:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    408(BX)(R10*8), R9
+	JMP     b19
+
+b21:
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    352(BX)(DI*8), $0
+	JEQ     b24
+
+b22:
+	TESTQ   SI, SI                          // Oldest
+	JEQ     b22tob24
+
+b23:
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE SI, R10
+	MOVQ    R10, SI
+
+b24:
+	ADDQ    $1, DI                          // Oldest
+	JMP     b17
+
+b25:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b32
 
 b26:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b28
+	CMPQ    384(BX), $64                    // Next
+	JLE     b31
 
 b27:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
-	JMP     b26
+	MOVBLZX 392(BX), DX                     // Next
+	ADDQ    $1, DX
+	MOVBLZX DX, DX
 
 b28:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b31
+	MOVQ    DX, SI                          // From
+	SHRQ    $6, SI
+	MOVQ    352(BX)(SI*8), SI
+	SHRXQ   DX, SI, SI
+	TESTQ   SI, SI
+	JEQ     b30
 
 b29:
-	TESTQ   R9, R9                          // Oldest
-	JEQ     b29tob31
+	TZCNTQ  SI, SI                          // From
+	ADDQ    SI, DX
+	MOVBLZX DX, DX
+	JMP     b57
 
 b30:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b28
 
 b31:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b24
+	MOVBLZX 392(BX), DX                     // Next
+	MOVQ    $-2, SI
+	SHLXQ   DX, SI, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+	JMP     b57
+
+b32:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b44
+	MOVQ    $0, DX
 
 b33:
 	TESTQ   R11, R11                        // oldestInWord
 	JEQ     b35
 
 b34:
-	TZCNTQ  R11, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R11
+	TZCNTQ  R11, DX                         // oldestInWord
+	ANDQ    408(BX)(DX*8), R11
 	JMP     b33
 
 b35:
-	MOVQ    352(BX), R9                     // Oldest
-	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
+	MOVQ    352(BX), SI                     // Oldest
+	TESTQ   SI, SI
+	SETNE   SI
+	MOVBLZX SI, SI
+	MOVQ    360(BX), DI
+	ORQ     368(BX), DI
+	ORQ     376(BX), DI
 	JEQ     b57
-	MOVQ    $1, R10
+	MOVQ    $1, DI
 
 b36:
-	CMPQ    R10, $4                         // Oldest
+	CMPQ    DI, $4                          // Oldest
 	JGE     b57
 
 b37:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
 	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
+	MOVQ    352(BX)(DI*8), R9
+	MOVQ    $0, R10
 
 b38:
-	TESTQ   R12, R12                        // oldestInWord
+	TESTQ   R9, R9                          // oldestInWord
 	JEQ     b40
 
 b39:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    408(BX)(R10*8), R9
 	JMP     b38
 
 b40:
-	CMPQ    R10, $4                         // Oldest
+	CMPQ    DI, $4                          // Oldest
 	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
+	CMPQ    352(BX)(DI*8), $0
 	JEQ     b43
 
 b41:
-	TESTQ   R9, R9                          // Oldest
+	TESTQ   SI, SI                          // Oldest
 	JEQ     b41tob43
 
 b42:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
+	MOVQ    2456(BX)(R10*8), R8             // Older
+	MOVQ    2456(BX)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE SI, R10
+	MOVQ    R10, SI
 
 b43:
-	ADDQ    $1, R10                         // Oldest
+	ADDQ    $1, DI                          // Oldest
 	JMP     b36
 
+b44:
+	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b56
+
+b45:
+	MOVBLZX 392(BX), DX                     // Choose
+	MOVBLZX 0(SI)(DX*1), DI
+	CMPQ    384(BX), $64                    // Next
+	JLE     b50
+
 b46:
-	ADDQ    $1, R8                          // Next
-	MOVBLZX R8, R8
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
 
 b47:
-	MOVQ    R8, R11                         // From
-	SHRQ    $6, R11
-	MOVQ    352(BX)(R11*8), R11
-	SHRXQ   R8, R11, R11
-	TESTQ   R11, R11
-	JNE     b48
-
-b49:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b47
-
-b48:
-	TZCNTQ  R11, R11                        // From
-	ADDQ    R11, R8
-	MOVBLZX R8, R8
-	JMP     b51
-
-b53:
-	MOVQ    R10, R8                         // From
+	MOVQ    DX, R8                          // From
 	SHRQ    $6, R8
 	MOVQ    352(BX)(R8*8), R8
-	SHRXQ   R10, R8, R8
+	SHRXQ   DX, R8, R8
 	TESTQ   R8, R8
-	JNE     b54
+	JEQ     b49
 
-b55:
-	ANDQ    $-64, R10                       // From
-	ADDQ    $64, R10
-	MOVBLZX R10, R10
-	JMP     b53
+b48:
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, DX
+	MOVBLZX DX, DX
+	JMP     b51
+
+b49:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b47
+
+b50:
+	MOVQ    $-2, R8                         // Next
+	SHLXQ   DX, R8, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+
+b51:
+	MOVBLZX 392(BX), R8                     // Choose
+	CMPQ    DX, R8
+	JLS     b53
+
+b52:
+	MOVBLZX 0(SI)(DX*1), SI                 // Choose
+	CMPQ    SI, DI
+	JEQ     b57
+
+b53:
+	MOVQ    DI, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    352(BX)(DX*8), DX
+	SHRXQ   DI, DX, DX
+	TESTQ   DX, DX
+	JEQ     b55
 
 b54:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R10
-	MOVBLZX R10, R8
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, DI
+	MOVBLZX DI, DX
 	JMP     b57
 
+b55:
+	ANDQ    $-64, DI                        // From
+	ADDQ    $64, DI
+	MOVBLZX DI, DI
+	JMP     b53
+
+b57:
+	MOVQ    216(BX), SI                     // choose
+	CMPQ    DX, 224(BX)
+	JCC     b58
+
+b59:
+	IMUL3Q  $712, DX, DI                    // choose
+	ADDQ    DI, SI
+	MOVQ    352(BX), DI
+	MOVQ    64(SI), R8
+	TESTQ   R8, DI
+	JEQ     b60
+
+b61:
+	MOVB    DX, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), DX                      // visit
+	XORQ    R8, DX
+	MOVQ    DX, 56(BX)
+	LEAQ    1(CX), R9
+	MOVQ    R9, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    DX, DI                          // passOver
+	POPCNTQ DI, DX                          // add
+	ADDQ    DX, 1416(AX)
+	MOVQ    120(BX), DX
+	ANDQ    DI, DX
+	POPCNTQ DX, DX
+	ADDQ    DX, 1424(AX)
+	ANDQ    128(BX), DI
+	POPCNTQ DI, DX
+	ADDQ    DX, 1432(AX)
+	MOVBLZX 144(SI), DX                     // issue
+	MOVLQSX 0(SI), DI
+	LEAQ    (DI)(CX*1), R9                  // reserve
+	MOVQ    R9, 43504(AX)(DX*8)
+	ADDQ    DI, 47600(AX)(DX*8)
+	MOVBLZX 9(SI), DX                       // dequeue
+	ANDQ    $15, DX
+	XORQ    R8, 64(BX)(DX*8)
+	MOVQ    48(SI), DI
+	SARQ    $3, DI                          // cycle
+	SUBQ    CX, DI                          // dequeue
+	SUBQ    DI, 1288(AX)(DX*8)
+	MOVQ    56(SI), DX
+	SUBQ    DX, 8(BX)
+	MOVLQSX 4(SI), DX                       // issue
+	LEAQ    0(DX)(CX*8), DX
+	MOVBLZX 8(SI), DI                       // post
+	ANDQ    $63, DI
+	MOVQ    DX, 152(SI)(DI*8)
+	MOVBLZX 14(SI), DI                      // issue
+	TESTQ   DI, DI
+	JEQ     b67
+
+b62:
+	TESTQ   $1, DI                          // issue
+	JNE     b63
+
+b64:
+	MOVBLZX 14(SI), DX                      // issue
+	TESTQ   $2, DX
+	JNE     b65
+
+b66:
+	MOVBLZX 8(SI), DX                       // issue
+	CMPQ    DX, $64
+	JCC     outOfRange
+	MOVQ    152(SI)(DX*8), DX
+
+b67:
+	MOVQ    CX, DI                          // at
+	SHLQ    $3, DI
+	MOVLQSX 20(SI), R8                      // issue
+	LEAQ    0(R8)(CX*8), R8
+	MOVBLZX 16(SI), R9                      // firstWaits
+	ANDQ    $63, R9
+	MOVQ    152(SI)(R9*8), R9
+	MOVBLZX 17(SI), R10
+	ANDQ    $63, R10
+	MOVQ    152(SI)(R10*8), R10
+	CMPQ    R9, R10
+	CMOVQLT R10, R9
+	MOVBQSX 18(SI), R10                     // issue
+	ANDQ    R10, DX
+	CMPQ    R8, R9
+	CMOVQLT R9, R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, DX
+	SUBQ    DI, DX
+	CMPQ    DX, $31744
+	JGT     b69
+
+b68:
+	MOVQ    1136(AX), DX                    // issue
+	MOVL    24(SI), DI
+	CMPQ    DI, 1144(AX)
+	JCC     outOfRange
+	CMPQ    0(DX)(DI*8), R8
+	JGT     b69
+
+b70:
+	MOVQ    R8, 48(SI)                      // issue
+	MOVBLZX 41(SI), DX                      // enqueue
+	ANDQ    $15, DX
+	MOVQ    64(SI), DI
+	ORQ     DI, 64(BX)(DX*8)
+	MOVBLZX 240(BX)(DX*1), DX
+	MOVB    DX, 144(SI)
+	MOVQ    R8, DX
+	ANDQ    $7, DX
+	SARQ    $3, R8                          // cycle
+	LEAQ    1(CX), DI                       // enqueue
+	MOVQ    R8, R9
+	SUBQ    DI, R9
+	ADDQ    R9, 1224(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), DI
+	MOVQ    0(DI)(DX*8), DX
+	MOVQ    DX, 56(SI)
+	ADDQ    DX, 8(BX)
+	MOVQ    R8, DX                          // sleep
+	ANDQ    $4095, DX
+	MOVQ    72(SI), DI
+	ORQ     DI, 10688(AX)(DX*8)
+	MOVWLZX 24(BX), DI
+	ORW     DI, 2496(AX)(DX*2)              // visitAt
+	SHRQ    $6, DX
+	MOVQ    $1, DI
+	SHLXQ   R8, DI, DI
+	ORQ     DI, 1984(AX)(DX*8)
+	MOVUPS  32(SI), X0                      // step
+	MOVUPS  X0, 0(SI)
+	MOVQ    128(SI), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 128(SI)
+	MOVQ    80(SI), DI
+	CMPQ    DX, 88(SI)
+	JCC     outOfRange
+	MOVL    0(DI)(DX*4), DX
+	CMPQ    DX, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    792(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(SI)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(SI)
+
+b71:
+	MOVWLZX 24(BX), DX                      // planVisit
+	MOVQ    $0, SI
+	CMPQ    56(BX), $0
+	CMOVQNE DX, SI
+	JMP     b76
+
+b72:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    R10, R11                        // heldByPipelines
+	ANDQ    R8, R11
+	MOVQ    $4, AX
+	MOVQ    SI, 88(SP)
+	MOVQ    $0, SI
+	TESTQ   R8, R8
+	CMOVQNE AX, SI
+	MOVQ    $2, AX
+	TESTQ   R11, R11
+	CMOVQEQ SI, AX
+	MOVQ    $9223372036854775807, SI        // freeFor
+	CMOVQNE R9, SI
+	ANDNQ   R8, R10, R9                     // firstFree
+	JEQ     b75
+
+b73:
+	MOVQ    $9223372036854775807, R9        // freeFor
+	TESTQ   R13, R8
+	CMOVQNE R12, R9
+	MOVQ    64(SP), R10
+	MOVQ    $9223372036854775807, R11
+	TESTQ   R10, R8
+	CMOVQNE R14, R11
+	MOVQ    80(SP), R10
+	MOVQ    72(SP), R12
+	MOVQ    $9223372036854775807, R13
+	TESTQ   R10, R8
+	CMOVQNE R12, R13
+	MOVQ    $9223372036854775807, R10
+	TESTQ   DX, R8
+	CMOVQNE DI, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R11
+	CMOVQGT R11, SI
+	CMPQ    SI, R13
+	CMOVQGT R13, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+	MOVQ    88(SP), DX
+	TESTQ   DX, DX
+	JEQ     b75
+
+b74:
+	MOVBLZX 243(BX), DX                     // firstFree
+	MOVQ    receiver+0(FP), DI              // freeFor
+	MOVQ    43504(DI)(DX*8), DX
+	MOVQ    $9223372036854775807, R9
+	TESTQ   88(BX), R8
+	CMOVQNE DX, R9
+	MOVBLZX 245(BX), DX                     // firstFree
+	MOVQ    43504(DI)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   104(BX), R8
+	CMOVQNE DX, R10
+	CMPQ    SI, R9                          // firstFree
+	CMOVQGT R9, SI
+	CMPQ    SI, R10
+	CMOVQGT R10, SI
+
+b75:
+	MOVQ    AX, 16(BX)                      // hold
+	LEAQ    3968(CX), DX
+	CMPQ    SI, DX
+	CMOVQGT DX, SI
+	MOVWLZX 24(BX), DX
+	MOVQ    SI, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, DI
+	SHLXQ   SI, DI, SI
+	TESTQ   AX, AX
+	CMOVQEQ AX, DX
+	CMOVQEQ AX, SI
+	MOVQ    receiver+0(FP), DI
+	ORW     DX, 2496(DI)(BX*2)
+	SHRQ    $6, BX
+	ORQ     SI, 1984(DI)(BX*8)
+	MOVQ    DI, AX
+	MOVQ    $0, SI
+
+b76:
+	MOVQ    56(SP), DX                      // visitUntilStop
+	ORQ     SI, DX
+	MOVQ    48(SP), BX
+	TESTQ   BX, BX
+	JNE     b76tob8
+
+b77:
+	MOVQ    CX, 832(AX)                     // visitUntilStop
+	LEAQ    1(CX), BX
+	MOVQ    BX, SI                          // take
+	ANDQ    $4095, SI
+	MOVWLZX 2496(AX)(SI*2), DI
+	MOVW    $0, 2496(AX)(SI*2)
+	SHRQ    $6, SI
+	MOVQ    $1, R8
+	SHLXQ   BX, R8, R8
+	MOVQ    1984(AX)(SI*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1984(AX)(SI*8)
+	ORQ     DI, DX                          // visitUntilStop
+	JNE     b77tob6
+
+b78:
+	ANDQ    $-64, BX                        // next
+
+b79:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    BX, DX
+	JGE     b79tob83
+
+b80:
+	MOVQ    BX, DX                          // next
+	ANDQ    $4095, DX
+	SHRQ    $6, DX
+	MOVQ    1984(AX)(DX*8), DX
+	TESTQ   DX, DX
+	JEQ     b82
+
+b81:
+	TZCNTQ  DX, CX                          // next
+	ADDQ    CX, BX
+	MOVQ    BX, CX
+	JMP     b83
+
+b82:
+	ADDQ    $64, BX                         // next
+	JMP     b79
+
+b83:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2496(AX)(DX*2), BX
+	MOVW    $0, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	MOVQ    1984(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1984(AX)(DX*8)
+	JMP     b6
+
+b84:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORW     BX, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	ORQ     SI, 1984(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
+
 b56:
-	MOVQ    R8, 0(SP)                       // choose
-	MOVQ    R9, 8(SP)
-	MOVQ    R10, 16(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    DX, 0(SP)                       // choose
+	MOVQ    SI, 8(SP)
+	MOVQ    DI, 16(SP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
 	CALL    ·asmgen_policy_Scheduler_Choose(SB)
 	MOVBLZX 24(SP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    AX, R8
+	MOVQ    112(SP), CX
+	MOVQ    AX, DX
 	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b57
 
 b58:
@@ -1539,244 +1627,100 @@ b60:
 	CALL    ·asmgen_panic_5(SB)             // choose
 	UNDEF
 
-b62:
-	TESTQ   $1, R10                         // issue
-	JNE     b63
-
-b64:
-	MOVBLZX 14(R9), R8                      // issue
-	TESTQ   $2, R8
-	JNE     b65
-
-b66:
-	MOVBLZX 8(R9), R8                       // issue
-	CMPQ    R8, $64
-	JCC     outOfRange
-	MOVQ    144(R9)(R8*8), R8
-	JMP     b67
-
 b63:
-	MOVQ    104(R9), R8                     // issue
-	MOVQ    136(R9), R10
-	CMPQ    R10, 112(R9)
+	MOVQ    104(SI), DX                     // issue
+	MOVQ    136(SI), DI
+	CMPQ    DI, 112(SI)
 	JCC     outOfRange
-	PREFETCHT0 64(R8)(R10*4)
+	PREFETCHT0 64(DX)(DI*4)
 	MOVQ    AX, 0(SP)
-	MOVQ    R9, 8(SP)
+	MOVQ    SI, 8(SP)
 	MOVQ    CX, 16(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	MOVQ    SI, pointers_2+24(FP)
 	CALL    ·asmgen_SM_access(SB)
 	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), R9           // post
-	MOVBLZX 8(R9), CX
+	MOVQ    pointers_2+24(FP), SI           // post
+	MOVBLZX 8(SI), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 144(R9)(CX*8)
+	MOVQ    AX, 152(SI)(CX*8)
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b64
 
 b65:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
+	MOVQ    SI, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    CX, 32(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
+	MOVQ    SI, pointers_2+24(FP)
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
 	JEQ     b65tob71
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R9
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
+	MOVQ    pointers_2+24(FP), SI
 	JMP     b66
 
 b69:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
+	MOVQ    SI, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    $0, 32(SP)
-	MOVQ    CX, 120(SP)
-	MOVQ    DX, 128(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 136(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    CX, 112(SP)
+	MOVQ    BX, pointers_1+16(FP)
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b71
 
-b72:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    R10, R11                        // heldByPipelines
-	ANDQ    R8, R11
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    $4, DI
-	MOVQ    DX, 128(SP)
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b12tob14:
 	MOVQ    $0, DX
-	TESTQ   R8, R8
-	CMOVQNE DI, DX
-	MOVQ    $2, DI
-	TESTQ   R11, R11
-	CMOVQEQ DX, DI
-	MOVQ    $9223372036854775807, DX        // freeFor
-	CMOVQNE R9, DX
-	ANDNQ   R8, R10, R9                     // firstFree
-	JEQ     b72tob75
+	JMP     b14
 
-b73:
-	MOVQ    56(SP), R9                      // freeFor
-	MOVQ    48(SP), R10
-	MOVQ    $9223372036854775807, R11
-	TESTQ   R9, R8
-	CMOVQNE R10, R11
-	MOVQ    64(SP), R9
-	MOVQ    72(SP), R10
-	MOVQ    SI, 136(SP)
-	MOVQ    $9223372036854775807, SI
-	TESTQ   R9, R8
-	CMOVQNE R10, SI
-	MOVQ    80(SP), R9
-	MOVQ    88(SP), R10
-	MOVQ    $9223372036854775807, AX
-	TESTQ   R9, R8
-	CMOVQNE R10, AX
-	MOVQ    $9223372036854775807, R9
-	TESTQ   R12, R8
-	CMOVQNE R14, R9
-	CMPQ    DX, R11                         // firstFree
-	CMOVQGT R11, DX
-	CMPQ    DX, SI
-	CMOVQGT SI, DX
-	CMPQ    DX, AX
-	CMOVQGT AX, DX
-	CMPQ    DX, R9
-	CMOVQGT R9, DX
-	TESTQ   R13, R13
-	JNE     b74
-
-b75:
-	MOVQ    DI, 16(BX)                      // hold
-	LEAQ    3968(CX), AX
-	CMPQ    DX, AX
-	CMOVQGT AX, DX
-	MOVWLZX 24(BX), AX
-	MOVQ    DX, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, DX
-	TESTQ   DI, DI
-	CMOVQEQ DI, AX
-	CMOVQEQ DI, DX
-	MOVQ    receiver+0(FP), SI
-	ORW     AX, 2496(SI)(BX*2)
-	SHRQ    $6, BX
-	ORQ     DX, 1984(SI)(BX*8)
-	MOVQ    SI, AX
-	MOVQ    128(SP), DX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    $0, R9
-	JMP     b76
-
-b74:
-	MOVBLZX 243(BX), AX                     // firstFree
-	MOVQ    receiver+0(FP), SI              // freeFor
-	MOVQ    43504(SI)(AX*8), AX
-	MOVQ    $9223372036854775807, R9
-	TESTQ   88(BX), R8
-	CMOVQNE AX, R9
-	MOVBLZX 245(BX), AX                     // firstFree
-	MOVQ    43504(SI)(AX*8), AX             // freeFor
-	MOVQ    $9223372036854775807, R10
-	TESTQ   104(BX), R8
-	CMOVQNE AX, R10
-	CMPQ    DX, R9                          // firstFree
-	CMOVQGT R9, DX
-	CMPQ    DX, R10
-	CMOVQGT R10, DX
-	JMP     b75
-
-b81:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-
-b83:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-	JMP     b6
-
-b84:
-	MOVQ    CX, DX                          // visitIfAny
-	ANDQ    $4095, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	TESTQ   BX, BX
-	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
-	MOVQ    CX, ret+32(FP)
-	RET
-
-b32tob33:
-	MOVQ    $0, R8
-	JMP     b33
-
-b29tob31:
-	MOVQ    R13, R8
-	MOVQ    $1, R9
-	JMP     b31
+b22tob24:
+	MOVQ    R10, DX
+	MOVQ    $1, SI
+	JMP     b24
 
 b41tob43:
-	MOVQ    R13, R8
-	MOVQ    $1, R9
+	MOVQ    R10, DX
+	MOVQ    $1, SI
 	JMP     b43
+
+b76tob8:
+	MOVQ    DX, SI
+	MOVQ    BX, DX
+	MOVQ    pointers_0+8(FP), BX
+	JMP     b8
+
+b77tob6:
+	MOVQ    BX, CX
+	MOVQ    DX, BX
+	JMP     b6
+
+b79tob83:
+	MOVQ    $9223372036854775807, CX
+	JMP     b83
 
 b65tob71:
 	MOVQ    receiver+0(FP), AX
-	MOVQ    120(SP), CX
-	MOVQ    128(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    136(SP), SI
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    112(SP), CX
+	MOVQ    pointers_1+16(FP), BX
 	JMP     b71
-
-b72tob75:
-	MOVQ    SI, 136(SP)
-	JMP     b75
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
@@ -1793,9 +1737,7 @@ TEXT ·asmgen_loop_2(SB), 0, $80-40
 b1:
 	LEAQ    4096(CX), BX                    // next
 	CMPQ    DX, BX
-	JLT     b2
-	MOVQ    $9223372036854775807, CX
-	JMP     b5
+	JGE     b1tob5
 
 b2:
 	MOVQ    DX, BX                          // next
@@ -1803,16 +1745,17 @@ b2:
 	SHRQ    $6, BX
 	MOVQ    1984(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JNE     b3
-
-b4:
-	ADDQ    $64, DX                         // next
-	JMP     b1
+	JEQ     b4
 
 b3:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
 
 b5:
 	MOVQ    CX, DX                          // take
@@ -1867,7 +1810,12 @@ b8:
 	MOVQ    R8, 56(BX)
 	MOVQ    256(BX), R9                     // admit
 	CMPQ    R9, CX
-	JGT     b9
+	JLE     b10
+
+b9:
+	MOVQ    64(BX), R10                     // admit
+	ANDQ    R8, R10
+	JMP     b11
 
 b10:
 	MOVQ    88(BX), R10                     // admit
@@ -1899,302 +1847,14 @@ b12:
 	MOVQ    336(BX), R8
 	MOVQ    344(BX), R9
 	LEAQ    352(BX), R11
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB)
-	JNE     b19
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b26
 
 b13:
-	CMPQ    384(BX), $64                    // Next
-	JGT     b14
-
-b18:
-	MOVBLZX 392(BX), R8                     // Next
-	MOVQ    $-2, R9
-	SHLXQ   R8, R9, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
-
-b58:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b59
-
-b60:
-	IMUL3Q  $704, R8, R10                   // choose
-	ADDQ    R10, R9
-	MOVQ    352(BX), R10
-	MOVQ    64(R9), R11
-	TESTQ   R11, R10
-	JEQ     b61
-
-b62:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), R8                      // visit
-	XORQ    R11, R8
-	MOVQ    R8, 56(BX)
-	LEAQ    1(CX), R12
-	MOVQ    R12, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    R8, R10                         // passOver
-	POPCNTQ R10, R8                         // add
-	ADDQ    R8, 1416(AX)
-	MOVQ    120(BX), R8
-	ANDQ    R10, R8
-	POPCNTQ R8, R8
-	ADDQ    R8, 1424(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R8
-	ADDQ    R8, 1432(AX)
-	MOVBLZX 132(R9), R8                     // issue
-	CMPB    13(R9), $0
-	MOVQ    CX, R10
-	JEQ     b64
-
-b63:
-	MOVQ    45616(AX)(R8*8), R10            // collect
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	ADDQ    $1, R10
-	MOVQ    264(BX), R12
-	MOVQ    R12, R13
-	CMPQ    R10, R12
-	CMOVQLE R10, R13
-	CMOVQLT R12, R10
-	MOVQ    R13, 256(BX)
-	MOVQ    R10, 264(BX)
-	MOVQ    43504(AX)(R8*8), R10
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	MOVQ    R10, 45616(AX)(R8*8)
-
-b64:
-	MOVLQSX 0(R9), R12                      // issue
-	LEAQ    (R12)(R10*1), R13               // reserve
-	MOVQ    R13, 43504(AX)(R8*8)
-	ADDQ    R12, 47664(AX)(R8*8)
-	MOVBLZX 9(R9), R8                       // dequeue
-	ANDQ    $15, R8
-	XORQ    R11, 64(BX)(R8*8)
-	MOVQ    48(R9), R11
-	SARQ    $3, R11                         // cycle
-	SUBQ    CX, R11                         // dequeue
-	SUBQ    R11, 1288(AX)(R8*8)
-	MOVQ    56(R9), R8
-	SUBQ    R8, 8(BX)
-	MOVLQSX 4(R9), R8                       // issue
-	LEAQ    0(R8)(R10*8), R8
-	MOVBLZX 8(R9), R11                      // post
-	ANDQ    $63, R11
-	MOVQ    R8, 144(R9)(R11*8)
-	MOVBLZX 14(R9), R11                     // issue
-	TESTQ   R11, R11
-	JNE     b65
-
-b70:
-	MOVQ    CX, R10                         // at
-	SHLQ    $3, R10
-	MOVLQSX 20(R9), R11                     // issue
-	LEAQ    0(R11)(CX*8), R11
-	MOVBLZX 16(R9), R12                     // firstWaits
-	ANDQ    $63, R12
-	MOVQ    144(R9)(R12*8), R12
-	MOVBLZX 17(R9), R13
-	ANDQ    $63, R13
-	MOVQ    144(R9)(R13*8), R13
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	MOVBQSX 18(R9), R13                     // issue
-	ANDQ    R13, R8
-	CMPQ    R11, R12
-	CMOVQLT R12, R11
-	CMPQ    R11, R8
-	CMOVQLT R8, R11
-	MOVQ    R11, R8
-	SUBQ    R10, R8
-	CMPQ    R8, $31744
-	JGT     b71
-
-b72:
-	MOVQ    R11, 48(R9)                     // issue
-	MOVBLZX 41(R9), R8                      // enqueue
-	ANDQ    $15, R8
-	MOVQ    64(R9), R10
-	ORQ     R10, 64(BX)(R8*8)
-	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 132(R9)
-	MOVQ    R11, R8
-	ANDQ    $7, R8
-	SARQ    $3, R11                         // cycle
-	LEAQ    1(CX), R10                      // enqueue
-	MOVQ    R11, R12
-	SUBQ    R10, R12
-	ADDQ    R12, 1224(AX)(R8*8)
-	LEAQ    ·oneWaiting(SB), R10
-	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 56(R9)
-	ADDQ    R8, 8(BX)
-	MOVQ    R11, R8                         // sleep
-	ANDQ    $4095, R8
-	MOVQ    72(R9), R10
-	ORQ     R10, 10688(AX)(R8*8)
-	MOVWLZX 24(BX), R10
-	ORW     R10, 2496(AX)(R8*2)             // visitAt
-	SHRQ    $6, R8
-	MOVQ    $1, R10
-	SHLXQ   R11, R10, R10
-	ORQ     R10, 1984(AX)(R8*8)
-	MOVUPS  32(R9), X0                      // step
-	MOVUPS  X0, 0(R9)
-	MOVL    128(R9), R8
-	ADDQ    $1, R8
-	MOVL    R8, R10
-	MOVL    R8, 128(R9)
-	MOVQ    80(R9), R8
-	CMPQ    R10, 88(R9)
-	JCC     outOfRange
-	MOVL    0(R8)(R10*4), R8
-	CMPQ    R8, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R8
-	ADDQ    792(AX), R8
-	MOVUPS  0(R8), X0
-	MOVUPS  X0, 16(R9)
-	MOVUPS  16(R8), X0
-	MOVUPS  X0, 32(R9)
-
-b73:
-	LEAQ    1(CX), R8                       // visit
-	MOVQ    256(BX), R9                     // planVisit
-	CMPQ    R9, R8
-	JGT     b74
-
-b76:
-	MOVWLZX 24(BX), R8                      // planVisit
-	MOVQ    $0, R9
-	CMPQ    56(BX), $0
-	CMOVQNE R8, R9
-
-b78:
-	ORQ     R9, SI                          // visitUntilStop
-	TESTQ   DX, DX
-	MOVQ    DI, BX
-	JNE     b8
-
-b79:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), DX
-	MOVQ    DX, BX                          // take
-	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, R8
-	MOVQ    1984(AX)(BX*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JEQ     b80
-	MOVQ    DX, CX
-	MOVQ    SI, BX
-	JMP     b6
-
-b80:
-	ANDQ    $-64, DX                        // next
-
-b81:
-	LEAQ    4097(CX), BX                    // next
-	CMPQ    DX, BX
-	JLT     b82
-	MOVQ    $9223372036854775807, CX
-	JMP     b85
-
-b82:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JNE     b83
-
-b84:
-	ADDQ    $64, DX                         // next
-	JMP     b81
-
-b9:
-	MOVQ    64(BX), R10                     // admit
-	ANDQ    R8, R10
-	JMP     b11
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b13tob15
 
 b14:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
-
-b15:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JNE     b16
-
-b17:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b15
-
-b16:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b58
-
-b19:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB) // choose
-	JEQ     b20
-
-b33:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JEQ     b33tob34
-
-b45:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b57
-
-b46:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R11
-	CMPQ    384(BX), $64                    // Next
-	JGT     b47
-
-b51:
-	MOVQ    $-2, R12                        // Next
-	SHLXQ   R8, R12, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
-
-b52:
-	MOVBLZX 392(BX), R10                    // Choose
-	CMPQ    R8, R10
-	JLS     b54
-
-b53:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R11
-	JEQ     b58
-	JMP     b54
-
-b20:
-	CMPB    393(BX), $0                     // Choose
-	JNE     b21
-	MOVQ    $0, R8
-	JMP     b22
-
-b21:
 	MOVBLZX 392(BX), R8                     // Choose
 	MOVQ    R8, R9                          // Has
 	SHRQ    $6, R9
@@ -2204,16 +1864,16 @@ b21:
 	JNE     b58
 	MOVQ    $0, R8
 
-b22:
+b15:
 	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b24
+	JEQ     b17
 
-b23:
+b16:
 	TZCNTQ  R10, R8                         // oldestInWord
 	ANDQ    408(BX)(R8*8), R10
-	JMP     b22
+	JMP     b15
 
-b24:
+b17:
 	MOVQ    352(BX), R9                     // Oldest
 	TESTQ   R9, R9
 	SETNE   R9
@@ -2224,11 +1884,11 @@ b24:
 	JEQ     b58
 	MOVQ    $1, R10
 
-b25:
+b18:
 	CMPQ    R10, $4                         // Oldest
 	JGE     b58
 
-b26:
+b19:
 	MOVQ    R10, R11                        // Oldest
 	SHLQ    $6, R11
 	MOVBLZX R11, R11
@@ -2237,28 +1897,28 @@ b26:
 	MOVQ    352(BX)(R10*8), R12
 	MOVQ    $0, R13
 
-b27:
+b20:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b29
+	JEQ     b22
 
-b28:
+b21:
 	TZCNTQ  R12, R13                        // oldestInWord
 	ADDQ    R11, R13
 	MOVBLZX R13, R13
 	ANDQ    408(BX)(R13*8), R12
-	JMP     b27
+	JMP     b20
 
-b29:
+b22:
 	CMPQ    R10, $4                         // Oldest
 	JCC     outOfRange
 	CMPQ    352(BX)(R10*8), $0
-	JEQ     b32
+	JEQ     b25
 
-b30:
+b23:
 	TESTQ   R9, R9                          // Oldest
-	JEQ     b30tob32
+	JEQ     b23tob25
 
-b31:
+b24:
 	MOVQ    2456(BX)(R13*8), R11            // Older
 	MOVQ    2456(BX)(R8*8), R12
 	CMPQ    R11, R12                        // Oldest
@@ -2267,9 +1927,56 @@ b31:
 	CMOVQGE R9, R13
 	MOVQ    R13, R9
 
-b32:
+b25:
 	ADDQ    $1, R10                         // Oldest
-	JMP     b25
+	JMP     b18
+
+b26:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b33
+
+b27:
+	CMPQ    384(BX), $64                    // Next
+	JLE     b32
+
+b28:
+	MOVBLZX 392(BX), R8                     // Next
+	ADDQ    $1, R8
+	MOVBLZX R8, R8
+
+b29:
+	MOVQ    R8, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   R9, R9
+	JEQ     b31
+
+b30:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R8
+	MOVBLZX R8, R8
+	JMP     b58
+
+b31:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b29
+
+b32:
+	MOVBLZX 392(BX), R8                     // Next
+	MOVQ    $-2, R9
+	SHLXQ   R8, R9, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+	JMP     b58
+
+b33:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b45
+	MOVQ    $0, R8
 
 b34:
 	TESTQ   R10, R10                        // oldestInWord
@@ -2338,6 +2045,16 @@ b44:
 	ADDQ    $1, R10                         // Oldest
 	JMP     b37
 
+b45:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b57
+
+b46:
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVBLZX 0(R9)(R8*1), R11
+	CMPQ    384(BX), $64                    // Next
+	JLE     b51
+
 b47:
 	ADDQ    $1, R8                          // Next
 	MOVBLZX R8, R8
@@ -2348,13 +2065,7 @@ b48:
 	MOVQ    352(BX)(R10*8), R10
 	SHRXQ   R8, R10, R10
 	TESTQ   R10, R10
-	JNE     b49
-
-b50:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b48
+	JEQ     b50
 
 b49:
 	TZCNTQ  R10, R10                        // From
@@ -2362,13 +2073,42 @@ b49:
 	MOVBLZX R8, R8
 	JMP     b52
 
+b50:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b48
+
+b51:
+	MOVQ    $-2, R12                        // Next
+	SHLXQ   R8, R12, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+
+b52:
+	MOVBLZX 392(BX), R10                    // Choose
+	CMPQ    R8, R10
+	JLS     b54
+
+b53:
+	MOVBLZX 0(R9)(R8*1), R9                 // Choose
+	CMPQ    R9, R11
+	JEQ     b58
+
 b54:
 	MOVQ    R11, R8                         // From
 	SHRQ    $6, R8
 	MOVQ    352(BX)(R8*8), R8
 	SHRXQ   R11, R8, R8
 	TESTQ   R8, R8
-	JNE     b55
+	JEQ     b56
+
+b55:
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, R11
+	MOVBLZX R11, R8
+	JMP     b58
 
 b56:
 	ANDQ    $-64, R11                       // From
@@ -2376,11 +2116,329 @@ b56:
 	MOVBLZX R11, R11
 	JMP     b54
 
-b55:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R11
-	MOVBLZX R11, R8
-	JMP     b58
+b58:
+	MOVQ    216(BX), R9                     // choose
+	CMPQ    R8, 224(BX)
+	JCC     b59
+
+b60:
+	IMUL3Q  $712, R8, R10                   // choose
+	ADDQ    R10, R9
+	MOVQ    352(BX), R10
+	MOVQ    64(R9), R11
+	TESTQ   R11, R10
+	JEQ     b61
+
+b62:
+	MOVB    R8, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), R8                      // visit
+	XORQ    R11, R8
+	MOVQ    R8, 56(BX)
+	LEAQ    1(CX), R12
+	MOVQ    R12, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    R8, R10                         // passOver
+	POPCNTQ R10, R8                         // add
+	ADDQ    R8, 1416(AX)
+	MOVQ    120(BX), R8
+	ANDQ    R10, R8
+	POPCNTQ R8, R8
+	ADDQ    R8, 1424(AX)
+	ANDQ    128(BX), R10
+	POPCNTQ R10, R8
+	ADDQ    R8, 1432(AX)
+	MOVBLZX 144(R9), R8                     // issue
+	CMPB    13(R9), $0
+	MOVQ    CX, R10
+	JEQ     b64
+
+b63:
+	MOVQ    45552(AX)(R8*8), R10            // collect
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	ADDQ    $1, R10
+	MOVQ    264(BX), R12
+	MOVQ    R12, R13
+	CMPQ    R10, R12
+	CMOVQLE R10, R13
+	CMOVQLT R12, R10
+	MOVQ    R13, 256(BX)
+	MOVQ    R10, 264(BX)
+	MOVQ    43504(AX)(R8*8), R10
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	MOVQ    R10, 45552(AX)(R8*8)
+
+b64:
+	MOVLQSX 0(R9), R12                      // issue
+	LEAQ    (R12)(R10*1), R13               // reserve
+	MOVQ    R13, 43504(AX)(R8*8)
+	ADDQ    R12, 47600(AX)(R8*8)
+	MOVBLZX 9(R9), R8                       // dequeue
+	ANDQ    $15, R8
+	XORQ    R11, 64(BX)(R8*8)
+	MOVQ    48(R9), R11
+	SARQ    $3, R11                         // cycle
+	SUBQ    CX, R11                         // dequeue
+	SUBQ    R11, 1288(AX)(R8*8)
+	MOVQ    56(R9), R8
+	SUBQ    R8, 8(BX)
+	MOVLQSX 4(R9), R8                       // issue
+	LEAQ    0(R8)(R10*8), R8
+	MOVBLZX 8(R9), R11                      // post
+	ANDQ    $63, R11
+	MOVQ    R8, 152(R9)(R11*8)
+	MOVBLZX 14(R9), R11                     // issue
+	TESTQ   R11, R11
+	JEQ     b70
+
+b65:
+	TESTQ   $1, R11                         // issue
+	JNE     b66
+
+b67:
+	MOVBLZX 14(R9), R8                      // issue
+	TESTQ   $2, R8
+	JNE     b68
+
+b69:
+	MOVBLZX 8(R9), R8                       // issue
+	CMPQ    R8, $64
+	JCC     outOfRange
+	MOVQ    152(R9)(R8*8), R8
+
+b70:
+	MOVQ    CX, R10                         // at
+	SHLQ    $3, R10
+	MOVLQSX 20(R9), R11                     // issue
+	LEAQ    0(R11)(CX*8), R11
+	MOVBLZX 16(R9), R12                     // firstWaits
+	ANDQ    $63, R12
+	MOVQ    152(R9)(R12*8), R12
+	MOVBLZX 17(R9), R13
+	ANDQ    $63, R13
+	MOVQ    152(R9)(R13*8), R13
+	CMPQ    R12, R13
+	CMOVQLT R13, R12
+	MOVBQSX 18(R9), R13                     // issue
+	ANDQ    R13, R8
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	CMPQ    R11, R8
+	CMOVQLT R8, R11
+	MOVQ    R11, R8
+	SUBQ    R10, R8
+	CMPQ    R8, $31744
+	JGT     b71
+
+b72:
+	MOVQ    R11, 48(R9)                     // issue
+	MOVBLZX 41(R9), R8                      // enqueue
+	ANDQ    $15, R8
+	MOVQ    64(R9), R10
+	ORQ     R10, 64(BX)(R8*8)
+	MOVBLZX 240(BX)(R8*1), R8
+	MOVB    R8, 144(R9)
+	MOVQ    R11, R8
+	ANDQ    $7, R8
+	SARQ    $3, R11                         // cycle
+	LEAQ    1(CX), R10                      // enqueue
+	MOVQ    R11, R12
+	SUBQ    R10, R12
+	ADDQ    R12, 1224(AX)(R8*8)
+	LEAQ    ·oneWaiting(SB), R10
+	MOVQ    0(R10)(R8*8), R8
+	MOVQ    R8, 56(R9)
+	ADDQ    R8, 8(BX)
+	MOVQ    R11, R8                         // sleep
+	ANDQ    $4095, R8
+	MOVQ    72(R9), R10
+	ORQ     R10, 10688(AX)(R8*8)
+	MOVWLZX 24(BX), R10
+	ORW     R10, 2496(AX)(R8*2)             // visitAt
+	SHRQ    $6, R8
+	MOVQ    $1, R10
+	SHLXQ   R11, R10, R10
+	ORQ     R10, 1984(AX)(R8*8)
+	MOVUPS  32(R9), X0                      // step
+	MOVUPS  X0, 0(R9)
+	MOVQ    128(R9), R8
+	ADDQ    $1, R8
+	MOVQ    R8, 128(R9)
+	MOVQ    80(R9), R10
+	CMPQ    R8, 88(R9)
+	JCC     outOfRange
+	MOVL    0(R10)(R8*4), R8
+	CMPQ    R8, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, R8
+	ADDQ    792(AX), R8
+	MOVUPS  0(R8), X0
+	MOVUPS  X0, 16(R9)
+	MOVUPS  16(R8), X0
+	MOVUPS  X0, 32(R9)
+
+b73:
+	LEAQ    1(CX), R8                       // visit
+	MOVQ    256(BX), R9                     // planVisit
+	CMPQ    R9, R8
+	JLE     b76
+
+b74:
+	ANDQ    $4095, R8                       // wake
+	MOVQ    10688(AX)(R8*8), R10
+	MOVQ    48(BX), R11
+	ANDQ    R10, R11
+	XORQ    R11, R10
+	MOVQ    R10, 10688(AX)(R8*8)
+	MOVQ    40(BX), R10
+	SHRXQ   R10, R11, R10
+	ORQ     56(BX), R10
+	MOVQ    R10, 56(BX)
+	TESTQ   64(BX), R10                     // planVisit
+	JNE     b76
+
+b75:
+	MOVWLZX 24(BX), R11                     // planVisit
+	MOVWLZX 2496(AX)(R8*2), R12             // cancel
+	ANDNQ   R12, R11, R12
+	MOVW    R12, 2496(AX)(R8*2)
+	MOVQ    120(BX), R8                     // accesses
+	ORQ     128(BX), R8
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R13
+	TESTQ   R10, R10
+	CMOVQNE R12, R13
+	MOVQ    $2, R12
+	TESTQ   R8, R10
+	CMOVQEQ R13, R12
+	MOVQ    R12, 16(BX)                     // hold
+	LEAQ    3969(CX), BX
+	CMPQ    R9, BX
+	CMOVQGT BX, R9
+	MOVQ    R9, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, R10
+	SHLXQ   R9, R10, R8
+	TESTQ   R12, R12
+	CMOVQEQ R12, R11
+	CMOVQEQ R12, R8
+	ORW     R11, 2496(AX)(BX*2)
+	SHRQ    $6, BX
+	ORQ     R8, 1984(AX)(BX*8)
+	MOVQ    $0, BX
+	JMP     b78
+
+b76:
+	MOVWLZX 24(BX), R8                      // planVisit
+	MOVQ    $0, R9
+	CMPQ    56(BX), $0
+	CMOVQNE R8, R9
+	MOVQ    R9, BX
+	JMP     b78
+
+b77:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    120(BX), R10                    // accesses
+	ORQ     128(BX), R10
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R11
+	TESTQ   R8, R8
+	CMOVQNE R12, R11
+	MOVQ    $2, R12
+	TESTQ   R10, R8
+	CMOVQEQ R11, R12
+	MOVQ    R12, 16(BX)                     // hold
+	LEAQ    3968(CX), R8
+	CMPQ    R9, R8
+	CMOVQGT R8, R9
+	MOVWLZX 24(BX), BX
+	MOVQ    R9, R8                          // visitIfAny
+	ANDQ    $4095, R8
+	MOVQ    $1, R10
+	SHLXQ   R9, R10, R9
+	TESTQ   R12, R12
+	CMOVQEQ R12, BX
+	CMOVQEQ R12, R9
+	ORW     BX, 2496(AX)(R8*2)
+	SHRQ    $6, R8
+	ORQ     R9, 1984(AX)(R8*8)
+	MOVQ    $0, BX
+
+b78:
+	ORQ     BX, SI                          // visitUntilStop
+	TESTQ   DX, DX
+	MOVQ    DI, BX
+	JNE     b8
+
+b79:
+	MOVQ    CX, 832(AX)                     // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    DX, BX                          // take
+	ANDQ    $4095, BX
+	MOVWLZX 2496(AX)(BX*2), DI
+	MOVW    $0, 2496(AX)(BX*2)
+	SHRQ    $6, BX
+	MOVQ    $1, R10
+	SHLXQ   DX, R10, R8
+	MOVQ    1984(AX)(BX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1984(AX)(BX*8)
+	ORQ     DI, SI                          // visitUntilStop
+	JNE     b79tob6
+
+b80:
+	ANDQ    $-64, DX                        // next
+
+b81:
+	LEAQ    4097(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b81tob85
+
+b82:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1984(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b84
+
+b83:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b85
+
+b84:
+	ADDQ    $64, DX                         // next
+	JMP     b81
+
+b85:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2496(AX)(DX*2), BX
+	MOVW    $0, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, R10
+	SHLXQ   CX, R10, SI
+	MOVQ    1984(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1984(AX)(DX*8)
+	JMP     b6
+
+b86:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R10
+	SHLXQ   CX, R10, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORW     BX, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	ORQ     SI, 1984(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
 
 b57:
 	MOVQ    R8, 0(SP)                       // choose
@@ -2410,22 +2468,6 @@ b61:
 	CALL    ·asmgen_panic_5(SB)             // choose
 	UNDEF
 
-b65:
-	TESTQ   $1, R11                         // issue
-	JNE     b66
-
-b67:
-	MOVBLZX 14(R9), R8                      // issue
-	TESTQ   $2, R8
-	JNE     b68
-
-b69:
-	MOVBLZX 8(R9), R8                       // issue
-	CMPQ    R8, $64
-	JCC     outOfRange
-	MOVQ    144(R9)(R8*8), R8
-	JMP     b70
-
 b66:
 	MOVQ    104(R9), R8                     // issue
 	MOVQ    136(R9), R11
@@ -2447,7 +2489,7 @@ b66:
 	MOVQ    pointers_2+24(FP), R9           // post
 	MOVBLZX 8(R9), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 144(R9)(CX*8)
+	MOVQ    AX, 152(R9)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
@@ -2502,124 +2544,32 @@ b71:
 	MOVQ    pointers_1+16(FP), DI
 	JMP     b73
 
-b74:
-	ANDQ    $4095, R8                       // wake
-	MOVQ    10688(AX)(R8*8), R10
-	MOVQ    48(BX), R11
-	ANDQ    R10, R11
-	XORQ    R11, R10
-	MOVQ    R10, 10688(AX)(R8*8)
-	MOVQ    40(BX), R10
-	SHRXQ   R10, R11, R10
-	ORQ     56(BX), R10
-	MOVQ    R10, 56(BX)
-	TESTQ   64(BX), R10                     // planVisit
-	JNE     b76
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
 
-b75:
-	MOVWLZX 24(BX), R11                     // planVisit
-	MOVWLZX 2496(AX)(R8*2), R12             // cancel
-	ANDNQ   R12, R11, R12
-	MOVW    R12, 2496(AX)(R8*2)
-	MOVQ    120(BX), R8                     // accesses
-	ORQ     128(BX), R8
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R13
-	TESTQ   R10, R10
-	CMOVQNE R12, R13
-	MOVQ    $2, R12
-	TESTQ   R8, R10
-	CMOVQEQ R13, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3969(CX), BX
-	CMPQ    R9, BX
-	CMOVQGT BX, R9
-	MOVQ    R9, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R8
-	TESTQ   R12, R12
-	CMOVQEQ R12, R11
-	CMOVQEQ R12, R8
-	ORW     R11, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	ORQ     R8, 1984(AX)(BX*8)
-	MOVQ    $0, R9
-	JMP     b78
-
-b77:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R11
-	TESTQ   R8, R8
-	CMOVQNE R12, R11
-	MOVQ    $2, R12
-	TESTQ   R10, R8
-	CMOVQEQ R11, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3968(CX), R8
-	CMPQ    R9, R8
-	CMOVQGT R8, R9
-	MOVWLZX 24(BX), BX
-	MOVQ    R9, R8                          // visitIfAny
-	ANDQ    $4095, R8
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R9
-	TESTQ   R12, R12
-	CMOVQEQ R12, BX
-	CMOVQEQ R12, R9
-	ORW     BX, 2496(AX)(R8*2)
-	SHRQ    $6, R8
-	ORQ     R9, 1984(AX)(R8*8)
-	MOVQ    $0, R9
-	JMP     b78
-
-b83:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-
-b85:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-	JMP     b6
-
-b86:
-	MOVQ    CX, DX                          // visitIfAny
-	ANDQ    $4095, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	TESTQ   BX, BX
-	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
-	MOVQ    CX, ret+32(FP)
-	RET
-
-b33tob34:
+b13tob15:
 	MOVQ    $0, R8
-	JMP     b34
+	JMP     b15
 
-b30tob32:
+b23tob25:
 	MOVQ    R13, R8
 	MOVQ    $1, R9
-	JMP     b32
+	JMP     b25
 
 b42tob44:
 	MOVQ    R13, R8
 	MOVQ    $1, R9
 	JMP     b44
+
+b79tob6:
+	MOVQ    DX, CX
+	MOVQ    SI, BX
+	JMP     b6
+
+b81tob85:
+	MOVQ    $9223372036854775807, CX
+	JMP     b85
 
 b68tob73:
 	MOVQ    receiver+0(FP), AX
@@ -2645,9 +2595,7 @@ TEXT ·asmgen_loop_3(SB), 0, $80-40
 b1:
 	LEAQ    4096(CX), BX                    // next
 	CMPQ    DX, BX
-	JLT     b2
-	MOVQ    $9223372036854775807, CX
-	JMP     b5
+	JGE     b1tob5
 
 b2:
 	MOVQ    DX, BX                          // next
@@ -2655,16 +2603,17 @@ b2:
 	SHRQ    $6, BX
 	MOVQ    1984(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JNE     b3
-
-b4:
-	ADDQ    $64, DX                         // next
-	JMP     b1
+	JEQ     b4
 
 b3:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
 
 b5:
 	MOVQ    CX, DX                          // take
@@ -2719,7 +2668,12 @@ b8:
 	MOVQ    R8, 56(BX)
 	MOVQ    256(BX), R9                     // admit
 	CMPQ    R9, CX
-	JGT     b9
+	JLE     b10
+
+b9:
+	MOVQ    64(BX), R10                     // admit
+	ANDQ    R8, R10
+	JMP     b11
 
 b10:
 	MOVQ    88(BX), R10                     // admit
@@ -2751,310 +2705,14 @@ b12:
 	MOVQ    336(BX), R8
 	MOVQ    344(BX), R9
 	LEAQ    352(BX), R11
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB)
-	JNE     b19
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b26
 
 b13:
-	CMPQ    384(BX), $64                    // Next
-	JGT     b14
-
-b18:
-	MOVBLZX 392(BX), R8                     // Next
-	MOVQ    $-2, R9
-	SHLXQ   R8, R9, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
-
-b58:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b59
-
-b60:
-	IMUL3Q  $704, R8, R10                   // choose
-	ADDQ    R10, R9
-	MOVQ    352(BX), R10
-	MOVQ    64(R9), R11
-	TESTQ   R11, R10
-	JEQ     b61
-
-b62:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), R8                      // visit
-	XORQ    R11, R8
-	MOVQ    R8, 56(BX)
-	LEAQ    1(CX), R12
-	MOVQ    R12, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    R8, R10                         // passOver
-	POPCNTQ R10, R8                         // add
-	ADDQ    R8, 1416(AX)
-	MOVQ    120(BX), R8
-	ANDQ    R10, R8
-	POPCNTQ R8, R8
-	ADDQ    R8, 1424(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R8
-	ADDQ    R8, 1432(AX)
-	MOVBLZX 132(R9), R8                     // issue
-	CMPB    13(R9), $0
-	MOVQ    CX, R10
-	JEQ     b64
-
-b63:
-	MOVQ    45616(AX)(R8*8), R10            // collect
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	ADDQ    $1, R10
-	MOVQ    264(BX), R12
-	MOVQ    R12, R13
-	CMPQ    R10, R12
-	CMOVQLE R10, R13
-	CMOVQLT R12, R10
-	MOVQ    R13, 256(BX)
-	MOVQ    R10, 264(BX)
-	MOVQ    43504(AX)(R8*8), R10
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	MOVQ    R10, 45616(AX)(R8*8)
-
-b64:
-	MOVLQSX 0(R9), R12                      // issue
-	LEAQ    (R12)(R10*1), R13               // reserve
-	MOVQ    R13, 43504(AX)(R8*8)
-	ADDQ    R12, 47664(AX)(R8*8)
-	MOVBLZX 9(R9), R8                       // dequeue
-	ANDQ    $15, R8
-	XORQ    R11, 64(BX)(R8*8)
-	MOVQ    48(R9), R11
-	SARQ    $3, R11                         // cycle
-	SUBQ    CX, R11                         // dequeue
-	SUBQ    R11, 1288(AX)(R8*8)
-	MOVQ    56(R9), R8
-	SUBQ    R8, 8(BX)
-	MOVLQSX 4(R9), R8                       // issue
-	LEAQ    0(R8)(R10*8), R8
-	MOVBLZX 8(R9), R11                      // post
-	ANDQ    $63, R11
-	MOVQ    R8, 144(R9)(R11*8)
-	MOVBLZX 14(R9), R11                     // issue
-	TESTQ   R11, R11
-	JNE     b65
-
-b70:
-	MOVQ    CX, R10                         // at
-	SHLQ    $3, R10
-	MOVLQSX 20(R9), R11                     // issue
-	LEAQ    0(R11)(CX*8), R11
-	MOVBLZX 16(R9), R12                     // firstWaits
-	ANDQ    $63, R12
-	MOVQ    144(R9)(R12*8), R12
-	MOVBLZX 17(R9), R13
-	ANDQ    $63, R13
-	MOVQ    144(R9)(R13*8), R13
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	MOVBQSX 18(R9), R13                     // issue
-	ANDQ    R13, R8
-	CMPQ    R11, R12
-	CMOVQLT R12, R11
-	CMPQ    R11, R8
-	CMOVQLT R8, R11
-	MOVQ    R11, R8
-	SUBQ    R10, R8
-	CMPQ    R8, $31744
-	JGT     b72
-
-b71:
-	MOVQ    1136(AX), R8                    // issue
-	MOVL    24(R9), R10
-	CMPQ    R10, 1144(AX)
-	JCC     outOfRange
-	CMPQ    0(R8)(R10*8), R11
-	JGT     b72
-
-b73:
-	MOVQ    R11, 48(R9)                     // issue
-	MOVBLZX 41(R9), R8                      // enqueue
-	ANDQ    $15, R8
-	MOVQ    64(R9), R10
-	ORQ     R10, 64(BX)(R8*8)
-	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 132(R9)
-	MOVQ    R11, R8
-	ANDQ    $7, R8
-	SARQ    $3, R11                         // cycle
-	LEAQ    1(CX), R10                      // enqueue
-	MOVQ    R11, R12
-	SUBQ    R10, R12
-	ADDQ    R12, 1224(AX)(R8*8)
-	LEAQ    ·oneWaiting(SB), R10
-	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 56(R9)
-	ADDQ    R8, 8(BX)
-	MOVQ    R11, R8                         // sleep
-	ANDQ    $4095, R8
-	MOVQ    72(R9), R10
-	ORQ     R10, 10688(AX)(R8*8)
-	MOVWLZX 24(BX), R10
-	ORW     R10, 2496(AX)(R8*2)             // visitAt
-	SHRQ    $6, R8
-	MOVQ    $1, R10
-	SHLXQ   R11, R10, R10
-	ORQ     R10, 1984(AX)(R8*8)
-	MOVUPS  32(R9), X0                      // step
-	MOVUPS  X0, 0(R9)
-	MOVL    128(R9), R8
-	ADDQ    $1, R8
-	MOVL    R8, R10
-	MOVL    R8, 128(R9)
-	MOVQ    80(R9), R8
-	CMPQ    R10, 88(R9)
-	JCC     outOfRange
-	MOVL    0(R8)(R10*4), R8
-	CMPQ    R8, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R8
-	ADDQ    792(AX), R8
-	MOVUPS  0(R8), X0
-	MOVUPS  X0, 16(R9)
-	MOVUPS  16(R8), X0
-	MOVUPS  X0, 32(R9)
-
-b74:
-	LEAQ    1(CX), R8                       // visit
-	MOVQ    256(BX), R9                     // planVisit
-	CMPQ    R9, R8
-	JGT     b75
-
-b77:
-	MOVWLZX 24(BX), R8                      // planVisit
-	MOVQ    $0, R9
-	CMPQ    56(BX), $0
-	CMOVQNE R8, R9
-
-b79:
-	ORQ     R9, SI                          // visitUntilStop
-	TESTQ   DX, DX
-	MOVQ    DI, BX
-	JNE     b8
-
-b80:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), DX
-	MOVQ    DX, BX                          // take
-	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, R8
-	MOVQ    1984(AX)(BX*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JEQ     b81
-	MOVQ    DX, CX
-	MOVQ    SI, BX
-	JMP     b6
-
-b81:
-	ANDQ    $-64, DX                        // next
-
-b82:
-	LEAQ    4097(CX), BX                    // next
-	CMPQ    DX, BX
-	JLT     b83
-	MOVQ    $9223372036854775807, CX
-	JMP     b86
-
-b83:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JNE     b84
-
-b85:
-	ADDQ    $64, DX                         // next
-	JMP     b82
-
-b9:
-	MOVQ    64(BX), R10                     // admit
-	ANDQ    R8, R10
-	JMP     b11
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b13tob15
 
 b14:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
-
-b15:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JNE     b16
-
-b17:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b15
-
-b16:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b58
-
-b19:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB) // choose
-	JEQ     b20
-
-b33:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JEQ     b33tob34
-
-b45:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b57
-
-b46:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R11
-	CMPQ    384(BX), $64                    // Next
-	JGT     b47
-
-b51:
-	MOVQ    $-2, R12                        // Next
-	SHLXQ   R8, R12, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
-
-b52:
-	MOVBLZX 392(BX), R10                    // Choose
-	CMPQ    R8, R10
-	JLS     b54
-
-b53:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R11
-	JEQ     b58
-	JMP     b54
-
-b20:
-	CMPB    393(BX), $0                     // Choose
-	JNE     b21
-	MOVQ    $0, R8
-	JMP     b22
-
-b21:
 	MOVBLZX 392(BX), R8                     // Choose
 	MOVQ    R8, R9                          // Has
 	SHRQ    $6, R9
@@ -3064,16 +2722,16 @@ b21:
 	JNE     b58
 	MOVQ    $0, R8
 
-b22:
+b15:
 	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b24
+	JEQ     b17
 
-b23:
+b16:
 	TZCNTQ  R10, R8                         // oldestInWord
 	ANDQ    408(BX)(R8*8), R10
-	JMP     b22
+	JMP     b15
 
-b24:
+b17:
 	MOVQ    352(BX), R9                     // Oldest
 	TESTQ   R9, R9
 	SETNE   R9
@@ -3084,11 +2742,11 @@ b24:
 	JEQ     b58
 	MOVQ    $1, R10
 
-b25:
+b18:
 	CMPQ    R10, $4                         // Oldest
 	JGE     b58
 
-b26:
+b19:
 	MOVQ    R10, R11                        // Oldest
 	SHLQ    $6, R11
 	MOVBLZX R11, R11
@@ -3097,28 +2755,28 @@ b26:
 	MOVQ    352(BX)(R10*8), R12
 	MOVQ    $0, R13
 
-b27:
+b20:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b29
+	JEQ     b22
 
-b28:
+b21:
 	TZCNTQ  R12, R13                        // oldestInWord
 	ADDQ    R11, R13
 	MOVBLZX R13, R13
 	ANDQ    408(BX)(R13*8), R12
-	JMP     b27
+	JMP     b20
 
-b29:
+b22:
 	CMPQ    R10, $4                         // Oldest
 	JCC     outOfRange
 	CMPQ    352(BX)(R10*8), $0
-	JEQ     b32
+	JEQ     b25
 
-b30:
+b23:
 	TESTQ   R9, R9                          // Oldest
-	JEQ     b30tob32
+	JEQ     b23tob25
 
-b31:
+b24:
 	MOVQ    2456(BX)(R13*8), R11            // Older
 	MOVQ    2456(BX)(R8*8), R12
 	CMPQ    R11, R12                        // Oldest
@@ -3127,9 +2785,56 @@ b31:
 	CMOVQGE R9, R13
 	MOVQ    R13, R9
 
-b32:
+b25:
 	ADDQ    $1, R10                         // Oldest
-	JMP     b25
+	JMP     b18
+
+b26:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b33
+
+b27:
+	CMPQ    384(BX), $64                    // Next
+	JLE     b32
+
+b28:
+	MOVBLZX 392(BX), R8                     // Next
+	ADDQ    $1, R8
+	MOVBLZX R8, R8
+
+b29:
+	MOVQ    R8, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   R9, R9
+	JEQ     b31
+
+b30:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R8
+	MOVBLZX R8, R8
+	JMP     b58
+
+b31:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b29
+
+b32:
+	MOVBLZX 392(BX), R8                     // Next
+	MOVQ    $-2, R9
+	SHLXQ   R8, R9, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+	JMP     b58
+
+b33:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b45
+	MOVQ    $0, R8
 
 b34:
 	TESTQ   R10, R10                        // oldestInWord
@@ -3198,6 +2903,16 @@ b44:
 	ADDQ    $1, R10                         // Oldest
 	JMP     b37
 
+b45:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b57
+
+b46:
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVBLZX 0(R9)(R8*1), R11
+	CMPQ    384(BX), $64                    // Next
+	JLE     b51
+
 b47:
 	ADDQ    $1, R8                          // Next
 	MOVBLZX R8, R8
@@ -3208,13 +2923,7 @@ b48:
 	MOVQ    352(BX)(R10*8), R10
 	SHRXQ   R8, R10, R10
 	TESTQ   R10, R10
-	JNE     b49
-
-b50:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b48
+	JEQ     b50
 
 b49:
 	TZCNTQ  R10, R10                        // From
@@ -3222,13 +2931,42 @@ b49:
 	MOVBLZX R8, R8
 	JMP     b52
 
+b50:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b48
+
+b51:
+	MOVQ    $-2, R12                        // Next
+	SHLXQ   R8, R12, R8
+	ANDQ    R10, R8
+	CMOVQNE R8, R10
+	TZCNTQ  R10, R8
+
+b52:
+	MOVBLZX 392(BX), R10                    // Choose
+	CMPQ    R8, R10
+	JLS     b54
+
+b53:
+	MOVBLZX 0(R9)(R8*1), R9                 // Choose
+	CMPQ    R9, R11
+	JEQ     b58
+
 b54:
 	MOVQ    R11, R8                         // From
 	SHRQ    $6, R8
 	MOVQ    352(BX)(R8*8), R8
 	SHRXQ   R11, R8, R8
 	TESTQ   R8, R8
-	JNE     b55
+	JEQ     b56
+
+b55:
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, R11
+	MOVBLZX R11, R8
+	JMP     b58
 
 b56:
 	ANDQ    $-64, R11                       // From
@@ -3236,11 +2974,337 @@ b56:
 	MOVBLZX R11, R11
 	JMP     b54
 
-b55:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R11
-	MOVBLZX R11, R8
-	JMP     b58
+b58:
+	MOVQ    216(BX), R9                     // choose
+	CMPQ    R8, 224(BX)
+	JCC     b59
+
+b60:
+	IMUL3Q  $712, R8, R10                   // choose
+	ADDQ    R10, R9
+	MOVQ    352(BX), R10
+	MOVQ    64(R9), R11
+	TESTQ   R11, R10
+	JEQ     b61
+
+b62:
+	MOVB    R8, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    56(BX), R8                      // visit
+	XORQ    R11, R8
+	MOVQ    R8, 56(BX)
+	LEAQ    1(CX), R12
+	MOVQ    R12, 0(BX)
+	MOVQ    $0, 16(BX)
+	ANDQ    R8, R10                         // passOver
+	POPCNTQ R10, R8                         // add
+	ADDQ    R8, 1416(AX)
+	MOVQ    120(BX), R8
+	ANDQ    R10, R8
+	POPCNTQ R8, R8
+	ADDQ    R8, 1424(AX)
+	ANDQ    128(BX), R10
+	POPCNTQ R10, R8
+	ADDQ    R8, 1432(AX)
+	MOVBLZX 144(R9), R8                     // issue
+	CMPB    13(R9), $0
+	MOVQ    CX, R10
+	JEQ     b64
+
+b63:
+	MOVQ    45552(AX)(R8*8), R10            // collect
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	ADDQ    $1, R10
+	MOVQ    264(BX), R12
+	MOVQ    R12, R13
+	CMPQ    R10, R12
+	CMOVQLE R10, R13
+	CMOVQLT R12, R10
+	MOVQ    R13, 256(BX)
+	MOVQ    R10, 264(BX)
+	MOVQ    43504(AX)(R8*8), R10
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	MOVQ    R10, 45552(AX)(R8*8)
+
+b64:
+	MOVLQSX 0(R9), R12                      // issue
+	LEAQ    (R12)(R10*1), R13               // reserve
+	MOVQ    R13, 43504(AX)(R8*8)
+	ADDQ    R12, 47600(AX)(R8*8)
+	MOVBLZX 9(R9), R8                       // dequeue
+	ANDQ    $15, R8
+	XORQ    R11, 64(BX)(R8*8)
+	MOVQ    48(R9), R11
+	SARQ    $3, R11                         // cycle
+	SUBQ    CX, R11                         // dequeue
+	SUBQ    R11, 1288(AX)(R8*8)
+	MOVQ    56(R9), R8
+	SUBQ    R8, 8(BX)
+	MOVLQSX 4(R9), R8                       // issue
+	LEAQ    0(R8)(R10*8), R8
+	MOVBLZX 8(R9), R11                      // post
+	ANDQ    $63, R11
+	MOVQ    R8, 152(R9)(R11*8)
+	MOVBLZX 14(R9), R11                     // issue
+	TESTQ   R11, R11
+	JEQ     b70
+
+b65:
+	TESTQ   $1, R11                         // issue
+	JNE     b66
+
+b67:
+	MOVBLZX 14(R9), R8                      // issue
+	TESTQ   $2, R8
+	JNE     b68
+
+b69:
+	MOVBLZX 8(R9), R8                       // issue
+	CMPQ    R8, $64
+	JCC     outOfRange
+	MOVQ    152(R9)(R8*8), R8
+
+b70:
+	MOVQ    CX, R10                         // at
+	SHLQ    $3, R10
+	MOVLQSX 20(R9), R11                     // issue
+	LEAQ    0(R11)(CX*8), R11
+	MOVBLZX 16(R9), R12                     // firstWaits
+	ANDQ    $63, R12
+	MOVQ    152(R9)(R12*8), R12
+	MOVBLZX 17(R9), R13
+	ANDQ    $63, R13
+	MOVQ    152(R9)(R13*8), R13
+	CMPQ    R12, R13
+	CMOVQLT R13, R12
+	MOVBQSX 18(R9), R13                     // issue
+	ANDQ    R13, R8
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	CMPQ    R11, R8
+	CMOVQLT R8, R11
+	MOVQ    R11, R8
+	SUBQ    R10, R8
+	CMPQ    R8, $31744
+	JGT     b72
+
+b71:
+	MOVQ    1136(AX), R8                    // issue
+	MOVL    24(R9), R10
+	CMPQ    R10, 1144(AX)
+	JCC     outOfRange
+	CMPQ    0(R8)(R10*8), R11
+	JGT     b72
+
+b73:
+	MOVQ    R11, 48(R9)                     // issue
+	MOVBLZX 41(R9), R8                      // enqueue
+	ANDQ    $15, R8
+	MOVQ    64(R9), R10
+	ORQ     R10, 64(BX)(R8*8)
+	MOVBLZX 240(BX)(R8*1), R8
+	MOVB    R8, 144(R9)
+	MOVQ    R11, R8
+	ANDQ    $7, R8
+	SARQ    $3, R11                         // cycle
+	LEAQ    1(CX), R10                      // enqueue
+	MOVQ    R11, R12
+	SUBQ    R10, R12
+	ADDQ    R12, 1224(AX)(R8*8)
+	LEAQ    ·oneWaiting(SB), R10
+	MOVQ    0(R10)(R8*8), R8
+	MOVQ    R8, 56(R9)
+	ADDQ    R8, 8(BX)
+	MOVQ    R11, R8                         // sleep
+	ANDQ    $4095, R8
+	MOVQ    72(R9), R10
+	ORQ     R10, 10688(AX)(R8*8)
+	MOVWLZX 24(BX), R10
+	ORW     R10, 2496(AX)(R8*2)             // visitAt
+	SHRQ    $6, R8
+	MOVQ    $1, R10
+	SHLXQ   R11, R10, R10
+	ORQ     R10, 1984(AX)(R8*8)
+	MOVUPS  32(R9), X0                      // step
+	MOVUPS  X0, 0(R9)
+	MOVQ    128(R9), R8
+	ADDQ    $1, R8
+	MOVQ    R8, 128(R9)
+	MOVQ    80(R9), R10
+	CMPQ    R8, 88(R9)
+	JCC     outOfRange
+	MOVL    0(R10)(R8*4), R8
+	CMPQ    R8, 800(AX)
+	JCC     outOfRange
+	SHLQ    $5, R8
+	ADDQ    792(AX), R8
+	MOVUPS  0(R8), X0
+	MOVUPS  X0, 16(R9)
+	MOVUPS  16(R8), X0
+	MOVUPS  X0, 32(R9)
+
+b74:
+	LEAQ    1(CX), R8                       // visit
+	MOVQ    256(BX), R9                     // planVisit
+	CMPQ    R9, R8
+	JLE     b77
+
+b75:
+	ANDQ    $4095, R8                       // wake
+	MOVQ    10688(AX)(R8*8), R10
+	MOVQ    48(BX), R11
+	ANDQ    R10, R11
+	XORQ    R11, R10
+	MOVQ    R10, 10688(AX)(R8*8)
+	MOVQ    40(BX), R10
+	SHRXQ   R10, R11, R10
+	ORQ     56(BX), R10
+	MOVQ    R10, 56(BX)
+	TESTQ   64(BX), R10                     // planVisit
+	JNE     b77
+
+b76:
+	MOVWLZX 24(BX), R11                     // planVisit
+	MOVWLZX 2496(AX)(R8*2), R12             // cancel
+	ANDNQ   R12, R11, R12
+	MOVW    R12, 2496(AX)(R8*2)
+	MOVQ    120(BX), R8                     // accesses
+	ORQ     128(BX), R8
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R13
+	TESTQ   R10, R10
+	CMOVQNE R12, R13
+	MOVQ    $2, R12
+	TESTQ   R8, R10
+	CMOVQEQ R13, R12
+	MOVQ    R12, 16(BX)                     // hold
+	LEAQ    3969(CX), BX
+	CMPQ    R9, BX
+	CMOVQGT BX, R9
+	MOVQ    R9, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, R10
+	SHLXQ   R9, R10, R8
+	TESTQ   R12, R12
+	CMOVQEQ R12, R11
+	CMOVQEQ R12, R8
+	ORW     R11, 2496(AX)(BX*2)
+	SHRQ    $6, BX
+	ORQ     R8, 1984(AX)(BX*8)
+	MOVQ    $0, BX
+	JMP     b79
+
+b77:
+	MOVWLZX 24(BX), R8                      // planVisit
+	MOVQ    $0, R9
+	CMPQ    56(BX), $0
+	CMOVQNE R8, R9
+	MOVQ    R9, BX
+	JMP     b79
+
+b78:
+	MOVQ    CX, 0(BX)                       // visit
+	MOVQ    120(BX), R10                    // accesses
+	ORQ     128(BX), R10
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R11
+	TESTQ   R8, R8
+	CMOVQNE R12, R11
+	MOVQ    $2, R12
+	TESTQ   R10, R8
+	CMOVQEQ R11, R12
+	MOVQ    R12, 16(BX)                     // hold
+	LEAQ    3968(CX), R8
+	CMPQ    R9, R8
+	CMOVQGT R8, R9
+	MOVWLZX 24(BX), BX
+	MOVQ    R9, R8                          // visitIfAny
+	ANDQ    $4095, R8
+	MOVQ    $1, R10
+	SHLXQ   R9, R10, R9
+	TESTQ   R12, R12
+	CMOVQEQ R12, BX
+	CMOVQEQ R12, R9
+	ORW     BX, 2496(AX)(R8*2)
+	SHRQ    $6, R8
+	ORQ     R9, 1984(AX)(R8*8)
+	MOVQ    $0, BX
+
+b79:
+	ORQ     BX, SI                          // visitUntilStop
+	TESTQ   DX, DX
+	MOVQ    DI, BX
+	JNE     b8
+
+b80:
+	MOVQ    CX, 832(AX)                     // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    DX, BX                          // take
+	ANDQ    $4095, BX
+	MOVWLZX 2496(AX)(BX*2), DI
+	MOVW    $0, 2496(AX)(BX*2)
+	SHRQ    $6, BX
+	MOVQ    $1, R10
+	SHLXQ   DX, R10, R8
+	MOVQ    1984(AX)(BX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1984(AX)(BX*8)
+	ORQ     DI, SI                          // visitUntilStop
+	JNE     b80tob6
+
+b81:
+	ANDQ    $-64, DX                        // next
+
+b82:
+	LEAQ    4097(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b82tob86
+
+b83:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1984(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b85
+
+b84:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b86
+
+b85:
+	ADDQ    $64, DX                         // next
+	JMP     b82
+
+b86:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVWLZX 2496(AX)(DX*2), BX
+	MOVW    $0, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	MOVQ    $1, R10
+	SHLXQ   CX, R10, SI
+	MOVQ    1984(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1984(AX)(DX*8)
+	JMP     b6
+
+b87:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R10
+	SHLXQ   CX, R10, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORW     BX, 2496(AX)(DX*2)
+	SHRQ    $6, DX
+	ORQ     SI, 1984(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
 
 b57:
 	MOVQ    R8, 0(SP)                       // choose
@@ -3270,22 +3334,6 @@ b61:
 	CALL    ·asmgen_panic_5(SB)             // choose
 	UNDEF
 
-b65:
-	TESTQ   $1, R11                         // issue
-	JNE     b66
-
-b67:
-	MOVBLZX 14(R9), R8                      // issue
-	TESTQ   $2, R8
-	JNE     b68
-
-b69:
-	MOVBLZX 8(R9), R8                       // issue
-	CMPQ    R8, $64
-	JCC     outOfRange
-	MOVQ    144(R9)(R8*8), R8
-	JMP     b70
-
 b66:
 	MOVQ    104(R9), R8                     // issue
 	MOVQ    136(R9), R11
@@ -3307,7 +3355,7 @@ b66:
 	MOVQ    pointers_2+24(FP), R9           // post
 	MOVBLZX 8(R9), CX
 	ANDQ    $63, CX
-	MOVQ    AX, 144(R9)(CX*8)
+	MOVQ    AX, 152(R9)(CX*8)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
@@ -3362,124 +3410,32 @@ b72:
 	MOVQ    pointers_1+16(FP), DI
 	JMP     b74
 
-b75:
-	ANDQ    $4095, R8                       // wake
-	MOVQ    10688(AX)(R8*8), R10
-	MOVQ    48(BX), R11
-	ANDQ    R10, R11
-	XORQ    R11, R10
-	MOVQ    R10, 10688(AX)(R8*8)
-	MOVQ    40(BX), R10
-	SHRXQ   R10, R11, R10
-	ORQ     56(BX), R10
-	MOVQ    R10, 56(BX)
-	TESTQ   64(BX), R10                     // planVisit
-	JNE     b77
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
 
-b76:
-	MOVWLZX 24(BX), R11                     // planVisit
-	MOVWLZX 2496(AX)(R8*2), R12             // cancel
-	ANDNQ   R12, R11, R12
-	MOVW    R12, 2496(AX)(R8*2)
-	MOVQ    120(BX), R8                     // accesses
-	ORQ     128(BX), R8
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R13
-	TESTQ   R10, R10
-	CMOVQNE R12, R13
-	MOVQ    $2, R12
-	TESTQ   R8, R10
-	CMOVQEQ R13, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3969(CX), BX
-	CMPQ    R9, BX
-	CMOVQGT BX, R9
-	MOVQ    R9, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R8
-	TESTQ   R12, R12
-	CMOVQEQ R12, R11
-	CMOVQEQ R12, R8
-	ORW     R11, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	ORQ     R8, 1984(AX)(BX*8)
-	MOVQ    $0, R9
-	JMP     b79
-
-b78:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R11
-	TESTQ   R8, R8
-	CMOVQNE R12, R11
-	MOVQ    $2, R12
-	TESTQ   R10, R8
-	CMOVQEQ R11, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3968(CX), R8
-	CMPQ    R9, R8
-	CMOVQGT R8, R9
-	MOVWLZX 24(BX), BX
-	MOVQ    R9, R8                          // visitIfAny
-	ANDQ    $4095, R8
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R9
-	TESTQ   R12, R12
-	CMOVQEQ R12, BX
-	CMOVQEQ R12, R9
-	ORW     BX, 2496(AX)(R8*2)
-	SHRQ    $6, R8
-	ORQ     R9, 1984(AX)(R8*8)
-	MOVQ    $0, R9
-	JMP     b79
-
-b84:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-
-b86:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-	JMP     b6
-
-b87:
-	MOVQ    CX, DX                          // visitIfAny
-	ANDQ    $4095, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	TESTQ   BX, BX
-	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
-	MOVQ    CX, ret+32(FP)
-	RET
-
-b33tob34:
+b13tob15:
 	MOVQ    $0, R8
-	JMP     b34
+	JMP     b15
 
-b30tob32:
+b23tob25:
 	MOVQ    R13, R8
 	MOVQ    $1, R9
-	JMP     b32
+	JMP     b25
 
 b42tob44:
 	MOVQ    R13, R8
 	MOVQ    $1, R9
 	JMP     b44
+
+b80tob6:
+	MOVQ    DX, CX
+	MOVQ    SI, BX
+	JMP     b6
+
+b82tob86:
+	MOVQ    $9223372036854775807, CX
+	JMP     b86
 
 b68tob74:
 	MOVQ    receiver+0(FP), AX
@@ -3495,7 +3451,7 @@ outOfRange:
 	UNDEF
 
 // visitUntilStop
-TEXT ·asmgen_loop_4(SB), 0, $88-48
+TEXT ·asmgen_loop_4(SB), 0, $104-48
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
 	MOVQ    832(AX), CX                     // visitUntilStop
@@ -3505,9 +3461,7 @@ TEXT ·asmgen_loop_4(SB), 0, $88-48
 b1:
 	LEAQ    4096(CX), BX                    // next
 	CMPQ    DX, BX
-	JLT     b2
-	MOVQ    $9223372036854775807, CX
-	JMP     b5
+	JGE     b1tob5
 
 b2:
 	MOVQ    DX, BX                          // next
@@ -3515,16 +3469,17 @@ b2:
 	SHRQ    $6, BX
 	MOVQ    1984(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JNE     b3
-
-b4:
-	ADDQ    $64, DX                         // next
-	JMP     b1
+	JEQ     b4
 
 b3:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
 
 b5:
 	MOVQ    CX, DX                          // take
@@ -3585,31 +3540,7 @@ b10:
 	IMULQ   R9, R10
 	ADDQ    R10, 1456(AX)
 	TESTQ   $4, R8                          // chargeDispatchStall
-	JNE     b11
-
-b14:
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $16, R8                         // chargeDispatchStall
-	JEQ     b16
-
-b15:
-	MOVQ    1200(AX), R8                    // chargeDispatchStall
-	MOVQ    R8, 0(SP)
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	CALL    ·asmgen_observer_heldInDispatch(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b16
+	JEQ     b14
 
 b11:
 	MOVQ    200(BX), R8                     // chargeDispatchStall
@@ -3640,6 +3571,11 @@ b13:
 	ADDQ    R11, 1456(AX)
 	JMP     b12
 
+b14:
+	MOVBLZX 0(AX), R8                       // has
+	TESTQ   $16, R8                         // chargeDispatchStall
+	JNE     b15
+
 b16:
 	MOVQ    8(BX), R8                       // charge
 	ORQ     16(BX), R8
@@ -3650,7 +3586,11 @@ b16:
 	MOVBLZX 0(AX), R8                       // has
 	MOVQ    R8, R9
 	ANDQ    $4, R9
-	JNE     b17
+	JEQ     b18
+
+b17:
+	MOVQ    32(BX), R10                     // trackOf
+	JMP     b19
 
 b18:
 	LEAQ    10688(AX), R10                  // trackOf
@@ -3668,7 +3608,37 @@ b19:
 	ORQ     56(BX), R10
 	MOVQ    R10, 56(BX)
 	TESTQ   $1, R8                          // eligible
-	JNE     b20
+	JEQ     b23
+
+b20:
+	MOVQ    256(BX), R8                     // admit
+	CMPQ    R8, CX
+	JLE     b22
+
+b21:
+	ANDQ    64(BX), R10                     // admit
+	JMP     b26
+
+b22:
+	MOVQ    88(BX), R11                     // admit
+	ANDQ    R10, R11
+	CMOVQEQ R10, R11                        // prefer
+	MOVQ    120(BX), R12                    // accesses
+	ORQ     128(BX), R12
+	ANDQ    R10, R12                        // admit
+	CMOVQNE R12, R11                        // prefer
+	MOVQ    96(BX), R12                     // admit
+	ANDQ    R10, R12
+	CMOVQNE R12, R11                        // prefer
+	MOVQ    72(BX), R12                     // admit
+	ANDQ    R10, R12
+	CMOVQNE R12, R11                        // prefer
+	CMPQ    R8, CX                          // admit
+	CMOVQLT R10, R11
+	ANDQ    64(BX), R10
+	ORQ     R10, R11
+	MOVQ    R11, R10
+	JMP     b26
 
 b23:
 	MOVBLZX 247(BX), R8                     // eligible
@@ -3703,64 +3673,7 @@ b23:
 	ANDQ    112(BX), R12
 	ORQ     R12, R11                        // eligible
 	CMPB    816(AX), $0
-	JNE     b24
-
-b25:
-	ANDNQ   R10, R11, R8                    // eligible
-
-b26:
-	MOVQ    R8, 352(BX)                     // findEligible
-	TESTQ   R9, R9
-	JNE     b27
-
-b43:
-	TESTQ   R8, R8                          // visit
-	JEQ     b196
-
-b44:
-	MOVBLZX 0(AX), R8                       // has
-	ANDQ    $8, R8
-	JEQ     b46
-
-b45:
-	CMPQ    CX, 320(BX)                     // visit
-	JLT     b196
-	JMP     b46
-
-b17:
-	MOVQ    32(BX), R10                     // trackOf
-	JMP     b19
-
-b20:
-	MOVQ    256(BX), R8                     // admit
-	CMPQ    R8, CX
-	JGT     b21
-
-b22:
-	MOVQ    88(BX), R11                     // admit
-	ANDQ    R10, R11
-	CMOVQEQ R10, R11                        // prefer
-	MOVQ    120(BX), R12                    // accesses
-	ORQ     128(BX), R12
-	ANDQ    R10, R12                        // admit
-	CMOVQNE R12, R11                        // prefer
-	MOVQ    96(BX), R12                     // admit
-	ANDQ    R10, R12
-	CMOVQNE R12, R11                        // prefer
-	MOVQ    72(BX), R12                     // admit
-	ANDQ    R10, R12
-	CMOVQNE R12, R11                        // prefer
-	CMPQ    R8, CX                          // admit
-	CMOVQLT R10, R11
-	ANDQ    64(BX), R10
-	ORQ     R10, R11
-	MOVQ    R11, R8
-	JMP     b26
-
-b21:
-	ANDQ    64(BX), R10                     // admit
-	MOVQ    R10, R8
-	JMP     b26
+	JEQ     b25
 
 b24:
 	MOVBLZX 243(BX), R8                     // eligible
@@ -3775,15 +3688,23 @@ b24:
 	ANDQ    104(BX), R13
 	ORQ     R13, R12                        // eligible
 	ORQ     R12, R11
-	JMP     b25
+
+b25:
+	ANDNQ   R10, R11, R8                    // eligible
+	MOVQ    R8, R10
+
+b26:
+	MOVQ    R10, 352(BX)                    // findEligible
+	TESTQ   R9, R9
+	JEQ     b43
 
 b27:
-	MOVQ    200(BX), R9                     // findEligible
-	MOVQ    $-1, R10
+	MOVQ    200(BX), R8                     // findEligible
+	MOVQ    $-1, R9
 
 b28:
-	LEAQ    1(R10), R11                     // findEligible
-	CMPQ    R11, R9
+	LEAQ    1(R9), R11                      // findEligible
+	CMPQ    R11, R8
 	JGE     b40
 
 b29:
@@ -3793,7 +3714,11 @@ b29:
 	ADDQ    192(BX), R12
 	MOVBLZX 0(AX), R13                      // has
 	TESTQ   $4, R13                         // trackOf
-	JNE     b30
+	JEQ     b31
+
+b30:
+	MOVQ    0(R12), R14                     // trackOf
+	JMP     b32
 
 b31:
 	LEAQ    10688(AX), R14                  // trackOf
@@ -3813,9 +3738,39 @@ b32:
 	SHRXQ   DX, SI, DX
 	ORQ     24(R12), DX
 	MOVQ    DX, 24(R12)
-	ADDQ    $2, R10                         // findEligible
+	ADDQ    $2, R9                          // findEligible
 	TESTQ   $1, R13                         // eligible
-	JNE     b33
+	JEQ     b36
+
+b33:
+	MOVQ    256(BX), SI                     // admit
+	CMPQ    SI, CX
+	JLE     b35
+
+b34:
+	ANDQ    32(R12), DX                     // admit
+	JMP     b39
+
+b35:
+	MOVQ    56(R12), DI                     // admit
+	ANDQ    DX, DI
+	CMOVQEQ DX, DI                          // prefer
+	MOVQ    88(R12), R13                    // accesses
+	ORQ     96(R12), R13
+	ANDQ    DX, R13                         // admit
+	CMOVQNE R13, DI                         // prefer
+	MOVQ    64(R12), R13                    // admit
+	ANDQ    DX, R13
+	CMOVQNE R13, DI                         // prefer
+	MOVQ    40(R12), R13                    // admit
+	ANDQ    DX, R13
+	CMOVQNE R13, DI                         // prefer
+	CMPQ    SI, CX                          // admit
+	CMOVQLT DX, DI
+	ANDQ    32(R12), DX
+	ORQ     DX, DI
+	MOVQ    DI, DX
+	JMP     b39
 
 b36:
 	MOVBLZX 247(BX), SI                     // eligible
@@ -3850,55 +3805,7 @@ b36:
 	ANDQ    80(R12), R13
 	ORQ     R13, DI                         // eligible
 	CMPB    816(AX), $0
-	JNE     b37
-
-b38:
-	ANDNQ   DX, DI, DX                      // eligible
-
-b39:
-	CMPQ    R10, $4                         // findEligible
-	JCC     outOfRange
-	MOVQ    DX, 352(BX)(R10*8)
-	ORQ     DX, R8
-	MOVQ    56(SP), DX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    R11, R10
-	JMP     b28
-
-b30:
-	MOVQ    0(R12), R14                     // trackOf
-	JMP     b32
-
-b33:
-	MOVQ    256(BX), SI                     // admit
-	CMPQ    SI, CX
-	JGT     b34
-
-b35:
-	MOVQ    56(R12), DI                     // admit
-	ANDQ    DX, DI
-	CMOVQEQ DX, DI                          // prefer
-	MOVQ    88(R12), R13                    // accesses
-	ORQ     96(R12), R13
-	ANDQ    DX, R13                         // admit
-	CMOVQNE R13, DI                         // prefer
-	MOVQ    64(R12), R13                    // admit
-	ANDQ    DX, R13
-	CMOVQNE R13, DI                         // prefer
-	MOVQ    40(R12), R13                    // admit
-	ANDQ    DX, R13
-	CMOVQNE R13, DI                         // prefer
-	CMPQ    SI, CX                          // admit
-	CMOVQLT DX, DI
-	ANDQ    32(R12), DX
-	ORQ     DX, DI
-	MOVQ    DI, DX
-	JMP     b39
-
-b34:
-	ANDQ    32(R12), DX                     // admit
-	JMP     b39
+	JEQ     b38
 
 b37:
 	MOVBLZX 243(BX), SI                     // eligible
@@ -3913,35 +3820,42 @@ b37:
 	ANDQ    72(R12), R14
 	ORQ     R14, R13                        // eligible
 	ORQ     R13, DI
-	JMP     b38
+
+b38:
+	ANDNQ   DX, DI, DX                      // eligible
+
+b39:
+	CMPQ    R9, $4                          // findEligible
+	JCC     outOfRange
+	MOVQ    DX, 352(BX)(R9*8)
+	ORQ     DX, R10
+	MOVQ    56(SP), DX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    R11, R9
+	JMP     b28
 
 b40:
-	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $1, R9                          // findEligible
+	MOVBLZX 0(AX), R8                       // has
+	TESTQ   $1, R8                          // findEligible
 	JEQ     b43
 
 b41:
 	CMPQ    256(BX), CX                     // findEligible
-	JNE     b43
+	JEQ     b42
 
-b42:
-	MOVQ    BX, 0(SP)                       // findEligible
-	MOVQ    CX, 8(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R8, 72(SP)
-	CALL    ·asmgen_scheduler_arbitrate(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    72(SP), R8
-	JMP     b43
+b43:
+	TESTQ   R10, R10                        // visit
+	JEQ     b196
+
+b44:
+	MOVBLZX 0(AX), R8                       // has
+	ANDQ    $8, R8
+	JEQ     b46
+
+b45:
+	CMPQ    CX, 320(BX)                     // visit
+	JLT     b196
 
 b46:
 	TESTQ   R8, R8                          // choose
@@ -3955,11 +3869,9 @@ b48:
 	MOVBLZX 392(BX), R8                     // choose
 	CMPQ    R8, 224(BX)
 	JCC     outOfRange
-	IMUL3Q  $704, R8, R8
+	IMUL3Q  $712, R8, R8
 	ADDQ    216(BX), R8
-	MOVQ    656(R8), R9
-	MOVQ    R9, R10
-	MOVQ    R8, R9
+	MOVQ    664(R8), R9
 	JMP     b108
 
 b49:
@@ -3967,166 +3879,14 @@ b49:
 	MOVQ    336(BX), R8
 	MOVQ    344(BX), R9
 	LEAQ    352(BX), R10
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB)
-	JNE     b56
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b64
 
 b50:
-	CMPQ    384(BX), $64                    // Next
-	JGT     b51
-
-b55:
-	MOVQ    352(BX), R8                     // Next
-	MOVBLZX 392(BX), R9
-	MOVQ    $-2, R10
-	SHLXQ   R9, R10, R9
-	ANDQ    R8, R9
-	CMOVQNE R9, R8
-	TZCNTQ  R8, R8
-
-b97:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b98
-
-b99:
-	LEAQ    32(BX), R10                     // choose
-	IMUL3Q  $704, R8, R11
-	ADDQ    R11, R9
-	MOVQ    352(BX), R11
-	MOVBLZX 0(AX), R12                      // has
-	TESTQ   $4, R12                         // choose
-	JNE     b100
-
-b101:
-	TESTQ   64(R9), R11                     // choose
-	JEQ     b102
-
-b103:
-	TESTQ   $8, R12                         // choose
-	JNE     b104
-
-b107:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-
-b108:
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $8, R8                          // visit
-	JEQ     b131
-
-b109:
-	CMPB    328(BX), $0                     // dispatch
-	JEQ     b126
-
-b110:
-	MOVBLZX 10(R9), R11                     // dispatch
-	TESTQ   R11, R11                        // freeAt
-	JNE     b111
-	MOVQ    $0, R11
-
-b114:
-	CMPQ    R11, CX                         // dispatch
-	JGT     b115
-
-b120:
-	TESTQ   $1, R8                          // dispatch
-	JEQ     b125
-
-b121:
-	CMPQ    256(BX), CX                     // dispatch
-	JNE     b125
-
-b122:
-	MOVQ    56(BX), R8                      // dispatch
-	MOVQ    R8, 352(BX)
-	MOVQ    200(BX), R8
-	MOVQ    $-1, R11
-
-b123:
-	LEAQ    1(R11), R12                     // dispatch
-	CMPQ    R12, R8
-	JGE     b125
-
-b124:
-	ADDQ    $2, R11                         // dispatch
-	CMPQ    R12, 200(BX)
-	JCC     outOfRange
-	IMUL3Q  $160, R12, R13
-	ADDQ    192(BX), R13
-	MOVQ    24(R13), R13
-	CMPQ    R11, $4
-	JCC     outOfRange
-	MOVQ    R13, 352(BX)(R11*8)
-	MOVQ    R12, R11
-	JMP     b123
+	CMPB    393(BX), $0                     // Choose
+	JEQ     b52
 
 b51:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
-
-b52:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JNE     b53
-
-b54:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b52
-
-b53:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b97
-
-b56:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB) // choose
-	JEQ     b57
-
-b71:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JEQ     b72
-
-b84:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b96
-
-b85:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R10
-	CMPQ    384(BX), $64                    // Next
-	JGT     b86
-
-b90:
-	MOVQ    352(BX), R11                    // Next
-	MOVQ    $-2, R12
-	SHLXQ   R8, R12, R8
-	ANDQ    R11, R8
-	CMOVQNE R8, R11
-	TZCNTQ  R11, R8
-
-b91:
-	MOVBLZX 392(BX), R11                    // Choose
-	CMPQ    R8, R11
-	JLS     b93
-
-b92:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R10
-	JEQ     b97
-	JMP     b93
-
-b57:
-	CMPB    393(BX), $0                     // Choose
-	JEQ     b59
-
-b58:
 	MOVBLZX 392(BX), R8                     // Choose
 	MOVQ    R8, R9                          // Has
 	SHRQ    $6, R9
@@ -4135,20 +3895,20 @@ b58:
 	TESTQ   $1, R9                          // Choose
 	JNE     b97
 
-b59:
+b52:
 	MOVQ    352(BX), R8                     // Oldest
 	MOVQ    $0, R9
 
-b60:
+b53:
 	TESTQ   R8, R8                          // oldestInWord
-	JEQ     b62
+	JEQ     b55
 
-b61:
+b54:
 	TZCNTQ  R8, R9                          // oldestInWord
 	ANDQ    408(BX)(R9*8), R8
-	JMP     b60
+	JMP     b53
 
-b62:
+b55:
 	MOVQ    352(BX), R8                     // Oldest
 	TESTQ   R8, R8
 	SETNE   R8
@@ -4156,16 +3916,14 @@ b62:
 	MOVQ    360(BX), R10
 	ORQ     368(BX), R10
 	ORQ     376(BX), R10
-	JEQ     b62tob97
+	JEQ     b55tob97
 	MOVQ    $1, R10
 
-b63:
+b56:
 	CMPQ    R10, $4                         // Oldest
-	JLT     b64
-	MOVQ    R9, R8
-	JMP     b97
+	JGE     b56tob97
 
-b64:
+b57:
 	MOVQ    R10, R11                        // Oldest
 	SHLQ    $6, R11
 	MOVBLZX R11, R11
@@ -4174,28 +3932,28 @@ b64:
 	MOVQ    352(BX)(R10*8), R12
 	MOVQ    $0, R13
 
-b65:
+b58:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b67
+	JEQ     b60
 
-b66:
+b59:
 	TZCNTQ  R12, R13                        // oldestInWord
 	ADDQ    R11, R13
 	MOVBLZX R13, R13
 	ANDQ    408(BX)(R13*8), R12
-	JMP     b65
+	JMP     b58
 
-b67:
+b60:
 	CMPQ    R10, $4                         // Oldest
 	JCC     outOfRange
 	CMPQ    352(BX)(R10*8), $0
-	JEQ     b70
+	JEQ     b63
 
-b68:
+b61:
 	TESTQ   R8, R8                          // Oldest
-	JEQ     b68tob70
+	JEQ     b61tob63
 
-b69:
+b62:
 	MOVQ    2456(BX)(R13*8), R11            // Older
 	MOVQ    2456(BX)(R9*8), R12
 	CMPQ    R11, R12                        // Oldest
@@ -4204,9 +3962,56 @@ b69:
 	CMOVQGE R8, R13
 	MOVQ    R13, R8
 
-b70:
+b63:
 	ADDQ    $1, R10                         // Oldest
-	JMP     b63
+	JMP     b56
+
+b64:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
+	JNE     b71
+
+b65:
+	CMPQ    384(BX), $64                    // Next
+	JLE     b70
+
+b66:
+	MOVBLZX 392(BX), R8                     // Next
+	ADDQ    $1, R8
+	MOVBLZX R8, R8
+
+b67:
+	MOVQ    R8, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    352(BX)(R9*8), R9
+	SHRXQ   R8, R9, R9
+	TESTQ   R9, R9
+	JEQ     b69
+
+b68:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R8
+	MOVBLZX R8, R8
+	JMP     b97
+
+b69:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b67
+
+b70:
+	MOVQ    352(BX), R8                     // Next
+	MOVBLZX 392(BX), R9
+	MOVQ    $-2, R10
+	SHLXQ   R9, R10, R9
+	ANDQ    R8, R9
+	CMOVQNE R9, R8
+	TZCNTQ  R8, R8
+	JMP     b97
+
+b71:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
+	JNE     b84
 
 b72:
 	MOVQ    352(BX), R8                     // Oldest
@@ -4234,9 +4039,7 @@ b75:
 
 b76:
 	CMPQ    R10, $4                         // Oldest
-	JLT     b77
-	MOVQ    R9, R8
-	JMP     b97
+	JGE     b76tob97
 
 b77:
 	MOVQ    R10, R11                        // Oldest
@@ -4281,6 +4084,16 @@ b83:
 	ADDQ    $1, R10                         // Oldest
 	JMP     b76
 
+b84:
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
+	JNE     b96
+
+b85:
+	MOVBLZX 392(BX), R8                     // Choose
+	MOVBLZX 0(R9)(R8*1), R10
+	CMPQ    384(BX), $64                    // Next
+	JLE     b90
+
 b86:
 	ADDQ    $1, R8                          // Next
 	MOVBLZX R8, R8
@@ -4291,13 +4104,7 @@ b87:
 	MOVQ    352(BX)(R11*8), R11
 	SHRXQ   R8, R11, R11
 	TESTQ   R11, R11
-	JNE     b88
-
-b89:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b87
+	JEQ     b89
 
 b88:
 	TZCNTQ  R11, R11                        // From
@@ -4305,19 +4112,37 @@ b88:
 	MOVBLZX R8, R8
 	JMP     b91
 
+b89:
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b87
+
+b90:
+	MOVQ    352(BX), R11                    // Next
+	MOVQ    $-2, R12
+	SHLXQ   R8, R12, R8
+	ANDQ    R11, R8
+	CMOVQNE R8, R11
+	TZCNTQ  R11, R8
+
+b91:
+	MOVBLZX 392(BX), R11                    // Choose
+	CMPQ    R8, R11
+	JLS     b93
+
+b92:
+	MOVBLZX 0(R9)(R8*1), R9                 // Choose
+	CMPQ    R9, R10
+	JEQ     b97
+
 b93:
 	MOVQ    R10, R8                         // From
 	SHRQ    $6, R8
 	MOVQ    352(BX)(R8*8), R8
 	SHRXQ   R10, R8, R8
 	TESTQ   R8, R8
-	JNE     b94
-
-b95:
-	ANDQ    $-64, R10                       // From
-	ADDQ    $64, R10
-	MOVBLZX R10, R10
-	JMP     b93
+	JEQ     b95
 
 b94:
 	TZCNTQ  R8, R8                          // From
@@ -4325,60 +4150,76 @@ b94:
 	MOVBLZX R10, R8
 	JMP     b97
 
-b96:
-	MOVQ    R8, 0(SP)                       // choose
-	MOVQ    R9, 8(SP)
-	MOVQ    R10, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	CALL    ·asmgen_policy_Scheduler_Choose(SB)
-	MOVBLZX 24(SP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    AX, R8
-	MOVQ    receiver+0(FP), AX
-	JMP     b97
+b95:
+	ANDQ    $-64, R10                       // From
+	ADDQ    $64, R10
+	MOVBLZX R10, R10
+	JMP     b93
 
-b98:
-	CALL    ·asmgen_panic_4(SB)             // choose
-	UNDEF
+b97:
+	MOVQ    216(BX), R9                     // choose
+	CMPQ    R8, 224(BX)
+	JCC     b98
+
+b99:
+	LEAQ    32(BX), R10                     // choose
+	IMUL3Q  $712, R8, R11
+	ADDQ    R11, R9
+	MOVQ    352(BX), R11
+	MOVBLZX 0(AX), R12                      // has
+	TESTQ   $4, R12                         // choose
+	JEQ     b101
 
 b100:
-	MOVQ    656(R9), R10                    // choose
+	MOVQ    664(R9), R10                    // choose
 	MOVQ    R8, R11
 	SHRQ    $6, R11
 	MOVQ    352(BX)(R11*8), R11
-	JMP     b101
 
-b102:
-	CALL    ·asmgen_panic_5(SB)             // choose
-	UNDEF
+b101:
+	TESTQ   64(R9), R11                     // choose
+	JEQ     b102
+
+b103:
+	TESTQ   $8, R12                         // choose
+	JEQ     b107
 
 b104:
 	MOVBLZX 392(BX), R11                    // choose
 	CMPQ    R8, R11
-	JEQ     b105
-	MOVQ    $1, R11
-
-b106:
-	MOVB    R11, 329(BX)                    // choose
-	JMP     b107
+	JNE     b104tob106
 
 b105:
 	MOVBLZX 393(BX), R11                    // choose
 	TESTQ   R11, R11
 	SETEQ   R11
 	MOVBLZX R11, R11
-	JMP     b106
+
+b106:
+	MOVB    R11, 329(BX)                    // choose
+
+b107:
+	MOVB    R8, 392(BX)                     // choose
+	MOVB    $1, 393(BX)
+	MOVQ    R9, R8
+	MOVQ    R10, R9
+
+b108:
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $8, R10                         // visit
+	JEQ     b131
+
+b109:
+	CMPB    328(BX), $0                     // dispatch
+	JEQ     b126
+
+b110:
+	MOVBLZX 10(R8), R11                     // dispatch
+	TESTQ   R11, R11                        // freeAt
+	JEQ     b110tob114
 
 b111:
-	TESTQ   $1, R8                          // freeAt
+	TESTQ   $1, R10                         // freeAt
 	JEQ     b113
 
 b112:
@@ -4390,23 +4231,50 @@ b113:
 	JCC     outOfRange
 	MOVBLZX 240(BX)(R11*1), R11
 	MOVQ    43504(AX)(R11*8), R11
-	JMP     b114
+
+b114:
+	CMPQ    R11, CX                         // dispatch
+	JLE     b120
 
 b115:
-	MOVQ    56(BX), R9                      // heldByPipelines
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	ANDQ    R9, R10                         // heldByPipelines
-	TESTQ   $4, R8
-	JNE     b116
+	MOVQ    56(BX), R8                      // heldByPipelines
+	MOVQ    120(BX), R9                     // accesses
+	ORQ     128(BX), R9
+	ANDQ    R8, R9                          // heldByPipelines
+	TESTQ   $4, R10
+	JEQ     b119
+
+b116:
+	MOVQ    200(BX), R10                    // heldByPipelines
+	MOVQ    $-1, R12
+
+b117:
+	ADDQ    $1, R12                         // heldByPipelines
+	CMPQ    R12, R10
+	JGE     b119
+
+b118:
+	CMPQ    R12, 200(BX)                    // heldByPipelines
+	JCC     outOfRange
+	IMUL3Q  $160, R12, R13
+	ADDQ    192(BX), R13
+	MOVQ    24(R13), R14
+	ORQ     R14, R8
+	MOVQ    DI, pointers_1+16(FP)           // accesses
+	MOVQ    88(R13), DI
+	ORQ     96(R13), DI
+	ANDQ    DI, R14                         // heldByPipelines
+	ORQ     R14, R9
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b117
 
 b119:
-	MOVQ    $4, R8                          // heldByPipelines
+	MOVQ    $4, R10                         // heldByPipelines
 	MOVQ    $0, R12
-	TESTQ   R9, R9
-	CMOVQNE R8, R12
+	TESTQ   R8, R8
+	CMOVQNE R10, R12
 	MOVQ    $2, R8
-	TESTQ   R10, R10
+	TESTQ   R9, R9
 	CMOVQEQ R12, R8
 	MOVQ    R8, 16(BX)                      // dispatch
 	LEAQ    3968(CX), R8
@@ -4422,42 +4290,45 @@ b119:
 	ORQ     R8, 1984(AX)(R9*8)
 	JMP     b129
 
-b116:
-	MOVQ    200(BX), R8                     // heldByPipelines
-	MOVQ    $-1, R12
+b120:
+	TESTQ   $1, R10                         // dispatch
+	JEQ     b125
 
-b117:
-	ADDQ    $1, R12                         // heldByPipelines
-	CMPQ    R12, R8
-	JGE     b119
+b121:
+	CMPQ    256(BX), CX                     // dispatch
+	JNE     b125
 
-b118:
-	CMPQ    R12, 200(BX)                    // heldByPipelines
+b122:
+	MOVQ    56(BX), R10                     // dispatch
+	MOVQ    R10, 352(BX)
+	MOVQ    200(BX), R10
+	MOVQ    $-1, R11
+
+b123:
+	LEAQ    1(R11), R12                     // dispatch
+	CMPQ    R12, R10
+	JGE     b125
+
+b124:
+	ADDQ    $2, R11                         // dispatch
+	CMPQ    R12, 200(BX)
 	JCC     outOfRange
 	IMUL3Q  $160, R12, R13
 	ADDQ    192(BX), R13
-	MOVQ    24(R13), R14
-	ORQ     R14, R9
-	MOVQ    DI, pointers_1+16(FP)           // accesses
-	MOVQ    88(R13), DI
-	ORQ     96(R13), DI
-	ANDQ    DI, R14                         // heldByPipelines
-	ORQ     R14, R10
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b117
+	MOVQ    24(R13), R13
+	CMPQ    R11, $4
+	JCC     outOfRange
+	MOVQ    R13, 352(BX)(R11*8)
+	MOVQ    R12, R11
+	JMP     b123
 
 b125:
 	MOVB    $0, 328(BX)                     // dispatch
-
-b130:
-	MOVQ    48(AX), R8                      // dispatch
-	ADDQ    CX, R8
-	MOVQ    R8, 320(BX)
-	JMP     b131
+	JMP     b130
 
 b126:
-	MOVQ    56(AX), R8                      // dispatch
-	TESTQ   R8, R8
+	MOVQ    56(AX), R10                     // dispatch
+	TESTQ   R10, R10
 	JLE     b130
 
 b127:
@@ -4465,151 +4336,60 @@ b127:
 	JEQ     b130
 
 b128:
-	ADDQ    CX, R8                          // dispatch
+	ADDQ    CX, R10                         // dispatch
 	MOVB    $1, 328(BX)
-	MOVQ    R8, 320(BX)
+	MOVQ    R10, 320(BX)
 	MOVQ    $1, 16(BX)
-	LEAQ    3968(CX), R9
-	CMPQ    R8, R9
-	CMOVQGT R9, R8
-	MOVWLZX 24(BX), R9
-	MOVQ    R8, R10                         // visitAt
-	ANDQ    $4095, R10
-	ORW     R9, 2496(AX)(R10*2)
-	SHRQ    $6, R10
-	MOVQ    $1, R9
-	SHLXQ   R8, R9, R8
-	ORQ     R8, 1984(AX)(R10*8)
+	LEAQ    3968(CX), R8
+	CMPQ    R10, R8
+	CMOVQGT R8, R10
+	MOVWLZX 24(BX), R8
+	MOVQ    R10, R9                         // visitAt
+	ANDQ    $4095, R9
+	ORW     R8, 2496(AX)(R9*2)
+	SHRQ    $6, R9
+	MOVQ    $1, R8
+	SHLXQ   R10, R8, R8
+	ORQ     R8, 1984(AX)(R9*8)
 
 b129:
 	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    $0, R9
+	MOVQ    $0, BX
 	JMP     b216
 
+b130:
+	MOVQ    48(AX), R10                     // dispatch
+	ADDQ    CX, R10
+	MOVQ    R10, 320(BX)
+
 b131:
-	MOVQ    64(R9), R8                      // visit
-	XORQ    R8, 24(R10)
-	LEAQ    1(CX), R8
-	MOVQ    R8, 0(BX)
+	MOVQ    64(R8), R10                     // visit
+	XORQ    R10, 24(R9)
+	LEAQ    1(CX), R10
+	MOVQ    R10, 0(BX)
 	MOVQ    $0, 16(BX)
-	MOVQ    352(BX), R8                     // passOver
-	ANDQ    56(BX), R8
-	POPCNTQ R8, R11                         // add
+	MOVQ    352(BX), R10                    // passOver
+	ANDQ    56(BX), R10
+	POPCNTQ R10, R11                        // add
 	ADDQ    R11, 1416(AX)
 	MOVQ    120(BX), R11
-	ANDQ    R8, R11
+	ANDQ    R10, R11
 	POPCNTQ R11, R11
 	ADDQ    R11, 1424(AX)
-	ANDQ    128(BX), R8
-	POPCNTQ R8, R8
-	ADDQ    R8, 1432(AX)
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $4, R8                          // passOver
-	JNE     b132
-
-b135:
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $16, R8                         // visit
-	JNE     b136
-
-b137:
-	MOVBLZX 132(R9), R8                     // issue
-	MOVBLZX 0(AX), R11                      // has
-	TESTQ   $1, R11                         // issue
-	MOVQ    CX, R11
-	JEQ     b140
-
-b138:
-	CMPB    13(R9), $0                      // issue
-	MOVQ    CX, R11
-	JEQ     b140
-
-b139:
-	MOVQ    45616(AX)(R8*8), R11            // collect
-	CMPQ    CX, R11
-	CMOVQGE CX, R11
-	ADDQ    $1, R11
-	MOVQ    264(BX), R12
-	MOVQ    R12, R13
-	CMPQ    R11, R12
-	CMOVQLE R11, R13
-	CMOVQLT R12, R11
-	MOVQ    R13, 256(BX)
-	MOVQ    R11, 264(BX)
-	MOVQ    43504(AX)(R8*8), R11
-	CMPQ    CX, R11
-	CMOVQGE CX, R11
-	MOVQ    R11, 45616(AX)(R8*8)
-
-b140:
-	MOVLQSX 0(R9), R12                      // issue
-	LEAQ    (R12)(R11*1), R13               // reserve
-	MOVQ    R13, 43504(AX)(R8*8)
-	ADDQ    R12, 47664(AX)(R8*8)
-	MOVBLZX 9(R9), R8                       // dequeue
-	ANDQ    $15, R8
-	MOVQ    64(R9), R12
-	XORQ    R12, 32(R10)(R8*8)
-	MOVQ    48(R9), R12
-	SARQ    $3, R12                         // cycle
-	SUBQ    CX, R12                         // dequeue
-	SUBQ    R12, 1288(AX)(R8*8)
-	MOVQ    56(R9), R8
-	SUBQ    R8, 8(BX)
-	MOVLQSX 4(R9), R8                       // issue
-	LEAQ    0(R8)(R11*8), R8
-	MOVBLZX 8(R9), R12                      // post
-	ANDQ    $63, R12
-	MOVQ    R8, 144(R9)(R12*8)
-	MOVBLZX 14(R9), R12                     // issue
-	TESTQ   R12, R12
-	JNE     b141
-
-b146:
-	MOVQ    CX, R11                         // at
-	SHLQ    $3, R11
-	MOVLQSX 20(R9), R12                     // issue
-	LEAQ    0(R12)(CX*8), R12
-	MOVBLZX 16(R9), R13                     // firstWaits
-	ANDQ    $63, R13
-	MOVQ    144(R9)(R13*8), R13
-	MOVBLZX 17(R9), R14
-	ANDQ    $63, R14
-	MOVQ    144(R9)(R14*8), R14
-	CMPQ    R13, R14
-	CMOVQLT R14, R13
-	MOVBQSX 18(R9), R14                     // issue
-	ANDQ    R14, R8
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	CMPQ    R12, R8
-	CMOVQLT R8, R12
-	MOVQ    R12, R8
-	SUBQ    R11, R8
-	CMPQ    R8, $31744
-	JGT     b149
-
-b147:
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $2, R8                          // issue
-	JEQ     b150
-
-b148:
-	MOVQ    1136(AX), R11                   // issue
-	MOVL    24(R9), R13
-	CMPQ    R13, 1144(AX)
-	JCC     outOfRange
-	CMPQ    0(R11)(R13*8), R12
-	JGT     b149
-	JMP     b150
+	ANDQ    128(BX), R10
+	POPCNTQ R10, R10
+	ADDQ    R10, 1432(AX)
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $4, R10                         // passOver
+	JEQ     b135
 
 b132:
-	MOVQ    200(BX), R8                     // passOver
+	MOVQ    200(BX), R10                    // passOver
 	MOVQ    $-1, R11
 
 b133:
 	LEAQ    1(R11), R12                     // passOver
-	CMPQ    R12, R8
+	CMPQ    R12, R10
 	JGE     b135
 
 b134:
@@ -4634,135 +4414,124 @@ b134:
 	MOVQ    R12, R11
 	JMP     b133
 
-b136:
-	MOVQ    1200(AX), R8                    // visit
-	MOVQ    R8, 0(SP)
-	MOVQ    AX, 8(SP)
-	MOVQ    BX, 16(SP)
-	MOVQ    R9, 24(SP)
-	MOVQ    CX, 32(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
-	MOVQ    R10, pointers_3+32(FP)
-	CALL    ·asmgen_observer_issuing(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R9
-	MOVQ    pointers_3+32(FP), R10
-	JMP     b137
+b135:
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $16, R10                        // visit
+	JNE     b136
+
+b137:
+	MOVBLZX 144(R8), R10                    // issue
+	MOVBLZX 0(AX), R11                      // has
+	TESTQ   $1, R11                         // issue
+	MOVQ    CX, R11
+	JEQ     b140
+
+b138:
+	CMPB    13(R8), $0                      // issue
+	MOVQ    CX, R11
+	JEQ     b140
+
+b139:
+	MOVQ    45552(AX)(R10*8), R11           // collect
+	CMPQ    CX, R11
+	CMOVQGE CX, R11
+	ADDQ    $1, R11
+	MOVQ    264(BX), R12
+	MOVQ    R12, R13
+	CMPQ    R11, R12
+	CMOVQLE R11, R13
+	CMOVQLT R12, R11
+	MOVQ    R13, 256(BX)
+	MOVQ    R11, 264(BX)
+	MOVQ    43504(AX)(R10*8), R11
+	CMPQ    CX, R11
+	CMOVQGE CX, R11
+	MOVQ    R11, 45552(AX)(R10*8)
+
+b140:
+	MOVLQSX 0(R8), R12                      // issue
+	LEAQ    (R12)(R11*1), R13               // reserve
+	MOVQ    R13, 43504(AX)(R10*8)
+	ADDQ    R12, 47600(AX)(R10*8)
+	MOVBLZX 9(R8), R10                      // dequeue
+	ANDQ    $15, R10
+	MOVQ    64(R8), R12
+	XORQ    R12, 32(R9)(R10*8)
+	MOVQ    48(R8), R12
+	SARQ    $3, R12                         // cycle
+	SUBQ    CX, R12                         // dequeue
+	SUBQ    R12, 1288(AX)(R10*8)
+	MOVQ    56(R8), R10
+	SUBQ    R10, 8(BX)
+	MOVLQSX 4(R8), R10                      // issue
+	LEAQ    0(R10)(R11*8), R10
+	MOVBLZX 8(R8), R12                      // post
+	ANDQ    $63, R12
+	MOVQ    R10, 152(R8)(R12*8)
+	MOVBLZX 14(R8), R12                     // issue
+	TESTQ   R12, R12
+	JEQ     b146
 
 b141:
 	TESTQ   $1, R12                         // issue
 	JNE     b142
 
 b143:
-	MOVBLZX 14(R9), R8                      // issue
-	TESTQ   $2, R8
+	MOVBLZX 14(R8), R10                     // issue
+	TESTQ   $2, R10
 	JNE     b144
 
 b145:
-	MOVBLZX 8(R9), R8                       // issue
-	CMPQ    R8, $64
+	MOVBLZX 8(R8), R10                      // issue
+	CMPQ    R10, $64
 	JCC     outOfRange
-	MOVQ    144(R9)(R8*8), R8
-	JMP     b146
+	MOVQ    152(R8)(R10*8), R10
 
-b142:
-	MOVQ    104(R9), R8                     // issue
-	MOVQ    136(R9), R12
-	CMPQ    R12, 112(R9)
+b146:
+	MOVQ    CX, R11                         // at
+	SHLQ    $3, R11
+	MOVLQSX 20(R8), R12                     // issue
+	LEAQ    0(R12)(CX*8), R12
+	MOVBLZX 16(R8), R13                     // firstWaits
+	ANDQ    $63, R13
+	MOVQ    152(R8)(R13*8), R13
+	MOVBLZX 17(R8), R14
+	ANDQ    $63, R14
+	MOVQ    152(R8)(R14*8), R14
+	CMPQ    R13, R14
+	CMOVQLT R14, R13
+	MOVBQSX 18(R8), R14                     // issue
+	ANDQ    R14, R10
+	CMPQ    R12, R13
+	CMOVQLT R13, R12
+	CMPQ    R12, R10
+	CMOVQLT R10, R12
+	MOVQ    R12, R10
+	SUBQ    R11, R10
+	CMPQ    R10, $31744
+	JGT     b149
+
+b147:
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $2, R10                         // issue
+	JEQ     b150
+
+b148:
+	MOVQ    1136(AX), R11                   // issue
+	MOVL    24(R8), R13
+	CMPQ    R13, 1144(AX)
 	JCC     outOfRange
-	PREFETCHT0 64(R8)(R12*4)
-	MOVQ    AX, 0(SP)
-	MOVQ    R9, 8(SP)
-	MOVQ    R11, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
-	MOVQ    R10, pointers_3+32(FP)
-	MOVQ    R11, 80(SP)
-	CALL    ·asmgen_SM_access(SB)
-	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), R9           // post
-	MOVBLZX 8(R9), CX
-	ANDQ    $63, CX
-	MOVQ    AX, 144(R9)(CX*8)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_3+32(FP), R10
-	MOVQ    80(SP), R11
-	JMP     b143
-
-b144:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
-	MOVQ    R11, 24(SP)
-	MOVQ    CX, 32(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
-	MOVQ    R10, pointers_3+32(FP)
-	CALL    ·asmgen_SM_finishIssue(SB)
-	MOVBLZX 40(SP), AX
-	TESTQ   AX, AX
-	JEQ     b144tob154
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R9
-	MOVQ    pointers_3+32(FP), R10
-	JMP     b145
-
-b149:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
-	MOVQ    CX, 24(SP)
-	MOVQ    $0, 32(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	CALL    ·asmgen_SM_advance(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b154
+	CMPQ    0(R11)(R13*8), R12
+	JGT     b149
 
 b150:
-	MOVQ    R12, 48(R9)                     // issue
-	MOVBLZX 41(R9), R11                     // enqueue
+	MOVQ    R12, 48(R8)                     // issue
+	MOVBLZX 41(R8), R11                     // enqueue
 	ANDQ    $15, R11
-	MOVQ    64(R9), R13
-	ORQ     R13, 32(R10)(R11*8)
+	MOVQ    64(R8), R13
+	ORQ     R13, 32(R9)(R11*8)
 	MOVBLZX 240(BX)(R11*1), R11
-	MOVB    R11, 132(R9)
+	MOVB    R11, 144(R8)
 	MOVQ    R12, R11
 	ANDQ    $7, R11
 	SARQ    $3, R12                         // cycle
@@ -4772,62 +4541,58 @@ b150:
 	ADDQ    R14, 1224(AX)(R11*8)
 	LEAQ    ·oneWaiting(SB), R13
 	MOVQ    0(R13)(R11*8), R11
-	MOVQ    R11, 56(R9)
+	MOVQ    R11, 56(R8)
 	ADDQ    R11, 8(BX)
-	TESTQ   $4, R8                          // trackOf
-	JNE     b151
+	TESTQ   $4, R10                         // trackOf
+	JEQ     b152
+
+b151:
+	MOVQ    0(R9), R9                       // trackOf
+	JMP     b153
 
 b152:
-	LEAQ    10688(AX), R8                   // trackOf
+	LEAQ    10688(AX), R9                   // trackOf
 
 b153:
 	MOVQ    R12, R10                        // sleep
 	ANDQ    $4095, R10
-	MOVQ    72(R9), R11
-	ORQ     R11, 0(R8)(R10*8)
-	MOVWLZX 24(BX), R8
-	ORW     R8, 2496(AX)(R10*2)             // visitAt
+	MOVQ    72(R8), R11
+	ORQ     R11, 0(R9)(R10*8)
+	MOVWLZX 24(BX), R9
+	ORW     R9, 2496(AX)(R10*2)             // visitAt
 	SHRQ    $6, R10
-	MOVQ    $1, R8
-	SHLXQ   R12, R8, R8
-	ORQ     R8, 1984(AX)(R10*8)
-	MOVUPS  32(R9), X0                      // step
-	MOVUPS  X0, 0(R9)
-	MOVL    128(R9), R8
-	ADDQ    $1, R8
-	MOVL    R8, R10
-	MOVL    R8, 128(R9)
-	MOVQ    80(R9), R8
-	CMPQ    R10, 88(R9)
+	MOVQ    $1, R9
+	SHLXQ   R12, R9, R9
+	ORQ     R9, 1984(AX)(R10*8)
+	MOVUPS  32(R8), X0                      // step
+	MOVUPS  X0, 0(R8)
+	MOVQ    128(R8), R9
+	ADDQ    $1, R9
+	MOVQ    R9, 128(R8)
+	MOVQ    80(R8), R10
+	CMPQ    R9, 88(R8)
 	JCC     outOfRange
-	MOVL    0(R8)(R10*4), R8
-	CMPQ    R8, 800(AX)
+	MOVL    0(R10)(R9*4), R9
+	CMPQ    R9, 800(AX)
 	JCC     outOfRange
-	SHLQ    $5, R8
-	ADDQ    792(AX), R8
-	MOVUPS  0(R8), X0
-	MOVUPS  X0, 16(R9)
-	MOVUPS  16(R8), X0
-	MOVUPS  X0, 32(R9)
+	SHLQ    $5, R9
+	ADDQ    792(AX), R9
+	MOVUPS  0(R9), X0
+	MOVUPS  X0, 16(R8)
+	MOVUPS  16(R9), X0
+	MOVUPS  X0, 32(R8)
 
 b154:
 	LEAQ    1(CX), R8                       // visit
 	MOVBLZX 0(AX), R9                       // has
 	TESTQ   $8, R9                          // planVisit
-	JNE     b155
-	MOVQ    $0, R10
-	JMP     b156
+	JEQ     b154tob156
 
 b155:
 	MOVQ    320(BX), R10                    // planVisit
 	CMPQ    R10, R8
 	SETGT   R10
 	MOVBLZX R10, R10
-	JMP     b156
-
-b151:
-	MOVQ    0(R10), R8                      // trackOf
-	JMP     b153
 
 b156:
 	TESTQ   R10, R10                        // planVisit
@@ -4843,7 +4608,11 @@ b158:
 
 b159:
 	ANDQ    $4, R9                          // has
-	JNE     b160
+	JEQ     b161
+
+b160:
+	MOVQ    32(BX), R11                     // trackOf
+	JMP     b162
 
 b161:
 	LEAQ    10688(AX), R11                  // trackOf
@@ -4862,20 +4631,7 @@ b162:
 	MOVQ    R11, 56(BX)
 	ANDQ    64(BX), R11                     // planVisit
 	TESTQ   R9, R9
-	JNE     b163
-
-b169:
-	TESTQ   R10, R10                        // planVisit
-	JNE     b171
-
-b170:
-	TESTQ   R11, R11                        // planVisit
-	JEQ     b171
-	JMP     b191
-
-b160:
-	MOVQ    32(BX), R11                     // trackOf
-	JMP     b162
+	JEQ     b169
 
 b163:
 	MOVQ    200(BX), R9                     // planVisit
@@ -4893,7 +4649,11 @@ b165:
 	ADDQ    192(BX), R13
 	MOVBLZX 0(AX), R14                      // has
 	TESTQ   $4, R14                         // trackOf
-	JNE     b166
+	JEQ     b167
+
+b166:
+	MOVQ    0(R13), R14                     // trackOf
+	JMP     b168
 
 b167:
 	LEAQ    10688(AX), R14                  // trackOf
@@ -4920,9 +4680,13 @@ b168:
 	MOVQ    pointers_1+16(FP), DI
 	JMP     b164
 
-b166:
-	MOVQ    0(R13), R14                     // trackOf
-	JMP     b168
+b169:
+	TESTQ   R10, R10                        // planVisit
+	JNE     b171
+
+b170:
+	TESTQ   R11, R11                        // planVisit
+	JNE     b191
 
 b171:
 	MOVWLZX 24(BX), R9                      // planVisit
@@ -4937,32 +4701,7 @@ b171:
 	ANDQ    R9, R10                         // heldByPipelines
 	MOVBLZX 0(AX), R11                      // has
 	TESTQ   $4, R11                         // heldByPipelines
-	JNE     b172
-
-b175:
-	MOVQ    $4, R11                         // heldByPipelines
-	MOVQ    $0, R12
-	TESTQ   R9, R9
-	CMOVQNE R11, R12
-	MOVQ    $2, R9
-	TESTQ   R10, R10
-	CMOVQEQ R12, R9
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $8, R10                         // hold
-	JEQ     b178
-
-b176:
-	MOVQ    320(BX), R11                    // hold
-	CMPQ    R8, R11
-	JGE     b178
-
-b177:
-	MOVQ    $1, R8                          // hold
-	CMPQ    R9, $1
-	CMOVQLS R9, R8
-	MOVQ    R8, R9
-	MOVQ    R11, R8
-	JMP     b190
+	JEQ     b175
 
 b172:
 	MOVQ    200(BX), R11                    // heldByPipelines
@@ -4988,32 +4727,38 @@ b174:
 	MOVQ    pointers_1+16(FP), DI
 	JMP     b173
 
+b175:
+	MOVQ    $4, R11                         // heldByPipelines
+	MOVQ    $0, R12
+	TESTQ   R9, R9
+	CMOVQNE R11, R12
+	MOVQ    $2, R9
+	TESTQ   R10, R10
+	CMOVQEQ R12, R9
+	MOVBLZX 0(AX), R10                      // has
+	TESTQ   $8, R10                         // hold
+	JEQ     b178
+
+b176:
+	MOVQ    320(BX), R11                    // hold
+	CMPQ    R8, R11
+	JGE     b178
+
+b177:
+	MOVQ    $1, R8                          // hold
+	CMPQ    R9, $1
+	CMOVQLS R9, R8
+	JMP     b190
+
 b178:
 	TESTQ   $1, R10                         // hold
 	JEQ     b180
 
 b179:
 	MOVQ    256(BX), R8                     // hold
-
-b190:
-	MOVQ    R9, 16(BX)                      // hold
-	LEAQ    3969(CX), R10
-	CMPQ    R8, R10
-	CMOVQGT R10, R8
-	MOVWLZX 24(BX), BX
-	MOVQ    R8, R10                         // visitIfAny
-	ANDQ    $4095, R10
-	MOVQ    $1, R11
-	SHLXQ   R8, R11, R8
-	TESTQ   R9, R9
-	CMOVQEQ R9, BX
-	CMOVQEQ R9, R8
-	MOVWLZX BX, BX
-	ORW     BX, 2496(AX)(R10*2)
-	SHRQ    $6, R10
-	ORQ     R8, 1984(AX)(R10*8)
-	MOVQ    $0, R9
-	JMP     b216
+	MOVQ    R8, R11
+	MOVQ    R9, R8
+	JMP     b190
 
 b180:
 	MOVQ    56(BX), R8                      // firstFree
@@ -5025,7 +4770,7 @@ b180:
 	TESTQ   R12, R8
 	CMOVQNE R11, R13
 	ANDNQ   R8, R12, R11                    // firstFree
-	JEQ     b180tob183
+	JEQ     b183
 
 b181:
 	MOVBLZX 241(BX), R11                    // firstFree
@@ -5059,87 +4804,7 @@ b181:
 	CMPQ    R13, DX
 	CMOVQGT DX, R13
 	CMPB    816(AX), $0
-	JNE     b182
-
-b183:
-	TESTQ   $4, R10                         // hold
-	JNE     b184
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    R13, R8
-	JMP     b190
-
-b184:
-	MOVQ    200(BX), DX                     // hold
-	MOVQ    $-1, DI
-
-b185:
-	ADDQ    $1, DI                          // hold
-	CMPQ    DI, DX
-	JLT     b186
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    R13, R8
-	JMP     b190
-
-b186:
-	CMPQ    DI, 200(BX)                     // hold
-	JCC     outOfRange
-	IMUL3Q  $160, DI, R8
-	ADDQ    192(BX), R8
-	MOVQ    24(R8), R10                     // firstFree
-	MOVBLZX 247(BX), R11
-	MOVQ    88(R8), R12                     // accesses
-	ORQ     96(R8), R12
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R14
-	TESTQ   R12, R10
-	CMOVQNE R11, R14
-	ANDNQ   R10, R12, R11                   // firstFree
-	JEQ     b186tob189
-
-b187:
-	MOVBLZX 241(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R12
-	TESTQ   40(R8), R10
-	CMOVQNE R11, R12
-	MOVBLZX 242(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    SI, 64(SP)
-	MOVQ    $9223372036854775807, SI
-	TESTQ   48(R8), R10
-	CMOVQNE R11, SI
-	MOVBLZX 244(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    CX, 48(SP)
-	MOVQ    $9223372036854775807, CX
-	TESTQ   64(R8), R10
-	CMOVQNE R11, CX
-	MOVBLZX 246(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    $9223372036854775807, BX
-	TESTQ   80(R8), R10
-	CMOVQNE R11, BX
-	CMPQ    R14, R12                        // firstFree
-	CMOVQGT R12, R14
-	CMPQ    R14, SI
-	CMOVQGT SI, R14
-	CMPQ    R14, CX
-	CMOVQGT CX, R14
-	CMPQ    R14, BX
-	CMOVQGT BX, R14
-	CMPB    816(AX), $0
-	JNE     b188
-
-b189:
-	CMPQ    R13, R14                        // hold
-	CMOVQGT R14, R13
-	MOVQ    48(SP), CX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	JMP     b185
+	JEQ     b181tob183
 
 b182:
 	MOVBLZX 243(BX), DX                     // firstFree
@@ -5156,84 +4821,128 @@ b182:
 	CMOVQGT DI, R13
 	CMPQ    R13, R11
 	CMOVQGT R11, R13
-	JMP     b183
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+
+b183:
+	TESTQ   $4, R10                         // hold
+	MOVQ    R9, R8
+	MOVQ    R13, R11
+	JEQ     b190
+
+b184:
+	MOVQ    200(BX), R8                     // hold
+	MOVQ    $-1, R10
+
+b185:
+	ADDQ    $1, R10                         // hold
+	CMPQ    R10, R8
+	JGE     b185tob190
+
+b186:
+	CMPQ    R10, 200(BX)                    // hold
+	JCC     outOfRange
+	IMUL3Q  $160, R10, R11
+	ADDQ    192(BX), R11
+	MOVQ    24(R11), R12                    // firstFree
+	MOVBLZX 247(BX), R14
+	MOVQ    DI, pointers_1+16(FP)           // accesses
+	MOVQ    88(R11), DI
+	ORQ     96(R11), DI
+	MOVQ    43504(AX)(R14*8), R14           // freeFor
+	MOVQ    DX, 56(SP)
+	MOVQ    $9223372036854775807, DX
+	TESTQ   DI, R12
+	CMOVQNE R14, DX
+	ANDNQ   R12, DI, DI                     // firstFree
+	JEQ     b189
+
+b187:
+	MOVBLZX 241(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   40(R11), R12
+	CMOVQNE DI, R14
+	MOVBLZX 242(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    SI, 64(SP)
+	MOVQ    $9223372036854775807, SI
+	TESTQ   48(R11), R12
+	CMOVQNE DI, SI
+	MOVBLZX 244(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    CX, 48(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   64(R11), R12
+	CMOVQNE DI, CX
+	MOVBLZX 246(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    R9, 88(SP)
+	MOVQ    $9223372036854775807, R9
+	TESTQ   80(R11), R12
+	CMOVQNE DI, R9
+	CMPQ    DX, R14                         // firstFree
+	CMOVQGT R14, DX
+	CMPQ    DX, SI
+	CMOVQGT SI, DX
+	CMPQ    DX, CX
+	CMOVQGT CX, DX
+	CMPQ    DX, R9
+	CMOVQGT R9, DX
+	CMPB    816(AX), $0
+	JEQ     b187tob189
 
 b188:
-	MOVQ    pointers_0+8(FP), BX            // firstFree
-	MOVBLZX 243(BX), CX
+	MOVBLZX 243(BX), CX                     // firstFree
 	MOVQ    43504(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, SI
-	TESTQ   56(R8), R10
+	TESTQ   56(R11), R12
 	CMOVQNE CX, SI
 	MOVBLZX 245(BX), CX                     // firstFree
 	MOVQ    43504(AX)(CX*8), CX             // freeFor
-	MOVQ    $9223372036854775807, R11
-	TESTQ   72(R8), R10
-	CMOVQNE CX, R11
-	CMPQ    R14, SI                         // firstFree
-	CMOVQGT SI, R14
-	CMPQ    R14, R11
-	CMOVQGT R11, R14
-	JMP     b189
+	MOVQ    $9223372036854775807, DI
+	TESTQ   72(R11), R12
+	CMOVQNE CX, DI
+	CMPQ    DX, SI                          // firstFree
+	CMOVQGT SI, DX
+	CMPQ    DX, DI
+	CMOVQGT DI, DX
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), SI
+	MOVQ    88(SP), R9
+
+b189:
+	CMPQ    R13, DX                         // hold
+	CMOVQGT DX, R13
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b185
+
+b190:
+	MOVQ    R8, 16(BX)                      // hold
+	LEAQ    3969(CX), R9
+	CMPQ    R11, R9
+	CMOVQGT R9, R11
+	MOVWLZX 24(BX), BX
+	MOVQ    R11, R9                         // visitIfAny
+	ANDQ    $4095, R9
+	MOVQ    $1, R10
+	SHLXQ   R11, R10, R10
+	TESTQ   R8, R8
+	CMOVQEQ R8, BX
+	CMOVQEQ R8, R10
+	MOVWLZX BX, BX
+	ORW     BX, 2496(AX)(R9*2)
+	SHRQ    $6, R9
+	ORQ     R10, 1984(AX)(R9*8)
+	MOVQ    $0, BX
+	JMP     b216
 
 b191:
 	MOVQ    56(BX), R8                      // planVisit
 	MOVBLZX 0(AX), R9                       // has
 	TESTQ   $4, R9                          // planVisit
-	JNE     b192
-
-b195:
-	MOVWLZX 24(BX), BX                      // planVisit
-	MOVQ    $0, R9
-	TESTQ   R8, R8
-	CMOVQNE BX, R9
-
-b216:
-	ORQ     R9, SI                          // visitUntilStop
-	TESTQ   DX, DX
-	MOVQ    DI, BX
-	JNE     b8
-
-b217:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), DX
-	MOVQ    DX, BX                          // take
-	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	MOVQ    $1, R11
-	SHLXQ   DX, R11, R8
-	MOVQ    1984(AX)(BX*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JEQ     b218
-	MOVQ    DX, CX
-	MOVQ    SI, BX
-	JMP     b6
-
-b218:
-	ANDQ    $-64, DX                        // next
-
-b219:
-	LEAQ    4097(CX), BX                    // next
-	CMPQ    DX, BX
-	JLT     b220
-	MOVQ    $9223372036854775807, CX
-	JMP     b223
-
-b220:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JNE     b221
-
-b222:
-	ADDQ    $64, DX                         // next
-	JMP     b219
+	JEQ     b195
 
 b192:
 	MOVQ    200(BX), R9                     // planVisit
@@ -5252,6 +4961,14 @@ b194:
 	ORQ     24(R11), R8
 	JMP     b193
 
+b195:
+	MOVWLZX 24(BX), BX                      // planVisit
+	MOVQ    $0, R9
+	TESTQ   R8, R8
+	CMOVQNE BX, R9
+	MOVQ    R9, BX
+	JMP     b216
+
 b196:
 	MOVQ    CX, 0(BX)                       // visit
 	MOVQ    56(BX), R8                      // heldByPipelines
@@ -5260,32 +4977,7 @@ b196:
 	ANDQ    R8, R9                          // heldByPipelines
 	MOVBLZX 0(AX), R10                      // has
 	TESTQ   $4, R10                         // heldByPipelines
-	JNE     b197
-
-b200:
-	MOVQ    $4, R11                         // heldByPipelines
-	MOVQ    $0, R10
-	TESTQ   R8, R8
-	CMOVQNE R11, R10
-	MOVQ    $2, R8
-	TESTQ   R9, R9
-	CMOVQEQ R10, R8
-	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $8, R9                          // hold
-	JEQ     b203
-
-b201:
-	MOVQ    320(BX), R10                    // hold
-	CMPQ    CX, R10
-	JGE     b203
-
-b202:
-	MOVQ    $1, R9                          // hold
-	CMPQ    R8, $1
-	CMOVQLS R8, R9
-	MOVQ    R9, R8
-	MOVQ    R10, R9
-	JMP     b215
+	JEQ     b200
 
 b197:
 	MOVQ    200(BX), R10                    // heldByPipelines
@@ -5309,32 +5001,38 @@ b199:
 	ORQ     R13, R9
 	JMP     b198
 
+b200:
+	MOVQ    $4, R11                         // heldByPipelines
+	MOVQ    $0, R10
+	TESTQ   R8, R8
+	CMOVQNE R11, R10
+	MOVQ    $2, R8
+	TESTQ   R9, R9
+	CMOVQEQ R10, R8
+	MOVBLZX 0(AX), R9                       // has
+	TESTQ   $8, R9                          // hold
+	JEQ     b203
+
+b201:
+	MOVQ    320(BX), R10                    // hold
+	CMPQ    CX, R10
+	JGE     b203
+
+b202:
+	MOVQ    $1, R9                          // hold
+	CMPQ    R8, $1
+	CMOVQLS R8, R9
+	JMP     b215
+
 b203:
 	TESTQ   $1, R9                          // hold
 	JEQ     b205
 
 b204:
 	MOVQ    256(BX), R9                     // hold
-
-b215:
-	MOVQ    R8, 16(BX)                      // hold
-	LEAQ    3968(CX), R10
-	CMPQ    R9, R10
-	CMOVQGT R10, R9
-	MOVWLZX 24(BX), BX
-	MOVQ    R9, R10                         // visitIfAny
-	ANDQ    $4095, R10
-	MOVQ    $1, R11
-	SHLXQ   R9, R11, R9
-	TESTQ   R8, R8
-	CMOVQEQ R8, BX
-	CMOVQEQ R8, R9
-	MOVWLZX BX, BX
-	ORW     BX, 2496(AX)(R10*2)
-	SHRQ    $6, R10
-	ORQ     R9, 1984(AX)(R10*8)
-	MOVQ    $0, R9
-	JMP     b216
+	MOVQ    R9, R10
+	MOVQ    R8, R9
+	JMP     b215
 
 b205:
 	MOVQ    56(BX), R10                     // firstFree
@@ -5346,7 +5044,7 @@ b205:
 	TESTQ   R12, R10
 	CMOVQNE R11, R13
 	ANDNQ   R10, R12, R11                   // firstFree
-	JEQ     b205tob208
+	JEQ     b208
 
 b206:
 	MOVBLZX 241(BX), R11                    // firstFree
@@ -5380,87 +5078,7 @@ b206:
 	CMPQ    R13, DX
 	CMOVQGT DX, R13
 	CMPB    816(AX), $0
-	JNE     b207
-
-b208:
-	TESTQ   $4, R9                          // hold
-	JNE     b209
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    R13, R9
-	JMP     b215
-
-b209:
-	MOVQ    200(BX), DX                     // hold
-	MOVQ    $-1, DI
-
-b210:
-	ADDQ    $1, DI                          // hold
-	CMPQ    DI, DX
-	JLT     b211
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    R13, R9
-	JMP     b215
-
-b211:
-	CMPQ    DI, 200(BX)                     // hold
-	JCC     outOfRange
-	IMUL3Q  $160, DI, R9
-	ADDQ    192(BX), R9
-	MOVQ    24(R9), R10                     // firstFree
-	MOVBLZX 247(BX), R11
-	MOVQ    88(R9), R12                     // accesses
-	ORQ     96(R9), R12
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R14
-	TESTQ   R12, R10
-	CMOVQNE R11, R14
-	ANDNQ   R10, R12, R11                   // firstFree
-	JEQ     b211tob214
-
-b212:
-	MOVBLZX 241(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R12
-	TESTQ   40(R9), R10
-	CMOVQNE R11, R12
-	MOVBLZX 242(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    SI, 64(SP)
-	MOVQ    $9223372036854775807, SI
-	TESTQ   48(R9), R10
-	CMOVQNE R11, SI
-	MOVBLZX 244(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    CX, 48(SP)
-	MOVQ    $9223372036854775807, CX
-	TESTQ   64(R9), R10
-	CMOVQNE R11, CX
-	MOVBLZX 246(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    $9223372036854775807, BX
-	TESTQ   80(R9), R10
-	CMOVQNE R11, BX
-	CMPQ    R14, R12                        // firstFree
-	CMOVQGT R12, R14
-	CMPQ    R14, SI
-	CMOVQGT SI, R14
-	CMPQ    R14, CX
-	CMOVQGT CX, R14
-	CMPQ    R14, BX
-	CMOVQGT BX, R14
-	CMPB    816(AX), $0
-	JNE     b213
-
-b214:
-	CMPQ    R13, R14                        // hold
-	CMOVQGT R14, R13
-	MOVQ    48(SP), CX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	JMP     b210
+	JEQ     b206tob208
 
 b207:
 	MOVBLZX 243(BX), DX                     // firstFree
@@ -5477,30 +5095,169 @@ b207:
 	CMOVQGT DI, R13
 	CMPQ    R13, R11
 	CMOVQGT R11, R13
-	JMP     b208
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+
+b208:
+	TESTQ   $4, R9                          // hold
+	MOVQ    R8, R9
+	MOVQ    R13, R10
+	JEQ     b215
+
+b209:
+	MOVQ    200(BX), R9                     // hold
+	MOVQ    $-1, R10
+
+b210:
+	ADDQ    $1, R10                         // hold
+	CMPQ    R10, R9
+	JGE     b210tob215
+
+b211:
+	CMPQ    R10, 200(BX)                    // hold
+	JCC     outOfRange
+	IMUL3Q  $160, R10, R11
+	ADDQ    192(BX), R11
+	MOVQ    24(R11), R12                    // firstFree
+	MOVBLZX 247(BX), R14
+	MOVQ    DI, pointers_1+16(FP)           // accesses
+	MOVQ    88(R11), DI
+	ORQ     96(R11), DI
+	MOVQ    43504(AX)(R14*8), R14           // freeFor
+	MOVQ    DX, 56(SP)
+	MOVQ    $9223372036854775807, DX
+	TESTQ   DI, R12
+	CMOVQNE R14, DX
+	ANDNQ   R12, DI, DI                     // firstFree
+	JEQ     b214
+
+b212:
+	MOVBLZX 241(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   40(R11), R12
+	CMOVQNE DI, R14
+	MOVBLZX 242(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    SI, 64(SP)
+	MOVQ    $9223372036854775807, SI
+	TESTQ   48(R11), R12
+	CMOVQNE DI, SI
+	MOVBLZX 244(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    CX, 48(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   64(R11), R12
+	CMOVQNE DI, CX
+	MOVBLZX 246(BX), DI                     // firstFree
+	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	MOVQ    R8, 96(SP)
+	MOVQ    $9223372036854775807, R8
+	TESTQ   80(R11), R12
+	CMOVQNE DI, R8
+	CMPQ    DX, R14                         // firstFree
+	CMOVQGT R14, DX
+	CMPQ    DX, SI
+	CMOVQGT SI, DX
+	CMPQ    DX, CX
+	CMOVQGT CX, DX
+	CMPQ    DX, R8
+	CMOVQGT R8, DX
+	CMPB    816(AX), $0
+	JEQ     b212tob214
 
 b213:
-	MOVQ    pointers_0+8(FP), BX            // firstFree
-	MOVBLZX 243(BX), CX
+	MOVBLZX 243(BX), CX                     // firstFree
 	MOVQ    43504(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, SI
-	TESTQ   56(R9), R10
+	TESTQ   56(R11), R12
 	CMOVQNE CX, SI
 	MOVBLZX 245(BX), CX                     // firstFree
 	MOVQ    43504(AX)(CX*8), CX             // freeFor
-	MOVQ    $9223372036854775807, R11
-	TESTQ   72(R9), R10
-	CMOVQNE CX, R11
-	CMPQ    R14, SI                         // firstFree
-	CMOVQGT SI, R14
-	CMPQ    R14, R11
-	CMOVQGT R11, R14
-	JMP     b214
+	MOVQ    $9223372036854775807, DI
+	TESTQ   72(R11), R12
+	CMOVQNE CX, DI
+	CMPQ    DX, SI                          // firstFree
+	CMOVQGT SI, DX
+	CMPQ    DX, DI
+	CMOVQGT DI, DX
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), SI
+	MOVQ    96(SP), R8
+
+b214:
+	CMPQ    R13, DX                         // hold
+	CMOVQGT DX, R13
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b210
+
+b215:
+	MOVQ    R9, 16(BX)                      // hold
+	LEAQ    3968(CX), R8
+	CMPQ    R10, R8
+	CMOVQGT R8, R10
+	MOVWLZX 24(BX), BX
+	MOVQ    R10, R8                         // visitIfAny
+	ANDQ    $4095, R8
+	MOVQ    $1, R11
+	SHLXQ   R10, R11, R10
+	TESTQ   R9, R9
+	CMOVQEQ R9, BX
+	CMOVQEQ R9, R10
+	MOVWLZX BX, BX
+	ORW     BX, 2496(AX)(R8*2)
+	SHRQ    $6, R8
+	ORQ     R10, 1984(AX)(R8*8)
+	MOVQ    $0, BX
+
+b216:
+	ORQ     BX, SI                          // visitUntilStop
+	TESTQ   DX, DX
+	MOVQ    DI, BX
+	JNE     b8
+
+b217:
+	MOVQ    CX, 832(AX)                     // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    DX, BX                          // take
+	ANDQ    $4095, BX
+	MOVWLZX 2496(AX)(BX*2), DI
+	MOVW    $0, 2496(AX)(BX*2)
+	SHRQ    $6, BX
+	MOVQ    $1, R11
+	SHLXQ   DX, R11, R8
+	MOVQ    1984(AX)(BX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1984(AX)(BX*8)
+	ORQ     DI, SI                          // visitUntilStop
+	JNE     b217tob6
+
+b218:
+	ANDQ    $-64, DX                        // next
+
+b219:
+	LEAQ    4097(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b219tob223
+
+b220:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1984(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b222
 
 b221:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
+	JMP     b223
+
+b222:
+	ADDQ    $64, DX                         // next
+	JMP     b219
 
 b223:
 	MOVQ    CX, DX                          // take
@@ -5528,16 +5285,199 @@ b224:
 	MOVQ    CX, ret+40(FP)
 	RET
 
-b62tob97:
+b15:
+	MOVQ    1200(AX), R8                    // chargeDispatchStall
+	MOVQ    R8, 0(SP)
+	MOVQ    BX, 8(SP)
+	MOVQ    R9, 16(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	CALL    ·asmgen_observer_heldInDispatch(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b16
+
+b42:
+	MOVQ    BX, 0(SP)                       // findEligible
+	MOVQ    CX, 8(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    R10, 72(SP)
+	CALL    ·asmgen_scheduler_arbitrate(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    72(SP), R10
+	JMP     b43
+
+b96:
+	MOVQ    R8, 0(SP)                       // choose
+	MOVQ    R9, 8(SP)
+	MOVQ    R10, 16(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    AX, R8
+	MOVQ    receiver+0(FP), AX
+	JMP     b97
+
+b98:
+	CALL    ·asmgen_panic_4(SB)             // choose
+	UNDEF
+
+b102:
+	CALL    ·asmgen_panic_5(SB)             // choose
+	UNDEF
+
+b136:
+	MOVQ    1200(AX), R10                   // visit
+	MOVQ    R10, 0(SP)
+	MOVQ    AX, 8(SP)
+	MOVQ    BX, 16(SP)
+	MOVQ    R8, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    R8, pointers_2+24(FP)
+	MOVQ    R9, pointers_3+32(FP)
+	CALL    ·asmgen_observer_issuing(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    pointers_2+24(FP), R8
+	MOVQ    pointers_3+32(FP), R9
+	JMP     b137
+
+b142:
+	MOVQ    104(R8), R10                    // issue
+	MOVQ    136(R8), R12
+	CMPQ    R12, 112(R8)
+	JCC     outOfRange
+	PREFETCHT0 64(R10)(R12*4)
+	MOVQ    AX, 0(SP)
+	MOVQ    R8, 8(SP)
+	MOVQ    R11, 16(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    R8, pointers_2+24(FP)
+	MOVQ    R9, pointers_3+32(FP)
+	MOVQ    R11, 80(SP)
+	CALL    ·asmgen_SM_access(SB)
+	MOVQ    24(SP), AX
+	MOVQ    pointers_2+24(FP), R8           // post
+	MOVBLZX 8(R8), CX
+	ANDQ    $63, CX
+	MOVQ    AX, 152(R8)(CX*8)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    pointers_3+32(FP), R9
+	MOVQ    80(SP), R11
+	JMP     b143
+
+b144:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    BX, 8(SP)
+	MOVQ    R8, 16(SP)
+	MOVQ    R11, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    R8, pointers_2+24(FP)
+	MOVQ    R9, pointers_3+32(FP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b144tob154
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	MOVQ    pointers_2+24(FP), R8
+	MOVQ    pointers_3+32(FP), R9
+	JMP     b145
+
+b149:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    BX, 8(SP)
+	MOVQ    R8, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 48(SP)
+	MOVQ    DX, 56(SP)
+	MOVQ    BX, pointers_0+8(FP)
+	MOVQ    SI, 64(SP)
+	MOVQ    DI, pointers_1+16(FP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    48(SP), CX
+	MOVQ    56(SP), DX
+	MOVQ    pointers_0+8(FP), BX
+	MOVQ    64(SP), SI
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b154
+
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b55tob97:
 	MOVQ    R9, R8
 	JMP     b97
 
-b68tob70:
+b56tob97:
+	MOVQ    R9, R8
+	JMP     b97
+
+b61tob63:
 	MOVQ    $1, R8
 	MOVQ    R13, R9
-	JMP     b70
+	JMP     b63
 
 b75tob97:
+	MOVQ    R9, R8
+	JMP     b97
+
+b76tob97:
 	MOVQ    R9, R8
 	JMP     b97
 
@@ -5545,6 +5485,59 @@ b81tob83:
 	MOVQ    $1, R8
 	MOVQ    R13, R9
 	JMP     b83
+
+b104tob106:
+	MOVQ    $1, R11
+	JMP     b106
+
+b110tob114:
+	MOVQ    $0, R11
+	JMP     b114
+
+b154tob156:
+	MOVQ    $0, R10
+	JMP     b156
+
+b181tob183:
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b183
+
+b185tob190:
+	MOVQ    R9, R8
+	MOVQ    R13, R11
+	JMP     b190
+
+b187tob189:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), SI
+	MOVQ    88(SP), R9
+	JMP     b189
+
+b206tob208:
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), DI
+	JMP     b208
+
+b210tob215:
+	MOVQ    R8, R9
+	MOVQ    R13, R10
+	JMP     b215
+
+b212tob214:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), SI
+	MOVQ    96(SP), R8
+	JMP     b214
+
+b217tob6:
+	MOVQ    DX, CX
+	MOVQ    SI, BX
+	JMP     b6
+
+b219tob223:
+	MOVQ    $9223372036854775807, CX
+	JMP     b223
 
 b144tob154:
 	MOVQ    receiver+0(FP), AX
@@ -5554,28 +5547,6 @@ b144tob154:
 	MOVQ    64(SP), SI
 	MOVQ    pointers_1+16(FP), DI
 	JMP     b154
-
-b180tob183:
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    DX, 56(SP)
-	JMP     b183
-
-b186tob189:
-	MOVQ    CX, 48(SP)
-	MOVQ    SI, 64(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	JMP     b189
-
-b205tob208:
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    DX, 56(SP)
-	JMP     b208
-
-b211tob214:
-	MOVQ    CX, 48(SP)
-	MOVQ    SI, 64(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	JMP     b214
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
