@@ -1,6 +1,6 @@
 // Package dashboards builds smfarm's four Grafana dashboards, and exports or uploads them.
 //
-// They use core panels only. Their SQL is package store's, which the HTML report runs too.
+// They use core panels only. Their SQL is package store's.
 package dashboards
 
 import (
@@ -71,7 +71,7 @@ func (p page) marshal() ([]byte, error) {
 		Tags([]string{tag}).Readonly().Refresh(p.refresh).Time("now-1h", "now").
 		Link(dashboard.NewDashboardLinkBuilder("smfarm").Type(dashboard.DashboardLinkTypeDashboards).
 			Tags([]string{tag}).IncludeVars(true))
-	if p.refresh == "" { // only the live page has a time axis
+	if p.refresh == "" { // on the live page it holds the refresh control
 		board.Timepicker(dashboard.NewTimePickerBuilder().Hidden(true))
 	}
 	for _, v := range p.variables {
@@ -84,5 +84,6 @@ func (p page) marshal() ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("dashboard %s: %w", p.title, err)
 	}
+	model.Links[0].Placement = nil // the SDK's default hides the links in a menu
 	return json.MarshalIndent(model, "", "  ")
 }

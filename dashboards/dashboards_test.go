@@ -55,7 +55,7 @@ func TestExportPassesStrictValidation(t *testing.T) {
 }
 
 func TestPanelsAreCoreAndExplained(t *testing.T) {
-	core := []string{"barchart", "stat", "table", "timeseries", "xychart"}
+	core := []string{"barchart", "stat", "table", "xychart"}
 	for _, text := range exported(t) {
 		var board dashboard.Dashboard
 		if err := json.Unmarshal([]byte(text), &board); err != nil {
@@ -67,6 +67,9 @@ func TestPanelsAreCoreAndExplained(t *testing.T) {
 				*p.FieldConfig.Defaults.Unit == "" || p.GridPos.X+p.GridPos.W > full {
 				t.Errorf("%s: %q must be a core panel inside the grid, with a question, a description and a unit", *board.Title, *p.Title)
 			}
+		}
+		if strings.Contains(text, string(dashboard.DashboardLinkPlacementInControlsMenu)) {
+			t.Errorf("%s hides its links to the other dashboards in a menu", *board.Title)
 		}
 	}
 }

@@ -19,28 +19,28 @@ const (
 	full, half, third, sixth = 24, 12, 8, 4
 )
 
-// Grafana's names of units.
+// Grafana's names of units. It puts a space before a suffix by itself.
 const (
 	plain       = "none"
 	count       = "locale"
 	share       = "percentunit"
 	duration    = "dtdurations"
-	perSecond   = "suffix: /s"
+	perSecond   = "suffix:/s"
 	times       = "suffix:×"
-	squareMM    = "suffix: mm²"
+	squareMM    = "suffix:mm²"
 	joules      = "joule"
 	watts       = "watt"
-	warps       = "suffix: warps"
-	perCycle    = "suffix: /cycle"
-	cycles      = "suffix: cycles"
-	gflops      = "suffix: GFLOPS"
-	flopPerByte = "suffix: flop/B"
+	warps       = "suffix:warps"
+	perCycle    = "suffix:/cycle"
+	cycles      = "suffix:cycles"
+	gflops      = "suffix:GFLOPS"
+	flopPerByte = "suffix:flop/B"
 )
 
 // units gives each column of a query its unit, wherever it is shown.
 var units = map[string]string{
-	"progress": share, "reuse": share, "occupancy": share, "importance": share,
-	"total": count, "reused": count, "failed": count, "infeasible": count, "simulations": count,
+	"progress": share, "reuse": share, "occupancy": share, "importance": share, "share": share,
+	"total": count, "reused": count, "failed": count, "infeasible": count, "simulations": count, "launches": count,
 	"rate": perSecond, "seconds_left": duration,
 	"speedup": times, "area_mm2": squareMM, "chip_area_mm2": squareMM,
 	"energy_j": joules, "other_energy_j": joules, "chip_power_w": watts,
@@ -56,6 +56,7 @@ type panel struct {
 	query                 string
 	view                  view
 	width, height         uint32
+	whenEmpty             string // what it says if the query returns no rows
 	repeat                string // a variable: one copy for each of its values
 }
 
@@ -68,6 +69,9 @@ type view interface {
 
 func (p panel) builder() *dashboard.PanelBuilder {
 	sql, err := store.PanelSQL(p.query)
+	if _, ok := p.view.(scatter); ok { // an XY chart shows "Err" if it gets no rows
+		sql, err = store.NonEmptyPanelSQL(p.query, "no data", p.view.columns()...)
+	}
 	b := dashboard.NewPanelBuilder().Title(p.question).Description(p.description).
 		PluginVersion(pluginVersion).Span(p.width).Height(p.height).Datasource(dataSource()).
 		WithTarget(variants.NewUnknownDataqueryBuilderFromObject(variants.UnknownDataquery{
@@ -78,6 +82,9 @@ func (p panel) builder() *dashboard.PanelBuilder {
 	}
 	if p.repeat != "" {
 		b.Repeat(p.repeat).RepeatDirection(dashboard.PanelRepeatDirectionH).MaxPerRow(3)
+	}
+	if p.whenEmpty != "" {
+		b.NoValue(p.whenEmpty)
 	}
 	// Queries serve several views, so each view first narrows the rows to its own columns.
 	b.Unit(plain).WithTransformation(transformation("filterFieldsByName", fieldFilter{fieldNames{p.view.columns()}}))
@@ -134,10 +141,19 @@ type link struct {
 	URL   string `json:"url"`
 }
 
+const designURL = "/d/" + designUID + "?${campaign:queryparam}&var-design=${__data.fields.design}"
+
 var (
-	toDesign = link{"Show this design", "/d/" + designUID +
-		"?${campaign:queryparam}&var-design=${__data.fields.design}"}
-	toSpace = link{"Show its design space", "/d/" + spaceUID + "?var-campaign=${__value.raw:percentencode}"}
+	// A design opens on the dashboard's workload, or on that of its row if the table has one.
+	toDesign      = link{"Show this design", designURL + "&${workload:queryparam}"}
+	toDesignOfRow = link{"Show this design", designURL + "&var-workload=${__data.fields.workload:percentencode}"}
+	toSpace       = link{"Show its design space", "/d/" + spaceUID + "?var-campaign=${__value.raw:percentencode}"}
 )
 
-func (l link) property() property { return property{Id: "links", Value: []link{l}} }
+// Some versions of Grafana's URL sanitizer decode a link, which cuts a name short at its first & or #.
+// They leave alone a link that does not decode to UTF-8.
+const keepEncoded = "&encoded=%FF"
+
+func (l link) property() property {
+	return property{Id: "links", Value: []link{{l.Title, l.URL + keepEncoded}}}
+}

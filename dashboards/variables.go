@@ -17,7 +17,18 @@ var metrics = []string{
 	"ipc", "cycles", "chip_gflops", "chip_dram_gbps",
 }
 
-func campaignVariable() variable { return queryVariable("campaign", "Campaign", "campaign_names") }
+// campaignVariable is read again at every refresh, so that a dashboard that was opened on an empty
+// farm finds the first campaign.
+func campaignVariable() variable {
+	return queryVariable("campaign", "Campaign", "campaign_names").Refresh(dashboard.VariableRefreshOnTimeRangeChanged)
+}
+
+// heldVariable names the design whose values a chart keeps for the parameters that it does not show.
+func heldVariable() variable {
+	return queryVariable("held", "Other parameters as in design", "design_numbers").AllowCustomValue(true).
+		Description("The recommended design and the front are listed. Type any other number.")
+}
+
 func workloadVariable() variable { return queryVariable("workload", "Workload", "workload_names") }
 
 func metricVariable() variable {
@@ -30,9 +41,10 @@ func metricVariable() variable {
 		Values(dashboard.StringOrMap{String: new(strings.Join(metrics, ","))}).Options(options).Current(options[0])
 }
 
-// queryVariable offers the rows of a query, and picks the first.
+// queryVariable offers the column "choice" of a query, and picks its first row. Grafana fails on a
+// variable that gets no rows.
 func queryVariable(name, label, query string) *dashboard.QueryVariableBuilder {
-	sql, err := store.PanelSQL(query)
+	sql, err := store.NonEmptyPanelSQL(query, "", "choice")
 	builder := dashboard.NewQueryVariableBuilder(name).Label(label).Datasource(dataSource()).
 		Query(dashboard.StringOrMap{String: &sql}).Refresh(dashboard.VariableRefreshOnDashboardLoad)
 	if err != nil {

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/barchart"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 	"github.com/grafana/grafana-foundation-sdk/go/stat"
 	"github.com/grafana/grafana-foundation-sdk/go/table"
-	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
 	"github.com/grafana/grafana-foundation-sdk/go/xychart"
 )
 
@@ -50,19 +50,55 @@ type listing []string
 
 func (l listing) columns() []string { return l }
 
+// With Grafana's least width of 150 pixels a column, most tables would not fit a laptop's screen.
+// So the columns of sentences share the room that the others leave, and all text wraps.
+const narrowWidth, mediumWidth = 84, 116
+
+var (
+	sentenceColumns = []string{"label", "text", "reason", "problem", "kernel", "campaign", "worker"}
+	mediumColumns   = []string{
+		"topic", "workload", "conditions", "limiter", "other_limiter", "created_at", "started_at", "seconds_left",
+		"cycles", "other_cycles", "ipc", "other_ipc", "resident_warps", "occupancy", "processors", "simulations",
+	}
+)
+
 func (l listing) configure(b *dashboard.PanelBuilder) {
-	b.Type("table").Options(table.Options{ShowHeader: true})
+	b.Type("table").Options(table.Options{ShowHeader: true}).OverrideByRegexp("/.*/", []property{
+		{Id: "custom.minWidth", Value: narrowWidth}, {Id: "custom.wrapText", Value: true}, {Id: "custom.wrapHeaderText", Value: true},
+	})
 	applyUnits(b, l)
-	if slices.Contains(l, "design") {
-		b.OverrideByName("design", []property{toDesign.property()})
-	}
-	if slices.Contains(l, "campaign") {
-		b.OverrideByName("campaign", []property{toSpace.property()})
-	}
-	if slices.Contains(l, "label") {
-		b.OverrideByName("label", []property{{Id: "displayName", Value: "parameters"}, {Id: "custom.minWidth", Value: 560}})
+	for _, column := range l {
+		if properties := l.properties(column); len(properties) > 0 {
+			b.OverrideByName(column, properties)
+		}
 	}
 }
+
+func (l listing) properties(column string) (properties []property) {
+	isSentence := func(name string) bool { return slices.Contains(sentenceColumns, name) }
+	if slices.ContainsFunc(l, isSentence) && !isSentence(column) {
+		width := narrowWidth
+		if slices.Contains(mediumColumns, column) {
+			width = mediumWidth
+		}
+		properties = append(properties, property{Id: "custom.width", Value: width})
+	}
+	switch {
+	case column == "design" && slices.Contains(l, "workload"):
+		return append(properties, toDesignOfRow.property())
+	case column == "design":
+		return append(properties, toDesign.property())
+	case column == "campaign":
+		return append(properties, toSpace.property())
+	case column == "label":
+		return append(properties, property{Id: "displayName", Value: "parameters"})
+	case strings.Contains(column, "_"): // a heading wraps only at spaces, and the cells have the unit
+		return append(properties, property{Id: "displayName", Value: strings.ReplaceAll(unitSuffix.ReplaceAllString(column, ""), "_", " ")})
+	}
+	return properties
+}
+
+var unitSuffix = regexp.MustCompile(`_(mm2|j|w)$`)
 
 // heatMap is a table with coloured cells. Grafana's own heat map is built for histograms over time.
 type heatMap struct{}
@@ -70,25 +106,20 @@ type heatMap struct{}
 func (heatMap) columns() []string { return []string{"x", "y", "value"} }
 
 func (heatMap) configure(b *dashboard.PanelBuilder) {
+	// A cell with no design would otherwise get the colour of the lowest value.
+	blank := dashboard.NewSpecialValueMap()
+	blank.Options.Match = dashboard.SpecialValueMatchNull
+	blank.Options.Result = dashboard.ValueMappingResult{Text: new("–"), Color: new("transparent")}
+	flat := common.NewTableColoredBackgroundCellOptions()
+	flat.Mode = new(common.TableCellBackgroundDisplayModeBasic)
 	b.Type("table").Options(table.Options{ShowHeader: true}).WithTransformation(pivot("y", "x", "value")).
+		Mappings([]dashboard.ValueMapping{{SpecialValueMap: blank}}).
 		ColorScheme(colors(dashboard.FieldColorModeIdContinuousBlues)).
 		OverrideByFieldType("string", []property{{Id: "displayName", Value: `${y} \ ${x}`}}).
 		OverrideByFieldType("number", []property{
 			{Id: "custom.minWidth", Value: 60},
-			{Id: "custom.cellOptions", Value: common.NewTableColoredBackgroundCellOptions()},
+			{Id: "custom.cellOptions", Value: flat},
 		})
-}
-
-// history is a time series of the given columns.
-type history struct {
-	series []string
-	unit   string
-}
-
-func (h history) columns() []string { return append([]string{"time"}, h.series...) }
-
-func (h history) configure(b *dashboard.PanelBuilder) {
-	b.Type("timeseries").Options(timeseries.Options{Legend: legend(true), Tooltip: tooltip}).Unit(h.unit).Min(0)
 }
 
 // bars has a group of bars for each value of the column by.
@@ -112,12 +143,16 @@ func (c bars) configure(b *dashboard.PanelBuilder) {
 	if c.sideways {
 		options.Orientation = common.VizOrientationHorizontal
 	}
+	if c.by == "time" {
+		options.XTickLabelSpacing = new(int32(100)) // pixels; without it every bar has a label
+	}
 	if c.stacked {
 		options.Stacking, options.ShowValue = common.StackingModeNormal, common.VisibilityModeNever
 	}
 	b.Type("barchart").Options(options).Unit(c.unit).Min(0).ColorScheme(colors(dashboard.FieldColorModeIdPaletteClassic)).
 		// A label such as "16" is no quantity.
-		OverrideByFieldType("string", []property{{Id: "unit", Value: "string"}})
+		OverrideByFieldType("string", []property{{Id: "unit", Value: "string"}}).
+		OverrideByFieldType("time", []property{{Id: "unit", Value: "time:MMM D, HH:mm:ss"}})
 	if c.split != "" {
 		b.WithTransformation(pivot(c.by, c.split, c.values[0]))
 	}

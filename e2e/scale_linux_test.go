@@ -3,7 +3,7 @@ package e2e
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,13 +121,12 @@ func BenchmarkPanels(b *testing.B) {
 	u.with("GRAFANA_TOKEN="+fakegrafana.Token).start("up", "--grafana", grafana.URL).await("is ready")
 	b.ReportMetric(u.seconds("status", "million"), "status-s")
 	v := newViewer(u, grafana)
-	v.open(nil)
-	v.open(map[string]string{"metric": "ipc", "x": "dram_latency", "y": "alu_latency"})
-	slowest := slices.SortedFunc(maps.Keys(v.seconds), func(a, b string) int { return cmp.Compare(v.seconds[b], v.seconds[a]) })
-	for _, title := range slowest[:8] {
-		b.Logf("%.2f s  %s", v.seconds[title], title)
+	panels := slices.Concat(v.openAll(nil).Panels, v.openAll(url.Values{"var-metric": {"ipc"}, "var-x": {"dram_latency"}, "var-y": {"alu_latency"}}).Panels)
+	slices.SortFunc(panels, func(a, b panel) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	for _, p := range panels[:8] {
+		b.Logf("%.2f s  %s", p.Seconds, p.Title)
 	}
-	b.ReportMetric(v.seconds[slowest[0]], "slowest-panel-s")
+	b.ReportMetric(panels[0].Seconds, "slowest-panel-s")
 }
 
 func longestHistory(b *testing.B, options client.Options) (events int64) {

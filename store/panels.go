@@ -5,7 +5,6 @@ import (
 	_ "embed" // for panels.sql
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"text/template"
@@ -18,44 +17,43 @@ var panelsFile string
 
 var (
 	panels = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("panels.sql").Parse(panelsFile))
+		return template.Must(template.New("panels.sql").Funcs(template.FuncMap{"quoted": quoted}).Parse(panelsFile))
 	})
 	panelVariable = regexp.MustCompile(`\$\{\w+:sqlstring\}`)
 )
 
-// PanelVars are the choices of the person who looks at a dashboard or a report. Each query reads
-// only those that concern it.
-type PanelVars struct {
-	Campaign, Workload string
-	// Metric is a column of the view designs, or one of results for Workload.
-	Metric string
-	// X and Y are the parameters of the heat map, and Axis that of one effect.
-	X, Y, Axis string
-	// Design is compared with Other. The baseline is design 0.
-	Design, Other int64
-}
+// quoted turns a list of columns, "a, b", into one of their names: "'a', 'b'".
+func quoted(columns string) string { return "'" + strings.ReplaceAll(columns, ", ", "', '") + "'" }
 
-// PanelSQL returns a query of panels.sql, with its variables written as Grafana expands them.
-func PanelSQL(name string) (string, error) {
+// expand returns a query of panels.sql, with each variable passed through write.
+func expand(name string, write func(variable string) string) (string, error) {
 	var sql strings.Builder
 	err := panels().ExecuteTemplate(&sql, name, nil)
-	return sql.String(), err
+	return panelVariable.ReplaceAllStringFunc(sql.String(), write), err
 }
 
-// Panel runs a query of panels.sql, so that the report shows what Grafana does.
-// The fields of Row are named as the columns.
-func Panel[Row any](ctx context.Context, s *Store, name string, vars PanelVars) ([]Row, error) {
+// PanelSQL returns a query of panels.sql for Grafana. Its format "sqlstring" puts a backslash before
+// a double quote, which Postgres would take as part of the name, so the query removes it again.
+func PanelSQL(name string) (string, error) {
+	return expand(name, func(variable string) string { return `replace(` + variable + `, '\"', '"')` })
+}
+
+// NonEmptyPanelSQL returns the given columns of a query for Grafana. In place of no rows it has one,
+// with placeholder in its first column and null in the others.
+func NonEmptyPanelSQL(name, placeholder string, columns ...string) (string, error) {
 	sql, err := PanelSQL(name)
+	first := fmt.Sprintf("coalesce(%s, '%s') AS %[1]s", columns[0], placeholder)
+	list := strings.Join(append([]string{first}, columns[1:]...), ", ")
+	return fmt.Sprintf("SELECT %s FROM (SELECT) one LEFT JOIN (\n%s\n) found ON true", list, sql), err
+}
+
+// Panel runs a query of panels.sql whose only variable is the campaign. The fields of Row are named
+// as the columns.
+func Panel[Row any](ctx context.Context, s *Store, name, campaign string) ([]Row, error) {
+	sql, err := expand(name, func(string) string { return "$1" })
 	if err != nil {
 		return nil, err
 	}
-	sql = panelVariable.ReplaceAllStringFunc(sql, func(variable string) string {
-		return fmt.Sprintf("(@%s::text)", strings.TrimSuffix(variable[len("${"):], ":sqlstring}"))
-	})
-	rows, _ := s.pool.Query(ctx, sql, pgx.NamedArgs{
-		"campaign": vars.Campaign, "workload": vars.Workload, "metric": vars.Metric,
-		"x": vars.X, "y": vars.Y, "axis": vars.Axis,
-		"design": strconv.FormatInt(vars.Design, 10), "other": strconv.FormatInt(vars.Other, 10),
-	}) // the rows carry the error
+	rows, _ := s.pool.Query(ctx, sql, campaign) // the rows carry the error
 	return pgx.CollectRows(rows, pgx.RowToStructByName[Row])
 }

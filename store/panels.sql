@@ -1,4 +1,4 @@
--- The queries behind the Grafana dashboards and the HTML report, as Go templates.
+-- The queries behind the Grafana dashboards, as Go templates. The report runs "rate" too.
 --
 -- They read only views, so the read-only role can run them. Variables are written
 -- as Grafana quotes them and are always text. Each query returns a bounded number
@@ -36,25 +36,26 @@ design = ANY (ARRAY(
 ))
 {{- end}}
 
--- The chosen metric of each design: a score, or a result of the chosen workload.
-{{define "_measured" -}}
-SELECT d.params, CASE ${metric:sqlstring}
-    WHEN 'speedup' THEN d.speedup
-    WHEN 'area_mm2' THEN d.area_mm2
-    WHEN 'chip_area_mm2' THEN d.chip_area_mm2
-    WHEN 'energy_j' THEN d.energy_j
-    WHEN 'chip_power_w' THEN d.chip_power_w
-    ELSE (
-        SELECT avg(CASE ${metric:sqlstring}
-            WHEN 'ipc' THEN r.ipc
-            WHEN 'cycles' THEN r.cycles
-            WHEN 'chip_gflops' THEN r.chip_gflops
-            WHEN 'chip_dram_gbps' THEN r.chip_dram_gbps END)
-        FROM results r
-        WHERE (r.revision_id, r.design) = (d.revision_id, d.design) AND r.workload = ${workload:sqlstring} AND r.status = 'ok')
-    END AS value
-FROM designs d
-WHERE {{template "_revision"}} AND status = 'ok' AND {{template "_sample" 25000}}
+-- The designs that equal design "held" on every axis but the given ones. A mean over the other
+-- axes would show false effects wherever the designs that ran are not a whole grid.
+{{define "_slice" -}}
+SELECT * FROM designs
+WHERE {{template "_revision"}} AND params @> (
+    SELECT (SELECT coalesce(jsonb_object_agg(parameter, held.params -> parameter), '{}')
+            FROM axes WHERE revision_id = held.revision_id AND parameter NOT IN ({{.}}))
+    FROM designs held
+    WHERE {{template "_revision"}} AND design = nullif(${held:sqlstring}, '')::bigint
+)
+{{- end}}
+
+-- The chosen workload's results on up to 25,000 designs, which differ only in the given columns and
+-- in what limits residency.
+{{define "_residency_results" -}}
+SELECT * FROM results
+WHERE {{template "_revision"}} AND workload = ${workload:sqlstring} AND status = 'ok' AND design = ANY (ARRAY(
+    SELECT design FROM ({{template "_slice" (printf "'warp_slots', 'block_slots', 'register_file', 'shared_kb', %s" (quoted .))}}) slice
+    ORDER BY hashint8(design) LIMIT 25000
+))
 {{- end}}
 
 -- The one design's parts of one kind, by workload.
@@ -77,8 +78,7 @@ FROM (
     FROM (
         SELECT ARRAY[{{.}}] AS key, concat_ws(' / ', {{.}}) AS series,
                round(avg(resident_warps))::integer AS resident_warps, avg(ipc) AS ipc
-        FROM results
-        WHERE {{template "_revision"}} AND workload = ${workload:sqlstring} AND status = 'ok' AND {{template "_sample" 100000}}
+        FROM ({{template "_residency_results" .}}) results
         GROUP BY {{.}}, blocks_per_sm
     ) points
 ) ranked
@@ -90,16 +90,16 @@ LIMIT 2000
 
 -- Variables
 
-{{define "campaign_names"}}SELECT campaign FROM campaigns ORDER BY created_at DESC LIMIT 1000{{end}}
+{{define "campaign_names"}}SELECT campaign AS choice FROM campaigns ORDER BY created_at DESC LIMIT 1000{{end}}
 
 {{define "workload_names" -}}
-SELECT DISTINCT workload FROM workloads WHERE {{template "_campaign"}} ORDER BY 1 LIMIT 1000
+SELECT DISTINCT workload AS choice FROM workloads WHERE {{template "_campaign"}} ORDER BY 1 LIMIT 1000
 {{- end}}
 
-{{define "x_names"}}SELECT unnest(axes) AS axis FROM campaigns WHERE {{template "_campaign"}}{{end}}
+{{define "x_names"}}SELECT parameter AS choice FROM axes WHERE {{template "_campaign"}} ORDER BY position{{end}}
 
 -- The same names, beginning with the second.
-{{define "y_names"}}SELECT unnest(axes[2:] || axes[1:1]) AS axis FROM campaigns WHERE {{template "_campaign"}}{{end}}
+{{define "y_names"}}SELECT parameter AS choice FROM axes WHERE {{template "_campaign"}} ORDER BY position = 1, position{{end}}
 
 
 -- Campaigns
@@ -119,18 +119,24 @@ FROM campaigns
 WHERE {{template "_campaign"}}
 {{- end}}
 
--- Up to 200 steps over the campaign's life, each long enough to hold several batches.
+-- Up to 200 steps over the campaign's life, each long enough to hold several batches. A step in
+-- which nothing was stored has a row too.
 {{define "rate" -}}
 WITH stored AS (SELECT * FROM batches WHERE {{template "_revision"}}),
-span AS (
-    SELECT min(stored_at) AS first, greatest(10, ceil(extract(epoch FROM max(stored_at) - min(stored_at)) / 199))::integer AS step
+life AS (
+    SELECT min(stored_at) AS first,
+           greatest(max(stored_at), (SELECT now() FROM campaigns WHERE {{template "_campaign"}} AND state = 'running')) AS last
     FROM stored
+), span AS (
+    SELECT *, greatest(10, ceil(extract(epoch FROM last - first) / 199))::integer AS step FROM life
+), steps AS (
+    SELECT date_bin(make_interval(secs => step), stored_at, first) AS time, sum(stored - reused) AS simulated, sum(reused) AS reused
+    FROM stored, span
+    GROUP BY 1
 )
-SELECT date_bin(make_interval(secs => step), stored_at, first) AS time,
-       sum(stored - reused)::double precision / step AS simulated, sum(reused)::double precision / step AS reused
-FROM stored, span
-GROUP BY 1, step
-ORDER BY 1
+SELECT time, coalesce(simulated, 0)::double precision / step AS simulated, coalesce(reused, 0)::double precision / step AS reused
+FROM span CROSS JOIN generate_series(first, last, make_interval(secs => step)) time LEFT JOIN steps USING (time)
+ORDER BY time
 {{- end}}
 
 {{define "workers" -}}
@@ -154,18 +160,18 @@ LIMIT 100
 WITH front AS (
     SELECT *, row_number() OVER (ORDER BY chip_area_mm2, design) AS place, count(*) OVER () AS size
     FROM designs
-    WHERE {{template "_revision"}} AND pareto
+    WHERE {{template "_revision"}} AND pareto AND NOT knee
 ), chosen AS (
     (SELECT design, 'dominated' AS series FROM designs
-     WHERE {{template "_revision"}} AND status = 'ok' AND NOT pareto AND {{template "_sample" 1000}} LIMIT 1500)
+     WHERE {{template "_revision"}} AND status = 'ok' AND NOT (pareto OR knee) AND {{template "_sample" 1000}} LIMIT 1500)
     UNION ALL
-    SELECT design, CASE WHEN knee THEN 'knee' ELSE 'front' END FROM front
-    WHERE knee OR place = size OR (place - 1) % (1 + (size - 1) / 1000) = 0
+    SELECT design, 'knee' FROM designs WHERE {{template "_revision"}} AND knee
+    UNION ALL
+    SELECT design, 'front' FROM front WHERE place = size OR (place - 1) % (1 + (size - 1) / 1000) = 0
     UNION ALL
     SELECT 0, 'baseline'
 )
-SELECT series, design, {{template "_label"}} AS label, params,
-       speedup, area_mm2, chip_area_mm2, energy_j, chip_power_w, pareto, knee, tied
+SELECT series, design, {{template "_label"}} AS label, speedup, chip_area_mm2, energy_j
 FROM chosen JOIN all_designs d USING (design)
 WHERE {{template "_revision"}} AND speedup IS NOT NULL
 ORDER BY array_position(ARRAY['dominated', 'front', 'knee', 'baseline'], series), design
@@ -174,76 +180,92 @@ ORDER BY array_position(ARRAY['dominated', 'front', 'knee', 'baseline'], series)
 {{define "best" -}}
 SELECT design, {{template "_label"}} AS label, speedup, area_mm2, chip_area_mm2, energy_j, chip_power_w, knee, tied
 FROM (
-    SELECT * FROM designs WHERE {{template "_revision"}} AND pareto ORDER BY knee DESC, speedup DESC, design LIMIT 100
+    SELECT * FROM designs WHERE {{template "_revision"}} AND (pareto OR knee) ORDER BY knee DESC, speedup DESC, design LIMIT 100
 ) d
 ORDER BY knee DESC, speedup DESC, design
 {{- end}}
 
--- An axis of more than 32 values is cut into 32 ranges, each named by its lowest value.
-{{define "heat_map" -}}
-WITH measured AS MATERIALIZED ({{template "_measured"}}),
-cells AS (
-    SELECT params -> ${x:sqlstring} AS x, params -> ${y:sqlstring} AS y, sum(value) AS total, count(value) AS designs
-    FROM measured
-    GROUP BY 1, 2
-), ranked AS (
-    SELECT *, dense_rank() OVER (ORDER BY x) - 1 AS i, dense_rank() OVER (ORDER BY y) - 1 AS j FROM cells WHERE designs > 0
-), binned AS (
-    SELECT x, y, total, designs, i * 32 / (max(i) OVER () + 1) AS i, j * 32 / (max(j) OVER () + 1) AS j FROM ranked
-), named AS (
-    SELECT first_value(x) OVER (PARTITION BY i ORDER BY x) AS x, first_value(y) OVER (PARTITION BY j ORDER BY y) AS y, total, designs
-    FROM binned
-)
-SELECT named.x #>> '{}' AS x, named.y #>> '{}' AS y, sum(total) / sum(designs)::double precision AS value
-FROM named
-GROUP BY named.x, named.y
-ORDER BY named.y, named.x
+{{define "recommendation" -}}
+SELECT topic, text FROM recommendations WHERE {{template "_campaign"}} ORDER BY position
 {{- end}}
 
--- The metric at each value of each parameter, with up to 32 ranges as above.
-{{define "effects" -}}
-WITH measured AS MATERIALIZED ({{template "_measured"}}),
-settings AS (
-    SELECT p.key AS parameter, p.value AS setting, sum(m.value) AS total, count(*) AS designs, min(m.value) AS low, max(m.value) AS high
-    FROM measured m, jsonb_each(m.params) p
-    WHERE m.value IS NOT NULL
-    GROUP BY 1, 2
-), binned AS (
-    SELECT *, ntile(32) OVER (PARTITION BY parameter ORDER BY setting) AS bin FROM settings
+-- The whole grid in order, with nulls where no design ran: Grafana orders the columns as they first
+-- appear. Of an axis with more than 32 values, 32 evenly spaced ones are kept.
+{{define "heat_map" -}}
+WITH cells AS MATERIALIZED (
+    SELECT design, params -> ${x:sqlstring} AS x, params -> ${y:sqlstring} AS y
+    FROM ({{template "_slice" "${x:sqlstring}, ${y:sqlstring}"}}) slice
+), xs AS (
+    SELECT DISTINCT ON (part) x FROM (SELECT x, ntile(32) OVER (ORDER BY x) AS part FROM cells GROUP BY x) parts ORDER BY part, x
+), ys AS (
+    SELECT DISTINCT ON (part) y FROM (SELECT y, ntile(32) OVER (ORDER BY y) AS part FROM cells GROUP BY y) parts ORDER BY part, y
 )
-SELECT parameter, (array_agg(setting ORDER BY setting))[1] #>> '{}' AS setting,
-       sum(total) / sum(designs)::double precision AS mean, min(low) AS lowest, max(high) AS highest
-FROM binned
-GROUP BY parameter, bin
-ORDER BY parameter, bin
-LIMIT 2000
+SELECT x #>> '{}' AS x, y #>> '{}' AS y, (
+    SELECT CASE ${metric:sqlstring}
+        WHEN 'speedup' THEN d.speedup
+        WHEN 'area_mm2' THEN d.area_mm2
+        WHEN 'chip_area_mm2' THEN d.chip_area_mm2
+        WHEN 'energy_j' THEN d.energy_j
+        WHEN 'chip_power_w' THEN d.chip_power_w
+        ELSE (
+            SELECT avg(CASE ${metric:sqlstring}
+                WHEN 'ipc' THEN r.ipc
+                WHEN 'cycles' THEN r.cycles
+                WHEN 'chip_gflops' THEN r.chip_gflops
+                WHEN 'chip_dram_gbps' THEN r.chip_dram_gbps END)
+            FROM results r
+            WHERE (r.revision_id, r.design) = (d.revision_id, d.design) AND r.workload = ${workload:sqlstring} AND r.status = 'ok')
+        END
+    FROM designs d
+    WHERE {{template "_revision"}} AND d.design = grid.design AND status = 'ok'
+) AS value
+FROM (xs CROSS JOIN ys LEFT JOIN cells USING (x, y)) grid
+ORDER BY grid.y, grid.x
 {{- end}}
 
 {{define "effect" -}}
-SELECT setting, lowest, mean, highest FROM ({{template "effects"}}) effects WHERE parameter = ${axis:sqlstring}
+SELECT setting, lowest, mean, highest FROM effects
+WHERE {{template "_campaign"}} AND parameter = ${axis:sqlstring}
+ORDER BY position
+LIMIT 200
 {{- end}}
 
 {{define "importance" -}}
-SELECT parameter, importance, inert FROM importances WHERE {{template "_campaign"}} ORDER BY importance DESC, parameter
+SELECT parameter, importance FROM importances WHERE {{template "_campaign"}} ORDER BY importance DESC, parameter
 {{- end}}
 
 
 -- One design
 
+-- The recommended design and the front, and then the first design that ran, in case there are none yet.
 {{define "design_numbers" -}}
-SELECT design::text FROM designs
-WHERE {{template "_revision"}} AND pareto
-ORDER BY knee DESC, speedup DESC, designs.design
-LIMIT 200
+SELECT design::text AS choice
+FROM (
+    (SELECT design, knee, pareto, speedup FROM designs
+     WHERE {{template "_revision"}} AND (pareto OR knee) ORDER BY knee DESC, speedup DESC, design LIMIT 200)
+    UNION
+    (SELECT design, knee, pareto, speedup FROM designs WHERE {{template "_revision"}} AND status = 'ok' ORDER BY design LIMIT 1)
+) listed
+ORDER BY knee DESC, pareto DESC, speedup DESC, design
 {{- end}}
 
-{{define "other_numbers"}}SELECT '0' AS design UNION ALL ({{template "design_numbers"}}){{end}}
+{{define "other_numbers"}}SELECT '0' AS choice UNION ALL ({{template "design_numbers"}}){{end}}
 
 {{define "design" -}}
 SELECT design, {{template "_label"}} AS label, status, reason, speedup, area_mm2, chip_area_mm2, energy_j, chip_power_w, pareto, tied
 FROM all_designs d
 WHERE {{template "_revision"}} AND design IN ({{template "_design"}}, {{template "_other"}})
 ORDER BY design = {{template "_design"}} DESC
+{{- end}}
+
+{{define "kernels" -}}
+SELECT workload, nullif(conditions, '{}')::text AS conditions, kernel, a.launches, a.cycles, b.cycles AS other_cycles,
+       a.cycles / nullif(sum(a.cycles) OVER (PARTITION BY workload, conditions), 0)::double precision AS share
+FROM (SELECT * FROM result_launches WHERE {{template "_revision"}} AND design = {{template "_design"}}) a
+LEFT JOIN (SELECT * FROM result_launches WHERE {{template "_revision"}} AND design = {{template "_other"}}) b
+    USING (workload, conditions, kernel)
+ORDER BY 1, 2, a.position
+LIMIT 1000
 {{- end}}
 
 {{define "stalls"}}{{template "_parts" "stalls"}}{{end}}
@@ -263,22 +285,23 @@ ORDER BY 1, 2
 LIMIT 1000
 {{- end}}
 
--- Each workload's point, and the roof: bandwidth up to the ridge, arithmetic beyond it.
+-- Each workload's point, and the roof: bandwidth up to the ridge, arithmetic beyond it. A workload
+-- with no flops or no DRAM traffic has no point, but the roof is still drawn.
 {{define "roofline" -}}
 WITH runs AS (
     SELECT * FROM all_results
-    WHERE {{template "_revision"}} AND design = {{template "_design"}} AND status = 'ok' AND flop_per_byte > 0 AND chip_gflops > 0
+    WHERE {{template "_revision"}} AND design = {{template "_design"}} AND status = 'ok'
     LIMIT 1000
 ), chip AS (
     SELECT max(peak_gflops)::double precision AS peak, max(peak_dram_gbps)::double precision AS bandwidth,
-           min(flop_per_byte) AS low, max(flop_per_byte) AS high
+           min(nullif(flop_per_byte, 0)) AS low, max(flop_per_byte) AS high
     FROM runs
 )
 SELECT 'roof (peak)' AS series, x AS flop_per_byte, least(peak, x * bandwidth) AS chip_gflops
 FROM chip, unnest(ARRAY[least(low, peak / bandwidth) / 2, peak / bandwidth, greatest(high, peak / bandwidth) * 2]) x
 WHERE bandwidth > 0
 UNION ALL
-SELECT workload, flop_per_byte, chip_gflops FROM runs
+SELECT workload, flop_per_byte, chip_gflops FROM runs WHERE flop_per_byte > 0 AND chip_gflops > 0
 {{- end}}
 
 {{define "comparison" -}}
@@ -312,8 +335,7 @@ ORDER BY p.position
 {{define "warps_needed" -}}
 WITH points AS (
     SELECT schedulers, alu_latency, dram_latency, round(avg(resident_warps))::integer AS warps, avg(ipc) AS ipc
-    FROM results
-    WHERE {{template "_revision"}} AND workload = ${workload:sqlstring} AND status = 'ok' AND {{template "_sample" 25000}}
+    FROM ({{template "_residency_results" "schedulers, alu_latency, dram_latency"}}) results
     GROUP BY 1, 2, 3, blocks_per_sm
 )
 SELECT schedulers, alu_latency, dram_latency, min(warps) FILTER (WHERE ipc >= 0.9 * best) AS warps_needed,

@@ -271,7 +271,7 @@ type rateStep struct {
 }
 
 func readRate(ctx context.Context, db *store.Store, name string) ([]rateStep, error) {
-	steps, err := store.Panel[rateStep](ctx, db, "rate", store.PanelVars{Campaign: name})
+	steps, err := store.Panel[rateStep](ctx, db, "rate", name)
 	return pluck(steps, func(step rateStep) rateStep {
 		step.Seconds = step.Time.Sub(steps[0].Time).Seconds()
 		return step

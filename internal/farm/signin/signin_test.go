@@ -1,7 +1,6 @@
 package signin
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -9,12 +8,11 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
-	"github.com/smfarm/smfarm/internal/testenv"
+	"github.com/smfarm/smfarm/internal/testenv/chromium"
 )
 
 const token = "RIGHT"
@@ -76,14 +74,7 @@ func TestALinkSurvivesSigningIn(t *testing.T) {
 	server.Start()
 	defer server.Close()
 
-	const patience = 3 * time.Minute
-	ctx, stopTimer := context.WithTimeout(t.Context(), patience)
-	defer stopTimer()
-	ctx, stopProcess := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.NoSandbox, chromedp.WSURLReadTimeout(patience))...)
-	defer stopProcess()
-	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {})) // events newer than the library
-	defer closeTab()
+	ctx := chromium.NewTab(t)
 
 	const view = "#design=3&versus=0"
 	link := server.URL + "/?campaign=a+b" + view
