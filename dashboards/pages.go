@@ -84,7 +84,7 @@ func spacePage() page {
 			{
 				question:    "What should we build?",
 				description: "The recommendation, in the words of the terminal and the report.",
-				query:       "recommendation", view: listing{"topic", "text"}, whenEmpty: atTheEnd, width: full, height: 11,
+				query:       "recommendation", view: listing{"topic", "text"}, whenEmpty: atTheEnd, width: full, height: 15,
 			},
 			front("What does speed cost in area?", "chip_area_mm2"),
 			front("What does speed cost in energy?", "energy_j"),

@@ -44,7 +44,7 @@ var units = map[string]string{
 	"rate": perSecond, "seconds_left": duration,
 	"speedup": times, "area_mm2": squareMM, "chip_area_mm2": squareMM,
 	"energy_j": joules, "other_energy_j": joules, "chip_power_w": watts,
-	"cycles": cycles, "other_cycles": cycles, "alu_latency": cycles, "dram_latency": cycles,
+	"cycles": count, "other_cycles": count, "alu_latency": cycles, "dram_latency": cycles,
 	"ipc": perCycle, "other_ipc": perCycle, "best_ipc": perCycle,
 	"resident_warps": warps, "warps_needed": warps, "most_warps": warps,
 	"chip_gflops": gflops, "flop_per_byte": flopPerByte,

@@ -52,12 +52,12 @@ func (l listing) columns() []string { return l }
 
 // With Grafana's least width of 150 pixels a column, most tables would not fit a laptop's screen.
 // So the columns of sentences share the room that the others leave, and all text wraps.
-const narrowWidth, mediumWidth = 84, 116
+const narrowWidth, mediumWidth, topicWidth = 84, 116, 180
 
 var (
 	sentenceColumns = []string{"label", "text", "reason", "problem", "kernel", "campaign", "worker"}
 	mediumColumns   = []string{
-		"topic", "workload", "conditions", "limiter", "other_limiter", "created_at", "started_at", "seconds_left",
+		"workload", "conditions", "limiter", "other_limiter", "created_at", "started_at", "seconds_left",
 		"cycles", "other_cycles", "ipc", "other_ipc", "resident_warps", "occupancy", "processors", "simulations",
 	}
 )
@@ -80,6 +80,8 @@ func (l listing) properties(column string) (properties []property) {
 		width := narrowWidth
 		if slices.Contains(mediumColumns, column) {
 			width = mediumWidth
+		} else if column == "topic" {
+			width = topicWidth
 		}
 		properties = append(properties, property{Id: "custom.width", Value: width})
 	}

@@ -6,7 +6,7 @@
 #   DIST         where they go (default: dist in the repository)
 #   BUILD_FLAGS  for go build (default: -trimpath); add -tags=slim for a worker-only archive
 #
-# Each target compiles the Temporal server anew, which takes a quarter of an hour of processor time.
+# Each target compiles the Temporal server anew, which takes some ten minutes of processor time.
 set -euo pipefail
 
 (($#)) || set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -26,7 +26,7 @@ for target; do
 	name=smfarm_${version}_${target/\//_}
 	mkdir "$staging/$name"
 	GOOS=${target%/*} GOARCH=${target#*/} go build ${flags[@]+"${flags[@]}"} -ldflags='-s -w' -o "$staging/$name/smfarm" ./cmd/smfarm
-	cp -R README.md docs examples "$staging/$name"
+	cp -R README.md CHANGELOG.md docs examples "$staging/$name"
 	tar -C "$staging" -czf "$DIST/$name.tar.gz" "$name"
 	echo "$DIST/$name.tar.gz"
 done
