@@ -49,3 +49,12 @@ func (d *designFlags) config() (simcore.Config, error) {
 	}
 	return design.Config, err
 }
+
+// asPreset is config with the preset's name and description.
+func (d *designFlags) asPreset() (preset.Preset, error) {
+	p, err := preset.Load(d.preset)
+	if err == nil {
+		p.Config, err = d.config()
+	}
+	return p, err
+}

@@ -44,6 +44,10 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return exitDone
 	}
+	passedOn, isPassedOn := errors.AsType[*statusError](err)
+	if isPassedOn && passedOn.cause == nil {
+		return passedOn.status
+	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
@@ -52,6 +56,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	case !started: // cobra refused the command, a flag or the arguments
 		fmt.Fprintf(stderr, "Usage: %s\nRun '%s --help' for more.\n", cmd.UseLine(), cmd.CommandPath())
 		return exitBadInput
+	case isPassedOn:
+		return passedOn.status
 	case input.IsBad(err):
 		return exitBadInput
 	default:
@@ -72,6 +78,27 @@ func (a *app) exitIfStuck(interrupted, finished <-chan struct{}) {
 			os.Exit(exitFailed)
 		}
 	}
+}
+
+// statusError makes smfarm end with another program's exit status. Its cause may be nil.
+type statusError struct {
+	status int
+	cause  error
+}
+
+// withStatus adds an exit status to a command's result, unless the status is 0.
+func withStatus(status int, err error) error {
+	if status == exitDone {
+		return err
+	}
+	return &statusError{status, err}
+}
+
+func (e *statusError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprint("exit status ", e.status)
+	}
+	return e.cause.Error()
 }
 
 // onStart makes every command under cmd call started once its command line has

@@ -45,7 +45,7 @@ Exit status: 0 done, 1 failed, 2 bad input.`,
 	root.SetErr(a.stderr)
 	a.addGlobalFlags(root)
 
-	addGroup(root, "Kernels:", newInspectCommand(a), newCheckCommand(a), newWorkloadsCommand(a))
+	addGroup(root, "Kernels:", newRecordCommand(a), newInspectCommand(a), newCheckCommand(a), newWorkloadsCommand(a))
 
 	addGroup(root, "Chips:", newPresetsCommand(a), newDescribeCommand(a), newOccupancyCommand(a))
 

@@ -29,6 +29,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: os.Getenv("SMFARM_UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SMFARM_DATA_DIR", filepath.Join(env.WorkDir, ".data"))
+			env.Setenv("SMFARM_NVCC13", os.Getenv("SMFARM_NVCC13"))
 			return writeManualPython(env.WorkDir)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

@@ -16,7 +16,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
@@ -36,7 +38,9 @@ var order = []string{"cc1x", "cc20", "cc21", "k40", "gm204", "v100", "a100", "h1
 type Preset struct {
 	Name        string
 	Description string
-	Config      simcore.Config
+	// Capability is the compute capability that the description gives, as 80 for "cc 8.0", or else the base's.
+	Capability int
+	Config     simcore.Config
 }
 
 // Names lists the built-in presets.
@@ -88,6 +92,8 @@ const (
 	classesKey     = "classes"
 )
 
+var capability = regexp.MustCompile(`\bcc (\d\d?)\.(\d)\b`)
+
 // parse reads a preset file, which builds on defaultBase unless it names a base.
 func parse(file string, data []byte, defaultBase string) (Preset, error) {
 	root, err := input.ParseYAML(file, data)
@@ -115,6 +121,9 @@ func parse(file string, data []byte, defaultBase string) (Preset, error) {
 	}
 	if err := input.Join(problems...); err != nil {
 		return Preset{}, err
+	}
+	if cc := capability.FindStringSubmatch(p.Description); cc != nil {
+		p.Capability, _ = strconv.Atoi(cc[1] + cc[2]) // they are digits
 	}
 	return p, input.Pos{File: file}.Wrap(p.Config.Validate())
 }

@@ -35,6 +35,7 @@ type manifest struct {
 	at      input.Pos
 	hash    string
 	modules map[string]*ptx.Module // by the key of the file
+	entries map[entryName]*ptx.Entry
 	traces  []*file
 	kernel  *synthetic.Kernel
 
@@ -113,7 +114,7 @@ func readManifest(f *files) (map[string]*manifest, error) {
 }
 
 func decodeManifest(root input.Node, f *files) (*manifest, error) {
-	m := &manifest{at: root.Pos, Limits: defaultLimits, modules: map[string]*ptx.Module{}}
+	m := &manifest{at: root.Pos, Limits: defaultLimits, modules: map[string]*ptx.Module{}, entries: map[entryName]*ptx.Entry{}}
 	if err := root.Decode(m); err != nil {
 		return nil, err
 	}

@@ -35,6 +35,20 @@ func parseModule(f *file) (*ptx.Module, error) {
 	return ptx.Load(f.Path, text)
 }
 
+type entryName struct {
+	module *ptx.Module
+	name   string
+}
+
+// entry is findEntry, once for each name, since a recording may have thousands of launches.
+func (m *manifest) entry(module *ptx.Module, name string) (e *ptx.Entry, err error) {
+	key := entryName{module, name}
+	if m.entries[key] == nil {
+		m.entries[key], err = findEntry(module, name)
+	}
+	return m.entries[key], err
+}
+
 // findEntry returns the entry with the given name, as PTX or as C++ spells it, or the only entry.
 func findEntry(module *ptx.Module, name string) (*ptx.Entry, error) {
 	var matches []*ptx.Entry
