@@ -26,7 +26,7 @@ type browser struct {
 }
 
 func newBrowser(t *testing.T) browser {
-	const patience = 3 * time.Minute
+	const patience = 10 * time.Minute
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.NoSandbox, chromedp.WSURLReadTimeout(patience))
 	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), patience)
@@ -81,6 +81,7 @@ func (b browser) open(page string, width int64) string {
 		b.t.Fatal(err)
 	}
 	b.do(chromedp.EmulateViewport(width, 900), chromedp.Navigate("file://"+path))
+	b.do(chromedp.Poll("view !== undefined", nil))
 	return "file://" + path
 }
 

@@ -93,7 +93,10 @@ func TestCampaignsThatOnceMisled(t *testing.T) {
 	// With seven workloads, the page cannot hold the results of every design.
 	seven := "{workload: compute.yaml, name: a}, {workload: compute.yaml, name: b}, {workload: compute.yaml, name: c}, " +
 		"{workload: compute.yaml, name: d}, {workload: compute.yaml, name: e}, " + both
-	study("testdata/many-designs.yaml", seven, func(b browser, _ string, data scriptData) {
+	study("testdata/many-designs.yaml", seven, func(b browser, page string, data scriptData) {
+		if len(page) > compressFrom/2 {
+			b.t.Errorf("the page has %d bytes, so its data is not compressed", len(page))
+		}
 		b.enter("[name=schedulers-least]", "4")
 		b.await("#passing", "630 of 1,260 designs")
 		b.await("#parallel-coordinates small", "schedulers")

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -41,6 +44,26 @@ type scriptData struct {
 	Rate      []rateStep      `json:"rate"`
 
 	detailData
+}
+
+// compressFrom is the size in bytes from which a page's data is compressed.
+const compressFrom = 2 << 20
+
+// encode returns the data as a JSON object or, if that is large, as a JSON string with the object in gzip and base64.
+func (data *scriptData) encode() (json.RawMessage, error) {
+	text, err := json.Marshal(data)
+	if err != nil || len(text) < compressFrom {
+		return text, err
+	}
+	var compressed bytes.Buffer
+	w := gzip.NewWriter(&compressed)
+	if _, err := w.Write(text); err != nil {
+		return nil, err
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	return json.Marshal(compressed.Bytes())
 }
 
 // A standing says how a design is drawn.

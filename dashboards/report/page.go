@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ type page struct {
 	Tiles                      []tile
 	Summary                    []analysis.Statement
 	Unranked                   []unranked
-	Data                       *scriptData
+	Data                       json.RawMessage
 }
 
 // A tile is a headline figure. A click on it selects its Design, unless that is 0.
@@ -54,8 +55,12 @@ func newPage(ctx context.Context, db *store.Store, revision store.Revision, want
 	if data.Rate, err = readRate(ctx, db, s.name); err != nil {
 		return nil, err
 	}
+	encoded, err := data.encode()
+	if err != nil {
+		return nil, err
+	}
 	return &page{
-		Name: s.name, Subtitle: subtitle(s.Plan), Data: data,
+		Name: s.name, Subtitle: subtitle(s.Plan), Data: encoded,
 		HasScores: slices.ContainsFunc(s.designs, func(d campaign.Design) bool { return d.Ran }),
 		Tiles:     append(pickTiles(s), progressTiles(s)...),
 		Summary:   summary(s, unmeasured, data.cautions(s)),
@@ -120,7 +125,7 @@ func pickTiles(s *source) []tile {
 			name = fmt.Sprintf("%s (%s)", own, name)
 		}
 		tiles = append(tiles, tile{
-			Name: string(pick.Role), Value: fmt.Sprintf("%.2f×", d.Speedup), Design: d.Number,
+			Name: string(pick.Role), Value: fmt.Sprintf("%.2f× speed", d.Speedup), Design: d.Number,
 			Detail: fmt.Sprintf("%s, on %.0f%% of the area and %.0f%% of the energy of %s",
 				name, 100*d.ChipAreaMM2/s.base.ChipAreaMM2, 100*d.EnergyJ/s.base.EnergyJ, s.Plan.Preset),
 		})

@@ -2,10 +2,12 @@ package report
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"html"
+	"io"
 	"maps"
 	"math"
 	"net/http"
@@ -64,8 +66,11 @@ func render(t *testing.T, db *store.Store, name string) string {
 
 func dataOf(t *testing.T, page string) (data scriptData) {
 	t.Helper()
-	text := regexp.MustCompile(`<script id="data"[^>]*>(.*)</script>`).FindStringSubmatch(page)[1]
-	if err := json.Unmarshal([]byte(text), &data); err != nil {
+	text := []byte(regexp.MustCompile(`<script id="data"[^>]*>(.*)</script>`).FindStringSubmatch(page)[1])
+	if compressed := []byte{}; json.Unmarshal(text, &compressed) == nil {
+		text = must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(compressed)))))
+	}
+	if err := json.Unmarshal(text, &data); err != nil {
 		t.Fatal(err)
 	}
 	return data

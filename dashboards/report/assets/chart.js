@@ -218,7 +218,7 @@ function drawColumnTicks(plot, scale, width) {
   const { root, theme, frame } = plot;
   const ticks = scale.ticks(Math.max(4, (frame.right - frame.left) / 55));
   const widest = Math.max(0, ...ticks.map((tick) => textWidth(tick.text)));
-  const upright = scale.names?.some((name) => isNaN(Number(name))) && widest + 6 > (frame.right - frame.left) / ticks.length;
+  const upright = scale.names?.some((name) => !isFinite(Number(name))) && widest + 6 > (frame.right - frame.left) / ticks.length;
   let free = 0;
   for (const { value, text } of ticks) {
     const [at, half] = [plot.x(value), upright ? lineHeight / 2 - 4 : textWidth(text) / 2];

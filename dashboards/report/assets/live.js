@@ -2,9 +2,9 @@
 
 /**
  * @param {() => Record<string, string>} query what to add to the request
- * @param {(page: Document) => void} updated is called with each new version of the page
+ * @param {(page: Document) => Promise<void>} updated is called with each new version of the page
  */
-function keepLive(query = () => ({}), updated = () => {}) {
+function keepLive(query = () => ({}), updated = async () => {}) {
   const leastPause = 2000;
   let version = document.body.dataset.version;
   if (!version) return; // a file
@@ -24,7 +24,7 @@ function keepLive(query = () => ({}), updated = () => {}) {
       if (part.innerHTML !== fresh.innerHTML) part.replaceChildren(...fresh.childNodes);
     }
     version = page.body.dataset.version;
-    updated(page);
+    await updated(page);
     return "";
   }
 

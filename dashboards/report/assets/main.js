@@ -50,24 +50,25 @@ byId("design-number").onchange = ({ target }) => changeView({ design: target.val
 byId("compare-number").onchange = ({ target }) => changeView({ compare: target.value });
 byId("pin").onclick = () => changeView({ design: selectedKey(), compare: selectedKey() });
 
-addEventListener("hashchange", () => {
+function followAddress() {
   view = new URLSearchParams(location.hash.slice(1));
   render();
   scrollToSection();
+}
+
+readReport(document).then(() => {
+  followAddress();
+  addEventListener("hashchange", followAddress);
+  darkScheme.addEventListener("change", render);
+
+  let renderedWidth = document.body.clientWidth;
+  new ResizeObserver(() => {
+    if (renderedWidth !== document.body.clientWidth) requestAnimationFrame(render);
+    renderedWidth = document.body.clientWidth;
+  }).observe(document.body);
+
+  keepLive(
+    () => (report.allDetailed ? {} : { design: selectedKey(), compare: comparedKey() }),
+    (page) => readReport(page).then(render),
+  );
 });
-darkScheme.addEventListener("change", render);
-
-readReport(document);
-render();
-scrollToSection();
-
-let renderedWidth = document.body.clientWidth;
-new ResizeObserver(() => {
-  if (renderedWidth !== document.body.clientWidth) requestAnimationFrame(render);
-  renderedWidth = document.body.clientWidth;
-}).observe(document.body);
-
-keepLive(
-  () => (report.allDetailed ? {} : { design: selectedKey(), compare: comparedKey() }),
-  (page) => (readReport(page), render()),
-);

@@ -23,9 +23,16 @@ let designs;
 /** @type {Map<number, Design>} */
 let designByNumber;
 
+/** @param {string} base64 of JSON in gzip */
+function decompress(base64) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
 /** @param {Document} page */
-function readReport(page) {
-  report = JSON.parse(page.getElementById("data").textContent);
+async function readReport(page) {
+  const data = JSON.parse(page.getElementById("data").textContent);
+  report = typeof data === "string" ? await decompress(data) : data;
   const names = columnNamed("design_name");
   designs = report.numbers.map((/** @type {number} */ number, /** @type {number} */ row) => ({
     row, number, standing: report.standingNames[report.standings[row]], roles: [],
@@ -66,8 +73,9 @@ const settingsOf = (design) =>
 /**
  * The part of the address after #, such as design=12&compare=3&where.speedup=1..&where.policy=gto&workload=saxpy.
  * It is the only state that the page has.
+ * @type {URLSearchParams}
  */
-let view = new URLSearchParams(location.hash.slice(1));
+let view;
 
 /** @param {Record<string, string | string[]>} changes in which "" and [] remove a key */
 function changeView(changes) {

@@ -8,11 +8,13 @@ const ran = (design) => design.standing !== "unranked";
 /** @param {Design} design */
 const isRecommended = (design) => design.roles.includes("Recommended");
 
-/** The designs that a chart draws: all if it can, else the picks and spreads of the front and the rest. @param {Design[]} passing @param {number} most */
+/** The designs that a chart draws: all if it can, else the picks, a spread of the front and a sample of the rest. @param {Design[]} passing @param {number} most */
 function drawnOf(passing, most) {
   const scored = passing.filter(ran);
   const front = spread(scored.filter((design) => design.standing === "front"), most / 2);
-  const rest = spread(scored.filter((design) => design.standing !== "front"), most - front.length);
+  // Multiples of the golden ratio sample evenly, without beating against a grid's period.
+  const share = (most - front.length) / scored.filter((design) => design.standing !== "front").length;
+  const rest = scored.filter((design) => design.standing !== "front" && (design.number * 0.6180339887) % 1 < share);
   const drawn = [...new Set([...rest, ...front, ...scored.filter((design) => design.roles.length || design === designAt(selectedKey()))])];
   const note = drawn.length < scored.length ? ` ${exact(drawn.length)} of the ${exact(scored.length)} designs are drawn.` : "";
   const filters = filterTexts();

@@ -79,10 +79,7 @@ func appendNew(scores []Score, score Score) []Score {
 // named, and the best of the others, with the smallest chip first.
 func (s *study) tieFinalists() []Score {
 	finalists := s.named()
-	for _, score := range s.sorted(selection{passes: anyDesign, order: s.byMerit}) {
-		if len(finalists) >= s.Finalists {
-			break
-		}
+	for _, score := range s.leading(selection{passes: anyDesign, order: s.byMerit}, s.Finalists) {
 		finalists = appendNew(finalists, score)
 	}
 	if finalists = finalists[:min(len(finalists), s.Finalists)]; len(finalists) < 2 {

@@ -27,6 +27,8 @@ const (
 	// maxPaidReruns bounds the designs that are simulated again without their free values.
 	// Others that have such values are passed over.
 	maxPaidReruns = 32
+	// maxLookedAt bounds the search for a design behind those that are passed over.
+	maxLookedAt = 500
 )
 
 // A ranking is the choice of designs from a campaign.
@@ -75,18 +77,24 @@ func (r *ranking) selections() []selection {
 	return []selection{recommended, {FastestWithinArea, withinArea, r.bySpeed}, {SmallestAtSpeed, atSpeed, r.byArea}}
 }
 
-// sorted returns the candidates that pass a selection's test, the best first.
-func (r *ranking) sorted(s selection) []Score {
-	passed := filter(r.candidates, s.passes)
-	slices.SortFunc(passed, s.order)
-	return passed
+// leading returns the best n of the candidates that pass a selection's test, in order.
+func (r *ranking) leading(s selection, n int) []Score {
+	var best []Score
+	for _, candidate := range r.candidates {
+		if !s.passes(candidate) || len(best) == n && (n == 0 || s.order(candidate, best[n-1]) > 0) {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(best, candidate, s.order)
+		best = slices.Insert(best, at, candidate)
+		best = best[:min(len(best), n)]
+	}
+	return best
 }
 
 // contenders returns the designs that are nearest to being recommended, on either side of the baseline's speed for its area.
 func (r *ranking) contenders() []Score {
-	matching := r.sorted(r.selections()[0])
-	others := r.sorted(selection{passes: func(s Score) bool { return !r.matchesBaseline(s) }, order: r.byMerit})
-	return slices.Concat(matching[:min(len(matching), maxContenders/2)], others[:min(len(others), maxContenders/2)])
+	others := selection{passes: func(s Score) bool { return !r.matchesBaseline(s) }, order: r.byMerit}
+	return slices.Concat(r.leading(r.selections()[0], maxContenders/2), r.leading(others, maxContenders/2))
 }
 
 // Finalists returns the designs whose figures decide what [Conclude] says: those that it would
@@ -96,7 +104,7 @@ func Finalists(p *sweep.Plan, scores []Score) (named, near []int64) {
 	r := newRanking(p, scores)
 	var lists [][]Score
 	for _, s := range append(r.selections(), selection{passes: anyDesign, order: r.byMerit}) {
-		lists = append(lists, r.sorted(s))
+		lists = append(lists, r.leading(s, depth))
 	}
 	for place := range depth {
 		for i, list := range lists {
@@ -180,7 +188,7 @@ func withoutFixedArea(p *sweep.Plan) *sweep.Plan {
 func (s *study) choose(ctx context.Context, selection selection) (*Score, error) {
 	var best *Score
 	var counted Score
-	for _, candidate := range s.sorted(selection) {
+	for _, candidate := range s.leading(selection, maxLookedAt) {
 		if best != nil && selection.order(candidate, counted) > 0 {
 			break
 		}

@@ -209,7 +209,11 @@ func (s *study) workloadGains(knee Score) string {
 			same = append(same, g.name)
 		}
 	}
-	return capitalized(join("; ", clause("faster on", faster), clause("slower on", slower), clause("within 1% on", same))) + "."
+	text := join("; ", clause("faster on", faster), clause("slower on", slower), clause("within 1% on", same))
+	if s.source.Confirmed(knee.Design) {
+		text = "by the estimates, " + text
+	}
+	return capitalized(text) + "."
 }
 
 // bottlenecks explains the largest gain and the largest loss.
