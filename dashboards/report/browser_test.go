@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/smfarm/smfarm/internal/testenv"
+	"github.com/smfarm/smfarm/internal/testenv/chromium"
 )
 
 // A browser is a Chromium tab. A script error fails its test, and so does any request but to the served page itself.
@@ -26,13 +26,7 @@ type browser struct {
 }
 
 func newBrowser(t *testing.T) browser {
-	const patience = 10 * time.Minute
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.NoSandbox, chromedp.WSURLReadTimeout(patience))
-	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), patience)
-	ctx, stopProcess := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {})) // events newer than the library
-
+	ctx := chromium.NewTab(t)
 	var mu sync.Mutex
 	var problems []string
 	chromedp.ListenTarget(ctx, func(event any) {
@@ -54,9 +48,6 @@ func newBrowser(t *testing.T) browser {
 		}
 	})
 	t.Cleanup(func() {
-		closeTab()
-		stopProcess()
-		stopTimer()
 		mu.Lock()
 		defer mu.Unlock()
 		for _, problem := range problems {

@@ -171,7 +171,7 @@ space: {warp_slots: [4, 8, 16]}`))
 
 	files, design := b.save(), b.text("#design-name")
 	for id, phrases := range map[string][]string{
-		"trade-off-1":          {"speed-up against energy (J)", "<b>narrow", "a100, the baseline"},
+		"trade-off-1":          {"Speed-up against energy (J)", "<b>narrow", "a100, the baseline"},
 		"parallel-coordinates": {"warp_slots", "<b>narrow"},
 		"effect-warp_slots":    {"warp_slots (warps)", "geometric mean"},
 		"effect-design_name":   {"Speed of each named design", "<b>narrow"},
@@ -183,7 +183,7 @@ space: {warp_slots: [4, 8, 16]}`))
 		"stalls":               {design, "compute", "issued"},
 		"utilization":          {design, "compute", "fp32"},
 		"occupancy":            {design, "compute", "warp slots"},
-		"area":                 {design, "area (mm²)"},
+		"area":                 {design, "area (mm²)", "has warp_slots="},
 		"energy":               {design, "share of the energy"},
 		"roofline":             {design, "compute", "GFLOP/s"},
 	} {

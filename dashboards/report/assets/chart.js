@@ -110,7 +110,7 @@ class Plot {
   /** @param {number[][]} points @param {string} colour @param {Attributes} [more] */
   line(points, colour, more = {}) {
     const d = "M" + points.map(([x, y]) => `${tenths(this.x(x))} ${tenths(this.y(y))}`).join("L");
-    if (points.length > 1) this.add(svg("path", { d, fill: "none", stroke: colour, "stroke-width": 1.5, ...more }));
+    if (points.some((point) => String(point) !== String(points[0]))) this.add(svg("path", { d, fill: "none", stroke: colour, "stroke-width": 1.5, ...more }));
     points.slice(1).forEach(([x, y], i) => {
       const [x0, y0, x1, y1] = [this.x(points[i][0]), this.y(points[i][1]), this.x(x), this.y(y)];
       const steps = Math.ceil(Math.hypot(x1 - x0, y1 - y0) / 15);

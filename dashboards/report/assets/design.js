@@ -46,10 +46,13 @@ function showDesign() {
   if (design) showFacts(other ? [design, other] : [design]);
 
   const [own, theirs] = [design, other].map((d) => (d && ran(d) ? withDetails(d) : undefined));
-  showFigures("portrait", own ? [diagramFigure(own)] : []);
-  const [gains, area, energy] = own ? comparisons(own, theirs) : [];
-  showFigures("by-workload", own ? [gains, stallFigure(own, theirs), utilizationFigure(own), occupancyFigure(own)] : []);
-  showFigures("by-part", own ? [area, energy, rooflineFigure(own)] : []);
+  if (!own) return ["portrait", "by-workload", "by-part"].forEach((id) => showFigures(id, []));
+  /** @type {(figure?: Figure) => Figure | undefined} */
+  const alone = (figure) => figure && { ...figure, about: [own] };
+  const [gains, area, energy, stalls] = [...comparisons(own, theirs), stallFigure(own, theirs)].map((figure) => ({ ...figure, about: [own, theirs] }));
+  showFigures("portrait", [alone(diagramFigure(own))]);
+  showFigures("by-workload", [gains, stalls, alone(utilizationFigure(own)), alone(occupancyFigure(own))]);
+  showFigures("by-part", [area, energy, alone(rooflineFigure(own))]);
 }
 
 /** The scores, then every parameter that is swept or that either design changes. @param {Design[]} pair */

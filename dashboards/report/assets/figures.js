@@ -6,6 +6,7 @@
  * @property {string} question shown above it on the page
  * @property {string} title of the saved picture
  * @property {string} caption says what is drawn, on the page and in the saved picture
+ * @property {Design[]} [about] the designs whose parameters the saved picture spells out
  * @property {Chooser[]} [choosers]
  * @property {(theme: Theme) => Chart} [chart]
  * @property {(width: number, theme: Theme, heading?: Heading) => SVGElement} [picture] in place of a chart
@@ -23,7 +24,8 @@ function drawFigure(figure, width, theme, heading) {
 
 /** @param {Figure} figure */
 function saveFigure(figure) {
-  const heading = { title: figure.title, subtitle: `${figure.caption} ${report.context}` };
+  const about = (figure.about ?? []).filter((design) => design?.number && settingsOf(design)).map((design) => `Design ${design.number} has ${settingsOf(design)}.`);
+  const heading = { title: figure.title, subtitle: [figure.caption, report.context, ...new Set(about)].join(" ") };
   const picture = drawFigure(figure, figure.picture ? 960 : 640, lightTheme, heading);
   const file = new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
   const link = html("a", { href: URL.createObjectURL(file), download: `${figure.id}.svg` });

@@ -95,7 +95,8 @@ function tradeOffFigure(aims, place, passing) {
     chip_area_mm2: "Which designs are worth their area?", area_mm2: "Which designs are worth their area?", energy_j: "Which are worth their energy?",
   };
   return {
-    id: `trade-off-${place + 1}`, chart, title: `${y.label} against ${x.label}`,
+    id: `trade-off-${place + 1}`, chart, title: `${y.name === "speedup" ? "Speed-up" : y.label} against ${x.label}`,
+    about: [...shown.filter((design) => design.roles.length), selected],
     question: (y.name === "speedup" && questions[x.name]) || `How does ${y.name} trade against ${x.name}?`,
     caption: `${aims.y.maximize ? "Up" : "Down"} and to the ${aims.x.maximize ? "right" : "left"} is better.${note}`,
   };
