@@ -10,17 +10,18 @@ import (
 // Builder assembles a Trace. It is not safe for concurrent use, and neither are
 // its launches and logs.
 type Builder struct {
-	trace      Trace
-	launches   []*LaunchBuilder
-	coalescer  coalescer
-	scoreboard scoreboard
-	ops        map[Op]uint32
-	counts     map[Counts]uint32
-	sites      map[uint32]uint32 // by the start of a path, the start of its sites
-	copied     []LineRange       // since the latest launch
-	lowered    []step
-	key        []byte
-	stateBytes int64 // of the kernels' continuations
+	trace           Trace
+	launches        []*LaunchBuilder
+	coalescer       coalescer
+	scoreboard      scoreboard
+	ops             map[Op]uint32
+	counts          map[Counts]uint32
+	sites           map[uint32]uint32 // by the start of a path, the start of its sites
+	copied          []LineRange       // since the latest launch
+	source, lowered []step
+	operandStarts   []uint32
+	key             []byte
+	stateBytes      int64 // of the kernels' continuations
 }
 
 type pathKey [sha256.Size]byte
@@ -111,7 +112,7 @@ func (b *Builder) Launch(k *Kernel, g Geometry) *LaunchBuilder {
 func (l *LaunchBuilder) Builder() *Builder { return l.builder }
 
 // NewLog returns an empty log for a warp of this launch.
-func (l *LaunchBuilder) NewLog() *Log { return &Log{launch: l} }
+func (l *LaunchBuilder) NewLog() *Log { return &Log{launch: l, coalescer: &l.builder.coalescer} }
 
 // AddBlock stores the block with the given linear index in the grid, and empties
 // its logs for reuse. Blocks may come in any order; a block or warp that is left
@@ -171,7 +172,6 @@ func (b *Builder) codeLine(k *Kernel, pc uint32) uint32 {
 // Finish returns the trace. The builder must not be used again.
 func (b *Builder) Finish() (*Trace, error) {
 	t := b.trace
-	t.LocalLines = b.coalescer.localLines
 	if int64(max(len(t.Paths), len(t.Stream))) > math.MaxUint32 {
 		return nil, errors.New("the trace passes its format's limit of 2^32 accesses; run a smaller grid")
 	}

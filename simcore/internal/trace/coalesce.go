@@ -20,10 +20,11 @@ type access struct {
 // coalescer turns the lanes' addresses into bank passes and cache lines.
 type coalescer struct {
 	shape      Shape
-	localLines int
+	localLines int // that accesses to local memory have reached
 	touched    []touchedLine
 	seen       tally
-	patterns   [1 << patternBits]pattern
+	addresses  [len(Pattern{}.Offsets)]uint64
+	recent     [1 << recentBits]recentAccess
 }
 
 type touchedLine struct {

@@ -27,8 +27,8 @@ type Kernel struct {
 
 	continuations map[continuationKey]continuation // the paths of templates
 
-	latestKey  []byte // the steps of the warp that was added last
-	latestPath uint32
+	routes    [recentRoutes]route // of the warps that were added last
+	nextRoute int                 // to be replaced
 
 	// Set if the kernel is lowered.
 	from    []int

@@ -10,12 +10,12 @@ import (
 func TestSpillingChangesNothing(t *testing.T) {
 	record := func(spill bool) *Trace {
 		return build(t, []Inst{{Class: Load, Bytes: 4}}, nil, Geometry{GridBlocks: 2}, func(_ int, log *Log) {
-			for i := range uint64(20_000) {
+			for i := range uint64(100_000) {
 				if log.Access(0, Global, allLanes, stride(i*4, 16)); spill {
 					log.Spill()
 				}
 			}
-			if spill && len(log.spilledSteps) < 2 {
+			if spill && len(log.spilled) < 2 {
 				t.Error("the log is too short to test anything")
 			}
 		})

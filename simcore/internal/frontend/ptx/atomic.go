@@ -6,6 +6,7 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // atomic decodes atom, and red, which has no result. Lanes take effect from the lowest up.
@@ -27,25 +28,31 @@ func (d *decoder) atomic() {
 	combine := combination(name, t)
 	d.require(combine != nil)
 	size, significant := uint64(t.Bytes()), maskOf(t)
+	update := func(cell []byte, operand uint64) {
+		storeBytes(cell, size, combine(loadBytes(cell, size), operand&significant))
+	}
 	d.op.cost = 2 * slowCost
 	d.does(trace.Atomic, func(w *warp, active uint64) {
 		f := w.frame
+		if w.overlay != nil && compared == nil && w.deferAtomic(a, active, operands, update) {
+			return
+		}
 		w.reach(a, active, func(data []byte, reached uint64) {
 			var old [8]uint64 // as long as a vector can be
-			for lane := range each(reached) {
+			for lane := range vector.Each(reached) {
 				cell := data[w.offsets[lane]:]
 				matches := true
 				for i := range uint64(n) {
 					old[i] = loadBytes(cell[i*size:], size)
-					matches = matches && (compared == nil || old[i] == f.row(compared[i])[lane]&significant)
+					matches = matches && (compared == nil || old[i] == f.get(compared[i], lane)&significant)
 				}
 				for i := 0; i < n && matches; i++ {
-					value := combine(old[i], f.row(operands[i])[lane]&significant) & significant
+					value := combine(old[i], f.get(operands[i], lane)&significant) & significant
 					storeBytes(cell[uint64(i)*size:], size, value)
 					w.changedMemory = w.changedMemory || value != old[i]
 				}
 				for i, r := range results {
-					f.row(r)[lane] = old[i]
+					f.set(r, lane, old[i])
 				}
 			}
 		})

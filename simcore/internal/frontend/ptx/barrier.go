@@ -9,6 +9,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // barrier is one of a block's numbered barriers.
@@ -53,7 +54,7 @@ func (d *decoder) barrier() {
 		a.result, a.vote = d.result(), d.source(end, syntax.Pred)
 		d.require(a.reduction != "" && d.Type() != syntax.NoType)
 	}
-	d.op.meeting = &meeting{members: noRow, offer: noRow, barrier: d.source(first, syntax.U32)}
+	d.op.meeting = &meeting{members: noRow, offer: noRow, barrier: d.source(first, syntax.U32), givesWay: !a.waits}
 	if end > first+1 {
 		a.threads = d.source(first+1, syntax.U32)
 		d.assumeWarpOfAtMost32()
@@ -72,12 +73,12 @@ func (w *warp) arriveAtBarrier(id int) {
 	}
 	b := &w.block.barriers[id]
 	if b.expected = 0; last.threads != noRow {
-		b.expected = (int(uint32(last.frame.row(last.threads)[lowest(last.active)])) + w.warpSize - 1) / w.warpSize
+		b.expected = (int(uint32(last.frame.get(last.threads, lowest(last.active)))) + w.warpSize - 1) / w.warpSize
 	}
 	for i, p := range w.arrived {
 		if p.reduction != "" {
 			b.threads += bits.OnesCount64(p.active)
-			b.votes += bits.OnesCount64(truths(p.frame.row(p.vote)) & p.active)
+			b.votes += bits.OnesCount64(p.frame.truths(p.vote) & p.active)
 		}
 		switch {
 		case w.log == nil:
@@ -103,8 +104,8 @@ func (b *barrier) openIfComplete(running int) {
 	for _, w := range b.waiting {
 		for _, p := range w.arrived {
 			if p.reduction != "" {
-				for lane := range each(p.active) {
-					p.frame.row(p.result)[lane] = b.outcome(p.reduction)
+				for lane := range vector.Each(p.active) {
+					p.frame.set(p.result, lane, b.outcome(p.reduction))
 				}
 			}
 		}
@@ -172,7 +173,7 @@ func (m *machine) reportDeadlock(b *block) {
 	m.fail(line, "deadlock: a barrier of block %s cannot complete%s", point(b.position), strings.Join(places, ""))
 }
 
-func laneRanges(mask uint64) string { return ranges(slices.Collect(each(mask))) }
+func laneRanges(mask uint64) string { return ranges(slices.Collect(vector.Each(mask))) }
 
 // ranges writes numbers as in "0-3,7".
 func ranges(numbers []int) string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // slot is where a frame holds an argument or a result: in rows, or in its local memory.
@@ -106,7 +107,7 @@ func (d *decoder) indirectCall(site *callSite, pointer row) {
 	significant := uint64(1)<<d.module.AddressBits - 1
 	d.does(trace.Branch, func(w *warp, active uint64) {
 		w.openJoin(w.pc)
-		for pointers := w.frame.row(pointer); active != 0; {
+		for pointers := w.read(w.frame, pointer, &w.values); active != 0; {
 			address, same := firstGroup(pointers, active, significant)
 			callee := w.routines[w.module.functionAt(address)]
 			if callee == nil || !site.fits(callee.Function) {
@@ -157,7 +158,7 @@ func (w *warp) pass(to *frame, target slot, from *frame, source slot, mask uint6
 		}
 		return
 	}
-	for lane := range each(mask) {
+	for lane := range vector.Each(mask) {
 		if target.row == noRow && source.row == noRow {
 			copy(w.bytesOf(to, target, lane), w.bytesOf(from, source, lane))
 		} else {
@@ -184,7 +185,7 @@ func (w *warp) bytesOf(f *frame, s slot, lane int) []byte {
 
 func (w *warp) slotValue(f *frame, s slot, lane int) uint64 {
 	if s.row != noRow {
-		return f.row(s.row)[lane]
+		return f.get(s.row, lane)
 	}
 	var value [8]byte
 	copy(value[:], w.bytesOf(f, s, lane))
@@ -193,7 +194,7 @@ func (w *warp) slotValue(f *frame, s slot, lane int) uint64 {
 
 func (w *warp) setSlot(f *frame, s slot, lane int, value uint64) {
 	if s.row != noRow {
-		f.row(s.row)[lane] = value
+		f.set(s.row, lane, value)
 		return
 	}
 	var bytes [8]byte

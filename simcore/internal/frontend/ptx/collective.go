@@ -6,6 +6,7 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // meets makes the instruction a meeting of lanes of one warp.
@@ -15,66 +16,97 @@ func (d *decoder) meets(members, offer row) *meeting {
 	return d.op.meeting
 }
 
-// exchanges decodes an instruction in which lanes see each other's offers. With .sync its i-th
-// operand names the lanes that take part; in the old forms they are those that happen to be active.
-// Each lane's results come from the mask of those lanes.
-func (d *decoder) exchanges(class trace.Class, offer row, i int, lane func(w *warp, lane int, members uint64) (result uint64, flag bool)) {
-	named, members := d.number(1<<nativeWarpSize-1), d.number(0)
+// exchange is an instruction in which lanes see each other's offers.
+type exchange struct {
+	named        row // the lanes that take part
+	result, flag row
+	// lane returns one lane's results, given the lanes that take part with it.
+	lane func(w *warp, lane int, members uint64) (result uint64, flag bool)
+}
+
+// exchanges decodes an exchange. With .sync its i-th operand names the lanes that take part; in
+// the old forms they are those that happen to be active.
+func (d *decoder) exchanges(class trace.Class, offer row, i int, lane func(w *warp, lane int, members uint64) (uint64, bool)) *exchange {
+	x, members := &exchange{named: d.number(1<<nativeWarpSize - 1), lane: lane}, d.number(0)
 	if d.Take("sync") {
-		named = d.source(i, syntax.B32)
-		members = named
+		x.named = d.source(i, syntax.B32)
+		members = x.named
 	}
 	d.meets(members, offer)
 	results, flag := d.resultsAndFlag(1)
-	d.op.cost = 2 * accessCost
-	d.does(class, func(w *warp, active uint64) {
-		masks, values, flags := w.frame.row(named), w.frame.row(results[0]), w.frame.row(flag)
-		for l := range each(active) {
-			value, set := lane(w, l, masks[l]&w.present)
-			flags[l], values[l] = bit(set), value
-		}
-	})
+	x.result, x.flag, d.op.cost = results[0], flag, 2*accessCost
+	d.does(class, x.run)
+	return x
 }
 
+func (x *exchange) run(w *warp, active uint64) {
+	f := w.frame
+	for lane := range vector.Each(active) {
+		value, set := x.lane(w, lane, f.get(x.named, lane)&w.present)
+		f.set(x.flag, lane, bit(set))
+		f.set(x.result, lane, value)
+	}
+}
+
+// whenTogether gives an exchange a vector form, for when all 32 lanes are at the instruction.
+func (d *decoder) whenTogether(x *exchange, run func(w *warp)) {
+	if !d.allNarrow(d.op.writes) {
+		return
+	}
+	d.op.meeting.direct = true
+	d.op.run = func(w *warp, active uint64) {
+		if w.together {
+			run(w)
+		} else {
+			x.run(w, active)
+		}
+	}
+}
+
+var shuffleModes = map[string]vector.ShuffleMode{"up": vector.Up, "down": vector.Down, "bfly": vector.Butterfly, "idx": vector.Indexed}
+
 func (d *decoder) shuffle() {
-	mode := d.OneOf("up", "down", "bfly", "idx")
-	d.require(mode != "" && d.Type().Bits() == 32)
-	up, down, butterfly := mode == "up", mode == "down", mode == "bfly"
-	distances, limits := d.source(2, syntax.B32), d.source(3, syntax.B32)
-	d.exchanges(trace.Shuffle, d.source(1, syntax.B32), 4, func(w *warp, lane int, _ uint64) (uint64, bool) {
-		distance, limit := int(w.frame.row(distances)[lane]&31), int(w.frame.row(limits)[lane])
-		segment := limit >> 8 & 31
-		from, edge := lane&segment|distance&^segment, lane&segment|limit&31&^segment
-		switch {
-		case up:
-			from = lane - distance
-		case down:
-			from = lane + distance
-		case butterfly:
-			from = lane ^ distance
-		}
-		if up && from < edge || !up && from > edge {
-			return w.exchange[lane], false
-		}
-		return w.exchange[from], true
+	mode, known := shuffleModes[d.OneOf("up", "down", "bfly", "idx")]
+	d.require(known && d.Type().Bits() == 32)
+	distance, limit := d.source(2, syntax.B32), d.source(3, syntax.B32)
+	offer := d.source(1, syntax.B32)
+	x := d.exchanges(trace.Shuffle, offer, 4, func(w *warp, lane int, _ uint64) (uint64, bool) {
+		from, inRange := mode.Source(lane, uint32(w.frame.get(distance, lane)), uint32(w.frame.get(limit, lane)))
+		return w.exchange[from], inRange
+	})
+	d.whenTogether(x, func(w *warp) {
+		f := w.frame
+		w.unit.Shuffle(mode, f.register(x.result), f.register(x.flag), f.register(offer), f.register(distance), f.register(limit))
 	})
 }
 
 func (d *decoder) vote() {
-	mode := d.OneOf("all", "any", "uni", "ballot")
-	d.require(mode != "" && d.Type() != syntax.NoType)
-	d.exchanges(trace.Logic, d.source(1, syntax.Pred), 2, perGroup(func(w *warp, members uint64) (uint64, bool) {
-		switch ayes := truths(w.exchange[:nativeWarpSize]) & members; mode {
-		case "all":
-			return bit(ayes == members), false
-		case "any":
-			return bit(ayes != 0), false
-		case "uni":
-			return bit(ayes == 0 || ayes == members), false
-		default:
-			return ayes, false
+	outcome := map[string]func(ayes, members uint64) uint64{
+		"all":    func(ayes, members uint64) uint64 { return bit(ayes == members) },
+		"any":    func(ayes, _ uint64) uint64 { return bit(ayes != 0) },
+		"uni":    func(ayes, members uint64) uint64 { return bit(ayes == 0 || ayes == members) },
+		"ballot": func(ayes, _ uint64) uint64 { return ayes },
+	}[d.OneOf("all", "any", "uni", "ballot")]
+	d.require(outcome != nil && d.Type() != syntax.NoType)
+	offer := d.source(1, syntax.Pred)
+	x := d.exchanges(trace.Logic, offer, 2, perGroup(func(w *warp, members uint64) (uint64, bool) {
+		var ayes uint64
+		for lane := range vector.Each(members) {
+			ayes |= w.exchange[lane] & 1 << lane
 		}
+		return outcome(ayes, members), false
 	}))
+	d.whenTogether(x, func(w *warp) {
+		f := w.frame
+		if members, ok := f.register(x.named).Uniform(); ok && uint32(members) == vector.AllLanes {
+			result := outcome(f.truths(offer), vector.AllLanes)
+			f.fill(x.flag, 0)
+			f.fill(x.result, result)
+			return
+		}
+		w.collectOffers(w.task.op, w.present)
+		x.run(w, w.present)
+	})
 }
 
 // perGroup adapts a function whose results are the same for all members, and spares repeating it.
@@ -100,7 +132,7 @@ func (d *decoder) match() {
 	significant := maskOf(t)
 	d.exchanges(trace.Shuffle, d.source(1, t), 2, func(w *warp, lane int, members uint64) (uint64, bool) {
 		var same uint64
-		for other := range each(members) {
+		for other := range vector.Each(members) {
 			same |= bit((w.exchange[other]^w.exchange[lane])&significant == 0) << other
 		}
 		if mode == "all" && same != members {
@@ -119,7 +151,7 @@ func (d *decoder) reduce() {
 	significant, keepNaN := maskOf(t)>>bit(d.Take("abs")), d.Take("NaN")
 	d.exchanges(trace.Shuffle, d.source(1, t), 2, perGroup(func(w *warp, members uint64) (uint64, bool) {
 		var total uint64
-		for lane := range each(members) {
+		for lane := range vector.Each(members) {
 			switch value := w.exchange[lane] & significant; {
 			case keepNaN && math.IsNaN(fp.Single.Decode(value)):
 				return fp.NaN32, false

@@ -5,6 +5,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // goesTo sets where lanes that execute the instruction go next.
@@ -25,6 +26,7 @@ func (d *decoder) label(o syntax.Operand) int {
 func (d *decoder) branch() {
 	d.Take("uni")
 	o, target := d.op, d.label(d.operand(0))
+	o.jumps, o.target = true, target
 	d.goesTo(target)
 	d.does(trace.Branch, func(w *warp, active uint64) { w.jump(active, target, o.rejoin) })
 }
@@ -39,7 +41,7 @@ func (d *decoder) indexedBranch() {
 	}
 	d.goesTo(targets...)
 	d.does(trace.Branch, func(w *warp, active uint64) {
-		for indices := w.frame.row(index); active != 0; {
+		for indices := w.read(w.frame, index, &w.values); active != 0; {
 			i, same := firstGroup(indices, active, 1<<32-1)
 			if i >= uint64(len(targets)) {
 				w.failLane(lowest(same), "branches to entry %d of a table of %d", i, len(targets))
@@ -54,7 +56,7 @@ func (d *decoder) indexedBranch() {
 // firstGroup returns the given bits of the lowest lane's value, and the lanes that agree with it.
 func firstGroup(values []uint64, among, significant uint64) (value, same uint64) {
 	value = values[lowest(among)] & significant
-	for lane := range each(among) {
+	for lane := range vector.Each(among) {
 		if values[lane]&significant == value {
 			same |= 1 << lane
 		}
@@ -97,9 +99,9 @@ func (d *decoder) alloca() {
 	d.does(trace.Move, func(w *warp, active uint64) {
 		f := w.frame
 		start := alignUp(f.top, alignment)
-		for lane := range each(active) {
-			f.top = max(f.top, start+min(f.row(size)[lane]&significant, windowBytes))
-			f.row(result)[lane] = start
+		for lane := range vector.Each(active) {
+			f.top = max(f.top, start+min(f.get(size, lane)&significant, windowBytes))
+			f.set(result, lane, start)
 		}
 		w.growStack(f.top, active)
 	})
@@ -116,17 +118,10 @@ func (d *decoder) stackRestore() {
 	saved := d.source(0, syntax.U64)
 	d.does(trace.Move, func(w *warp, active uint64) {
 		if f := w.frame; active == f.lanes { // else other lanes may still use what lies above
-			f.top = min(f.top, max(f.row(saved)[lowest(active)]&significant, f.base+f.frameBytes))
+			f.top = min(f.top, max(f.get(saved, lowest(active))&significant, f.base+f.frameBytes))
 		}
 	})
 }
 
 // maskOf returns the bits that a value of the type occupies.
 func maskOf(t syntax.Type) uint64 { return 1<<t.Bits() - 1 }
-
-func (w *warp) setAll(r row, active, value uint64) {
-	values := w.frame.row(r)
-	for lane := range each(active) {
-		values[lane] = value
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/alu"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // row numbers a value that each lane of a frame has. The function's registers come first, then
@@ -23,6 +24,8 @@ type function struct {
 	rows         int
 	constants    []constant
 	constantRows []row
+	homes        []home // by row
+	homeCount    int
 
 	places                  map[*syntax.Variable]uint64 // in the frame's local memory
 	frameBytes, frameAlign  uint64
@@ -41,13 +44,16 @@ type constant struct {
 	function *syntax.Function
 }
 
-// op is a decoded instruction. Either compute or run is set.
+// op is a decoded instruction. Either vector or run carries it out.
 type op struct {
-	compute     alu.Func
+	compute     alu.Func    // defines an operation between registers
+	vector      []vector.Op // one for each result
 	in, out     []row
 	run         func(w *warp, active uint64)
-	prepare     []func(w *warp) // fill the temporaries that it reads
-	meeting     *meeting        // set if lanes must wait for each other first
+	prepare     []func(w *warp, active uint64) // fill the temporaries that it reads
+	meeting     *meeting                       // set if lanes must wait for each other first
+	transfer    *transfer                      // set if the vector unit can repeat it
+	accesses    []*access                      // whose address is in a register
 	guard       row
 	invertGuard uint64
 	cost        int
@@ -55,9 +61,13 @@ type op struct {
 	exits       bool // every lane that gets here exits
 	racy        bool // its result depends on the order in which threads run
 
+	runLength, runCost int // of the straight run from here; 0 if there is none
+
 	reads, writes []row // true registers only
 	steers        []row // those of reads that decide the path or an address
-	rejoin        int   // the immediate post-dominator
+	jumps         bool  // it is a plain branch, to target
+	target        int
+	rejoin        int // the immediate post-dominator
 	line          int
 	inst          trace.Inst
 }
@@ -138,6 +148,8 @@ func decodeFunction(module *syntax.Module, source *syntax.Function) *function {
 	}
 	f.ignoreUnusedRaces()
 	f.findLockstep()
+	f.findRuns(successors)
+	f.assignHomes()
 	return f
 }
 
@@ -236,7 +248,7 @@ func (d *decoder) arithmetic() {
 		return
 	}
 	o, carry := d.op, row(len(d.Registers))
-	o.compute, o.cost, o.inst.Class, o.inst.Flops = found.Run, found.Cost, found.Class, uint16(found.Flops)
+	o.cost, o.inst.Class, o.inst.Flops = found.Cost, found.Class, uint16(found.Flops)
 	for i, source := range sources {
 		o.in = append(o.in, d.value(source, found.Sources[i]))
 	}
@@ -248,6 +260,23 @@ func (d *decoder) arithmetic() {
 	}
 	if found.WritesCarry {
 		d.write(carry)
+	}
+	d.computes(found)
+}
+
+// computes sets the operation of an instruction whose rows have been decoded. The vector form
+// serves unless a register is not as wide as its use: PTX allows that only in conversions.
+func (d *decoder) computes(found alu.Op) {
+	o := d.op
+	o.compute, o.run = found.Run, (*warp).computeByLane
+	for i, t := range found.Sources {
+		if t.Bits() > 32 && d.narrow(o.in[i]) {
+			return
+		}
+	}
+	overwritesSource := len(o.out) > 1 && slices.Contains(o.in, o.out[0])
+	if (found.Wide || d.allNarrow(o.writes)) && !overwritesSource {
+		o.vector = found.Vector
 	}
 }
 

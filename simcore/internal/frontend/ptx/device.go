@@ -40,6 +40,8 @@ type Device struct {
 	machines  map[machineKey]*machine
 	tainted   shadow
 
+	launches uint64 // so far, with the one under way
+
 	variableBytes, heapBytes uint64
 	usedHeap                 bool
 	reporting                sync.Mutex
@@ -55,6 +57,9 @@ type Buffer struct {
 	start uint64 // among the buffers that lie side by side
 	watch *watch
 	lazy  *lazyPages // nil if Data is ready
+
+	writtenIn   uint64 // the latest launch that has written to it
+	everTainted bool
 }
 
 // place returns where the buffer lies among the others.

@@ -1,12 +1,20 @@
 package ptx
 
+import (
+	"unsafe"
+
+	"github.com/smfarm/smfarm/simcore/internal/vector"
+)
+
 // frame is one call of a function, by some lanes of a warp.
 type frame struct {
 	*routine
-	values  []uint64 // the rows, one after another
-	width   int      // of a row
-	tainted []bool   // by row
-	lanes   uint64   // that have not returned
+	unit *vector.Unit
+	// registers holds the rows, at their homes. A warp of 64 lanes has a second set for its upper half.
+	registers []vector.Register
+	origin    *vector.Register // the first of them
+	tainted   []bool           // by row
+	lanes     uint64           // that have not returned
 
 	base, top uint64 // of its part of each lane's local memory
 	depth     int
@@ -15,14 +23,52 @@ type frame struct {
 	back      *join // where its lanes return to
 }
 
-func (f *frame) row(r row) []uint64 { return f.values[int(r)*f.width:][:f.width] }
+// register returns a row's first 32 lanes.
+func (f *frame) register(r row) *vector.Register { return f.homes[r].place.In(f.origin) }
 
-// rowsOf appends the values of some rows to list.
-func (f *frame) rowsOf(list [][]uint64, rows []row) [][]uint64 {
-	for _, r := range rows {
-		list = append(list, f.row(r))
+// half returns the register that holds a lane of a row.
+func (f *frame) half(r row, lane int) *vector.Register {
+	return f.homes[r].place.In(&f.registers[lane/vector.Lanes*f.homeCount])
+}
+
+// get returns one lane of a row.
+func (f *frame) get(r row, lane int) uint64 {
+	return f.unit.Lane(f.half(r, lane), lane) & f.homes[r].significant
+}
+
+func (f *frame) set(r row, lane int, value uint64) { f.unit.SetLane(f.half(r, lane), lane, value) }
+
+// read returns every lane of a row, in the memory given.
+func (w *warp) read(f *frame, r row, into *lanes) []uint64 {
+	for first := 0; first < w.warpSize; first += vector.Lanes {
+		f.unit.Read((*[vector.Lanes]uint64)(into[first:]), f.half(r, first), f.homes[r].significant)
 	}
-	return list
+	return into[:w.warpSize]
+}
+
+// write sets some lanes of a row of the current frame.
+func (w *warp) write(r row, mask uint64, values *lanes) {
+	for first := 0; first < w.warpSize; first += vector.Lanes {
+		w.unit.Write(w.frame.half(r, first), (*[vector.Lanes]uint64)(values[first:]), uint32(mask>>first))
+	}
+}
+
+// fill gives every lane of a row the same value.
+func (f *frame) fill(r row, value uint64) {
+	for i := 0; i < len(f.registers); i += f.homeCount {
+		f.homes[r].place.In(&f.registers[i]).SetUniform(value)
+	}
+}
+
+// setAll gives the active lanes of a row the same value.
+func (w *warp) setAll(r row, active, value uint64) {
+	if active == w.frame.lanes {
+		w.frame.fill(r, value)
+		return
+	}
+	for lane := range vector.Each(active) {
+		w.frame.set(r, lane, value)
+	}
 }
 
 // enabled returns the lanes of the mask that an instruction's guard lets through.
@@ -30,14 +76,14 @@ func (f *frame) enabled(o *op, mask uint64) uint64 {
 	if o.guard == noRow {
 		return mask
 	}
-	return mask & (truths(f.row(o.guard)) ^ o.invertGuard)
+	return mask & (f.truths(o.guard) ^ o.invertGuard)
 }
 
 // truths returns the lanes in which a predicate holds.
-func truths(predicate []uint64) uint64 {
-	var mask uint64
-	for lane, p := range predicate {
-		mask |= p & 1 << (lane % 64)
+func (f *frame) truths(r row) uint64 {
+	mask := uint64(f.unit.Truths(f.register(r)))
+	if len(f.registers) > f.homeCount {
+		mask |= uint64(f.unit.Truths(f.half(r, vector.Lanes))) << vector.Lanes
 	}
 	return mask
 }
@@ -46,12 +92,17 @@ func truths(predicate []uint64) uint64 {
 func (w *warp) enter(r *routine, caller *frame, mask uint64) *frame {
 	f := pop(&r.idle)
 	if f == nil {
-		if !w.reserve(r.rows * w.warpSize * 8) {
+		if !w.reserve(r.homeCount * w.halves() * int(unsafe.Sizeof(vector.Register{}))) {
 			return nil
 		}
-		f = newFrame(r, w.warpSize)
+		f = w.newFrame(r)
 	}
-	clear(f.values[:(len(r.Registers)+1)*f.width]) // with the carry flag
+	for first := 0; first < len(f.registers); first += f.homeCount {
+		variables := f.registers[first+len(r.values) : first+f.homeCount]
+		for i := range variables {
+			variables[i].SetUniform(0)
+		}
+	}
 	clear(f.tainted)
 	w.spent += len(r.Registers) / 8
 	f.lanes, f.caller, f.base, f.depth, f.back = mask, caller, 0, 0, nil
@@ -67,18 +118,16 @@ func (w *warp) enter(r *routine, caller *frame, mask uint64) *frame {
 	return f
 }
 
-func newFrame(r *routine, warpSize int) *frame {
-	f := &frame{routine: r, values: make([]uint64, r.rows*warpSize), width: warpSize, tainted: make([]bool, r.rows)}
+// halves returns how many vector registers a row takes.
+func (m *machine) halves() int { return (m.warpSize + vector.Lanes - 1) / vector.Lanes }
+
+func (m *machine) newFrame(r *routine) *frame {
+	f := &frame{routine: r, unit: m.unit, registers: make([]vector.Register, r.homeCount*m.halves()), tainted: make([]bool, r.rows)}
+	f.origin = &f.registers[0]
 	for i, value := range r.values {
-		fill(f.row(r.constantRows[i]), value)
+		f.fill(r.constantRows[i], value)
 	}
 	return f
-}
-
-func fill(row []uint64, value uint64) {
-	for lane := range row {
-		row[lane] = value
-	}
 }
 
 // release notes that some lanes have left the frame for good.

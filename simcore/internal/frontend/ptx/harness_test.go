@@ -35,7 +35,7 @@ func shapeOf(warpSize int) trace.Shape {
 
 func openTrace(b *trace.Builder, l *ptx.Launch) *trace.LaunchBuilder {
 	return b.Launch(b.NewKernel(l.Entry.Name, l.Entry.Code(), nil), trace.Geometry{
-		GridBlocks: l.Grid[0] * l.Grid[1] * l.Grid[2], Threads: l.Block[0] * l.Block[1] * l.Block[2],
+		GridBlocks: min(l.Grid[0]*l.Grid[1]*l.Grid[2], 1<<20), Threads: l.Block[0] * l.Block[1] * l.Block[2], // larger grids are there to be refused
 	})
 }
 

@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/overlay"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // nativeWarpSize is that of every NVIDIA GPU.
@@ -51,17 +54,22 @@ type Counts struct {
 // machine runs the launches of one entry, and keeps its memory from one to the next.
 type machine struct {
 	Launch
-	device   *Device
-	module   *Module
-	warpSize int
-	routines map[*syntax.Function]*routine
-	ctx      context.Context // of the launch under way
-	err      error
-	counts   Counts
+	device    *Device
+	module    *Module
+	warpSize  int
+	shortcuts bool // an instruction's rows each fit one vector register, and may be used whole
+	routines  map[*syntax.Function]*routine
+	ctx       context.Context // of the launch under way
+	err       error
+	counts    Counts
 
 	warpsPerBlock  int
-	threadIndex    [3][]uint64 // %tid, by thread of the block
+	unit           *vector.Unit
+	recorder       *trace.Recorder
+	threadIndex    [3][]vector.Register // %tid, by warp and half
+	laneIndex      vector.Register
 	idleBlocks     []*block
+	latestBlock    *block // whose shared memory the steps may remember
 	idleJoins      []*join
 	stateBytes     int
 	unfinishedCost int64
@@ -70,6 +78,9 @@ type machine struct {
 	reported       int64 // instructions at the latest call of Progress
 
 	scratch
+	sharing
+
+	overlay *overlay.Overlay // set on a helper, whose blocks run ahead of their turn
 	tracker
 	round
 }
@@ -90,11 +101,14 @@ func (d *Device) Run(ctx context.Context, l Launch) (Counts, error) {
 	}
 	m := d.machines[key]
 	if m == nil {
-		m = &machine{device: d, module: l.Entry.module, warpSize: key.warpSize}
-		if err := m.bind(l.Entry); err != nil {
+		var err error
+		if m, err = d.newMachine(key); err != nil {
 			return Counts{}, err
 		}
 	}
+	d.launches++
+	d.setParameters(&l)
+	m.launches++
 	m.start(ctx, l)
 	m.runGrid()
 	if m.counts.OrderDependent && l.Trace != nil {
@@ -141,6 +155,18 @@ type routine struct {
 	first  int      // index of its first instruction in Entry.Code
 	values []uint64 // of function.constants
 	idle   []*frame
+
+	tasks     []task
+	firstTask []int32 // by instruction, and one more for the end
+	// By task, for a path with all 32 lanes and for any other.
+	steps, maskedSteps []vector.Step
+	remembering        []*vector.Step // those of steps that may hold on to memory
+}
+
+func (d *Device) newMachine(key machineKey) (*machine, error) {
+	m := &machine{device: d, module: key.entry.module, warpSize: key.warpSize, unit: vector.NewUnit()}
+	m.shortcuts = m.warpSize <= vector.Lanes && !m.module.plain
+	return m, m.bind(key.entry)
 }
 
 func (m *machine) bind(e *Entry) error {
@@ -155,6 +181,7 @@ func (m *machine) bind(e *Entry) error {
 			}
 			r.values = append(r.values, value)
 		}
+		r.listTasks(nil, m.shortcuts)
 		m.routines[f] = r
 		first += len(f.Body)
 	}
@@ -174,36 +201,60 @@ func (m *machine) valueOf(e *Entry, c constant) (uint64, error) {
 	return m.device.addressOf(m.module, syntax.Operand{Variable: c.variable, Function: c.function, Offset: int64(c.bits)})
 }
 
-func (m *machine) start(ctx context.Context, l Launch) {
-	if l.Block != m.Block || l.SharedBytes != m.SharedBytes {
-		m.shapeBlocks(l.Block)
-	}
-	l.Limits = l.Limits.orDefaults()
-	m.ctx, m.Launch, m.counts, m.reported = ctx, l, Counts{}, 0
-	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
-	m.round = round{}
-	m.launches++
-
-	params := m.device.buffers[0]
+func (d *Device) setParameters(l *Launch) {
+	params := d.buffers[0]
 	params.Data = make([]byte, l.Entry.paramBytes)
 	for i, p := range l.Entry.Params {
 		copy(params.Data[l.Entry.offsets[p]:], l.Args[i])
 	}
+}
+
+func (m *machine) start(ctx context.Context, l Launch) {
+	if !slices.Equal(l.Skip, m.Skip) {
+		for _, r := range m.routines {
+			r.listTasks(l.Skip, m.shortcuts)
+		}
+	}
+	reshaped := l.Block != m.Block || l.SharedBytes != m.SharedBytes
+	l.Limits, l.Skip = l.Limits.orDefaults(), slices.Clone(l.Skip)
+	m.ctx, m.Launch, m.counts, m.reported = ctx, l, Counts{}, 0
+	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
+	m.round, m.sharing = round{}, sharing{helpers: m.helpers}
+	if m.forgetMemory(); reshaped {
+		m.shapeBlocks()
+	}
+	if l.Trace != nil && (m.recorder == nil || m.recorder.Shape() != l.Trace.Builder().Shape()) {
+		m.recorder = trace.NewRecorder(l.Trace.Builder().Shape())
+	}
 	for _, b := range m.idleBlocks {
-		b.openLogs()
+		b.useLogs(m.newLogs())
 	}
 }
 
-func (m *machine) shapeBlocks(size [3]int) {
+func (m *machine) shapeBlocks() {
 	for _, b := range m.idleBlocks {
 		m.stateBytes -= b.bytes()
 	}
 	m.idleBlocks = nil
-	m.warpsPerBlock = (int(volume(size)) + m.warpSize - 1) / m.warpSize
+	m.warpsPerBlock = (int(volume(m.Block)) + m.warpSize - 1) / m.warpSize
+	m.numberThreads()
+}
+
+// numberThreads sets the registers that hold indices. Most other patterns derive from theirs.
+func (m *machine) numberThreads() {
+	number := func(r *vector.Register, index func(lane int) int) {
+		*r = vector.Register{}
+		for lane := range vector.Lanes {
+			m.unit.SetLane(r, lane, uint64(index(lane)))
+		}
+		m.unit.Recognise(r)
+	}
+	number(&m.laneIndex, func(lane int) int { return lane })
 	for axis := range m.threadIndex {
-		m.threadIndex[axis] = make([]uint64, m.warpsPerBlock*m.warpSize)
-		for thread := range m.threadIndex[axis] {
-			m.threadIndex[axis][thread] = uint64(coordinates(thread, size)[axis])
+		m.threadIndex[axis] = make([]vector.Register, m.warpsPerBlock*m.halves())
+		for i := range m.threadIndex[axis] {
+			first := i * min(m.warpSize, vector.Lanes)
+			number(&m.threadIndex[axis][i], func(lane int) int { return coordinates(first+lane, m.Block)[axis] })
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // PageBytes is the size of the pieces in which a lazy buffer gets its contents.
@@ -49,6 +51,17 @@ func (b *Buffer) Fill(offset, n int64) {
 		if !b.lazy.filled[page].Load() {
 			b.fillPage(page)
 		}
+	}
+}
+
+// fillLanes is Fill for the bytes of each lane of a pattern.
+func (b *Buffer) fillLanes(at int64, p *vector.Pattern, size int64) {
+	if p.Most-p.Least < PageBytes {
+		b.Fill(at+p.Least, p.Most-p.Least+size)
+		return
+	}
+	for _, offset := range &p.Offsets {
+		b.Fill(at+int64(offset), size)
 	}
 }
 

@@ -1,9 +1,12 @@
 package ptx
 
 import (
+	"slices"
+
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/tensor"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // wholeWarp sets what an instruction does that all 32 lanes must execute together.
@@ -14,7 +17,7 @@ func (d *decoder) wholeWarp(class trace.Class, cost int, run func(w *warp)) {
 	d.op.cost = cost
 	d.does(class, func(w *warp, active uint64) {
 		if active != w.allLanes() {
-			w.failWarp("executes %q with only lanes %s; it needs all 32", w.op.inst.Text, laneRanges(active))
+			w.failWarp("executes %q with only lanes %s; it needs all 32", w.task.op.inst.Text, laneRanges(active))
 			return
 		}
 		run(w)
@@ -39,10 +42,30 @@ func (d *decoder) multiply() {
 	if x.A.Type.Float() {
 		d.op.inst.Flops = uint16(2 * n / tensor.Lanes)
 	}
+	product := x.Vector()
+	for i, r := range results {
+		if at := slices.Index(sources[c:], r); at >= 0 && (at != i || slices.Contains(sources[c+at+1:], r)) || slices.Index(results, r) != i {
+			product = nil // a tile's result would overwrite another tile's
+		}
+	}
+	rows, vectorised := slices.Concat(sources, results), product != nil && d.allNarrow(d.op.writes)
 	d.wholeWarp(trace.Tensor, n/16+slowCost, func(w *warp) {
-		w.in, w.out = w.frame.rowsOf(w.in[:0], sources), w.frame.rowsOf(w.out[:0], results)
-		x.Run(&w.workspace, w.out, w.in[:b], w.in[b:c], w.in[c:])
+		if !vectorised || !w.shortcuts {
+			w.onRows(results, sources, w.allLanes(), func(out, in [][]uint64) { x.Run(&w.workspace, out, in[:b], in[b:c], in[c:]) })
+			return
+		}
+		r := w.registersOf(rows)
+		w.unit.Multiply(product, r[len(sources):], r[:b], r[b:c], r[c:])
 	})
+}
+
+// registersOf returns the registers of some rows, valid until the next call.
+func (w *warp) registersOf(rows []row) []*vector.Register {
+	w.operands = w.operands[:0]
+	for _, r := range rows {
+		w.operands = append(w.operands, w.frame.register(r))
+	}
+	return w.operands
 }
 
 // tile is a matrix in memory that wmma loads or stores. Each lane moves an equal piece of it.
@@ -52,6 +75,10 @@ type tile struct {
 	stride  row  // elements from one line to the next
 	line    int  // elements in a line
 	crossed bool // lines are the fragment's columns, not its rows
+	byRows  bool // loadByRows can serve
+
+	registers []row
+	pieces    [tensor.Lanes]struct{ line, element int } // where each lane's starts
 }
 
 func (d *decoder) warpMatrix() {
@@ -85,38 +112,75 @@ func (d *decoder) warpMatrix() {
 		class, t.access, registers = trace.Store, d.address(0, d.Space(), size), d.sources(1, t.Registers, t.Type)
 	}
 	t.reads, t.writes, t.align, d.op.inst.Bytes = action == "load", action == "store", uint64(t.Type.Bytes()), uint8(size)
-	d.wholeWarp(class, 4*slowCost, func(w *warp) { w.moveTile(t, registers) })
+	t.registers, t.byRows = registers, t.reads && matrix < "c" && d.allNarrow(d.op.writes) && (t.Type.Bits() == 16 || !t.crossed && t.Type.Bits() <= 32)
+	for lane := range t.pieces {
+		t.pieces[lane].line, t.pieces[lane].element = lane*piece/t.line, lane*piece%t.line
+	}
+	d.wholeWarp(class, 4*slowCost, t.run)
 }
 
-func (w *warp) moveTile(t *tile, registers []row) {
-	width, piece := t.Type.Bits(), t.Rows*t.Columns/tensor.Lanes
-	matrix, stride := w.workspace.Bits(t.Rows*t.Columns), int(uint32(w.frame.row(t.stride)[0]))
-	w.in = w.frame.rowsOf(w.in[:0], registers)
-	if t.writes {
-		t.Unpack(matrix, w.in)
+// run moves the matrix by way of w.staged, where its lines lie side by side.
+func (t *tile) run(w *warp) {
+	if t.writes && !w.task.skipped {
+		w.onRows(nil, t.registers, 0, func(_, in [][]uint64) { t.stage(w, in) })
 	}
 	w.aim(t.access)
-	for lane := range tensor.Lanes {
-		first := lane * piece
-		w.pointers[lane] += uint64((first/t.line*stride + first%t.line) * width / 8)
+	width, stride := t.Type.Bits(), int(uint32(w.frame.get(t.stride, 0)))
+	for lane, p := range &t.pieces {
+		w.pointers[lane] += uint64((p.line*stride + p.element) * width / 8)
 	}
 	w.follow(t.access, w.allLanes(), func(data []byte, reached uint64) {
-		for lane := range each(reached) {
-			cell, step := lane*piece, 1
-			if t.crossed {
-				cell, step = cell%t.line*t.Columns+cell/t.line, t.Columns
-			}
-			for i := range piece {
-				if bytes := data[w.offsets[lane]+uint64(i*width/8):]; t.writes {
-					storeBytes(bytes, t.align, matrix[cell+i*step])
-				} else {
-					matrix[cell+i*step] = loadBytes(bytes, t.align) >> (i * width % 8)
-				}
+		for lane := range vector.Each(reached) {
+			if staged := w.staged[uint64(lane)*t.size:][:t.size]; t.writes {
+				copy(data[w.offsets[lane]:], staged)
+			} else {
+				copy(staged, data[w.offsets[lane]:])
 			}
 		}
 	})
-	if t.reads {
-		t.Pack(w.in, matrix)
+	switch w.recordLanes(); {
+	case t.writes || w.task.skipped:
+	case t.byRows && w.shortcuts:
+		t.loadByRows(w)
+	default:
+		w.onRows(t.registers, nil, w.allLanes(), func(out, _ [][]uint64) { t.unstage(w, out) })
+	}
+}
+
+// cell returns the index in the fragment's matrix of the i-th element in memory.
+func (t *tile) cell(i int) int {
+	if t.crossed {
+		return i%t.line*t.Columns + i/t.line
+	}
+	return i
+}
+
+func (t *tile) stage(w *warp, registers [][]uint64) {
+	matrix := w.workspace.Bits(t.Rows * t.Columns)
+	t.Unpack(matrix, registers)
+	for i := range matrix {
+		storeBytes(w.staged[i*t.Type.Bits()/8:], t.align, matrix[t.cell(i)])
+	}
+}
+
+func (t *tile) unstage(w *warp, registers [][]uint64) {
+	matrix, width := w.workspace.Bits(t.Rows*t.Columns), t.Type.Bits()
+	for i := range matrix {
+		matrix[t.cell(i)] = loadBytes(w.staged[i*width/8:], t.align) >> (i * width % 8)
+	}
+	t.Pack(registers, matrix)
+}
+
+// loadByRows is unstage for a factor, each of whose registers holds eight rows of 16 bytes.
+func (t *tile) loadByRows(w *warp) {
+	pitch, down := t.line*t.Type.Bits()/8, t.Rows/8
+	distinct := int(t.size) / 4 // any further registers are copies
+	for i, r := range t.registers {
+		top, left := i%distinct%down, i%distinct/down
+		if t.crossed {
+			top, left = left, top
+		}
+		w.unit.LoadTile(w.frame.register(r), w.staged[8*top*pitch+16*left:], pitch, t.crossed)
 	}
 }
 
@@ -143,33 +207,42 @@ func (d *decoder) sharedMatrix() {
 		class, a, registers = trace.Store, d.address(0, d.Space(), rowBytes), d.sources(1, count, syntax.B32)
 	}
 	a.reads, a.writes, d.op.inst.Bytes = loads, !loads, rowBytes
+	pointing, byRows := uint64(1)<<(8*count)-1, loads && d.allNarrow(d.op.writes)
 	d.wholeWarp(class, 2*slowCost, func(w *warp) {
-		w.reach(a, 1<<(8*count)-1, func(data []byte, reached uint64) {
-			for source := range each(reached) {
-				values := w.frame.row(registers[source/8])
-				for column := range 8 {
-					lane, shift := halfOf(source%8, column, transposed)
-					if bytes := data[w.offsets[source]+uint64(2*column):]; loads {
-						values[lane] = values[lane]&^(0xffff<<shift) | loadBytes(bytes, 2)<<shift
-					} else {
-						storeBytes(bytes, 2, values[lane]>>shift)
-					}
+		if byRows {
+			if span, ok := w.locate(a, pointing); ok {
+				for i := 0; i < count && !w.task.skipped; i++ {
+					span.LoadRows(w.frame.register(registers[i]), 8*i, transposed)
 				}
+				return
+			}
+		}
+		w.reach(a, pointing, func(data []byte, reached uint64) {
+			for source := range vector.Each(reached) {
+				w.moveRow(registers[source/8], source%8, data[w.offsets[source]:], transposed, loads)
 			}
 		})
 	})
+}
+
+// moveRow loads or stores one row of the 8×8 matrix that a register holds.
+func (w *warp) moveRow(r row, index int, data []byte, transposed, loads bool) {
+	for column := range 8 {
+		lane, shift := halfOf(index, column, transposed)
+		if value, bytes := w.frame.get(r, lane), data[2*column:]; loads {
+			w.frame.set(r, lane, value&^(0xffff<<shift)|loadBytes(bytes, 2)<<shift)
+		} else {
+			storeBytes(bytes, 2, value>>shift)
+		}
+	}
 }
 
 func (d *decoder) moveMatrix() {
 	d.require(d.Take("m8n8") && d.Take("trans") && d.Take("b16"))
 	result, source := d.result(), d.source(1, syntax.B32)
 	d.wholeWarp(trace.Shuffle, slowCost, func(w *warp) {
-		var moved [tensor.Lanes]uint64
-		for i := range 64 {
-			from, fromShift := halfOf(i/8, i%8, false)
-			to, toShift := halfOf(i/8, i%8, true)
-			moved[to] |= w.frame.row(source)[from] >> fromShift & 0xffff << toShift
-		}
-		copy(w.frame.row(result), moved[:])
+		w.loaded[0] = vector.Register{}
+		w.unit.Transpose(&w.loaded[0], w.frame.register(source))
+		*w.frame.register(result) = w.loaded[0]
 	})
 }

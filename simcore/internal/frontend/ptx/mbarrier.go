@@ -3,6 +3,7 @@ package ptx
 import (
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // phaseBarrier is an mbarrier object: a barrier in a word of shared memory, which threads poll.
@@ -63,8 +64,8 @@ func (d *decoder) memoryBarrier() {
 		d.require(name != "")
 		result, state := d.result(), d.source(1, syntax.B64)
 		d.does(trace.Logic, func(w *warp, active uint64) {
-			for lane := range each(active) {
-				w.frame.row(result)[lane] = unpackBarrier(w.frame.row(state)[lane]).pending
+			for lane := range vector.Each(active) {
+				w.frame.set(result, lane, unpackBarrier(w.frame.get(state, lane)).pending)
 			}
 		})
 	}
@@ -100,13 +101,13 @@ func (d *decoder) onBarrier(class trace.Class, i int, operand row, change func(b
 	if i > 0 {
 		result = d.result()
 	}
-	a.writes, a.unrecorded, d.op.inst.Bytes = true, class == trace.Fence, size
+	a.writes, a.updates, a.unrecorded, d.op.inst.Bytes = true, true, class == trace.Fence, size
 	d.does(class, func(w *warp, active uint64) {
 		w.reach(a, active, func(data []byte, reached uint64) {
-			for lane := range each(reached) {
+			for lane := range vector.Each(reached) {
 				cell := data[w.offsets[lane]:]
 				b := unpackBarrier(loadBytes(cell, size))
-				w.frame.row(result)[lane] = change(&b, w.frame.row(operand)[lane])
+				w.frame.set(result, lane, change(&b, w.frame.get(operand, lane)))
 				storeBytes(cell, size, b.pack())
 			}
 		})

@@ -1,14 +1,20 @@
 package ptx
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/vector"
+)
 
 // meeting describes an instruction at which lanes of a warp wait for each other. As on Volta and
 // later, they may come by different ways, and even to different instructions of the kind.
 type meeting struct {
-	members row  // the mask of lanes to wait for, or noRow for all
-	offer   row  // the value that each lane shows the others, or noRow
-	barrier row  // the number of a block's barrier, or noRow
-	lenient bool // it goes ahead without lanes that can never come, as GPUs are seen to
+	members  row  // the mask of lanes to wait for, or noRow for all
+	offer    row  // the value that each lane shows the others, or noRow
+	barrier  row  // the number of a block's barrier, or noRow
+	lenient  bool // it goes ahead without lanes that can never come, as GPUs are seen to
+	givesWay bool // the warp's turn ends, although it does not wait for other warps
+	direct   bool // when the warp is together, the instruction reads the offers from their register
 }
 
 // waiter is a path that stands at a meeting.
@@ -20,25 +26,54 @@ type waiter struct {
 
 func (p *path) next() *op { return &p.frame.ops[p.pc] }
 
+func (o *op) meetsAtOnce() bool { return o.guard == noRow && !o.racy && !o.meeting.givesWay }
+
+// meetAtOnce executes a meeting that needs no waiting, since the current path has all live lanes.
+func (w *warp) meetAtOnce(o *op) {
+	m, f := o.meeting, w.frame
+	w.present, w.lastGroup, w.together = w.mask, groupResult{}, w.mask == vector.AllLanes
+	if m.offer != noRow && (!m.direct || !w.together) {
+		w.exchange = lanes{}
+		w.collectOffers(o, w.mask)
+	}
+	w.executeOne(o, w.mask)
+	if w.together = false; m.barrier != noRow && w.err == nil {
+		w.arriveAtBarrier(int(uint32(f.get(m.barrier, lowest(w.mask)))))
+	}
+}
+
+// prepare fills an instruction's temporaries ahead of its execution.
+func (w *warp) prepare(o *op) {
+	for _, fill := range o.prepare {
+		fill(w, w.mask)
+	}
+}
+
+func (w *warp) collectOffers(o *op, active uint64) {
+	w.prepare(o)
+	values := w.read(w.frame, o.meeting.offer, &w.values)
+	for lane := range vector.Each(active) {
+		w.exchange[lane] = values[lane]
+	}
+}
+
 // wait has the current path stand at its next instruction until the lanes that it needs are there.
 func (w *warp) wait(o *op) {
 	f := w.frame
 	active := f.enabled(o, w.mask)
 	if active == 0 {
-		w.execute(o, 0)
+		w.executeOne(o, 0)
 		return
 	}
-	for _, fill := range o.prepare {
-		fill(w)
-	}
+	w.prepare(o)
 	needs, barrier := w.live, -1
 	if m := o.meeting; m.members != noRow {
 		needs = 0
-		for lane := range each(active) {
-			needs |= f.row(m.members)[lane] & w.allLanes()
+		for lane := range vector.Each(active) {
+			needs |= f.get(m.members, lane) & w.allLanes()
 		}
 	} else if m.barrier != noRow {
-		barrier = int(uint32(f.row(m.barrier)[lowest(active)]))
+		barrier = int(uint32(f.get(m.barrier, lowest(active))))
 	}
 	w.waiting = append(w.waiting, waiter{w.path, needs, barrier})
 	w.take()
@@ -109,22 +144,17 @@ func (w *warp) meet(group uint64) {
 
 	w.gathered, w.present, w.exchange = paths, 0, lanes{}
 	for _, p := range paths {
-		w.path, w.op = p, p.next()
-		active := p.frame.enabled(w.op, p.mask)
+		w.path = p
+		o := p.next()
+		active := p.frame.enabled(o, p.mask)
 		w.present |= active
-		if offer := w.op.meeting.offer; offer != noRow {
-			for _, fill := range w.op.prepare {
-				fill(w)
-			}
-			values := p.frame.row(offer)
-			for lane := range each(active) {
-				w.exchange[lane] = values[lane]
-			}
+		if o.meeting.offer != noRow {
+			w.collectOffers(o, active)
 		}
 	}
 	for _, p := range paths {
 		w.path, w.op, w.lastGroup = p, p.next(), groupResult{}
-		w.execute(w.op, p.frame.enabled(w.op, p.mask))
+		w.executeOne(w.op, p.frame.enabled(w.op, p.mask))
 		w.ready = append(w.ready, w.path)
 	}
 	w.take()

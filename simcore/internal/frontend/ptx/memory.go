@@ -3,11 +3,13 @@ package ptx
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // access is how an instruction reaches memory.
@@ -19,7 +21,14 @@ type access struct {
 	inFrame       bool   // the offset counts from the frame's local memory
 	size, align   uint64 // of each lane's bytes
 	reads, writes bool
+	updates       bool // what it writes depends on what was there, although that is not its result
 	unrecorded    bool // no access in the trace
+
+	// For locate.
+	locatable bool
+	wideBase  bool // the base has more than 32 bits
+	basePlace vector.Place
+	kind      trace.AccessKind
 }
 
 // region is a stretch of memory with one owner.
@@ -63,35 +72,37 @@ func (d *decoder) address(i int, space syntax.Space, size int) *access {
 		a.significant &= 1<<32 - 1
 	}
 	a.base = d.steering(d.value(base, syntax.U64))
+	a.locatable, a.wideBase = a.significant >= math.MaxUint32, !d.narrow(a.base)
+	d.op.accesses = append(d.op.accesses, a)
 	return a
 }
 
-// regionAt returns the memory that a pointer is meant for; it is empty if there is none.
-func (w *warp) regionAt(a *access, pointer uint64) region {
-	space, origin := a.space, uint64(0)
+// findRegion sets an empty region to the memory that a pointer is meant for, if there is one.
+func (w *warp) findRegion(r *region, a *access, pointer uint64) {
+	space := a.space
 	switch window := pointer &^ (windowBytes - 1); {
 	case space == syntax.SpaceGeneric && window == sharedWindow:
-		space, origin = syntax.SpaceShared, window
+		space, r.origin = syntax.SpaceShared, window
 	case space == syntax.SpaceGeneric && window == localWindow:
-		space, origin = syntax.SpaceLocal, window
+		space, r.origin = syntax.SpaceLocal, window
 	case space == syntax.SpaceParam && window == 0: // a device function's, not the kernel's
 		space = syntax.SpaceLocal
 	}
 	switch space {
 	case syntax.SpaceShared:
-		return region{data: w.block.shared, size: uint64(len(w.block.shared)), origin: origin, space: trace.Shared}
+		r.data, r.size, r.space = w.block.shared, uint64(len(w.block.shared)), trace.Shared
 	case syntax.SpaceLocal:
-		return region{data: w.local, size: w.frame.top, stride: w.localStride, origin: origin, space: trace.Local}
+		r.data, r.size, r.stride, r.space = w.local, w.frame.top, w.localStride, trace.Local
+	default:
+		b, origin := w.device.owner(pointer, a.significant>>32 == 0)
+		if b == nil {
+			return
+		}
+		r.data, r.size, r.origin, r.place, r.space, r.buffer = b.Data, uint64(len(b.Data)), origin, b.TraceAddress(), trace.Global, b
+		if b.space != syntax.SpaceGlobal {
+			r.space = trace.Constant
+		}
 	}
-	b, origin := w.device.owner(pointer, a.significant>>32 == 0)
-	if b == nil {
-		return region{}
-	}
-	r := region{data: b.Data, size: uint64(len(b.Data)), origin: origin, place: b.TraceAddress(), space: trace.Global, buffer: b}
-	if b.space != syntax.SpaceGlobal {
-		r.space = trace.Constant
-	}
-	return r
 }
 
 // aim works out every lane's pointer.
@@ -100,17 +111,18 @@ func (w *warp) aim(a *access) {
 	if a.inFrame {
 		offset += w.frame.base
 	}
-	base := w.frame.row(a.base)
-	pointers := w.pointers[:len(base)]
-	for lane, pointer := range base {
+	pointers := w.read(w.frame, a.base, &w.pointers)
+	for lane, pointer := range pointers {
 		pointers[lane] = (pointer + offset) & significant
 	}
 }
 
-// reach aims an access and follows it.
+// reach aims an access, follows it and records it. It serves any access, lane by lane; see
+// locate for the quick way.
 func (w *warp) reach(a *access, active uint64, move func(data []byte, reached uint64)) {
 	w.aim(a)
 	w.follow(a, active, move)
+	w.recordLanes()
 }
 
 // follow checks the lanes' pointers, and calls move for each memory that they reach; nearly always
@@ -118,14 +130,12 @@ func (w *warp) reach(a *access, active uint64, move func(data []byte, reached ui
 func (w *warp) follow(a *access, active uint64, move func(data []byte, reached uint64)) {
 	for active != 0 {
 		first := lowest(active)
-		r := w.regionAt(a, w.pointers[first])
+		var r region
+		w.findRegion(&r, a, w.pointers[first])
 		reached := w.within(a, &r, active)
 		if reached>>first&1 == 0 {
 			w.failAccess(a, &r, first)
 			return
-		}
-		if r.buffer != nil {
-			r.buffer.announce(a.writes)
 		}
 		if w.tracking {
 			w.trackMemory(a, &r, reached)
@@ -133,16 +143,28 @@ func (w *warp) follow(a *access, active uint64, move func(data []byte, reached u
 		if w.log != nil && !a.unrecorded {
 			w.recordPointers(&r, reached)
 		}
-		if !w.skipping {
-			if r.buffer != nil && r.buffer.lazy != nil {
-				for lane := range each(reached) {
-					r.buffer.Fill(int64(w.offsets[lane]), int64(a.size))
-				}
-			}
-			move(r.data, reached)
+		if data, ok := w.open(a, &r, reached); ok {
+			move(data, reached)
 		}
 		active &^= reached
 	}
+}
+
+// open returns the bytes in which some lanes' offsets count, or false if no data is to move.
+func (w *warp) open(a *access, r *region, reached uint64) ([]byte, bool) {
+	b := r.buffer
+	if w.task.skipped || b == nil {
+		return r.data, !w.task.skipped
+	}
+	if b.lazy != nil {
+		for lane := range vector.Each(reached) {
+			b.Fill(int64(w.offsets[lane]), int64(a.size))
+		}
+	}
+	if w.inPlace(b, a.writes) {
+		return r.data, true
+	}
+	return w.openPrivately(a, b, reached)
 }
 
 // within returns those of the active lanes that may access the region, and sets their offsets.
@@ -162,7 +184,7 @@ func (w *warp) within(a *access, r *region, active uint64) (reached uint64) {
 			return active
 		}
 	}
-	for lane := range each(active) {
+	for lane := range vector.Each(active) {
 		if offset := w.pointers[lane] - origin; offset <= last && offset&misaligned == 0 {
 			w.offsets[lane] = offset + uint64(lane)*stride
 			reached |= 1 << lane
@@ -180,13 +202,21 @@ func (w *warp) recordPointers(r *region, reached uint64) {
 			w.recorded[lane] = pointer + shift
 		}
 	case w.recordedSpace == r.space:
-		for lane := range each(reached) {
+		for lane := range vector.Each(reached) {
 			w.recorded[lane] = w.pointers[lane] + shift
 		}
 	default:
 		return
 	}
 	w.recordedSpace, w.recordedLanes = r.space, w.recordedLanes|reached
+}
+
+// recordLanes logs the current instruction, if its lanes have noted any addresses.
+func (w *warp) recordLanes() {
+	if w.recordedLanes != 0 && w.log != nil {
+		w.log.Addresses(w.task.inst, w.recordedSpace, w.recordedLanes, w.recorded[:w.warpSize])
+	}
+	w.recordedLanes = 0
 }
 
 func (w *warp) failAccess(a *access, r *region, lane int) {

@@ -24,6 +24,7 @@ type Module struct {
 	Entries []*Entry
 
 	functions map[*syntax.Function]*function
+	plain     bool // accesses, meetings and matrices take no shortcut; tests hold the shortcuts to this
 }
 
 // Entry is a kernel, together with all that it can reach.

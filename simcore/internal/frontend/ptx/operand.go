@@ -39,11 +39,21 @@ func (d *decoder) extraRow(key extra) row {
 func (d *decoder) number(bits uint64) row { return d.extraRow(extra{constant: constant{bits: bits}}) }
 
 // computed returns a row that is filled just before the instruction runs.
-func (d *decoder) computed(compute func(w *warp, into []uint64)) row {
+func (d *decoder) computed(compute func(w *warp, into row)) row {
 	r := d.extraRow(extra{kind: extraTemporary, index: d.temporaries})
 	d.temporaries++
-	d.op.prepare = append(d.op.prepare, func(w *warp) { compute(w, w.frame.row(r)) })
+	d.op.prepare = append(d.op.prepare, func(w *warp, _ uint64) { compute(w, r) })
 	return r
+}
+
+// mapped returns a row that is filled with a function of another, just before the instruction runs.
+func (d *decoder) mapped(r row, f func(x uint64) uint64) row {
+	return d.computed(func(w *warp, into row) {
+		for lane, x := range w.read(w.frame, r, &w.values) {
+			w.values[lane] = f(x)
+		}
+		w.write(into, w.allLanes(), &w.values)
+	})
 }
 
 func (d *decoder) read(r row) row {
@@ -180,18 +190,14 @@ func (d *decoder) registerValue(o syntax.Operand, t syntax.Type) row {
 	if o.Name != "" || o.Negated && t != syntax.Pred {
 		d.refuseOperands()
 	}
-	return d.computed(func(w *warp, into []uint64) {
-		for lane, x := range w.frame.row(r) {
-			into[lane] = x ^ invert + uint64(o.Offset)
-		}
-	})
+	return d.mapped(r, func(x uint64) uint64 { return x ^ invert + uint64(o.Offset) })
 }
 
 // symbol returns the row that holds the address of a variable, in its own space, or of a function.
 func (d *decoder) symbol(o syntax.Operand) row {
 	v := o.Variable
 	if place, ours := d.places[v]; ours {
-		return d.computed(func(w *warp, into []uint64) { fill(into, w.frame.base+place+uint64(o.Offset)) })
+		return d.computed(func(w *warp, into row) { w.frame.fill(into, w.frame.base+place+uint64(o.Offset)) })
 	}
 	switch {
 	case v == nil:

@@ -6,6 +6,7 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // image is the operand "[texture, {coordinates}]".
@@ -49,35 +50,39 @@ func (d *decoder) handle(i int) row {
 	}
 	// A reference that is the kernel's parameter holds a handle.
 	address := d.value(o.Elements[0], syntax.U64)
-	return d.computed(func(w *warp, into []uint64) {
+	return d.computed(func(w *warp, into row) {
 		var handle uint64
 		params := w.device.buffers[0]
-		if at := w.frame.row(address)[0] - params.Address; at < uint64(max(len(params.Data)-7, 0)) {
+		if at := w.frame.get(address, 0) - params.Address; at < uint64(max(len(params.Data)-7, 0)) {
 			handle = loadBytes(params.Data[at:], 8)
 		}
-		fill(into, handle)
+		w.frame.fill(into, handle)
 	})
 }
 
 // eachTexture calls visit for each active lane with the texture that it names.
 func (w *warp) eachTexture(handle row, active uint64, visit func(lane int, t *Texture)) {
-	for lane := range each(active) {
-		t := w.device.texture(w.frame.row(handle)[lane])
+	for lane := range vector.Each(active) {
+		t := w.device.texture(w.frame.get(handle, lane))
 		if t == nil {
 			w.failLane(lane, "uses a texture or surface that is bound to no buffer")
 			return
 		}
+		if !w.mayUseInPlace(t.Buffer, w.task.op.inst.Class == trace.Store || w.task.op.inst.Class == trace.Atomic) {
+			return
+		}
 		visit(lane, t)
 	}
+	w.recordLanes()
 }
 
 // whole returns a lane's integer coordinates, with the layer as the last.
 func (im *image) whole(f *frame, t *Texture, lane int) (at [3]int) {
 	for axis, r := range im.coordinates {
-		at[axis] = int(int32(f.row(r)[lane]))
+		at[axis] = int(int32(f.get(r, lane)))
 	}
 	if axis := len(im.coordinates); im.layer != noRow {
-		at[axis] = min(int(uint32(f.row(im.layer)[lane])), t.size()[axis]-1)
+		at[axis] = min(int(uint32(f.get(im.layer, lane))), t.size()[axis]-1)
 	}
 	return at
 }
@@ -113,21 +118,21 @@ func (d *decoder) sample() {
 			spot, edge := footprint{corner: im.whole(f, t, lane)}, t.Edge
 			if coordinateType.Float() {
 				for axis, r := range im.coordinates {
-					t.place(&spot, axis, fp.Single.Decode(f.row(r)[lane]), t.Linear || gathered >= 0)
+					t.place(&spot, axis, fp.Single.Decode(f.get(r, lane)), t.Linear || gathered >= 0)
 				}
 			} else if len(im.coordinates) == 1 {
 				edge = Border // tex1Dfetch
 			}
 			for axis, r := range shifts {
-				spot.corner[axis] += int(int32(f.row(r)[lane]))
+				spot.corner[axis] += int(int32(f.get(r, lane)))
 			}
 			offset, _ := t.offset(spot.corner, Clamp)
 			w.recordTexel(lane, trace.Texture, t, offset)
 			channels := narrowed(t.fetch(&spot, edge, gathered), resultType)
 			for i, r := range results {
-				f.row(r)[lane] = channels[i]
+				f.set(r, lane, channels[i])
 			}
-			f.row(resident)[lane] = 1
+			f.set(resident, lane, 1)
 		})
 	})
 }
@@ -174,7 +179,7 @@ func (d *decoder) query() {
 	d.require(answer != nil && d.Take("b32"))
 	result, handle := d.result(), d.handle(1)
 	d.does(trace.Param, func(w *warp, active uint64) {
-		w.eachTexture(handle, active, func(lane int, t *Texture) { w.frame.row(result)[lane] = answer(t) })
+		w.eachTexture(handle, active, func(lane int, t *Texture) { w.frame.set(result, lane, answer(t)) })
 	})
 }
 
@@ -204,19 +209,18 @@ func (d *decoder) surface() {
 			}
 			w.recordTexel(lane, trace.Global, s, offset)
 			if inside {
-				s.Buffer.announce(!loads)
 				s.Buffer.Fill(int64(offset), int64(n)*int64(size))
 			}
 			for i, r := range registers {
 				var old uint64
-				if value := &w.frame.row(r)[lane]; inside {
+				if inside {
 					cell := s.Buffer.Data[offset+i*int(size):]
 					if old = loadBytes(cell, size); !loads {
-						storeBytes(cell, size, combine(old, *value&maskOf(t)))
+						storeBytes(cell, size, combine(old, w.frame.get(r, lane)&maskOf(t)))
 					}
 				}
 				if loads {
-					w.frame.row(r)[lane] = old
+					w.frame.set(r, lane, old)
 				}
 			}
 		})

@@ -27,7 +27,11 @@ func (m *machine) runGrid() {
 	started, done, admit := 0, 0, 0
 	for m.checkGrid(0, total); done < total && m.err == nil; {
 		if len(resident) == 0 {
-			admit = 1
+			if done = m.share(done, total); done == total || m.err != nil {
+				return
+			}
+			m.renewPatterns()
+			started, admit = done, 1
 		}
 		for ; admit > 0 && started < total && len(resident)*m.warpsPerBlock < maxResidentWarps && m.err == nil; admit-- {
 			resident = append(resident, m.startBlock(m.blockIndex(started)))
@@ -37,9 +41,9 @@ func (m *machine) runGrid() {
 			if m.runBlock(b); b.running > 0 || m.err != nil {
 				return false
 			}
-			m.finishBlock(b)
+			m.releaseBlock(b)
 			done++
-			m.checkGrid(done, total)
+			m.retireBlock(b.index, b.logs, done, total)
 			return true
 		})
 		if admit = 0; m.endRound(resident) {
@@ -66,6 +70,10 @@ func (l *Launch) blockIndex(n int) int {
 
 // runBlock gives the block's warps turns until all have finished or one has given way.
 func (m *machine) runBlock(b *block) {
+	if b != m.latestBlock {
+		m.latestBlock = b
+		m.forgetMemory()
+	}
 	for gaveWay := false; b.running > 0 && !gaveWay && m.err == nil; {
 		anyRan := false
 		for _, w := range b.warps {
@@ -77,6 +85,15 @@ func (m *machine) runBlock(b *block) {
 		if !anyRan {
 			m.reportDeadlock(b)
 		}
+	}
+}
+
+// renewPatterns makes room for new patterns, if there is none. No block may be under way.
+func (m *machine) renewPatterns() {
+	if m.unit.Full() {
+		m.unit.Reset()
+		m.forgetMemory()
+		m.numberThreads()
 	}
 }
 
@@ -103,16 +120,24 @@ func (m *machine) newBlock() *block {
 	for i := range m.warpsPerBlock {
 		b.warps = append(b.warps, &warp{machine: m, block: b, index: i, tainted: shadow{}})
 	}
-	b.openLogs()
+	b.useLogs(m.newLogs())
 	return b
 }
 
-func (b *block) openLogs() {
-	b.logs = b.logs[:0]
-	for _, w := range b.warps {
-		if w.log = nil; w.Trace != nil {
-			w.log = w.Trace.NewLog()
-			b.logs = append(b.logs, w.log)
+// newLogs returns a log for each warp of a block, or none if nothing is recorded.
+func (m *machine) newLogs() []*trace.Log {
+	var logs []*trace.Log
+	for i := 0; i < m.warpsPerBlock && m.Trace != nil; i++ {
+		logs = append(logs, m.recorder.NewLog(m.Trace))
+	}
+	return logs
+}
+
+func (b *block) useLogs(logs []*trace.Log) {
+	b.logs = logs
+	for i, w := range b.warps {
+		if w.log = nil; logs != nil {
+			w.log = logs[i]
 		}
 	}
 }
@@ -125,10 +150,16 @@ func (b *block) bytes() int {
 	return total
 }
 
-func (m *machine) finishBlock(b *block) {
+// retireBlock adds a finished block to the trace, and checks the limits of the launch.
+func (m *machine) retireBlock(index int, logs []*trace.Log, done, total int) {
 	if m.Trace != nil {
-		m.Trace.AddBlock(b.index, b.logs)
+		m.Trace.AddBlock(index, logs)
 	}
+	m.checkGrid(done, total)
+}
+
+// releaseBlock keeps a finished block's memory for the next.
+func (m *machine) releaseBlock(b *block) {
 	m.unfinishedCost -= b.cost
 	m.idleBlocks = append(m.idleBlocks, b)
 }

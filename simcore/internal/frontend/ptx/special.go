@@ -5,6 +5,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // cyclesPerInstruction is the pace of the clocks, which count a warp's own instructions: the trace
@@ -16,7 +17,7 @@ func (d *decoder) sleep() {
 	d.require(d.Take("u32"))
 	duration := d.source(0, syntax.U32)
 	d.does(trace.Nop, func(w *warp, active uint64) {
-		w.clock += uint64(uint32(w.frame.row(duration)[lowest(active)])) / cyclesPerInstruction
+		w.clock += uint64(uint32(w.frame.get(duration, lowest(active)))) / cyclesPerInstruction
 	})
 }
 
@@ -34,15 +35,19 @@ var laneMasks = map[string]func(own uint64) uint64{
 
 // special returns the row that holds a special register.
 func (d *decoder) special(name string) row {
-	vector, component, _ := strings.Cut(name, ".")
+	register, component, _ := strings.Cut(name, ".")
 	axis := strings.Index("xyz", component)
 	uniform := func(value func(w *warp) int) row {
-		return d.computed(func(w *warp, into []uint64) { fill(into, uint64(value(w))) })
+		return d.computed(func(w *warp, into row) { w.frame.fill(into, uint64(value(w))) })
 	}
 	if len(component) == 1 && axis >= 0 {
-		switch vector {
+		switch register {
 		case "%tid":
-			return d.computed(func(w *warp, into []uint64) { copy(into, w.threadIndex[axis][w.index*w.warpSize:]) })
+			return d.computed(func(w *warp, into row) {
+				for half := range w.halves() {
+					*w.frame.half(into, half*vector.Lanes) = w.threadIndex[axis][w.index*w.halves()+half]
+				}
+			})
 		case "%ntid":
 			return uniform(func(w *warp) int { return w.Block[axis] })
 		case "%ctaid":
@@ -68,7 +73,8 @@ func (d *decoder) special(name string) row {
 		d.op.racy = true
 		return uniform(func(w *warp) int { return int(w.clock * cyclesPerInstruction) })
 	case "%laneid":
-		return d.byLane(func(own uint64) uint64 { return uint64(lowest(own)) })
+		d.assumeWarpOf32()
+		return d.computed(func(w *warp, into row) { *w.frame.register(into) = w.laneIndex })
 	}
 	if mask := laneMasks[name]; mask != nil {
 		return d.byLane(mask)
@@ -78,10 +84,11 @@ func (d *decoder) special(name string) row {
 
 func (d *decoder) byLane(value func(own uint64) uint64) row {
 	d.assumeWarpOf32()
-	return d.computed(func(_ *warp, into []uint64) {
-		for lane := range into {
-			into[lane] = value(1 << lane)
+	return d.computed(func(w *warp, into row) {
+		for lane := range nativeWarpSize {
+			w.values[lane] = value(1 << lane)
 		}
+		w.write(into, w.allLanes(), &w.values)
 	})
 }
 

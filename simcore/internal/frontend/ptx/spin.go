@@ -54,7 +54,7 @@ func (w *warp) notePoll(f *frame, o *op, active uint64) {
 	seen := mix(1, uint64(o.line), active)
 	for _, rows := range [...][]row{o.steers, o.writes} {
 		for _, r := range rows {
-			seen = mix(seen, f.row(r)...)
+			seen = mix(seen, w.read(f, r, &w.values)...)
 		}
 	}
 	w.spent += slowCost
@@ -77,7 +77,10 @@ func (w *warp) notePoll(f *frame, o *op, active uint64) {
 
 func (w *warp) hashRegisters(f *frame, seed uint64) uint64 {
 	w.spent += len(f.Registers)
-	return mix(seed, f.values[:len(f.Registers)*w.warpSize]...)
+	for r := range f.Registers {
+		seed = mix(seed, w.read(f, row(r), &w.values)...)
+	}
+	return seed
 }
 
 func (w *warp) spin(suspicion int) {

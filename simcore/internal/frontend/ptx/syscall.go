@@ -5,6 +5,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // maxStringBytes bounds a string that a kernel prints.
@@ -34,8 +35,11 @@ func (d *decoder) systemCall(site *callSite, name string) {
 	}
 	significant := uint64(1)<<d.module.AddressBits - 1
 	d.does(trace.Branch, func(w *warp, active uint64) {
+		if !w.mayBeOrdered() {
+			return
+		}
 		args := make([]uint64, call.args)
-		for lane := range each(active) {
+		for lane := range vector.Each(active) {
 			for i, s := range site.args {
 				args[i] = w.slotValue(w.frame, s, lane) & significant
 			}
@@ -116,6 +120,7 @@ func (w *warp) free(lane int, args []uint64) uint64 {
 	default:
 		w.device.heapBytes -= uint64(len(b.Data))
 		b.Name, b.Data = "already freed", nil
+		w.forgetMemory()
 	}
 	return 0
 }

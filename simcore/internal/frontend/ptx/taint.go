@@ -1,6 +1,9 @@
 package ptx
 
-import "github.com/smfarm/smfarm/simcore/internal/trace"
+import (
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
+)
 
 // tracker follows values that depend on the order of threads, through registers, calls and memory,
 // until one of them steers a branch or an address. It costs nothing before the first such value or
@@ -62,22 +65,46 @@ func (w *warp) trackResults(f *frame, o *op, active uint64) {
 
 // trackMemory moves taint between the instruction and the words that some of its lanes reach.
 func (w *warp) trackMemory(a *access, r *region, reached uint64) {
-	s := w.device.tainted
-	switch r.space {
-	case trace.Shared:
-		s = w.block.tainted
-	case trace.Local:
-		s = w.tainted
-	}
+	s := w.shadowOf(r)
 	if len(s) == 0 && !w.carrying {
 		return
 	}
-	w.spent += 2 * slowCost
-	for lane := range each(reached) {
+	w.spent += trackingCost
+	for lane := range vector.Each(reached) {
 		address := w.pointers[lane] - r.origin + r.place
 		w.carrying = w.carrying || a.reads && s.any(address, a.size)
 		if a.writes {
 			s.set(address, a.size, w.carrying)
 		}
 	}
+	if r.buffer != nil && a.writes && w.carrying {
+		r.buffer.everTainted = true
+	}
+}
+
+// trackingCost is what an access counts as in addition, once its memory has any taint.
+const trackingCost = 2 * slowCost
+
+func (w *warp) shadowOf(r *region) shadow {
+	switch r.space {
+	case trace.Shared:
+		return w.block.tainted
+	case trace.Local:
+		return w.tainted
+	}
+	return w.device.tainted
+}
+
+// movesNoTaint reports whether an access needs no trackMemory, and if so charges it the same.
+func (w *warp) movesNoTaint(r *region) bool {
+	switch {
+	case w.carrying:
+		return false
+	case len(w.shadowOf(r)) == 0:
+		return true
+	case r.buffer == nil || r.buffer.everTainted:
+		return false
+	}
+	w.spent += trackingCost
+	return true
 }

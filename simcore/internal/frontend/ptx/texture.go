@@ -117,7 +117,6 @@ func (t *Texture) offset(at [3]int, edge Edge) (int, bool) {
 // texel returns the channels as 32-bit values: integers, or the bits of floats.
 func (t *Texture) texel(at [3]int, edge Edge) (channels [4]uint64) {
 	offset, inside := t.offset(at, edge)
-	t.Buffer.announce(false)
 	t.Buffer.Fill(int64(offset), int64(t.texelBytes()))
 	for c := 0; c < t.Channels && inside; c++ {
 		size := t.Type.Bytes()

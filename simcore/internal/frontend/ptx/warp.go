@@ -2,12 +2,12 @@ package ptx
 
 import (
 	"fmt"
-	"iter"
 	"math/bits"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/tensor"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // turnCost is how long a warp runs before the others get a turn and the limits are checked.
@@ -31,8 +31,9 @@ type warp struct {
 	state warpState
 	live  uint64 // lanes that have not exited
 
-	path    // the current one; it has no lanes if there is none
-	op      *op
+	path          // the current one; it has no lanes if there is none
+	op      *op   // the latest instruction, or the first of a straight run
+	task    *task // the latest that was no vector operation
 	ready   []path
 	waiting []waiter
 	arrived []part // at the barrier that the warp waits for
@@ -54,29 +55,31 @@ type lanes [trace.MaxWarpSize]uint64
 
 // scratch is the working memory of the instruction being executed.
 type scratch struct {
-	in, out       [][]uint64
-	spare         []uint64 // results of which only some lanes are kept
-	pointers      lanes    // as the kernel computed them
-	offsets       lanes    // in the memory that they point into
-	recorded      lanes    // as the trace wants them
+	changedMemory bool
+
+	// Of accesses that go lane by lane.
+	pointers      lanes // as the kernel computed them
+	offsets       lanes // in the memory that they point into
+	recorded      lanes // as the trace wants them
 	recordedSpace trace.Space
 	recordedLanes uint64
-	changedMemory bool
-	skipping      bool   // the access moves no data
-	gathered      []path // at a meeting
-	exchange      lanes  // what each lane brought to a meeting
-	present       uint64 // the lanes that came to it
-	lastGroup     groupResult
-	workspace     tensor.Workspace
-}
 
-// each yields the lanes of a mask.
-func each(mask uint64) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for mask != 0 && yield(bits.TrailingZeros64(mask)%trace.MaxWarpSize) {
-			mask &= mask - 1
-		}
-	}
+	// Of meetings.
+	gathered  []path
+	together  bool   // all 32 lanes are at one instruction
+	exchange  lanes  // what each lane brought, unless the instruction reads registers itself
+	present   uint64 // the lanes that came
+	lastGroup groupResult
+
+	values    lanes
+	copies    []lanes
+	in, out   [][]uint64
+	loaded    [maxElements]vector.Register // of which only some lanes are kept
+	operands  []*vector.Register
+	planes    []*vector.Plane
+	staged    [trace.MaxWarpSize * maxAccessBytes]byte
+	pattern   vector.Pattern
+	workspace tensor.Workspace
 }
 
 func lowest(mask uint64) int { return bits.TrailingZeros64(mask) }
@@ -96,17 +99,27 @@ func (w *warp) start() {
 func (w *warp) takeTurn() {
 	w.spent, w.gaveWay, w.watch.sawNews, w.watch.spinning = 0, false, false, false
 	turn := int(min(turnCost, w.Limits.BlockInstructions))
-	for !w.gaveWay && w.err == nil && (w.mask != 0 || w.pickPath()) {
+	for !w.gaveWay && w.err == nil && w.state == runnable && (w.mask != 0 || w.pickPath()) {
 		if j := w.join; j != nil && j.pc == w.pc && j.frame == w.frame {
 			w.arrive(j, w.take())
 			continue
 		}
 		o := &w.frame.ops[w.pc]
 		w.op = o
-		if o.meeting != nil {
+		switch {
+		case o.runLength > 0 && !w.tracking && w.spent+o.runCost < turn:
+			w.spent += o.runCost
+			w.executeRun(o.runLength)
+			continue
+		case o.jumps && !w.tracking && w.branchTogether(o):
+		case o.meeting == nil:
+			w.executeOne(o, w.frame.enabled(o, w.mask))
+		case w.mask == w.live && o.meetsAtOnce() && !w.module.plain && w.spent+o.cost < turn:
+			w.spent += o.cost
+			w.meetAtOnce(o)
+			continue
+		default:
 			w.wait(o)
-		} else {
-			w.execute(o, w.frame.enabled(o, w.mask))
 		}
 		if w.spent += o.cost; w.spent >= turn {
 			w.gaveWay, w.watch.sawNews = true, true
@@ -121,76 +134,7 @@ func (w *warp) takeTurn() {
 	if w.err == nil {
 		w.err = w.ctx.Err()
 	}
-	if w.Progress != nil && w.counts.Warp-w.reported >= turnCost {
-		w.reported = w.counts.Warp
-		w.Progress(w.reported)
-	}
-}
-
-// execute runs the current path's next instruction on the active lanes, and records it.
-func (w *warp) execute(o *op, active uint64) {
-	f, inst := w.frame, w.frame.first+w.pc
-	w.pc++
-	w.recordedLanes, w.changedMemory = 0, false
-	if w.tracking {
-		w.trackSources(f, o)
-	}
-	if active != 0 {
-		w.skipping = w.Skip != nil && !o.implied && w.Skip[inst] && o.inst.Class != trace.Branch
-		if class := o.inst.Class; !w.skipping || class == trace.Barrier || class >= trace.Load && class <= trace.AsyncCopy {
-			w.perform(o, active)
-		}
-		if w.tracking || o.racy {
-			w.trackResults(f, o, active)
-		}
-	}
-	if o.implied {
-		return
-	}
-	w.clock++
-	w.counts.Warp++
-	w.counts.Thread += int64(bits.OnesCount64(active))
-	switch {
-	case w.log == nil:
-	case o.inst.Class == trace.Barrier && active != 0: // recorded when the whole warp has arrived
-	case w.recordedLanes != 0:
-		w.log.PartialAccess(inst, w.recordedSpace, active, w.recordedLanes, w.recorded[:w.warpSize])
-	default:
-		w.log.Exec(inst, active)
-	}
-}
-
-func (w *warp) perform(o *op, active uint64) {
-	for _, fill := range o.prepare {
-		fill(w)
-	}
-	if o.compute != nil {
-		w.compute(o, active)
-	} else {
-		o.run(w, active)
-	}
-}
-
-// compute runs an operation between registers on all lanes, and keeps the active ones' results.
-func (w *warp) compute(o *op, active uint64) {
-	f := w.frame
-	w.in, w.out = f.rowsOf(w.in[:0], o.in), w.out[:0]
-	if active == f.lanes {
-		w.out = f.rowsOf(w.out, o.out)
-		o.compute(w.out, w.in)
-		return
-	}
-	w.spare = slices.Grow(w.spare[:0], len(o.out)*w.warpSize)
-	for i := range o.out {
-		w.out = append(w.out, w.spare[i*w.warpSize:(i+1)*w.warpSize])
-	}
-	o.compute(w.out, w.in)
-	for i, r := range o.out {
-		kept, results := f.row(r), w.out[i]
-		for lane := range each(active) {
-			kept[lane] = results[lane]
-		}
-	}
+	w.report(w.counts.Warp)
 }
 
 // failWarp ends the launch with a fault at the warp's current instruction.
@@ -201,9 +145,9 @@ func (w *warp) failWarp(format string, args ...any) {
 // failLane ends the launch with a fault of one thread.
 func (w *warp) failLane(lane int, format string, args ...any) {
 	source := ""
-	if inst := &w.op.inst; inst.File != w.module.File {
+	if inst := &w.task.op.inst; inst.File != w.module.File {
 		source = fmt.Sprintf(", from %s:%d", inst.File, inst.Line)
 	}
-	w.fail(w.op.line, "thread %s of block %s %s (in %q%s)", point(coordinates(w.index*w.warpSize+lane, w.Block)),
-		point(w.block.position), fmt.Sprintf(format, args...), w.op.inst.Text, source)
+	w.fail(w.task.op.line, "thread %s of block %s %s (in %q%s)", point(coordinates(w.index*w.warpSize+lane, w.Block)),
+		point(w.block.position), fmt.Sprintf(format, args...), w.task.op.inst.Text, source)
 }

@@ -1,13 +1,16 @@
 // Package alu decodes the PTX instructions that turn registers into registers, lane by lane.
 //
-// A register is a row of one uint64 per lane. Bits above a value's width are unspecified: every
+// Each is defined on one uint64 per lane. Bits above a value's width are unspecified: every
 // consumer drops them, so most integer operations need not know their width. Conversions extend
-// their results, since PTX lets them write a wider register.
+// their results, since PTX lets them write a wider register. Most also come as a [vector.Op].
 package alu
 
 import (
+	"slices"
+
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // Rows holds some registers.
@@ -19,22 +22,28 @@ type Func func(out, in Rows)
 
 // Op is a decoded instruction.
 type Op struct {
-	Run     Func
+	Run Func
+	// Vector, unless it is empty, gives each result from the first three sources. It computes only
+	// 32 bits of a result unless Wide is set.
+	Vector  []vector.Op
+	Wide    bool
 	Class   trace.Class
 	Flops   int           // per lane
 	Results int           // rows that the first operand names
 	Sources []syntax.Type // one for each row that the other operands name
 	// The carry flag is one more row, after the others.
 	ReadsCarry, WritesCarry bool
-	// Cost is roughly how many times as long as an addition the host takes over it.
+	// Cost is what the instruction counts as toward a warp's turn and a block's limit.
 	Cost int
+
+	lane laneFunc // if it has one result and at most three sources; Run and Vector come from it
 }
 
 // Costs above 1.
 const (
-	costOfCalls    = 3 // one or two for each lane
-	costOfRounding = 8 // in software
-	costOfBigMath  = 256
+	costOfCalls    = 3   // a function call or two for each lane
+	costOfRounding = 8   // rounding in software
+	costOfBigMath  = 256 // arithmetic of arbitrary precision
 )
 
 // Shape tells how many rows an instruction's operands name.
@@ -56,6 +65,10 @@ func Decode(in *syntax.Instruction, shape Shape) (Op, bool) {
 		op = d.saturatingPack()
 	} else if d.t = d.Type(); d.t != syntax.NoType && !d.t.Opaque() {
 		op = d.decode()
+	}
+	if op.lane != nil {
+		op.Run, op.Vector = overRows(op.lane), []vector.Op{vectorOp(kernelName(in, len(op.Sources)), op.lane)}
+		op.Wide = hasWideResult(in)
 	}
 	op.Results, op.Cost = max(op.Results, 1), max(op.Cost, 1)
 	switch op.Class {
@@ -89,49 +102,33 @@ func (d *decoder) decode() Op {
 	case d.in.Op[0] == 'v':
 		return d.video()
 	}
-	if op := d.integer(); op.Run != nil {
+	if op := d.integer(); op.Sources != nil {
 		return op
 	}
 	return d.bitwise()
 }
 
-// op returns an operation with n sources of the instruction's type.
-func (d *decoder) op(class trace.Class, n int, run Func) Op {
-	sources := make([]syntax.Type, n)
-	for i := range sources {
-		sources[i] = d.t
-	}
-	return Op{Run: run, Class: class, Sources: sources}
+// op returns an operation with one result, and n sources of the instruction's type.
+func (d *decoder) op(class trace.Class, n int, lane laneFunc) Op {
+	return Op{lane: lane, Class: class, Sources: slices.Repeat([]syntax.Type{d.t}, n)}
 }
 
-// The adapters below run a function of one lane across a warp. Calling it costs more than an
-// addition does, so the commonest instructions spell out a Func that hands map1, map2 or map3 a
-// function literal: the compiler inlines that, and leaves a loop with no call or bounds check.
+// laneFunc ignores the sources that its operation does not have.
+type laneFunc = vector.LaneFunc
 
-func unary(f func(a uint64) uint64) Func         { return func(out, in Rows) { map1(out, in, f) } }
-func binary(f func(a, b uint64) uint64) Func     { return func(out, in Rows) { map2(out, in, f) } }
-func ternary(f func(a, b, c uint64) uint64) Func { return func(out, in Rows) { map3(out, in, f) } }
-
-func map1(out, in Rows, f func(a uint64) uint64) {
-	d := out[0]
-	for i, a := range in[0][:len(d)] {
-		d[i] = f(a)
-	}
+func unary(f func(a uint64) uint64) laneFunc { return func(a, _, _ uint64) uint64 { return f(a) } }
+func binary(f func(a, b uint64) uint64) laneFunc {
+	return func(a, b, _ uint64) uint64 { return f(a, b) }
 }
 
-func map2(out, in Rows, f func(a, b uint64) uint64) {
-	d := out[0]
-	a, b := in[0][:len(d)], in[1][:len(d)]
-	for i := range d {
-		d[i] = f(a[i], b[i])
-	}
-}
-
-func map3(out, in Rows, f func(a, b, c uint64) uint64) {
-	d := out[0]
-	a, b, c := in[0][:len(d)], in[1][:len(d)], in[2][:len(d)]
-	for i := range d {
-		d[i] = f(a[i], b[i], c[i])
+// overRows runs a function of one lane on all of them.
+func overRows(f laneFunc) Func {
+	return func(out, in Rows) {
+		d, last := out[0], len(in)-1
+		a, b, c := in[0][:len(d)], in[min(1, last)][:len(d)], in[min(2, last)][:len(d)]
+		for i := range d {
+			d[i] = f(a[i], b[i], c[i])
+		}
 	}
 }
 
@@ -140,7 +137,8 @@ type values [8]uint64
 
 // general returns an operation with any number of sources and results.
 func (d *decoder) general(class trace.Class, sources int, f func(v values) values) Op {
-	op := d.op(class, sources, func(out, in Rows) {
+	op := d.op(class, sources, nil)
+	op.Run = func(out, in Rows) {
 		for lane := range out[0] {
 			var v values
 			for i, row := range in {
@@ -151,24 +149,13 @@ func (d *decoder) general(class trace.Class, sources int, f func(v values) value
 				row[lane] = v[i]
 			}
 		}
-	})
+	}
 	op.Cost = costOfCalls
 	return op
 }
 
-// upToThree is the adapter for a function that ignores the sources which are absent.
-func upToThree(f func(a, b, c uint64) uint64) Func {
-	return func(out, in Rows) {
-		d, last := out[0], len(in)-1
-		a, b, c := in[0][:len(d)], in[min(1, last)][:len(d)], in[last][:len(d)]
-		for i := range d {
-			d[i] = f(a[i], b[i], c[i])
-		}
-	}
-}
-
 // halves applies f to both halves of a packed type, and leaves it alone for any other.
-func halves(t syntax.Type, f func(a, b, c uint64) uint64) func(a, b, c uint64) uint64 {
+func halves(t syntax.Type, f laneFunc) laneFunc {
 	if !t.Packed() {
 		return f
 	}

@@ -3,51 +3,48 @@ package alu
 import (
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // bitwise decodes logic, shifts and bit fields.
 func (d *decoder) bitwise() Op {
 	w, size := widthOf(d.t), uint64(d.t.Bits())
-	logic := func(n int, run Func) Op { return d.op(trace.Logic, n, run) }
+	logic := func(n int, lane laneFunc) Op { return d.op(trace.Logic, n, lane) }
+	shift := func(lane laneFunc) Op {
+		return Op{lane: lane, Class: trace.Logic, Sources: []syntax.Type{d.t, syntax.B32}}
+	}
 	switch d.in.Op {
 	case "and":
-		return logic(2, func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return a & b })
-		})
+		return logic(2, func(a, b, _ uint64) uint64 { return a & b })
 	case "or":
-		return logic(2, func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return a | b })
-		})
+		return logic(2, func(a, b, _ uint64) uint64 { return a | b })
 	case "xor":
-		return logic(2, binary(func(a, b uint64) uint64 { return a ^ b }))
+		return logic(2, func(a, b, _ uint64) uint64 { return a ^ b })
 	case "not":
-		return logic(1, unary(func(a uint64) uint64 { return ^a }))
+		return logic(1, func(a, _, _ uint64) uint64 { return ^a })
 	case "cnot":
-		return logic(1, unary(func(a uint64) uint64 { return bit(w.extend(a) == 0) }))
+		return logic(1, func(a, _, _ uint64) uint64 { return bit(w.extend(a) == 0) })
 	case "lop3":
 		return d.lookUp()
 	case "shl":
-		return logic(2, func(out, in Rows) {
-			map2(out, in, func(a, n uint64) uint64 { return a << uint32(n) })
-		})
+		return shift(func(a, n, _ uint64) uint64 { return a << uint32(n) })
 	case "shr":
 		if d.t.Signed() {
-			return logic(2, binary(func(a, n uint64) uint64 { return uint64(int64(w.extend(a)) >> uint32(n)) }))
+			return shift(func(a, n, _ uint64) uint64 { return uint64(int64(w.extend(a)) >> uint32(n)) })
 		}
-		return logic(2, func(out, in Rows) {
-			map2(out, in, func(a, n uint64) uint64 { return a & w.mask >> uint32(n) })
-		})
+		return shift(func(a, n, _ uint64) uint64 { return a & w.mask >> uint32(n) })
 	case "shf":
 		return d.funnelShift()
 	case "popc":
-		return logic(1, unary(func(a uint64) uint64 { return uint64(bits.OnesCount64(a << w.spare)) }))
+		return logic(1, func(a, _, _ uint64) uint64 { return uint64(bits.OnesCount64(a << w.spare)) })
 	case "clz":
-		return logic(1, unary(func(a uint64) uint64 { return min(uint64(bits.LeadingZeros64(a<<w.spare)), size) }))
+		return logic(1, func(a, _, _ uint64) uint64 { return min(uint64(bits.LeadingZeros64(a<<w.spare)), size) })
 	case "brev":
-		return logic(1, unary(func(a uint64) uint64 { return bits.Reverse64(a) >> w.spare }))
+		return logic(1, func(a, _, _ uint64) uint64 { return bits.Reverse64(a) >> w.spare })
 	case "prmt":
 		return d.permute()
 	}
@@ -59,7 +56,7 @@ func (d *decoder) bitField() Op {
 	switch d.in.Op {
 	case "bfind":
 		asShift := d.Take("shiftamt")
-		return d.op(trace.Logic, 1, unary(func(a uint64) uint64 {
+		return d.op(trace.Logic, 1, func(a, _, _ uint64) uint64 {
 			if a = w.extend(a); a&w.sign != 0 {
 				a = ^a
 			}
@@ -67,15 +64,15 @@ func (d *decoder) bitField() Op {
 				return size - uint64(bits.Len64(a))
 			}
 			return uint64(bits.Len64(a)) - 1
-		}))
+		})
 	case "bfe":
-		return d.op(trace.Logic, 3, ternary(func(a, at, length uint64) uint64 {
+		return d.op(trace.Logic, 3, func(a, at, length uint64) uint64 {
 			at, length = at&0xff, length&0xff
 			if signed {
 				return uint64(field(uint64(int64(w.extend(a))>>at), 0, int(min(length, 64)), true))
 			}
 			return w.extend(a) >> at & ones(length)
-		}))
+		})
 	case "bfi":
 		return d.general(trace.Logic, 4, func(v values) values {
 			at := v[2] & 0xff
@@ -83,13 +80,13 @@ func (d *decoder) bitField() Op {
 			return values{v[0]<<at&mask | v[1]&^mask}
 		})
 	case "fns":
-		return d.op(trace.Logic, 3, ternary(nthSetBit))
+		return d.op(trace.Logic, 3, nthSetBit)
 	case "szext":
 		amount := d.amount()
-		return d.op(trace.Logic, 2, binary(func(a, n uint64) uint64 { return uint64(field(a, 0, int(amount(n)), signed)) }))
+		return d.op(trace.Logic, 2, func(a, n, _ uint64) uint64 { return uint64(field(a, 0, int(amount(n)), signed)) })
 	case "bmsk":
 		amount := d.amount()
-		return d.op(trace.Logic, 2, binary(func(at, n uint64) uint64 { return ones(amount(n)) << amount(at) }))
+		return d.op(trace.Logic, 2, func(at, n, _ uint64) uint64 { return ones(amount(n)) << amount(at) })
 	}
 	return Op{}
 }
@@ -104,12 +101,12 @@ func (d *decoder) amount() func(n uint64) uint64 {
 
 func (d *decoder) funnelShift() Op {
 	amount, left := d.amount(), d.OneOf("l", "r") == "l"
-	return d.op(trace.Logic, 3, ternary(func(low, high, n uint64) uint64 {
+	return d.op(trace.Logic, 3, func(low, high, n uint64) uint64 {
 		if left {
 			return join(low, high) << amount(n) >> 32
 		}
 		return join(low, high) >> amount(n)
-	}))
+	})
 }
 
 func join(low, high uint64) uint64 { return high<<32 | low&ones(32) }
@@ -144,6 +141,9 @@ func (d *decoder) lookUp() Op {
 		return values{result, combine(bit(uint32(result) != 0), v[4])}
 	})
 	op.Results = 1 + int(bit(combined))
+	if operands := d.in.Operands; !combined && len(operands) == 5 && operands[4].Kind == syntax.KindInteger {
+		op.Vector = []vector.Op{vector.LookUp(uint8(operands[4].Bits))}
+	}
 	return op
 }
 
@@ -159,7 +159,7 @@ var permutations = map[string][4]uint64{
 
 func (d *decoder) permute() Op {
 	selectors, named := permutations[d.First(func(mode string) bool { _, ok := permutations[mode]; return ok })]
-	return d.op(trace.Logic, 3, ternary(func(a, b, selector uint64) uint64 {
+	return d.op(trace.Logic, 3, func(a, b, selector uint64) uint64 {
 		if named {
 			selector = selectors[selector&3]
 		}
@@ -173,7 +173,7 @@ func (d *decoder) permute() Op {
 			result |= picked << (8 * i)
 		}
 		return result
-	}))
+	})
 }
 
 // move decodes mov, which also packs vectors into scalars and back.
@@ -182,7 +182,7 @@ func (d *decoder) move() Op {
 	total := n * d.t.Bits()
 	switch {
 	case results == 1 && sources == 1 && total <= 64 && n == 1:
-		return d.op(trace.Move, 1, func(out, in Rows) { copy(out[0], in[0]) })
+		return d.op(trace.Move, 1, func(a, _, _ uint64) uint64 { return a })
 	case !splits(total, results) || !splits(total, sources):
 		return Op{}
 	}
@@ -197,7 +197,22 @@ func (d *decoder) move() Op {
 	if op.Results = results; n == 1 && from == 32 {
 		op.Sources = slices.Repeat([]syntax.Type{syntax.B32}, sources)
 	}
+	if total == 2*min(from, to) && (total == 32 || total == 64) && from != to {
+		op.Vector, op.Wide = movePair(uint64(total/2), results == 1), to == 64
+	}
 	return op
+}
+
+// movePair returns the operations that pack two values of a size into one, or that take them out.
+func movePair(size uint64, packs bool) []vector.Op {
+	name := strconv.FormatUint(size, 10)
+	if packs {
+		return []vector.Op{vectorOp("pack.b"+name, func(a, b, _ uint64) uint64 { return a&ones(size) | b&ones(size)<<size })}
+	}
+	return []vector.Op{
+		vectorOp("extend.u"+name, func(a, _, _ uint64) uint64 { return a & ones(size) }),
+		vectorOp("upper.b"+name, func(a, _, _ uint64) uint64 { return a >> size & ones(size) }),
+	}
 }
 
 // splits reports whether n registers can hold equal shares of so many bits.

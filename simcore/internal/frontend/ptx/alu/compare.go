@@ -64,17 +64,13 @@ func (d *decoder) compare() Op {
 	switch w := widthOf(d.t); {
 	case combined || result != syntax.Pred || d.Results > 1 || ftz:
 	case !d.t.Float():
-		op.Run = func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return holds(r, w.rank(a), w.rank(b)) })
-		}
+		op.lane = func(a, b, _ uint64) uint64 { return holds(r, w.rank(a), w.rank(b)) }
 		return op
 	case d.t == syntax.F32:
-		op.Run = func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return holds(r, single(a), single(b)) })
-		}
+		op.lane = func(a, b, _ uint64) uint64 { return holds(r, single(a), single(b)) }
 		return op
 	case d.t == syntax.F64:
-		op.Run = binary(func(a, b uint64) uint64 { return holds(r, double(a), double(b)) })
+		op.lane = func(a, b, _ uint64) uint64 { return holds(r, double(a), double(b)) }
 		return op
 	}
 	test := tester(r, d.t.Element(), ftz)
@@ -86,7 +82,7 @@ func (d *decoder) compare() Op {
 			yes = f.Encode(1, fp.Nearest)
 		}
 		set := halves(d.t, func(a, b, c uint64) uint64 { return yes * combine(test(a, b), c) })
-		op.Run = upToThree(func(a, b, c uint64) uint64 { return set(a, b, -(c & 1)) })
+		op.lane = func(a, b, c uint64) uint64 { return set(a, b, -(c & 1)) }
 	}
 	if op.Cost = costOfRounding; combined {
 		op.Sources = append(op.Sources, syntax.Pred)
@@ -96,6 +92,9 @@ func (d *decoder) compare() Op {
 
 // setPredicates is setp in full. A second result is the opposite, or that for the upper halves.
 func (d *decoder) setPredicates(test, combine func(a, b uint64) uint64) Op {
+	if d.Results == 1 {
+		return d.op(trace.Logic, 2, func(a, b, c uint64) uint64 { return combine(test(a, b), c) })
+	}
 	packed, half := d.t.Packed(), d.t.Bits()/2
 	op := d.general(trace.Logic, 2, func(v values) values {
 		first := test(v[0], v[1])
@@ -122,16 +121,14 @@ func (d *decoder) choose() Op {
 	op := d.op(trace.Logic, 3, nil)
 	if d.in.Op == "selp" {
 		op.Sources[2] = syntax.Pred
-		op.Run = func(out, in Rows) {
-			map3(out, in, func(a, b, c uint64) uint64 { return b ^ (a^b)&-(c&1) })
-		}
+		op.lane = func(a, b, c uint64) uint64 { return b ^ (a^b)&-(c&1) }
 		return op
 	}
 	if op.Sources[2] = d.Type(); op.Sources[2] != syntax.S32 && op.Sources[2] != syntax.F32 {
 		return Op{}
 	}
 	test := tester(greater|equal, op.Sources[2], d.Take("ftz"))
-	op.Run = ternary(func(a, b, c uint64) uint64 { return b ^ (a^b)&-test(c, 0) })
+	op.lane = func(a, b, c uint64) uint64 { return b ^ (a^b)&-test(c, 0) }
 	return op
 }
 
@@ -141,7 +138,7 @@ func (d *decoder) classify(f *fp.Format) Op {
 	if class == "" {
 		return Op{}
 	}
-	return d.op(trace.Logic, 1, unary(func(a uint64) uint64 {
+	return d.op(trace.Logic, 1, func(a, _, _ uint64) uint64 {
 		x := f.Decode(a)
 		nan, infinite, subnormal := math.IsNaN(x), math.IsInf(x, 0), x != 0 && f.Subnormal(a)
 		switch class {
@@ -157,5 +154,5 @@ func (d *decoder) classify(f *fp.Format) Op {
 			return bit(!nan && !infinite && !subnormal)
 		}
 		return bit(subnormal)
-	}))
+	})
 }

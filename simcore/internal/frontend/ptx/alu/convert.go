@@ -22,31 +22,29 @@ func (d *decoder) convert() Op {
 	case to.Float() && !to.Packed() && scalar(from):
 		n, w := d.numbers(to), widthOf(from)
 		if to == syntax.F32 && from.Bits() <= 32 && n.mode == fp.Nearest && !n.sat {
-			return d.op(trace.Convert, 1, unary(func(a uint64) uint64 { return fp.Bits32(float32(int64(w.extend(a)))) }))
+			return d.op(trace.Convert, 1, func(a, _, _ uint64) uint64 { return fp.Bits32(float32(int64(w.extend(a)))) })
 		}
-		return d.op(trace.Convert, 1, unary(func(a uint64) uint64 {
+		return d.op(trace.Convert, 1, func(a, _, _ uint64) uint64 {
 			return n.write(n.FromInteger(w.extend(a), w.sign != 0, n.mode))
-		}))
+		})
 	case to.Float() && from.Float():
 		return d.betweenFloats(to, from)
 	}
 	return Op{}
 }
 
-func resize(to, from syntax.Type, saturate bool) Func {
+func resize(to, from syntax.Type, saturate bool) laneFunc {
 	result, source := widthOf(to), widthOf(from)
 	if !saturate {
-		return func(out, in Rows) {
-			map1(out, in, func(a uint64) uint64 { return result.extend(source.extend(a)) })
-		}
+		return func(a, _, _ uint64) uint64 { return result.extend(source.extend(a)) }
 	}
 	least, most := bounds(to)
-	return unary(func(a uint64) uint64 {
+	return func(a, _, _ uint64) uint64 {
 		if a = source.extend(a); a&source.sign != 0 {
 			return uint64(max(int64(a), least))
 		}
 		return min(a, most)
-	})
+	}
 }
 
 func bounds(t syntax.Type) (least int64, most uint64) {
@@ -61,7 +59,7 @@ func (d *decoder) wholeMode() (fp.Mode, bool) {
 	return fp.ModeNamed(name), name != ""
 }
 
-func (d *decoder) toInteger(to, from syntax.Type) Func {
+func (d *decoder) toInteger(to, from syntax.Type) laneFunc {
 	mode, given := d.wholeMode()
 	if !given {
 		return nil
@@ -72,7 +70,7 @@ func (d *decoder) toInteger(to, from syntax.Type) Func {
 	if from == syntax.F64 || to.Bits() == 64 {
 		nan = to.Extend(1 << (to.Bits() - 1))
 	}
-	return unary(func(a uint64) uint64 {
+	return func(a, _, _ uint64) uint64 {
 		switch x := mode.Whole(n.read(a)); {
 		case math.IsNaN(x):
 			return nan
@@ -83,7 +81,7 @@ func (d *decoder) toInteger(to, from syntax.Type) Func {
 		default:
 			return uint64(x)
 		}
-	})
+	}
 }
 
 func (d *decoder) betweenFloats(to, from syntax.Type) Op {
@@ -100,9 +98,9 @@ func (d *decoder) betweenFloats(to, from syntax.Type) Op {
 	toHalf, fromHalf := to.Bits()/2, from.Bits()/2
 	switch {
 	case to.Packed() && from.Packed():
-		return d.op(trace.Convert, 1, unary(func(a uint64) uint64 { return convert(a>>fromHalf)<<toHalf | convert(a) }))
+		return d.op(trace.Convert, 1, func(a, _, _ uint64) uint64 { return convert(a>>fromHalf)<<toHalf | convert(a) })
 	case to.Packed():
-		return d.op(trace.Convert, 2, binary(func(a, b uint64) uint64 { return convert(a)<<toHalf | convert(b) }))
+		return d.op(trace.Convert, 2, func(a, b, _ uint64) uint64 { return convert(a)<<toHalf | convert(b) })
 	case from.Packed():
 		return Op{}
 	}
@@ -119,7 +117,7 @@ func (d *decoder) saturatingPack() Op {
 	narrow := func(x uint64) uint64 {
 		return uint64(clamp(int64(int32(x)), size, to[0] == 's')) & ones(uint64(size))
 	}
-	return d.op(trace.Move, 2+int(bit(d.Take("b32"))), upToThree(func(a, b, c uint64) uint64 {
+	return d.op(trace.Move, 2+int(bit(d.Take("b32"))), func(a, b, c uint64) uint64 {
 		return c<<(2*size) | narrow(a)<<size | narrow(b)
-	}))
+	})
 }

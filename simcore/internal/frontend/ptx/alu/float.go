@@ -72,9 +72,9 @@ func (d *decoder) float() Op {
 		return d.classify(n.Format)
 	case "div":
 		d.OneOf("approx", "full")
-		op := d.op(d.byPrecision(trace.FP32Div, trace.FP32Div, trace.FP64Div), 2, binary(func(a, b uint64) uint64 {
+		op := d.op(d.byPrecision(trace.FP32Div, trace.FP32Div, trace.FP64Div), 2, func(a, b, _ uint64) uint64 {
 			return n.write(n.Div(n.read(a), n.read(b), n.mode))
-		}))
+		})
 		op.Flops = 1
 		return op
 	}
@@ -104,7 +104,7 @@ func (d *decoder) arithmetic(n *numbers) Op {
 		op.Sources[0], op.Sources[len(op.Sources)-2] = narrow, narrow
 	} else if narrow != syntax.NoType {
 		return Op{}
-	} else if op.Run = native(name, d.t, n); op.Run != nil {
+	} else if op.lane = native(name, d.t, n); op.lane != nil {
 		return op
 	}
 	var f func(a, b, c uint64) uint64
@@ -120,12 +120,12 @@ func (d *decoder) arithmetic(n *numbers) Op {
 			return n.write(n.FMA(factors.read(a), factors.read(b), n.read(c), n.mode))
 		}
 	}
-	op.Run, op.Cost = upToThree(halves(d.t, f)), costOfRounding
+	op.lane, op.Cost = halves(d.t, f), costOfRounding
 	return op
 }
 
-// native returns the loop for arithmetic that the host does as it is, or nil.
-func native(name string, t syntax.Type, n *numbers) Func {
+// native returns arithmetic that the host does as it is, or nil.
+func native(name string, t syntax.Type, n *numbers) laneFunc {
 	if n.mode != fp.Nearest || n.sat || n.relu || n.satFinite {
 		return nil
 	}
@@ -134,56 +134,33 @@ func native(name string, t syntax.Type, n *numbers) Func {
 	}
 	switch name + "." + t.String() {
 	case "add.f32":
-		return func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return fp.Bits32(single(a) + single(b)) })
-		}
+		return func(a, b, _ uint64) uint64 { return fp.Bits32(single(a) + single(b)) }
 	case "sub.f32":
-		return func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return fp.Bits32(single(a) - single(b)) })
-		}
+		return func(a, b, _ uint64) uint64 { return fp.Bits32(single(a) - single(b)) }
 	case "mul.f32":
-		return func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return fp.Bits32(single(a) * single(b)) })
-		}
+		return func(a, b, _ uint64) uint64 { return fp.Bits32(single(a) * single(b)) }
 	case "fma.f32":
-		return fusedSingles
+		return func(a, b, c uint64) uint64 { return fp.FMA32(single(a), single(b), single(c)) }
 	case "add.ftz.f32":
-		return binary(func(a, b uint64) uint64 { return flushed(fp.Bits32(single(flushed(a)) + single(flushed(b)))) })
+		return func(a, b, _ uint64) uint64 { return flushed(fp.Bits32(single(flushed(a)) + single(flushed(b)))) }
 	case "sub.ftz.f32":
-		return binary(func(a, b uint64) uint64 { return flushed(fp.Bits32(single(flushed(a)) - single(flushed(b)))) })
+		return func(a, b, _ uint64) uint64 { return flushed(fp.Bits32(single(flushed(a)) - single(flushed(b)))) }
 	case "mul.ftz.f32":
-		return binary(func(a, b uint64) uint64 { return flushed(fp.Bits32(single(flushed(a)) * single(flushed(b)))) })
+		return func(a, b, _ uint64) uint64 { return flushed(fp.Bits32(single(flushed(a)) * single(flushed(b)))) }
 	case "fma.ftz.f32":
-		return ternary(func(a, b, c uint64) uint64 {
+		return func(a, b, c uint64) uint64 {
 			return flushed(fp.FMA32(single(flushed(a)), single(flushed(b)), single(flushed(c))))
-		})
-	case "add.f64":
-		return binary(func(a, b uint64) uint64 { return fp.Bits64(double(a) + double(b)) })
-	case "sub.f64":
-		return binary(func(a, b uint64) uint64 { return fp.Bits64(double(a) - double(b)) })
-	case "mul.f64":
-		return binary(func(a, b uint64) uint64 { return fp.Bits64(double(a) * double(b)) })
-	case "fma.f64":
-		return func(out, in Rows) {
-			map3(out, in, func(a, b, c uint64) uint64 { return fp.Bits64(math.FMA(double(a), double(b), double(c))) })
 		}
+	case "add.f64":
+		return func(a, b, _ uint64) uint64 { return fp.Bits64(double(a) + double(b)) }
+	case "sub.f64":
+		return func(a, b, _ uint64) uint64 { return fp.Bits64(double(a) - double(b)) }
+	case "mul.f64":
+		return func(a, b, _ uint64) uint64 { return fp.Bits64(double(a) * double(b)) }
+	case "fma.f64":
+		return func(a, b, c uint64) uint64 { return fp.Bits64(math.FMA(double(a), double(b), double(c))) }
 	}
 	return nil
-}
-
-// fusedSingles is fma.rn.f32, the commonest instruction of all. The product is exact in float64,
-// so it does not matter whether the host fuses the sum.
-func fusedSingles(out, in Rows) {
-	d := out[0]
-	a, b, c := in[0][:len(d)], in[1][:len(d)], in[2][:len(d)]
-	for i := range d {
-		x, y, z := single(a[i]), single(b[i]), single(c[i])
-		if sum := float64(x)*float64(y) + float64(z); fp.RoundsSafely(sum) {
-			d[i] = uint64(math.Float32bits(float32(sum)))
-		} else {
-			d[i] = fp.FMA32(x, y, z)
-		}
-	}
 }
 
 func (d *decoder) floatExtreme(n *numbers) Op {
@@ -197,7 +174,7 @@ func (d *decoder) floatExtreme(n *numbers) Op {
 	drop := n.SignBit() * bit(abs)
 	sources := 2 + int(bit(d.Sources == 3))
 	class := d.byPrecision(trace.FP16, trace.FP32MinMax, trace.FP64)
-	return d.op(class, sources, upToThree(halves(d.t, func(a, b, c uint64) uint64 {
+	return d.op(class, sources, halves(d.t, func(a, b, c uint64) uint64 {
 		x := pick(n.read(a&^drop), n.read(b&^drop))
 		if sources == 3 {
 			x = pick(x, n.read(c&^drop))
@@ -206,25 +183,25 @@ func (d *decoder) floatExtreme(n *numbers) Op {
 			x = -x
 		}
 		return n.Encode(x, fp.Nearest)
-	})))
+	}))
 }
 
 // sign decodes the operations that change only the sign bit.
 func (d *decoder) sign(n *numbers) Op {
 	sign := n.SignBit()
 	if d.in.Op == "copysign" {
-		return d.op(trace.Logic, 2, binary(func(a, b uint64) uint64 { return a&sign | b&^sign }))
+		return d.op(trace.Logic, 2, func(a, b, _ uint64) uint64 { return a&sign | b&^sign })
 	}
 	drop, flip := sign*bit(d.in.Op == "abs"), sign*bit(d.in.Op == "neg")
 	if !n.ftz && !d.t.Packed() {
-		return d.op(trace.Logic, 1, unary(func(a uint64) uint64 { return a&^drop ^ flip }))
+		return d.op(trace.Logic, 1, func(a, _, _ uint64) uint64 { return a&^drop ^ flip })
 	}
-	return d.op(trace.Logic, 1, upToThree(halves(d.t, func(a, _, _ uint64) uint64 {
+	return d.op(trace.Logic, 1, halves(d.t, func(a, _, _ uint64) uint64 {
 		if n.ftz {
 			a = n.Flush(a)
 		}
 		return a&^drop ^ flip
-	})))
+	}))
 }
 
 // elementary decodes the functions of one argument.
@@ -242,7 +219,7 @@ func (d *decoder) elementary(n *numbers) Op {
 	if d.Take("approx") && d.t == syntax.F64 && n.ftz { // a first guess, from and to the upper word
 		class, kept = trace.SFU, kept<<32
 	}
-	op := d.op(class, 1, upToThree(halves(d.t, func(a, _, _ uint64) uint64 { return n.write(f(n.read(a&kept))) & kept })))
+	op := d.op(class, 1, halves(d.t, func(a, _, _ uint64) uint64 { return n.write(f(n.read(a&kept))) & kept }))
 	op.Flops, op.Cost = 1<<bit(d.t.Packed()), costOfRounding
 	return op
 }

@@ -22,19 +22,19 @@ func (d *decoder) integer() Op {
 	case "min", "max":
 		return d.op(trace.IntMinMax, 2, binary(d.extreme()))
 	case "neg":
-		return d.op(trace.Logic, 1, unary(func(a uint64) uint64 { return -a }))
+		return d.op(trace.Logic, 1, func(a, _, _ uint64) uint64 { return -a })
 	case "abs":
-		return d.op(trace.Logic, 1, unary(func(a uint64) uint64 {
+		return d.op(trace.Logic, 1, func(a, _, _ uint64) uint64 {
 			x := int64(w.extend(a))
 			return uint64(max(x, -x))
-		}))
+		})
 	case "sad":
-		return d.op(trace.IntMad, 3, ternary(func(a, b, c uint64) uint64 {
+		return d.op(trace.IntMad, 3, func(a, b, c uint64) uint64 {
 			if w.rank(a) < w.rank(b) {
 				return c + b - a
 			}
 			return c + a - b
-		}))
+		})
 	case "dp4a", "dp2a":
 		return d.dotProduct(int(name[2] - '0'))
 	}
@@ -47,17 +47,13 @@ func (d *decoder) sum(subtract bool) Op {
 		return d.withCarry()
 	case d.t == syntax.S32 && d.Take("sat"):
 		sign := 1 - 2*int64(bit(subtract))
-		return d.op(trace.IntAdd, 2, binary(func(a, b uint64) uint64 {
+		return d.op(trace.IntAdd, 2, func(a, b, _ uint64) uint64 {
 			return uint64(clamp(int64(int32(a))+sign*int64(int32(b)), 32, true))
-		}))
-	case subtract:
-		return d.op(trace.IntAdd, 2, func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return a - b })
 		})
+	case subtract:
+		return d.op(trace.IntAdd, 2, func(a, b, _ uint64) uint64 { return a - b })
 	}
-	return d.op(trace.IntAdd, 2, func(out, in Rows) {
-		map2(out, in, func(a, b uint64) uint64 { return a + b })
-	})
+	return d.op(trace.IntAdd, 2, func(a, b, _ uint64) uint64 { return a + b })
 }
 
 // high returns the upper half of the product of a and b.
@@ -91,29 +87,27 @@ func (d *decoder) product(adds, of24Bits bool) Op {
 	case part == "hi":
 		times = w.high
 	case part == "lo" && adds:
-		return d.op(class, sources, func(out, in Rows) {
-			map3(out, in, func(a, b, c uint64) uint64 { return a*b + c })
-		})
+		return d.op(class, sources, func(a, b, c uint64) uint64 { return a*b + c })
 	case part == "lo":
-		return d.op(class, sources, func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return a * b })
-		})
+		return d.op(class, sources, func(a, b, _ uint64) uint64 { return a * b })
 	case adds:
-		return d.op(class, sources, ternary(func(a, b, c uint64) uint64 { return w.extend(a)*w.extend(b) + c }))
+		op := d.op(class, sources, func(a, b, c uint64) uint64 { return w.extend(a)*w.extend(b) + c })
+		if d.t.Bits() == 32 {
+			op.Sources[2] = syntax.B64
+		}
+		return op
 	default:
-		return d.op(class, sources, func(out, in Rows) {
-			map2(out, in, func(a, b uint64) uint64 { return w.extend(a) * w.extend(b) })
-		})
+		return d.op(class, sources, func(a, b, _ uint64) uint64 { return w.extend(a) * w.extend(b) })
 	}
 	switch {
 	case !adds:
 		return d.op(class, sources, binary(times))
 	case d.t == syntax.S32 && d.Take("sat"):
-		return d.op(class, sources, ternary(func(a, b, c uint64) uint64 {
+		return d.op(class, sources, func(a, b, c uint64) uint64 {
 			return uint64(clamp(int64(int32(times(a, b)))+int64(int32(c)), 32, true))
-		}))
+		})
 	}
-	return d.op(class, sources, ternary(func(a, b, c uint64) uint64 { return times(a, b) + c }))
+	return d.op(class, sources, func(a, b, c uint64) uint64 { return times(a, b) + c })
 }
 
 // withCarry decodes the additions, subtractions and multiply-adds that read or write the carry.
@@ -149,7 +143,7 @@ func (d *decoder) withCarry() Op {
 // quotient decodes div and rem. Dividing by zero gives all ones, as GPUs do.
 func (d *decoder) quotient(remainder bool) Op {
 	w := widthOf(d.t)
-	return d.op(trace.IntDiv, 2, binary(func(a, b uint64) uint64 {
+	return d.op(trace.IntDiv, 2, func(a, b, _ uint64) uint64 {
 		a, b = w.extend(a), w.extend(b)
 		var q uint64
 		switch {
@@ -164,7 +158,7 @@ func (d *decoder) quotient(remainder bool) Op {
 			return a - q*b
 		}
 		return q
-	}))
+	})
 }
 
 // extreme returns min or max for the elements of the instruction's type.
@@ -185,10 +179,10 @@ func (d *decoder) extreme() func(a, b uint64) uint64 {
 func (d *decoder) packedInteger() Op {
 	switch d.in.Op {
 	case "add":
-		return d.op(trace.IntAdd, 2, upToThree(halves(d.t, func(a, b, _ uint64) uint64 { return a + b })))
+		return d.op(trace.IntAdd, 2, halves(d.t, func(a, b, _ uint64) uint64 { return a + b }))
 	case "min", "max":
 		extreme := d.extreme()
-		return d.op(trace.IntMinMax, 2, upToThree(halves(d.t, func(a, b, _ uint64) uint64 { return extreme(a, b) })))
+		return d.op(trace.IntMinMax, 2, halves(d.t, func(a, b, _ uint64) uint64 { return extreme(a, b) }))
 	}
 	return Op{}
 }
@@ -205,10 +199,10 @@ func field(x uint64, at, size int, signed bool) int64 {
 func (d *decoder) dotProduct(n int) Op {
 	signedA, signedB := d.t.Signed(), d.Type().Signed()
 	first := 2 * int(bit(n == 2 && d.OneOf("lo", "hi") == "hi"))
-	return d.op(trace.IntMad, 3, ternary(func(a, b, c uint64) uint64 {
+	return d.op(trace.IntMad, 3, func(a, b, c uint64) uint64 {
 		for i := range n {
 			c += uint64(field(a, i*32/n, 32/n, signedA) * field(b, (first+i)*8, 8, signedB))
 		}
 		return c
-	}))
+	})
 }

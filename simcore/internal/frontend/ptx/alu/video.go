@@ -86,12 +86,12 @@ func (p part) into(word uint64, x int64) uint64 {
 	return word&^mask | uint64(x)<<p.at&mask
 }
 
-func (v *video) scalar() Func {
+func (v *video) scalar() laneFunc {
 	pd, pa, pb := parts[v.d], parts[v.a], parts[v.b]
 	if pd.size*pa.size*pb.size == 0 {
 		return nil
 	}
-	return upToThree(func(a, b, c uint64) uint64 {
+	return func(a, b, c uint64) uint64 {
 		x := v.apply(pa.of(a, v.signedA), pb.of(b, v.signedB))
 		if v.sat {
 			x = clamp(x, pd.size, v.signedD)
@@ -105,7 +105,7 @@ func (v *video) scalar() Func {
 			x = max(x, other)
 		}
 		return pd.into(c, x)
-	})
+	}
 }
 
 // pick returns the parts, lowest first, that a selector such as "b3210" names among so many.
@@ -125,13 +125,13 @@ func pick(selector, fallback string, size, among int) []part {
 }
 
 // parallel returns the form with n elements, whose selectors pick from a and b together.
-func (v *video) parallel(n int, low, high string) Func {
+func (v *video) parallel(n int, low, high string) laneFunc {
 	size := 32 / n
 	written, pa, pb := pick(v.d, low, size, n), pick(v.a, low, size, 2*n), pick(v.b, high, size, 2*n)
 	if written == nil || len(pa) != n || len(pb) != n {
 		return nil
 	}
-	return ternary(func(a, b, c uint64) uint64 {
+	return func(a, b, c uint64) uint64 {
 		for _, p := range written {
 			x := v.apply(pa[p.at/size].of(join(a, b), v.signedA), pb[p.at/size].of(join(a, b), v.signedB))
 			if v.sat {
@@ -144,7 +144,7 @@ func (v *video) parallel(n int, low, high string) Func {
 			}
 		}
 		return c
-	})
+	}
 }
 
 func (d *decoder) videoMultiplyAdd(v *video) Op {
@@ -156,7 +156,7 @@ func (d *decoder) videoMultiplyAdd(v *video) Op {
 	signed := v.signedA || v.signedB || minusProduct || minusC
 	plusOne := int64(bit(d.Take("po")))
 	scale := map[string]uint{"shr7": 7, "shr15": 15}[d.OneOf("shr7", "shr15")]
-	op := d.op(trace.IntMad, 3, ternary(func(a, b, c uint64) uint64 {
+	op := d.op(trace.IntMad, 3, func(a, b, c uint64) uint64 {
 		x, addend := pa.of(a, v.signedA), field(c, 0, 32, signed)
 		if minusProduct {
 			x = -x
@@ -172,7 +172,7 @@ func (d *decoder) videoMultiplyAdd(v *video) Op {
 			sum.SetInt64(int64(sum.Sign()) << 40)
 		}
 		return uint64(clamp(sum.Int64(), 32, signed))
-	}))
+	})
 	op.Cost = costOfBigMath
 	return op
 }

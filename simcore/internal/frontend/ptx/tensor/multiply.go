@@ -6,6 +6,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // Multiply is a decoded mma or wmma.mma.
@@ -63,6 +64,20 @@ func ReadMultiply(m *syntax.Modifiers, wmma bool) *Multiply {
 
 // MultiplyAdds returns the number that the whole warp does.
 func (x *Multiply) MultiplyAdds() int { return x.D.Rows * x.D.Columns * x.A.Columns }
+
+var elements = map[syntax.Type]vector.Element{
+	syntax.F16: vector.F16, syntax.BF16: vector.BF16, syntax.TF32: vector.TF32, syntax.S8: vector.S8, syntax.U8: vector.U8,
+}
+
+// Vector returns the same multiplication on vector registers, or nil if there is none.
+func (x *Multiply) Vector() *vector.MatrixProduct {
+	a, knownA := elements[x.A.Type]
+	b, knownB := elements[x.B.Type]
+	if !knownA || !knownB || x.stacked || x.saturate || x.C.Type.Bits() != 32 || x.D.Type.Bits() != 32 || x.A.Columns > vector.MaxDepth {
+		return nil
+	}
+	return &vector.MatrixProduct{M: x.D.Rows, N: x.D.Columns, K: x.A.Columns, A: a, B: b}
+}
 
 // Run sets d to a×b + c. A sum is kept in float64, and rounded once; the manual leaves that open.
 func (x *Multiply) Run(w *Workspace, d, a, b, c [][]uint64) {

@@ -1,0 +1,94 @@
+package ptx
+
+import (
+	"errors"
+
+	"github.com/smfarm/smfarm/simcore/internal/overlay"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
+)
+
+// This file has the rules for a block that runs ahead of its turn; see [sharing].
+
+// errOutOfTurn ends a block that has come to something which it can do only in its turn.
+var errOutOfTurn = errors.New("the block must run in its turn")
+
+// maxOverlayBytes bounds the private memory of one block.
+const maxOverlayBytes = 32 << 20
+
+// mayBeOrdered precedes anything whose effect depends on the order of blocks in a way that an
+// overlay cannot check: polls, clocks, printing and the heap. It reports whether to go on.
+func (w *warp) mayBeOrdered() bool {
+	if w.overlay != nil {
+		w.abandon()
+	}
+	return w.overlay == nil
+}
+
+func (m *machine) abandon() {
+	if m.err == nil {
+		m.err = errOutOfTurn
+	}
+}
+
+// inPlace precedes every access to a buffer, and reports whether it may use the buffer's own Data.
+// Out of turn, that holds only for reading a buffer that the launch has never written.
+func (w *warp) inPlace(b *Buffer, writes bool) bool {
+	if w.overlay != nil && (writes || b.writtenIn == w.device.launches) {
+		return false
+	}
+	if b.announce(writes); writes {
+		b.writtenIn = w.device.launches
+	}
+	return true
+}
+
+// mayUseInPlace is inPlace for an access that has no other way.
+func (w *warp) mayUseInPlace(b *Buffer, writes bool) bool {
+	return w.inPlace(b, writes) || w.mayBeOrdered()
+}
+
+// openPrivately points some lanes' offsets into the overlay, and returns its bytes. The first write
+// to a buffer must wait for its turn, because other blocks are reading that buffer in place.
+func (w *warp) openPrivately(a *access, b *Buffer, reached uint64) ([]byte, bool) {
+	var use overlay.Use
+	if a.reads || a.updates {
+		use |= overlay.Reads
+	}
+	if a.writes {
+		use |= overlay.Writes
+	}
+	if !w.mayUseOverlay(b) || !w.overlay.Redirect(b.Data, w.offsets[:], reached, a.size, use) {
+		w.abandon()
+		return nil, false
+	}
+	return w.overlay.Data(), true
+}
+
+func (w *warp) mayUseOverlay(b *Buffer) bool {
+	return b.writtenIn == w.device.launches && w.overlay.Bytes() < maxOverlayBytes
+}
+
+// deferAtomic leaves an atomic, whose results nobody uses, for the block's turn. It reports false,
+// and does nothing, unless all lanes are within one buffer.
+func (w *warp) deferAtomic(a *access, active uint64, operands []row, update func(cell []byte, operand uint64)) bool {
+	w.aim(a)
+	var r region
+	w.findRegion(&r, a, w.pointers[lowest(active)])
+	if r.buffer == nil || w.task.skipped || w.within(a, &r, active) != active {
+		return false
+	}
+	size, ok := a.size/uint64(len(operands)), w.mayUseOverlay(r.buffer)
+	for lane := range vector.Each(active) {
+		r.buffer.Fill(int64(w.offsets[lane]), int64(a.size))
+		for i, operand := range operands {
+			ok = ok && w.overlay.Defer(r.data, w.offsets[lane]+uint64(i)*size, size, w.frame.get(operand, lane), update)
+		}
+	}
+	if !ok {
+		w.abandon()
+	} else if w.log != nil {
+		w.recordPointers(&r, active)
+		w.recordLanes()
+	}
+	return true
+}
