@@ -37,7 +37,7 @@ func (t *Trace) Notes() []string { return t.trace.Notes }
 // MarshalBinary encodes the trace for a cache. Only the same model version can read it.
 func (t *Trace) MarshalBinary() ([]byte, error) {
 	var buf bytes.Buffer
-	if err := gob.NewEncoder(&buf).Encode(t.trace); err != nil {
+	if err := gob.NewEncoder(&buf).Encode(t.trace.WithoutRepeats()); err != nil {
 		return nil, fmt.Errorf("encode trace: %w", err)
 	}
 	return binary.LittleEndian.AppendUint32(buf.Bytes(), crc32.ChecksumIEEE(buf.Bytes())), nil
@@ -53,6 +53,7 @@ func (t *Trace) UnmarshalBinary(data []byte) error {
 	if err := gob.NewDecoder(bytes.NewReader(data[:end])).Decode(decoded); err != nil {
 		return fmt.Errorf("decode trace: %w", err)
 	}
+	decoded.ShareRepeats()
 	t.trace = decoded
 	return nil
 }

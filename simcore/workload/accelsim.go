@@ -13,6 +13,12 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
+// listedTrace is an Accel-Sim trace, and what the host copied before it.
+type listedTrace struct {
+	*file
+	copies []accelsim.Copy
+}
+
 // findTraces hashes the traces that the manifest names, directly or through a kernel list.
 func (m *manifest) findTraces(f *files) error {
 	listed := []accelsim.ListedFile{{Pos: m.Trace.Pos, Path: filepath.Base(m.Trace.Value)}}
@@ -42,7 +48,9 @@ func (m *manifest) findTraces(f *files) error {
 		if err != nil {
 			return l.Wrap(err)
 		}
-		m.traces = append(m.traces, found)
+		if m.traces = append(m.traces, listedTrace{found, l.Copies}); l.Copies != nil {
+			f.used = append(f.used, fmt.Sprint(l.Copies))
+		}
 	}
 	return nil
 }
@@ -60,6 +68,7 @@ func (r *run) importTraces(ctx context.Context) error {
 		return r.place(g, 1)
 	}
 	for _, f := range r.traces {
+		importer.HostWrote(f.copies)
 		if err := f.stream(func(text io.Reader) error { return importer.Read(ctx, f.Path, text) }); err != nil {
 			return err
 		}

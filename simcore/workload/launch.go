@@ -15,8 +15,16 @@ import (
 type recordedKernel struct {
 	*trace.Kernel
 	slice        *affine.Kernel
-	estimate     int // of its registers, once it is needed
-	unprovenUpTo int // blocks of the largest grid that had to be executed
+	estimate     int                      // of its registers, once it is needed
+	derived      map[string]derivedLaunch // by shape and arguments, those that depend on nothing else
+	unprovenUpTo int                      // blocks of the largest grid that had to be executed
+}
+
+// derivedLaunch is what it takes to repeat a launch without deriving it again.
+type derivedLaunch struct {
+	affine.Result
+	index int
+	work  int64 // of executing it
 }
 
 // launch executes or records one grid. Launches that run together are executed one after another.
@@ -73,7 +81,7 @@ func (r *run) record(ctx context.Context, s *step, l ptx.Launch) error {
 			err = r.derive(ctx, k, l)
 		}
 	}
-	unproven, mustExecute := errors.AsType[*affine.Unproven](err)
+	unproven, mustExecute := errors.AsType[*affine.UnprovenError](err)
 	if !mustExecute {
 		return err
 	}
@@ -94,19 +102,26 @@ func (r *run) record(ctx context.Context, s *step, l ptx.Launch) error {
 
 func (r *run) derive(ctx context.Context, k *recordedKernel, l ptx.Launch) error {
 	if r.executeAll {
-		return &affine.Unproven{}
+		return &affine.UnprovenError{}
 	}
-	result, err := k.slice.Record(ctx, r.device, affine.Launch{
-		Launch: l, IsStale: func(b *ptx.Buffer) bool { return r.backlog.stale[b] },
-		Backlog: r.backlog.work, MostBlockInstructions: r.Limits.ofDerivedBlock(),
-	})
-	if err != nil {
-		return err
+	key := fmt.Sprintf("%v %v %d %x", l.Grid, l.Block, l.SharedBytes, l.Args)
+	d, repeats := k.derived[key]
+	if repeats {
+		l.Trace.Repeat(d.index)
+	} else {
+		result, err := k.slice.Record(ctx, r.device, affine.Launch{
+			Launch: l, IsStale: func(b *ptx.Buffer) bool { return r.backlog.stale[b] },
+			Backlog: r.backlog.work, MostBlockInstructions: r.Limits.ofDerivedBlock(),
+		})
+		if err != nil {
+			return err
+		}
+		if d = (derivedLaunch{result, r.launches - 1, result.Warp + l.Trace.Total.TensorWork/tensorWorkPerInstruction}); !d.DependsOnData {
+			k.derived[key] = d
+		}
 	}
-	r.instructions += result.Work
-	work := result.Warp + l.Trace.Total.TensorWork/tensorWorkPerInstruction
-	l.Trace = nil
-	r.backlog.add(deferredStep{launch: &l, index: r.launches - 1, instructions: result.Warp, written: result.Written}, work)
+	l.Trace, r.instructions = nil, r.instructions+d.Work
+	r.backlog.add(deferredStep{launch: &l, index: r.launches - 1, instructions: d.Warp, written: d.Written}, d.work)
 	if len(r.backlog.steps) < longestBacklog {
 		return nil
 	}
@@ -121,7 +136,7 @@ func (r *run) recordLaunch(e *ptx.Entry, g trace.Geometry) *trace.LaunchBuilder 
 		if r.builder.Shape().Lowering {
 			lowering = lower.Kernel(e.Functions, code)
 		}
-		k = &recordedKernel{Kernel: r.builder.NewKernel(e.Name, code, lowering), slice: affine.NewKernel(e)}
+		k = &recordedKernel{Kernel: r.builder.NewKernel(e.Name, code, lowering), slice: affine.NewKernel(e), derived: map[string]derivedLaunch{}}
 		r.kernels[e] = k
 	}
 	if g.Registers == 0 {

@@ -36,7 +36,7 @@ type manifest struct {
 	hash    string
 	modules map[string]*ptx.Module // by the key of the file
 	entries map[entryName]*ptx.Entry
-	traces  []*file
+	traces  []listedTrace
 	kernel  *synthetic.Kernel
 
 	lostExpect map[*buffer]bool // those whose expect does not hold under changed vars

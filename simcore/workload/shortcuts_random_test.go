@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 // In these, r and d are any register of 32 and 64 bits, R and D one that may be written, n is a
@@ -23,8 +25,9 @@ var randomSteps = []string{
 	"setp.ge.s64 %p, d, d; @%p st.global.u32 [%out], 0", "setp.gt.u64 %p, d, k; @%p st.global.u32 [%out], 0",
 	"or.b32 %signs, r, r; setp.gt.s32 %p, %signs, -1; @%p st.global.u32 [%out], 0",
 	"or.b32 %signs, r, r; setp.eq.s32 %p, %signs, 0; @%p st.global.u32 [%out], 0",
-	"mul.hi.s32 %a, r, 715827883; shr.u32 %sign, %a, 31; shr.s32 %quotient, %a, 2; add.s32 R, %quotient, %sign",
-	"mov.u32 %x, r; mul.hi.s32 %b, %x, -2004318071; add.s32 %c, %b, %x; shr.u32 %sign, %c, 31; shr.s32 %quotient, %c, 3; add.s32 R, %quotient, %sign",
+	"{.reg .b32 %a, %b, %c; mul.hi.s32 %a, r, 715827883; shr.u32 %b, %a, 31; shr.s32 %c, %a, 2; add.s32 R, %b, %c;} mov.u32 %x, 0",
+	"{.reg .b32 %a, %b; mov.u32 %x, r; mul.hi.s32 %a, %x, -2004318071; add.s32 %b, %a, %x; shr.s32 R, %b, s;} mov.u32 %x, 0",
+	"{.reg .b32 %a; mul.hi.u32 %a, r, k; shr.u32 R, %a, s;} mov.u32 %x, 0",
 }
 
 var randomAccesses = []string{
@@ -56,10 +59,7 @@ func randomCode(r *rand.Rand, depth int, labels *int) string {
 		*labels++
 		switch label, choice := *labels, r.IntN(12); {
 		case choice < 2 && depth < 2:
-			bound := []string{"40", "150", "%r5", "%r6"}[r.IntN(4-depth)]
-			if depth == 1 && bound == "150" {
-				bound = "9"
-			}
+			bound := [][]string{{"40", "90", "%r5", "%r6"}, {"2", "7", "7", "%r6"}}[depth][r.IntN(4)]
 			fmt.Fprintf(&code, "mov.u32 %%r%d, 0;\nL%d:\n%sadd.s32 %%r%[1]d, %%r%[1]d, 1; setp.lt.s32 %%p, %%r%[1]d, %[4]s; @%%p bra L%[2]d;\n",
 				7+depth, label, randomCode(r, depth+1, labels), bound)
 		case choice == 2 && depth < 2:
@@ -74,22 +74,23 @@ func randomCode(r *rand.Rand, depth int, labels *int) string {
 }
 
 func FuzzShortcutsOnRandomCode(f *testing.F) {
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
+		workload.TreatAllAsLarge(t)
 		r, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
 		code := randomCode(r, 0, new(int))
 		write(t, dir, "k.ptx", `.version 8.0
 .target sm_80
 .address_size 64
 .visible .entry k(.param .u64 out) {
-.reg .b32 %r<9>, %a, %b, %c, %x, %sign, %signs, %quotient, %value; .reg .b64 %d<2>, %t, %out; .reg .pred %p; .shared .b32 box[256];
+.reg .b32 %r<9>, %x, %signs, %value; .reg .b64 %d<2>, %t, %out; .reg .pred %p; .shared .b32 box[256];
 ld.param.u64 %out, [out]; st.shared.u32 [box], 0;
 mov.u32 %r4, %tid.x; mov.u32 %r5, %ctaid.x; mov.u32 %r6, %ctaid.y;
 mad.lo.s32 %r0, %r5, 64, %r4; mad.lo.s32 %r1, %r6, 32, -70; shl.b32 %r2, %r5, 5; cvt.u64.u32 %d0, %r0; mul.wide.s32 %d1, %r1, 4;
 `+code+"ret;\n}")
-		write(t, dir, "m.yaml", "ptx: k.ptx\nregisters: 32\ngrid: [9, 4]\nblock: 40\nargs: [{buffer: u32, count: 131072}]")
+		write(t, dir, "m.yaml", "ptx: k.ptx\nregisters: 32\nblock: 40\nargs: [{buffer: u32, count: 131072}]\ngrid: "+[]string{"[5, 3]", "[8, 2]", "15"}[seed%3])
 		defer func() {
 			if t.Failed() {
 				t.Log(code)

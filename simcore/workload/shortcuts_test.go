@@ -1,13 +1,16 @@
 package workload_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	public "github.com/smfarm/smfarm/simcore/trace"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
@@ -192,6 +195,29 @@ launches:
 `))
 	if l := sameAsExecuted(t, w, shapes[0]).Launches[1]; l.Total.StoreSectors < 30 {
 		t.Errorf("%d sectors were stored, though half of the doubled values pass the test", l.Total.StoreSectors)
+	}
+}
+
+func TestRepeatedLaunchesAreStoredOnce(t *testing.T) {
+	step := func(from, to string) string {
+		return "{kernel: tail, grid: 300, block: 32, args: [{i32: 9000}, table, " + from + ", " + to + "]}"
+	}
+	w := launching(t, "repeat: 3, launches: ["+step("in", "out")+", "+step("out", "in")+"]")
+	once := sameAsExecuted(t, launching(t, "launches: ["+step("in", "out")+", "+step("out", "in")+"]"), shapes[0])
+	thrice := sameAsExecuted(t, w, shapes[0])
+	if thrice.Bytes() > once.Bytes()*5/4 {
+		t.Errorf("three rounds take %d bytes, and one %d", thrice.Bytes(), once.Bytes())
+	}
+	var decoded public.Trace
+	data, err := public.New(thrice).MarshalBinary()
+	if err = cmp.Or(err, decoded.UnmarshalBinary(data)); err != nil {
+		t.Fatal(err)
+	}
+	cfg := design(t, "a100")
+	got, err := simcore.Run(t.Context(), cfg, &decoded)
+	want, wantErr := simcore.Run(t.Context(), cfg, public.New(thrice))
+	if err != nil || wantErr != nil || got.Cycles != want.Cycles || got.Cycles == 0 {
+		t.Errorf("%d cycles from the disk, %d from memory; %v", got.Cycles, want.Cycles, cmp.Or(err, wantErr))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
@@ -65,6 +66,23 @@ func BenchmarkTraceAtRealSizes(b *testing.B) {
 				b.ReportMetric(float64(templates), "templates")
 				b.ReportMetric(float64(kinds), "kinds")
 			}
+		})
+	}
+}
+
+// BenchmarkReadBlocks measures what expanding a template adds to the timing of each warp instruction.
+func BenchmarkReadBlocks(b *testing.B) {
+	for _, name := range []string{"sgemm_4096", "scores_8192", "stencil_480"} {
+		tr := traceOf(b, load(b, manifest(b, "ptx: large.ptx"+realSizes[name])), design(b, "h100")).Recorded()
+		b.Run(name, func(b *testing.B) {
+			var reader trace.BlockReader
+			var instructions int64
+			l := &tr.Launches[0]
+			for index := 0; b.Loop(); index = (index + 1009) % l.GridBlocks {
+				reader.Read(tr, l, index)
+				instructions += tr.BlockCounts(l, index).Instructions
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(instructions), "ns/inst")
 		})
 	}
 }

@@ -15,7 +15,7 @@ import (
 // This file alone decides whether a kernel gave the wrong answer. A buffer is held to its expect.
 // Under another block size or warp size, what no expect covers is held to the outputs of the
 // manifest as written. A recording that left values out is followed by an execution that computes
-// them all, or for a large workload a sample of them; see sample.go.
+// them all, or for a large workload a sample of them; see verdict_sample.go.
 
 // Verify returns an input error if the workload, as it runs on the design, misses its expect.
 func (w *Workload) Verify(ctx context.Context, cfg simcore.Config) error {
@@ -49,7 +49,7 @@ func (w *Workload) judge(ctx context.Context, r *run, failure error) (infeasible
 		return "", failure
 	case failure != nil:
 		wrong = failure.Error()
-	case changes == nil && asWritten && !r.computedOutputs():
+	case changes == nil && w.software.Variant == "" && !r.computedOutputs():
 		return "", nil // a campaign asks Verify; sim need not wait for every value
 	default:
 		v, err := w.verdict(ctx, warpSize, r)

@@ -64,3 +64,14 @@ func TestARealSizeIsJudgedQuickly(t *testing.T) {
 		t.Errorf("blocks of 16 x 8 threads fill half of each tile, but the verdict is %q", got)
 	}
 }
+
+func TestOtherVarsNeedNoValuesToBeTimed(t *testing.T) {
+	text := strings.NewReplacer(" EXPECT", ", expect: {sum: 2 * n * (n - 1)}", "GRID", "n / block.x").Replace(twoStages)
+	w, cfg := with(t, load(t, manifest(t, text)), workload.Software{Vars: workload.Vars("").With("n", 1e8)}), design(t, "a100")
+	if reason := traceOf(t, w, cfg).Recorded().Infeasible; reason != "" {
+		t.Error(reason)
+	}
+	if err := w.Verify(t.Context(), cfg); err == nil || !strings.Contains(err.Error(), "checking a sum takes every value, and buffers of 1144 MiB") {
+		t.Errorf("a campaign gets %v", err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // Builder assembles a Trace. It is not safe for concurrent use, and neither are
@@ -64,7 +65,7 @@ func (b *Builder) Note(text string) {
 func (b *Builder) Bytes() int64 {
 	const mapEntry = 48
 	total := sizeOf(b.trace.Paths) + sizeOf(b.trace.Sites) + sizeOf(b.trace.Stream) + sizeOf(b.trace.Ops) + 2*sizeOf(b.trace.Counts) +
-		mapEntry*int64(len(b.ops)) + b.stateBytes
+		mapEntry*int64(len(b.ops)) + b.stateBytes + int64(len(b.launches))*int64(unsafe.Sizeof(Launch{}))
 	if n := len(b.launches); n > 0 {
 		total += b.launches[n-1].bytesSoFar()
 	}
@@ -179,6 +180,7 @@ func (b *Builder) Finish() (*Trace, error) {
 		l.numberKinds()
 		t.Launches = append(t.Launches, l.Launch)
 	}
+	t.ShareRepeats()
 	t.measureFootprints()
 	return &t, nil
 }

@@ -15,16 +15,25 @@ const (
 // measureFootprints sets Lines, and ReadSectors of every launch.
 func (t *Trace) measureFootprints() {
 	var written SectorSet
-	writesKnown := true
+	writesKnown, lastNew := true, 0 // the latest launch that may have written new sectors
+	measured := map[int]int{}       // by Repeats, the latest launch with those blocks
 	for i := range t.Launches {
 		l := &t.Launches[i]
+		earlier, repeats := measured[l.Repeats]
+		if measured[cmp.Or(l.Repeats, i+1)] = i; repeats && earlier >= lastNew {
+			l.ReadSectors = t.Launches[earlier].ReadSectors
+			continue
+		}
 		f := t.Footprint(l)
-		var read SectorSet
-		writesKnown = f.Mark(&written, Stores, nil, mostStoreMarks) && writesKnown
-		if f.Mark(&read, Loads, nil, mostLoadMarks); writesKnown {
+		if !repeats {
+			writesKnown, lastNew = f.Mark(&written, Stores, nil, mostStoreMarks) && writesKnown, i
+			t.Lines = max(t.Lines, f.end())
+		}
+		if writesKnown {
+			var read SectorSet
+			f.Mark(&read, Loads, nil, mostLoadMarks)
 			l.ReadSectors = read.CountOutside(&written)
 		}
-		t.Lines = max(t.Lines, f.end())
 	}
 }
 
@@ -157,12 +166,18 @@ func (f *Footprint) of(index int, use Use) []lineGroup {
 
 // end returns the number after that of the highest line.
 func (f *Footprint) end() (end int) {
-	for index := range f.launch.Blocks {
-		for use := range uses {
-			if f.launch.Templates == nil || len(f.groups[f.launch.Blocks[index].Template][use]) > 0 {
-				for _, g := range f.of(index, use) {
-					end = max(end, int(g.last+f.offsets[g.offset]+1))
-				}
+	extend := func(groups []lineGroup) {
+		for i := range groups {
+			end = max(end, int(groups[i].last+f.offsets[groups[i].offset]+1))
+		}
+	}
+	for index, block := range f.launch.Blocks {
+		extend(f.of(index, Loads))
+		for use := Stores; use < uses; use++ {
+			if f.launch.Templates != nil {
+				extend(f.groups[block.Template][use]) // the offsets are the same
+			} else {
+				extend(f.of(index, use))
 			}
 		}
 	}

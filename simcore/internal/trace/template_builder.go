@@ -247,6 +247,9 @@ func (l *LaunchBuilder) SetBlock(index int, block Block) {
 	l.Total.Add(&l.builder.trace.Counts[block.Counts], 1)
 }
 
+// Repeat makes the launch the same as the earlier one with that index, which has templates.
+func (l *LaunchBuilder) Repeat(index int) { l.Repeats, l.Blocks = index+1, nil }
+
 // Discard forgets all that was recorded of the latest launch, so that it can be recorded anew.
 func (l *LaunchBuilder) Discard() {
 	t := &l.builder.trace

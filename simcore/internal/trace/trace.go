@@ -16,7 +16,10 @@
 // A front end that can prove blocks to be alike records one of them as a [Template] instead.
 package trace
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Sizes that the whole model shares.
 const (
@@ -91,7 +94,9 @@ type Launch struct {
 	// neither it nor an earlier launch writes. It is that number unless counting would take long.
 	ReadSectors int64
 
-	Blocks []Block // by index in the grid
+	// Repeats, if not 0, is the number from 1 of an earlier launch whose blocks and templates this one shares.
+	Repeats int
+	Blocks  []Block // by index in the grid
 	// A launch has either templates, or WarpsPerBlock warps for each block up to the last that has
 	// instructions. [BlockReader] reads both.
 	Templates []Template
@@ -152,6 +157,9 @@ func (t *Trace) Bytes() int64 {
 	total := sizeOf(t.Launches) + sizeOf(t.Code) + sizeOf(t.Ops) + sizeOf(t.Paths) +
 		sizeOf(t.Stream) + sizeOf(t.Counts) + sizeOf(t.Sites)
 	for i := range t.Launches {
+		if t.Launches[i].Repeats != 0 {
+			continue
+		}
 		total += sizeOf(t.Launches[i].Blocks) + sizeOf(t.Launches[i].Warps)
 		for j := range t.Launches[i].Templates {
 			total += t.Launches[i].Templates[j].bytes()
@@ -161,6 +169,28 @@ func (t *Trace) Bytes() int64 {
 		total += int64(len(t.Code[i].Text))
 	}
 	return total
+}
+
+// WithoutRepeats returns a copy for encoding, in which launches that repeat others hold no blocks.
+func (t *Trace) WithoutRepeats() *Trace {
+	packed := *t
+	packed.Launches = slices.Clone(t.Launches)
+	for i := range packed.Launches {
+		if l := &packed.Launches[i]; l.Repeats != 0 {
+			l.Blocks, l.Templates = nil, nil
+		}
+	}
+	return &packed
+}
+
+// ShareRepeats gives the launches that repeat others their blocks.
+func (t *Trace) ShareRepeats() {
+	for i := range t.Launches {
+		if l := &t.Launches[i]; l.Repeats != 0 {
+			first := &t.Launches[l.Repeats-1]
+			l.Blocks, l.Templates, l.Kinds, l.Total, l.Barriers = first.Blocks, first.Templates, first.Kinds, first.Total, first.Barriers
+		}
+	}
 }
 
 func sizeOf[T any](s []T) int64 {

@@ -21,15 +21,28 @@ import (
 type ListedFile struct {
 	input.Pos
 	Path string
+	// Copies is what the host copied to the device since the trace before.
+	Copies []Copy
 }
+
+// Copy is some bytes at an address of the traced GPU.
+type Copy struct{ Address, Bytes uint64 }
 
 // ParseList returns the traces that a kernelslist.g launches, in order.
 func ParseList(file string, data []byte) ([]ListedFile, error) {
 	var files []ListedFile
+	var copies []Copy
 	for i, line := range strings.Split(string(input.Text(data)), "\n") {
 		line = strings.TrimSpace(line)
-		if !strings.HasPrefix(line, "#") && (strings.HasPrefix(line, "kernel") || IsTrace(line)) {
-			files = append(files, ListedFile{input.Pos{File: file, Line: i + 1}, line})
+		at := input.Pos{File: file, Line: i + 1}
+		if strings.HasPrefix(line, "MemcpyHtoD") {
+			var c Copy
+			if _, err := fmt.Sscanf(strings.ReplaceAll(line, " ", ""), "MemcpyHtoD,%v,%d", &c.Address, &c.Bytes); err != nil {
+				return nil, at.Errorf("expected a copy such as MemcpyHtoD,0x7f1269c00000,4096")
+			}
+			copies = append(copies, c)
+		} else if !strings.HasPrefix(line, "#") && (strings.HasPrefix(line, "kernel") || IsTrace(line)) {
+			files, copies = append(files, ListedFile{at, line, copies}), nil
 		}
 	}
 	if len(files) == 0 {

@@ -266,3 +266,22 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestCopiesLieWhereTheirAddressesDo(t *testing.T) {
+	listed, err := ParseList("kernelslist.g", []byte("MemcpyHtoD,0x00007f00001fff00,512\r\nkernel-1.traceg\r\nkernel-2.traceg"))
+	if err != nil || len(listed) != 2 || listed[1].Copies != nil {
+		t.Fatalf("got %+v, %v", listed, err)
+	}
+	im := newImporter()
+	im.HostWrote(listed[0].Copies)
+	tp, err := im.trace(t.Context(), oneWarp("4", "0000 00000001 1 R2 LDG.E 1 R4 4 0 0x7f0000200080"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const second = pageBytes / trace.LineBytes
+	var r trace.BlockReader
+	l := &tp.Launches[0]
+	if want := []trace.LineRange{{First: second - 2, End: second}, {First: second, End: second + 2}}; !slices.Equal(l.Copied, want) || r.Accesses(tp, l, 0, nil)[0].Line.Number() != second+1 {
+		t.Errorf("copied %v, want %v; accesses %v", l.Copied, want, r.Accesses(tp, l, 0, nil))
+	}
+}

@@ -12,7 +12,7 @@
 // fits no template becomes the origin of the next. Loops are proved steady in the same way; see [loop].
 //
 // At worst each block is a template of its own. What the package cannot follow at all, or not
-// quickly, it leaves to the executor with an [Unproven].
+// quickly, it leaves to the executor with an [UnprovenError].
 package affine
 
 import (
@@ -48,20 +48,22 @@ func (c *Counts) add(other Counts, n int64) {
 // Result is what recording a launch has found.
 type Result struct {
 	Counts
-	Work    int64         // the instructions that were followed and the blocks that were tested
-	Written []*ptx.Buffer // those that executing it may change
+	Work int64 // the instructions that were followed and the blocks that were tested
+	// DependsOnData says that the launch may go another way when it is repeated.
+	DependsOnData bool
+	Written       []*ptx.Buffer // those that executing it may change
 }
 
 // ErrStale says that addresses or branches depend on a stale buffer.
 var ErrStale = errors.New("addresses or branches depend on what an earlier step computes")
 
-// Unproven says why a launch has to be executed.
-type Unproven struct {
+// UnprovenError says why a launch has to be executed.
+type UnprovenError struct {
 	Line   int // of the PTX; 0 if no one instruction is the cause
 	Reason string
 }
 
-func (u *Unproven) Error() string { return u.Reason }
+func (u *UnprovenError) Error() string { return u.Reason }
 
 // recorder records one launch.
 type recorder struct {
@@ -92,10 +94,12 @@ type template struct {
 	index       int // of its origin
 }
 
+var errTooUnlike = &UnprovenError{Reason: "its blocks or trips have too little in common"}
+
 // errFault stands for an error of the kernel, which the executor puts into words.
 var errFault = errors.New("the kernel faults")
 
-// Record adds every block of a launch to its trace, and changes no memory. After an [Unproven] or
+// Record adds every block of a launch to its trace, and changes no memory. After an [UnprovenError] or
 // ErrStale, the trace is as it was. Any other error is the kernel's, or the context's.
 func (k *Kernel) Record(ctx context.Context, d *ptx.Device, l Launch) (Result, error) {
 	warpSize := l.Trace.Builder().Shape().WarpSize
@@ -111,7 +115,7 @@ func (k *Kernel) Record(ctx context.Context, d *ptx.Device, l Launch) (Result, e
 		l.Trace.Discard()
 		return Result{}, err
 	}
-	return Result{r.total, r.work + int64(len(l.Trace.Blocks)), slices.Collect(maps.Keys(r.written))}, nil
+	return Result{r.total, r.work + int64(len(l.Trace.Blocks)), len(r.loaded) > 0, slices.Collect(maps.Keys(r.written))}, nil
 }
 
 func (r *recorder) recordGrid(ctx context.Context) error {
@@ -123,16 +127,14 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 	blocks := r.Trace.Blocks
 	for index := range blocks {
 		found := r.findTemplate(index)
-		if found < 0 || index%blocksBetweenPolls == 0 {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
+		if index%blocksBetweenPolls == 0 && ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if found < 0 {
 			if found = len(r.templates); r.isFutile(index) {
-				return &Unproven{Reason: "its blocks have too little in common"}
+				return errTooUnlike
 			}
-			if r.recordTemplate(w, index); r.err != nil {
+			if r.recordTemplate(ctx, w, index); r.err != nil {
 				return r.explain(ctx, index)
 			}
 		}
@@ -148,7 +150,10 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 // findTemplate returns a template that stands for a block, or -1. It tries those of the block's
 // neighbours first, and then the latest ones.
 func (r *recorder) findTemplate(index int) int {
-	const mostSearched = 1 << 11
+	mostSearched := 1 << 11
+	if 2*r.irregular > len(r.templates) { // these seldom fit any block but a neighbour
+		mostSearched = 1 << 5
+	}
 	blocks, position := r.Trace.Blocks, trace.Position(index, r.Grid)
 	fits := func(t int) bool { return r.templates[t].contains(position, &r.variables) }
 	if index > 0 {
@@ -176,7 +181,7 @@ func (r *recorder) isFutile(done int) bool {
 		fewestRegular   = 4096 // affine values may take this many to repeat
 		slowdown        = 4    // of following an instruction, against executing it
 	)
-	if r.Limits.AdmitTrace != nil && r.Limits.AdmitTrace(r.Trace.Builder().Bytes()) != nil || r.work > r.Limits.LaunchInstructions/slowdown {
+	if r.work > r.Limits.LaunchInstructions/slowdown {
 		return true
 	}
 	if 2*len(r.templates) <= done || len(r.templates) < fewestRegular && r.irregular < fewestIrregular {
@@ -186,12 +191,16 @@ func (r *recorder) isFutile(done int) bool {
 	return slowdown*float64(r.work) > min(float64(r.total.Warp)+share*float64(r.Backlog), share*float64(r.Limits.LaunchInstructions))
 }
 
-func (r *recorder) recordTemplate(w *warp, index int) {
+func (r *recorder) recordTemplate(ctx context.Context, w *warp, index int) {
 	origin := trace.Position(index, r.Grid)
 	w.algebra, w.template = newAlgebra(origin, r.Grid), r.Trace.NewTemplate(origin)
 	w.offsets, w.fixedAny, w.count = map[trace.Variable]bool{}, false, Counts{}
 	for i := 0; i < r.Trace.WarpsPerBlock && r.err == nil; i++ {
 		w.run(i)
+		r.fail(ctx.Err())
+		if r.Limits.AdmitTrace != nil && r.Limits.AdmitTrace(r.Trace.Builder().Bytes()) != nil {
+			r.fail(errTooUnlike)
+		}
 	}
 	if r.err != nil {
 		return
@@ -207,7 +216,7 @@ func (r *recorder) recordTemplate(w *warp, index int) {
 func (r *recorder) explain(ctx context.Context, index int) error {
 	if (errors.Is(r.err, errFault) || input.IsBad(r.err)) && len(r.loaded) > 0 {
 		// Another warp may have been about to write what this one loaded.
-		return &Unproven{Reason: "its addresses or branches come from data, and seem to be wrong"}
+		return &UnprovenError{Reason: "its addresses or branches come from data, and seem to be wrong"}
 	}
 	if !errors.Is(r.err, errFault) {
 		return r.err
@@ -215,7 +224,7 @@ func (r *recorder) explain(ctx context.Context, index int) error {
 	if _, err := r.executeSlice(ctx, index); err != nil {
 		return err
 	}
-	return &Unproven{Reason: "the executor does not confirm a fault"}
+	return &UnprovenError{Reason: "the executor does not confirm a fault"}
 }
 
 // executeSlice has the executor run a block's slice, which changes no memory.
@@ -250,7 +259,7 @@ func (r *recorder) crossCheck(ctx context.Context) error {
 			return err
 		}
 		if (Counts{got.Warp, got.Thread}) != want {
-			return &Unproven{Reason: fmt.Sprintf("block %d runs otherwise than was derived", index)}
+			return &UnprovenError{Reason: fmt.Sprintf("block %d runs otherwise than was derived", index)}
 		}
 	}
 	return nil
@@ -263,7 +272,7 @@ func (r *recorder) fail(err error) {
 }
 
 func (r *recorder) giveUp(in *instruction, reason string) {
-	r.fail(&Unproven{Line: in.Line, Reason: fmt.Sprintf("%q %s", in.Text, reason)})
+	r.fail(&UnprovenError{Line: in.Line, Reason: fmt.Sprintf("%q %s", in.Text, reason)})
 }
 
 func (w *warp) endless(head *instruction) {

@@ -21,6 +21,8 @@ var (
 	onlyZero   = interval{}
 	// safe holds numbers of which a few can be added without overflow.
 	safe = interval{-1 << 60, 1 << 60}
+	// smallFactor holds numbers whose products with one of 32 bits are safe.
+	smallFactor = interval{-1 << 28, 1 << 28}
 )
 
 // algebra holds what one template knows of other blocks: functions of a block's position, and the

@@ -76,6 +76,7 @@ func NewKernel(e *ptx.Entry) *Kernel {
 	for pc := range k.code {
 		k.decode(pc, &described[pc])
 	}
+	k.joinReciprocals(described)
 	for pc, in := range k.code {
 		if in.action == branch && in.target <= pc {
 			head := &k.code[in.target]

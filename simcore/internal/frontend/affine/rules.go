@@ -179,8 +179,7 @@ func (d *decoder) product() rule {
 			group := x.alike(lane, y.alike(lane, left, x.variation != constant), y.variation != constant)
 			v := w.add(w.add(variation{form: w.algebra.multiply(x.form, y.form)}, x.variation, factor(y, lane)), y.variation, factor(x, lane))
 			if left &^= group; high {
-				const overflowsNoProduct = 1 << 28
-				w.bound(w.add(x.variation, y.variation, 1), interval{-overflowsNoProduct, overflowsNoProduct})
+				w.bound(w.add(x.variation, y.variation, 1), smallFactor)
 				v, _ = w.divide(v, group, 1<<x.Bits(), func(lane int) int64 { return x.at(lane) * y.at(lane) })
 			}
 			w.derive(group, w.add(v, added, 1))

@@ -55,7 +55,7 @@ func (r *register) vary(lanes uint64, v variation) {
 		}
 	}
 	if r.parts = kept; v != constant && lanes != 0 {
-		r.parts = append(kept, part{lanes, v})
+		r.parts = append(r.parts, part{lanes, v})
 	}
 }
 

@@ -17,7 +17,7 @@ var machineClass = map[string]trace.Class{
 	"MUFU": trace.SFU, "POPC": trace.Convert, "I2F": trace.Convert, "F2I": trace.Convert, "BRA": trace.Branch,
 }
 
-// Parts that several recipes share.
+// Parts that several expansions share.
 const (
 	// reciprocal32 leaves in q an estimate of a / b, and in r what remains.
 	reciprocal32 = "I2F t b; IADD3 n b; MUFU t t; IADD3 t t; F2I t t; IMAD n n t; IMAD t t n; IMAD q t a; IMAD r q b a; "
@@ -28,10 +28,10 @@ const (
 	product64 = "IMAD u x y; IMAD v x y u; IMAD u x y; IADD3 p u v; IADD3 w v; IMAD x x y w p; "
 )
 
-// recipes holds the usual path of the sequence that ptxas emits for an operation. A step is a
+// expansions holds the usual path of the sequence that ptxas emits for an operation. A step is a
 // machine instruction, its result and its inputs. The operation's inputs are a, b and c, the last
 // step's result is its own, and p is a predicate. BRA skips the code for rare inputs.
-var recipes = map[string]string{
+var expansions = map[string]string{
 	"div.f32":        "MUFU t b; SETP p a b; FFMA e b t; FFMA t t e; FFMA q a t; FFMA e b q a; BRA _ p; FFMA d t e q",
 	"rcp.f32":        "IADD3 x a; LOP3 x x; SETP p x; BRA _ p; MUFU t a; FFMA e a t; FADD e e; FFMA d t e",
 	"sqrt.f32":       "IADD3 x a; MUFU t a; SETP p x; BRA _ p; FMUL s a t; FMUL t t; FFMA e s a; FFMA d e t s",
@@ -70,23 +70,23 @@ var recipes = map[string]string{
 	"count.64":  "POPC t a; POPC u a; IADD3 d t u",
 }
 
-// recipe names the sequence for an instruction, or none if it is one machine instruction already.
-func (in *inst) recipe() string {
+// expansion names the sequence for an instruction, or none if it is one machine instruction already.
+func (in *inst) expansion() string {
 	switch {
 	case in.machine != "" || len(in.defs) == 0 || len(in.args) == 0 || in.accessesMemory():
 		return ""
 	case in.is("cvt") && in.convertsHalves():
 		return "cvt.half"
 	case in.typ == syntax.F32:
-		return in.fp32Recipe()
+		return in.fp32Expansion()
 	case in.typ == syntax.F64 && in.is("min", "max"):
 		return "minmax.f64"
 	case in.typ == syntax.F64 && !in.Has("ftz"):
 		return in.Op + ".f64"
 	case in.is("div", "rem"):
-		return in.divisionRecipe()
+		return in.divisionExpansion()
 	case in.integer(64):
-		return in.int64Recipe()
+		return in.int64Expansion()
 	case in.is("popc", "clz", "brev", "bfind"):
 		return "count.32"
 	}
@@ -101,7 +101,7 @@ func (in *inst) convertsHalves() bool {
 		slices.ContainsFunc(types, func(t syntax.Type) bool { return t.Float() && t.Element().Bits() == 16 })
 }
 
-func (in *inst) fp32Recipe() string {
+func (in *inst) fp32Expansion() string {
 	switch {
 	case in.is("sin", "cos"):
 		return "angle"
@@ -117,7 +117,7 @@ func (in *inst) fp32Recipe() string {
 	return in.Op + ".approx"
 }
 
-func (in *inst) divisionRecipe() string {
+func (in *inst) divisionExpansion() string {
 	switch {
 	case in.args[len(in.args)-1].kind == immediate:
 		return "div.imm"
@@ -129,7 +129,7 @@ func (in *inst) divisionRecipe() string {
 	return "div.u32"
 }
 
-func (in *inst) int64Recipe() string {
+func (in *inst) int64Expansion() string {
 	switch in.Op {
 	case "add", "sub", "addc", "subc", "neg":
 		return "add.64"
@@ -152,12 +152,12 @@ func (in *inst) int64Recipe() string {
 	return ""
 }
 
-// expand replaces each instruction that has a recipe with its steps.
+// expand replaces each instruction that has an expansion with its steps.
 func (f *function) expand() {
 	for _, r := range f.regions {
 		var code []*inst
 		for _, in := range r.code {
-			if steps, ok := recipes[in.recipe()]; ok {
+			if steps, ok := expansions[in.expansion()]; ok {
 				code = f.appendSteps(code, in, steps)
 			} else {
 				code = append(code, in)

@@ -6,7 +6,7 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
-// longestPredicated is the most instructions that are cheaper to issue in vain than to branch over.
+// longestPredicated is the most instructions that are cheaper to issue with no active lane than to branch over.
 const longestPredicated = 14
 
 // predicate removes the branches over short blocks, whose instructions then issue whether or not

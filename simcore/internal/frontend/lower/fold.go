@@ -39,11 +39,11 @@ func (f *function) propagate() {
 	}
 	for in := range f.all() {
 		rewrite(in)
-		if !f.copies(in) || !f.settled(in.args[0]) {
+		if !f.copies(in) || !f.isInvariant(in.args[0]) {
 			continue
 		}
 		for _, d := range in.defs {
-			if f.settled(use(d)) {
+			if f.isInvariant(use(d)) {
 				original[d] = in.args[0]
 			}
 		}
@@ -51,7 +51,7 @@ func (f *function) propagate() {
 	for in := range f.all() {
 		rewrite(in) // blocks are not always laid out in the order that they run
 	}
-	f.sweep()
+	f.removeDeadCode()
 }
 
 // coalesce removes the copies that carry a value round a loop or into a join, by computing the
@@ -65,7 +65,7 @@ func (f *function) coalesce() {
 			}
 			from, to := in.args[0].reg, in.defs[0]
 			def := slices.Index(r.code[:i], f.registers[from].first)
-			if _, taken := renamed[from]; taken || def < 0 || !f.settled(use(from)) {
+			if _, taken := renamed[from]; taken || def < 0 || !f.isInvariant(use(from)) {
 				continue
 			}
 			if !slices.ContainsFunc(r.code[def+1:i], func(between *inst) bool { return between.touches(to) }) {
@@ -100,10 +100,10 @@ func (in *inst) touches(r trace.Reg) bool {
 	return slices.Contains(in.defs, r) || slices.Contains(in.guards, r) || slices.Contains(in.args, use(r))
 }
 
-// sweep removes the instructions whose results nothing reads. Loads and floating-point work stay
+// removeDeadCode removes the instructions whose results nothing reads. Loads and floating-point work stay
 // unless they were folded into another instruction: compilers leave none that is dead, and in a
 // hand-written benchmark it is the point.
-func (f *function) sweep() {
+func (f *function) removeDeadCode() {
 	f.count()
 	unread := func(d trace.Reg) bool { return f.registers[d].uses == 0 }
 	for _, r := range slices.Backward(f.regions) {
@@ -137,7 +137,7 @@ func (f *function) loadLiterals() {
 			room := !in.accessesMemory() && in.class != trace.SFU
 			for i, a := range slices.Backward(in.args) {
 				switch {
-				case !in.needsRoom(i):
+				case !in.needsWideField(i):
 				case room:
 					room = false
 				default:
@@ -155,9 +155,9 @@ func (f *function) loadLiterals() {
 	f.count()
 }
 
-// needsRoom reports whether argument i takes the instruction's one wide field. Zero is a register,
+// needsWideField reports whether argument i takes the instruction's one wide field. Zero is a register,
 // and shift counts, lane numbers and address offsets have fields of their own.
-func (in *inst) needsRoom(i int) bool {
+func (in *inst) needsWideField(i int) bool {
 	switch a := in.args[i]; {
 	case in.pinned, in.class == trace.Shuffle, in.class == trace.AsyncCopy:
 		return false

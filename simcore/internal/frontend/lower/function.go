@@ -134,7 +134,7 @@ func (f *function) addUses(in *inst, n int) {
 	}
 }
 
-// settled reports whether an operand means the same wherever it is read.
-func (f *function) settled(a operand) bool {
+// isInvariant reports whether an operand means the same wherever it is read.
+func (f *function) isInvariant(a operand) bool {
 	return a.kind != inRegister || f.registers[a.reg].defs <= 1
 }

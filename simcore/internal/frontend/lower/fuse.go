@@ -9,7 +9,7 @@ import (
 )
 
 // fuser folds instructions into those that read their results, in one walk in program order.
-// What has been folded into all its readers is left for sweep.
+// What has been folded into all its readers is left for removeDeadCode.
 type fuser struct {
 	*function
 	region  *region
@@ -40,19 +40,19 @@ func (u *fuser) fuseInto(in *inst) {
 		u.contract(in)
 	case in.typ == syntax.Pred:
 		u.foldModifiers(in, "not")
-		if !u.absorb(in, "SETP", func(p *inst) bool { return p.is("setp") && len(p.args) == 2 && p.typ.Bits() <= 32 }) {
-			u.absorb(in, "PLOP3", isBitwise)
+		if !u.mergeProducer(in, "SETP", func(p *inst) bool { return p.is("setp") && len(p.args) == 2 && p.typ.Bits() <= 32 }) {
+			u.mergeProducer(in, "PLOP3", isBitwise)
 		}
 	case in.is("add", "sub") && in.integer(64):
 		u.formAddress(in)
 	case in.is("add", "sub") && in.integer(32):
 		u.foldModifiers(in, "neg")
-		_ = u.absorb(in, "IMAD", func(p *inst) bool { return p.is("mul") && !p.Has("hi") }) ||
-			u.absorb(in, "LEA", isScaling) ||
-			u.absorb(in, "IADD3", func(p *inst) bool { return p.is("add", "sub") && p.integer(32) })
+		_ = u.mergeProducer(in, "IMAD", func(p *inst) bool { return p.is("mul") && !p.Has("hi") }) ||
+			u.mergeProducer(in, "LEA", isScaling) ||
+			u.mergeProducer(in, "IADD3", func(p *inst) bool { return p.is("add", "sub") && p.integer(32) })
 	case isBitwise(in) && in.typ.Bits() <= 32:
 		u.foldModifiers(in, "not")
-		u.absorb(in, "LOP3", isBitwise)
+		u.mergeProducer(in, "LOP3", isBitwise)
 	}
 }
 
@@ -72,18 +72,18 @@ func (u *fuser) producer(a operand) *inst {
 		return nil
 	}
 	for _, input := range p.args {
-		if !u.settled(input) && (p.from < u.region.start || u.written[input.reg] >= p.from) {
+		if !u.isInvariant(input) && (p.from < u.region.start || u.written[input.reg] >= p.from) {
 			return nil
 		}
 	}
 	return p
 }
 
-// absorb joins in with a producer in its own block that suits, and that nothing else reads.
-func (u *fuser) absorb(in *inst, machine string, suits func(*inst) bool) bool {
+// mergeProducer joins in with a producer in its own block that matches, and that nothing else reads.
+func (u *fuser) mergeProducer(in *inst, machine string, matches func(*inst) bool) bool {
 	for i, a := range in.args {
 		p := u.producer(a)
-		if p == nil || !suits(p) || p.from < u.region.start || u.registers[a.reg].uses > 0 {
+		if p == nil || !matches(p) || p.from < u.region.start || u.registers[a.reg].uses > 0 {
 			continue
 		}
 		in.args = slices.Replace(in.args, i, i+1, p.args...)
@@ -97,7 +97,7 @@ func (u *fuser) absorb(in *inst, machine string, suits func(*inst) bool) bool {
 	return false
 }
 
-// foldModifiers drops the operations that hardware applies to an operand for nothing.
+// foldModifiers drops the operations that hardware applies to an operand at no cost.
 func (u *fuser) foldModifiers(in *inst, ops ...string) {
 	if in.is("mov") {
 		return
@@ -116,7 +116,7 @@ func (u *fuser) contract(in *inst) {
 	free := func(in *inst) bool { return !in.Has("rn") && !in.Has("rz") && !in.Has("rm") && !in.Has("rp") }
 	machine := cmp.Or(fusedNames[in.typ], "HFMA2")
 	if in.is("add", "sub") && free(in) {
-		u.absorb(in, machine, func(p *inst) bool { return p.is("mul") && p.typ == in.typ && free(p) })
+		u.mergeProducer(in, machine, func(p *inst) bool { return p.is("mul") && p.typ == in.typ && free(p) })
 	}
 }
 

@@ -22,8 +22,8 @@ const (
 	reservedRegisters = 3
 	// wastedRegisters are typically lost to aligning pairs and to literals kept in registers.
 	wastedRegisters = 2
-	// freeRegisters is the most that a thread can have while an SM still fills all its warp slots.
-	freeRegisters = 32
+	// fullOccupancyRegisters is the most that a thread can have while an SM still fills all its warp slots.
+	fullOccupancyRegisters = 32
 	// allocationUnit is the step in which a thread is given registers.
 	allocationUnit  = 8
 	fewestRegisters = 8
@@ -62,7 +62,7 @@ func selectInstructions(fn *syntax.Function, source []trace.Inst) *function {
 	f.coalesce()
 	zeros := f.lowZeros()
 	f.fuse()
-	f.sweep()
+	f.removeDeadCode()
 	f.widen(zeros)
 	f.expand()
 	f.predicate()
@@ -88,7 +88,7 @@ func (f *function) schedule(entry *syntax.Function) int {
 // registerBudget is what the scheduler may use: whatever costs no occupancy beyond what the
 // function needs in source order, within the limits that its directives set.
 func registerBudget(fn *syntax.Function, needed int) int {
-	budget := min(max((needed+allocationUnit-1)/allocationUnit*allocationUnit, freeRegisters), mostRegisters)
+	budget := min(max((needed+allocationUnit-1)/allocationUnit*allocationUnit, fullOccupancyRegisters), mostRegisters)
 	if fn.MaxRegisters > 0 {
 		budget = min(budget, fn.MaxRegisters)
 	}

@@ -98,13 +98,13 @@ func TestHoistingStopsAtTheRegisterBudget(t *testing.T) {
 			hoisted++
 		}
 	}
-	if registers := Registers(e.Functions, e.Code()); hoisted < 20 || hoisted > 30 || registers != freeRegisters {
+	if registers := Registers(e.Functions, e.Code()); hoisted < 20 || hoisted > 30 || registers != fullOccupancyRegisters {
 		t.Errorf("%d loads come before the first add, in %d registers", hoisted, registers)
 	}
 }
 
 func TestRecipesUseKnownInstructionsAndInputs(t *testing.T) {
-	for name, steps := range recipes {
+	for name, steps := range expansions {
 		known := []string{"a", "b", "c"}
 		for step := range strings.SplitSeq(steps, ";") {
 			words := strings.Fields(step)

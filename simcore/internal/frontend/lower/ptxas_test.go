@@ -119,7 +119,7 @@ func (a assembler) mix(text, entry string) (m mix) {
 	return m
 }
 
-// With SMFARM_UPDATE=1 it also rewrites the table in docs/lowering.md.
+// With SMFARM_UPDATE=1 it also rewrites the table in docs/lowering.md. With -v it lists each kernel.
 func TestBuiltInKernelsComeCloseToPtxas(t *testing.T) {
 	a := assembler{t, filepath.Dir(testenv.Tool(t, "nvcc12")), t.TempDir()}
 	files, err := filepath.Glob("../../../workload/builtin/*.ptx")
@@ -157,15 +157,15 @@ func TestBuiltInKernelsComeCloseToPtxas(t *testing.T) {
 		}
 	}
 	mean := func(sum float64) float64 { return 100 * sum / sums.kernels }
-	fmt.Fprintf(&table, "\n| mean error against ptxas | PTX as written | lowered |\n| --- | ---: | ---: |\n"+
+	summary := fmt.Sprintf("| mean error against ptxas | PTX as written | lowered |\n| --- | ---: | ---: |\n"+
 		"| instruction count | %.0f%% | %.0f%% |\n| mix | %.0f%% | %.0f%% |\n| registers | | %.0f%% |\n",
 		mean(sums.sourceCount), mean(sums.count), mean(sums.sourceMix), mean(sums.mix), mean(sums.registers))
-	t.Log("\n" + table.String())
+	t.Log("\n" + table.String() + "\n" + summary)
 	if mean(sums.count) > 12 || mean(sums.mix) > 15 || mean(sums.registers) > 20 {
 		t.Error("the errors pass 12% in count, 15% in mix or 20% in registers")
 	}
 	if os.Getenv("SMFARM_UPDATE") != "" {
-		rewriteTable(t, "../../../../docs/lowering.md", table.String())
+		rewriteTable(t, "../../../../docs/lowering.md", summary)
 	}
 }
 

@@ -40,7 +40,7 @@ func (f *function) conflicts(a, b *inst) bool {
 		return false
 	case a.space != b.space:
 		return a.space == syntax.SpaceGeneric || b.space == syntax.SpaceGeneric
-	case a.is("ld", "st") && b.is("ld", "st") && a.args[0] == b.args[0] && f.settled(a.args[0]):
+	case a.is("ld", "st") && b.is("ld", "st") && a.args[0] == b.args[0] && f.isInvariant(a.args[0]):
 		return a.offset < b.offset+int64(b.bytes) && b.offset < a.offset+int64(a.bytes)
 	}
 	return true
@@ -70,10 +70,10 @@ type edge struct {
 
 // value is one definition of a register.
 type value struct {
-	maker   *node // nil if it comes from before the region
-	readers []*node
-	width   int
-	unread  int // readers still to issue, and one more if it outlives the region
+	producer *node // nil if it comes from before the region
+	readers  []*node
+	width    int
+	unread   int // readers still to issue, and one more if it outlives the region
 }
 
 func (n *node) precedes(next *node, delay int) {
@@ -100,19 +100,19 @@ func (f *function) newGraph(r *region) *graph {
 		g.nodes = append(g.nodes, n)
 		for _, reg := range f.inputs(in) {
 			v := valueOf(reg)
-			if v.maker != nil {
-				v.maker.precedes(n, v.maker.latency())
+			if v.producer != nil {
+				v.producer.precedes(n, v.producer.latency())
 			}
 			v.readers, v.unread, n.inputs = append(v.readers, n), v.unread+1, append(n.inputs, v)
 		}
 		for _, reg := range in.defs {
 			if old := current[reg]; old != nil {
-				old.maker.precedes(n, 1)
+				old.producer.precedes(n, 1)
 				for _, reader := range old.readers {
 					reader.precedes(n, 1)
 				}
 			}
-			current[reg] = &value{maker: n, width: f.registers[reg].width}
+			current[reg] = &value{producer: n, width: f.registers[reg].width}
 			n.makes = append(n.makes, current[reg])
 		}
 		if in.accessesMemory() {

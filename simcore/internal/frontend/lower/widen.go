@@ -10,7 +10,7 @@ import (
 
 const (
 	widestLoad  = 16
-	widestZeros = 4 // low zero bits in an address aligned for the widest load
+	maxLowZeros = 4 // low zero bits in an address aligned for the widest load
 )
 
 // widen joins loads of neighbouring words of shared memory, whose layout the assembler knows, into
@@ -27,7 +27,7 @@ func (f *function) widen(zeros []int) {
 			joined := map[*inst]bool{}
 			for _, in := range r.code {
 				if in.class > trace.Load && in.space != syntax.SpaceGlobal ||
-					slices.ContainsFunc(in.defs, func(d trace.Reg) bool { return !f.settled(use(d)) }) {
+					slices.ContainsFunc(in.defs, func(d trace.Reg) bool { return !f.isInvariant(use(d)) }) {
 					clear(open)
 					continue
 				}
@@ -57,12 +57,12 @@ func (in *inst) plainSharedLoad() bool {
 	return in.Op == "ld" && in.space == syntax.SpaceShared && len(in.guards) == 0 && !in.ordered()
 }
 
-// lowZeros finds, for each register, how many of its low bits are always zero, up to widestZeros.
+// lowZeros finds, for each register, how many of its low bits are always zero, up to maxLowZeros.
 func (f *function) lowZeros() []int {
 	zeros := make([]int, len(f.registers))
 	for r := range zeros {
 		if f.registers[r].defs > 0 {
-			zeros[r] = widestZeros
+			zeros[r] = maxLowZeros
 		}
 	}
 	for changed := true; changed; {
@@ -84,7 +84,7 @@ func zerosOf(a operand, zeros []int) int {
 	case inRegister:
 		return zeros[a.reg]
 	case immediate:
-		return min(bits.TrailingZeros64(uint64(a.value)), widestZeros)
+		return min(bits.TrailingZeros64(uint64(a.value)), maxLowZeros)
 	default:
 		return 0
 	}
@@ -105,7 +105,7 @@ func (in *inst) resultZeros(zeros []int) int {
 	case in.is("mad"):
 		return min(arg(0)+arg(1), arg(2))
 	case isScaling(in):
-		return arg(0) + int(min(uint64(in.args[1].value), widestZeros))
+		return arg(0) + int(min(uint64(in.args[1].value), maxLowZeros))
 	default:
 		return 0
 	}
