@@ -101,7 +101,7 @@ func (b *Builder) Launch(k *Kernel, g Geometry) *LaunchBuilder {
 		Launch:  Launch{Geometry: g, Kernel: k.name, WarpsPerBlock: (g.Threads + warpSize - 1) / warpSize},
 		builder: b, kernel: k, kinds: map[signature]uint32{{}: 0}, firstWord: len(b.trace.Stream),
 	}
-	l.Blocks, l.Copied, b.copied = make([]Block, g.GridBlocks), b.copied, nil
+	l.Copied, b.copied = b.copied, nil
 	if n := len(b.launches); n > 0 {
 		l.earlierBytes = b.launches[n-1].bytesSoFar()
 	}
@@ -133,8 +133,16 @@ func (l *LaunchBuilder) AddBlock(index int, logs []*Log) {
 			log.clear()
 		}
 	}
+	l.growBlocks(index + 1)
 	l.Blocks[index] = Block{Counts: b.internCounts(sum.Counts), Kind: l.internKind(sum.signature)}
 	l.Total.Add(&sum.Counts, 1)
+}
+
+// growBlocks adds empty blocks up to so many. A grid that a limit ends early never takes its full size.
+func (l *LaunchBuilder) growBlocks(count int) {
+	if missing := count - len(l.Blocks); missing > 0 {
+		l.Blocks = append(l.Blocks, make([]Block, missing)...)
+	}
 }
 
 func (b *Builder) internCounts(c Counts) uint32 {
@@ -177,7 +185,10 @@ func (b *Builder) Finish() (*Trace, error) {
 		return nil, errors.New("the trace passes its format's limit of 2^32 accesses; run a smaller grid")
 	}
 	for _, l := range b.launches {
-		l.numberKinds()
+		if l.Repeats == 0 {
+			l.growBlocks(l.GridBlocks)
+			l.numberKinds()
+		}
 		t.Launches = append(t.Launches, l.Launch)
 	}
 	t.ShareRepeats()

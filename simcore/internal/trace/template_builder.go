@@ -52,6 +52,7 @@ type warpLoop struct {
 // NewTemplate starts a template with the record of the block at origin. The launch must have a
 // Grid, and either all or none of its blocks get a template.
 func (l *LaunchBuilder) NewTemplate(origin [3]int) *TemplateBuilder {
+	l.growBlocks(l.GridBlocks)
 	return &TemplateBuilder{Log: l.NewLog(), launch: l, template: Template{Origin: origin}}
 }
 
@@ -248,12 +249,11 @@ func (l *LaunchBuilder) SetBlock(index int, block Block) {
 }
 
 // Repeat makes the launch the same as the earlier one with that index, which has templates.
-func (l *LaunchBuilder) Repeat(index int) { l.Repeats, l.Blocks = index+1, nil }
+func (l *LaunchBuilder) Repeat(index int) { l.Repeats = index + 1 }
 
 // Discard forgets all that was recorded of the latest launch, so that it can be recorded anew.
 func (l *LaunchBuilder) Discard() {
 	t := &l.builder.trace
-	clear(l.Blocks)
 	t.Stream = t.Stream[:l.firstWord]
-	l.Warps, l.Templates, l.templateBytes, l.Total, l.Barriers = nil, nil, 0, Counts{}, 0
+	l.Blocks, l.Warps, l.Templates, l.templateBytes, l.Total, l.Barriers = nil, nil, nil, 0, Counts{}, 0
 }

@@ -115,7 +115,7 @@ func (k *Kernel) Record(ctx context.Context, d *ptx.Device, l Launch) (Result, e
 		l.Trace.Discard()
 		return Result{}, err
 	}
-	return Result{r.total, r.work + int64(len(l.Trace.Blocks)), len(r.loaded) > 0, slices.Collect(maps.Keys(r.written))}, nil
+	return Result{r.total, r.work + int64(l.Trace.GridBlocks), len(r.loaded) > 0, slices.Collect(maps.Keys(r.written))}, nil
 }
 
 func (r *recorder) recordGrid(ctx context.Context) error {
@@ -124,8 +124,7 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 		return err
 	}
 	const blocksBetweenPolls = 1 << 12
-	blocks := r.Trace.Blocks
-	for index := range blocks {
+	for index := range r.Trace.GridBlocks {
 		found := r.findTemplate(index)
 		if index%blocksBetweenPolls == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -139,7 +138,7 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 			}
 		}
 		if index > 0 {
-			r.templates[blocks[index-1].Template].next = found
+			r.templates[r.Trace.Blocks[index-1].Template].next = found
 		}
 		r.Trace.SetBlock(index, r.templates[found].block)
 		r.total.add(r.templates[found].count, 1)
@@ -187,7 +186,7 @@ func (r *recorder) isFutile(done int) bool {
 	if 2*len(r.templates) <= done || len(r.templates) < fewestRegular && r.irregular < fewestIrregular {
 		return false
 	}
-	share := float64(done) / float64(len(r.Trace.Blocks))
+	share := float64(done) / float64(r.Trace.GridBlocks)
 	return slowdown*float64(r.work) > min(float64(r.total.Warp)+share*float64(r.Backlog), share*float64(r.Limits.LaunchInstructions))
 }
 
@@ -240,7 +239,7 @@ func (r *recorder) crossCheck(ctx context.Context) error {
 	const fewestBlocks = 8
 	budget := int64(1 << 21) // instructions
 	var checked []int
-	if last := len(r.Trace.Blocks) - 1; last >= fewestBlocks {
+	if last := r.Trace.GridBlocks - 1; last >= fewestBlocks {
 		checked = append(checked, last)
 	}
 	for _, t := range r.templates {
