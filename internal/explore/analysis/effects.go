@@ -101,7 +101,7 @@ func effectOf(p *sweep.Plan, axis gridAxis, groups [][]Score) Axis {
 	for _, s := range groups[0] {
 		levels = append(levels, axis.levelOf(s.Design))
 	}
-	reference := slices.Index(levels, slices.MinFunc(levels, axis.byDistanceFromPreset(p)))
+	reference := slices.Index(levels, slices.MinFunc(levels, p.ByDistanceFromPreset(axis.Axis)))
 	effect := Axis{
 		Name: axis.Name, Reference: axis.Values[levels[reference]].String(), Groups: len(groups),
 		Followers: followers(p, axis, groups[0]),
@@ -222,6 +222,9 @@ func (s *study) probes() (probes []*simulated, levels map[string][]int64) {
 			count = maxProbedLevels // nothing lies between two words
 		}
 		levels[axis.Name] = Spread(axis.sortedLevels(), int(count))
+		if i := slices.IndexFunc(s.Held, func(held sweep.Setting) bool { return held.Name == axis.Name }); i >= 0 {
+			levels[axis.Name] = append(levels[axis.Name], int64(slices.Index(axis.Values, s.Held[i].Value)))
+		}
 		for _, start := range starts {
 			for _, level := range levels[axis.Name] {
 				index := axis.moved(start.Design, level)

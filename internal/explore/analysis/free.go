@@ -1,12 +1,9 @@
 package analysis
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/smfarm/smfarm/internal/explore/sweep"
-	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/preset"
 )
@@ -18,8 +15,6 @@ import (
 //   - Under set, for every design. The designs must then also beat the preset with the same setting.
 //   - For some designs only: by name, by a rule, or by a preset file, which can also edit
 //     instruction classes. Such a design is simulated again without, and its worse score counts.
-//
-// A parameter that an objective names is not free: the user has put a price on it.
 type freeParameters struct {
 	plan  *sweep.Plan
 	known map[string]bool // the answers of has
@@ -35,7 +30,7 @@ func holdFreeParameters(p *sweep.Plan, scores []Score) (freeParameters, []Score)
 		if !f.has(axis.Name) || len(candidates) == 0 {
 			continue
 		}
-		nearer := axis.byDistanceFromPreset(p)
+		nearer := p.ByDistanceFromPreset(axis.Axis)
 		level := axis.levelOf(slices.MinFunc(candidates, func(a, b Score) int { return nearer(axis.levelOf(a.Design), axis.levelOf(b.Design)) }).Design)
 		candidates = filter(candidates, func(s Score) bool { return axis.levelOf(s.Design) == level })
 		f.held = append(f.held, sweep.Setting{Name: axis.Name, Value: axis.Values[level]})
@@ -46,30 +41,10 @@ func holdFreeParameters(p *sweep.Plan, scores []Score) (freeParameters, []Score)
 func (f *freeParameters) has(name string) bool {
 	free, known := f.known[name]
 	if !known {
-		parameter, err := simcore.LookupParameter(name) // software is a real choice, and no parameter
-		isObjective := slices.ContainsFunc(f.plan.Objectives, func(o sweep.Objective) bool { return slices.Contains(o.Expr.Names(), name) })
-		free = err == nil && !isObjective && f.plan.Cost.IsFree(parameter, f.plan.Base)
+		free = f.plan.IsFree(name)
 		f.known[name] = free
 	}
 	return free
-}
-
-// byDistanceFromPreset orders an axis's levels, the nearest to the preset's value first.
-// Of words, that is the preset's own, and then the order of the file.
-func (a gridAxis) byDistanceFromPreset(p *sweep.Plan) func(i, j int64) int {
-	own, _ := p.Base.Get(a.Name) // "" for an axis that is not hardware
-	number, _ := input.ParseFloat(own)
-	distance := func(level int64) float64 {
-		switch v := a.Values[level]; {
-		case v.String() == own:
-			return 0
-		case v.Word != "" || own == "":
-			return math.MaxFloat64
-		default:
-			return math.Abs(v.Number - number)
-		}
-	}
-	return func(i, j int64) int { return cmp.Or(cmp.Compare(distance(i), distance(j)), cmp.Compare(i, j)) }
 }
 
 // areAllThatChange reports whether a design differs from the baseline, and in nothing that has a cost.

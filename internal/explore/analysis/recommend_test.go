@@ -176,6 +176,32 @@ func TestFreeValuesAreReportedApart(t *testing.T) {
 	says(t, campaign{p, run}.conclude(t), "Recommended: Design 2 (wide).", "Free values were taken from 2 other designs")
 }
 
+func TestAdaptiveSearchFindsTheRecommendationDespiteAFreeAxis(t *testing.T) {
+	const space = "workloads: saxpy\nfinalists: 0\nspace: {schedulers: {from: 1, to: 12}, warp_slots: {from: 8, to: 128, step: 8}"
+	run := func(job Job) simcore.Result {
+		c := job.Config
+		return lasting(job, 1/float64(c.Schedulers)+float64(c.DRAMLatency)/float64(40*c.WarpSlots))
+	}
+	merit := func(scores []Score, f Findings) float64 { return logMerit(scoreOf(scores, f.Knee)) }
+	whole := campaign{plan(t, space+"}"), run}
+	best := merit(whole.scores(), whole.conclude(t))
+
+	c := campaign{plan(t, space+", dram_latency: {from: 80, to: 2000, step: 20}}\nsearch: {strategy: adaptive, budget: 100, seed: 1}"), run}
+	var scores []Score
+	var outcomes []sweep.Outcome
+	for int64(len(scores)) < c.Total {
+		for _, design := range c.Generation(outcomes) {
+			scores = append(scores, ScoreDesign(c.Plan, design, c.of(design), c.runs(c.Baseline)))
+			outcomes = append(outcomes, scores[len(scores)-1].Outcome)
+		}
+	}
+	f := conclude(t, c.Plan, scores, c)
+	if f.Knee < 0 || c.Design(f.Knee).Config.DRAMLatency != 680 || merit(scores, f) < best-0.02 {
+		t.Errorf("the search does not come within 2%% of the best design at the preset's latency:\n%s", f.Notes())
+	}
+	says(t, f, "held at 680; against 680, 80 gives ")
+}
+
 func TestRoundingDoesNotDecideAtAFixedArea(t *testing.T) {
 	for _, objectives := range []string{"", "objectives: {maximize: speedup / chip_area_mm2, minimize: [energy_j, chip_area_mm2]}"} {
 		p := plan(t, twoWorkloads+"space: {"+paidAxes+"}\nchip_area_mm2: 780\n"+objectives)

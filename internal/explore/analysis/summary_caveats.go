@@ -93,7 +93,7 @@ func (s *study) freeValues() []string {
 		}
 		sentences = append(sentences, text+".")
 	}
-	if s.free.held != nil && s.Search.Strategy != sweep.Grid {
+	if s.free.held != nil && s.Search.Strategy != sweep.Grid && s.Total < s.Size() {
 		sentences = append(sentences, fmt.Sprintf("That leaves %s of the search to choose from; under conditions, a free parameter would leave them all.",
 			plural(int64(len(s.candidates)), "design")))
 	}

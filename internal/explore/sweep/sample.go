@@ -119,6 +119,7 @@ func (p *Plan) Generation(earlier []Outcome) []int64 {
 			return objectives
 		}
 	}
+	p.holdFreeAxes(&a, earlier)
 	return a.Next(observations)
 }
 
