@@ -119,7 +119,7 @@ func TestCampaignsThatOnceMisled(t *testing.T) {
 		}
 	})
 
-	study("testdata/objectives.yaml", "compute.yaml", func(b browser, _ string, data scriptData) {
+	study("testdata/objectives.yaml", "compute.yaml", func(b browser, _ string, _ scriptData) {
 		b.await("#trade-off-1 svg", "ipc / fp32_lanes")
 		b.await("#trade-off-1 svg", "highest power (W)")
 		b.await("#trade-off-2 svg", "chip area (mm²)")
