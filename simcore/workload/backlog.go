@@ -9,11 +9,9 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 )
 
-// Work is counted in warp instructions. Other things that take time count as so many of those.
 const (
-	tensorWorkPerInstruction = 64 // multiply-adds
-	bytesPerInstruction      = 8  // that the host fills or copies
-
+	// bytesPerInstruction is what the host fills or copies in the time of one warp instruction, the unit of work.
+	bytesPerInstruction = 8
 	// longestBacklog bounds the steps that wait while their work is quick.
 	longestBacklog = 1 << 10
 )

@@ -94,8 +94,7 @@ func (r *run) place(g *trace.Geometry, instructions int64) error {
 	warps := float64(g.GridBlocks) * math.Ceil(float64(g.Threads)/float64(warpSize))
 	err := r.Limits.admitExecuted("the launch passes", warps*float64(instructions))
 	if err == nil && r.builder != nil {
-		const entryBytes = 12 // what a trace takes for a block, and for a warp that is stored
-		err = r.Limits.admitTrace(r.builder.Bytes() + (int64(g.GridBlocks)+int64(warps)*min(instructions, 1))*entryBytes)
+		err = r.Limits.admitTrace(r.builder.Bytes() + (int64(g.GridBlocks)+int64(warps)*min(instructions, 1))*trace.BlockBytes)
 	}
 	if err != nil {
 		return fmt.Errorf("with a grid of %d blocks, %w", g.GridBlocks, err)

@@ -11,6 +11,9 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
+// noteworthyWork is the executed warp instructions from which a user is told why a launch needed them.
+const noteworthyWork = 50_000_000
+
 // recordedKernel is an entry's code on the trace.
 type recordedKernel struct {
 	*trace.Kernel
@@ -68,7 +71,8 @@ func (r *run) execute(ctx context.Context, l ptx.Launch) (ptx.Counts, error) {
 	return counts, err
 }
 
-// record derives a launch's trace from its slice and puts off its values, or else executes it.
+// record derives a launch's trace from its slice and puts off its values. Failing that it executes
+// every block: only the slice if that is enough, and otherwise all, after the backlog.
 func (r *run) record(ctx context.Context, s *step, l ptx.Launch) error {
 	k, blocks := r.kernels[l.Entry], volume(l.Grid)
 	if r.backlog.isEmpty() && blocks <= k.unprovenUpTo {
@@ -85,17 +89,27 @@ func (r *run) record(ctx context.Context, s *step, l ptx.Launch) error {
 	if !mustExecute {
 		return err
 	}
-	k.unprovenUpTo = blocks
-	why := fmt.Sprintf("%s is executed in full because %s", l.Entry.Name, unproven.Reason)
+	why := fmt.Sprintf("every block of %s is executed, because %s", l.Entry.Name, unproven.Reason)
 	if unproven.Line > 0 {
 		why += fmt.Sprintf(" (%s:%d)", s.module.File, unproven.Line)
 	}
-	if err := r.catchUp(ctx, why); err != nil {
-		return err
+	if !r.executeAll && unproven.Work+r.backlog.work > quickWork {
+		l.Skip = k.slice.Skip()
+	}
+	if l.Skip == nil {
+		k.unprovenUpTo = blocks
+		if err := r.catchUp(ctx, why); err != nil {
+			return err
+		}
 	}
 	counts, err := r.execute(ctx, l)
-	if counts.Warp > quickWork {
+	if counts.Warp > noteworthyWork {
 		r.builder.Note(why)
+	}
+	if l.Skip != nil {
+		work := counts.Warp + l.Trace.Total.TensorWork/affine.TensorWorkPerInstruction
+		l.Skip, l.Trace = nil, nil
+		r.backlog.add(deferredStep{launch: &l, index: r.launches - 1, instructions: counts.Warp, written: r.device.Writable()}, work)
 	}
 	return err
 }
@@ -116,7 +130,7 @@ func (r *run) derive(ctx context.Context, k *recordedKernel, l ptx.Launch) error
 		if err != nil {
 			return err
 		}
-		if d = (derivedLaunch{result, r.launches - 1, result.Warp + l.Trace.Total.TensorWork/tensorWorkPerInstruction}); !d.DependsOnData {
+		if d = (derivedLaunch{result, r.launches - 1, result.Warp + l.Trace.Total.TensorWork/affine.TensorWorkPerInstruction}); !d.DependsOnData {
 			k.derived[key] = d
 		}
 	}

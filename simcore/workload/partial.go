@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/smfarm/smfarm/simcore/internal/frontend/affine"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -66,7 +67,7 @@ func (p *partialRun) plan(s sample) (blocks [][]int, work int64) {
 		}
 		for _, index := range blocks[i] {
 			counts := p.trace.BlockCounts(l, index)
-			work += counts.Instructions + counts.TensorWork/tensorWorkPerInstruction
+			work += counts.Instructions + counts.TensorWork/affine.TensorWorkPerInstruction
 		}
 	}
 	return blocks, work

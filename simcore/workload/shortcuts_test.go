@@ -198,6 +198,15 @@ launches:
 	}
 }
 
+// The hashed addresses are found by executing the slice of every block, whose stores wait until the last launch needs them.
+func TestOnlyTheSliceOfUnlikeBlocksIsExecuted(t *testing.T) {
+	workload.TreatAllAsLarge(t)
+	w := launching(t, shortcut("hashed", "200", "64", 5), "kernel: branch_on_data, grid: 12, block: 256, args: [{i32: 0}, table, out, in]")
+	if l := sameAsExecuted(t, w, shapes[0]).Launches; l[0].Templates != nil || l[1].Total.StoreSectors == 0 {
+		t.Errorf("%d templates; %d sectors stored after them", len(l[0].Templates), l[1].Total.StoreSectors)
+	}
+}
+
 func TestRepeatedLaunchesAreStoredOnce(t *testing.T) {
 	step := func(from, to string) string {
 		return "{kernel: tail, grid: 300, block: 32, args: [{i32: 9000}, table, " + from + ", " + to + "]}"

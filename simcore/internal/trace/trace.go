@@ -110,6 +110,9 @@ type Block struct {
 	Template uint32 // index into Launch.Templates, if there are any
 }
 
+// BlockBytes is what a trace takes for every block, and again for every warp that it stores.
+const BlockBytes = int64(unsafe.Sizeof(Block{}))
+
 // Warp locates one warp's instructions and their operands. Warps that run the
 // same instructions share a path and its sites.
 type Warp struct {

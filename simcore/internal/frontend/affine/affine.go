@@ -38,6 +38,9 @@ type Launch struct {
 	MostBlockInstructions int64
 }
 
+// TensorWorkPerInstruction is how many multiply-adds of a tensor instruction take the executor as long as a plain instruction.
+const TensorWorkPerInstruction = 64
+
 // Counts is what executing some blocks would count.
 type Counts struct{ Warp, Thread int64 }
 
@@ -61,6 +64,7 @@ var ErrStale = errors.New("addresses or branches depend on what an earlier step 
 type UnprovenError struct {
 	Line   int // of the PTX; 0 if no one instruction is the cause
 	Reason string
+	Work   int64 // an estimate of the launch's warp instructions, or 0
 }
 
 func (u *UnprovenError) Error() string { return u.Reason }
@@ -81,6 +85,7 @@ type recorder struct {
 	work            int64 // instructions followed
 	total           Counts
 	variables       []int64
+	earlierBytes    int64 // of the trace, before the first template
 }
 
 type template struct {
@@ -93,8 +98,6 @@ type template struct {
 	mayDeadlock bool
 	index       int // of its origin
 }
-
-var errTooUnlike = &UnprovenError{Reason: "its blocks or trips have too little in common"}
 
 // errFault stands for an error of the kernel, which the executor puts into words.
 var errFault = errors.New("the kernel faults")
@@ -123,6 +126,7 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 	if err := w.setSymbols(); err != nil {
 		return err
 	}
+	r.earlierBytes = r.Trace.Builder().Bytes() + int64(r.Trace.GridBlocks)*trace.BlockBytes
 	const blocksBetweenPolls = 1 << 12
 	for index := range r.Trace.GridBlocks {
 		found := r.findTemplate(index)
@@ -131,7 +135,7 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 		}
 		if found < 0 {
 			if found = len(r.templates); r.isFutile(index) {
-				return errTooUnlike
+				return r.tooUnlike(index)
 			}
 			if r.recordTemplate(ctx, w, index); r.err != nil {
 				return r.explain(ctx, index)
@@ -146,50 +150,6 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 	return r.crossCheck(ctx)
 }
 
-// findTemplate returns a template that stands for a block, or -1. It tries those of the block's
-// neighbours first, and then the latest ones.
-func (r *recorder) findTemplate(index int) int {
-	mostSearched := 1 << 11
-	if 2*r.irregular > len(r.templates) { // these seldom fit any block but a neighbour
-		mostSearched = 1 << 5
-	}
-	blocks, position := r.Trace.Blocks, trace.Position(index, r.Grid)
-	fits := func(t int) bool { return r.templates[t].contains(position, &r.variables) }
-	if index > 0 {
-		if t := r.templates[blocks[index-1].Template].next; fits(t) {
-			return t
-		}
-	}
-	for _, distance := range [...]int{1, r.Grid[0], r.Grid[0] * r.Grid[1]} {
-		if index >= distance && fits(int(blocks[index-distance].Template)) {
-			return int(blocks[index-distance].Template)
-		}
-	}
-	for t := len(r.templates) - 1; t >= max(len(r.templates)-mostSearched, 0); t-- {
-		if fits(t) {
-			return t
-		}
-	}
-	return -1
-}
-
-// isFutile reports whether, after so many blocks, executing the launch looks cheaper than going on.
-func (r *recorder) isFutile(done int) bool {
-	const (
-		fewestIrregular = 16   // templates that show that values are not affine
-		fewestRegular   = 4096 // affine values may take this many to repeat
-		slowdown        = 4    // of following an instruction, against executing it
-	)
-	if r.work > r.Limits.LaunchInstructions/slowdown {
-		return true
-	}
-	if 2*len(r.templates) <= done || len(r.templates) < fewestRegular && r.irregular < fewestIrregular {
-		return false
-	}
-	share := float64(done) / float64(r.Trace.GridBlocks)
-	return slowdown*float64(r.work) > min(float64(r.total.Warp)+share*float64(r.Backlog), share*float64(r.Limits.LaunchInstructions))
-}
-
 func (r *recorder) recordTemplate(ctx context.Context, w *warp, index int) {
 	origin := trace.Position(index, r.Grid)
 	w.algebra, w.template = newAlgebra(origin, r.Grid), r.Trace.NewTemplate(origin)
@@ -197,8 +157,8 @@ func (r *recorder) recordTemplate(ctx context.Context, w *warp, index int) {
 	for i := 0; i < r.Trace.WarpsPerBlock && r.err == nil; i++ {
 		w.run(i)
 		r.fail(ctx.Err())
-		if r.Limits.AdmitTrace != nil && r.Limits.AdmitTrace(r.Trace.Builder().Bytes()) != nil {
-			r.fail(errTooUnlike)
+		if !r.admits(r.Trace.Builder().Bytes()) {
+			r.fail(r.tooUnlike(index))
 		}
 	}
 	if r.err != nil {

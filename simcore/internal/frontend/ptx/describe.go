@@ -1,6 +1,8 @@
 package ptx
 
 import (
+	"slices"
+
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -90,6 +92,11 @@ func (y *Layout) Locate(space syntax.Space, pointer uint64, narrow bool) Memory 
 	default:
 		return Memory{Space: trace.Constant, Origin: origin, Size: uint64(len(b.Data)), TraceAddress: b.TraceAddress(), Buffer: b}
 	}
+}
+
+// Writable returns the buffers that a kernel could write.
+func (d *Device) Writable() []*Buffer {
+	return slices.DeleteFunc(slices.Concat(d.buffers, d.mapped), func(b *Buffer) bool { return b.space != syntax.SpaceGlobal })
 }
 
 // HoldsRacyValues reports whether any memory holds a value that depends on the order of threads.
