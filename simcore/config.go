@@ -44,6 +44,7 @@ type Config struct {
 	BlockRetireCycles    int
 	RetireWaitsForStores bool
 	KernelLaunchCycles   int
+	RotateWarps          bool
 
 	// Pipelines. A pool of 0 gives each scheduler a pipeline of its own.
 	SIMDWidth     int
@@ -81,6 +82,8 @@ type Config struct {
 	L1KB               int
 	UnifiedL1          bool
 	L1Usable           float64
+	L1Ways             int
+	L1Replacement      Replacement
 	L1Latency          int
 	L1BankBytes        int
 	L1TagBanks         int
@@ -94,30 +97,39 @@ type Config struct {
 	TextureLanes       int
 
 	// The chip.
-	SMCount         int
-	ClockMHz        float64
-	BaseClockMHz    float64
-	ProcessNM       float64
-	SMPortBytes     float64
-	L2KB            int
-	L2Latency       int
-	L2FarLatency    int
-	L2Ways          int
-	L2BytesPerCycle float64
-	AtomicCycles    int
-	EagerWriteBack  bool
-	DRAMGBps        float64
-	DRAMEfficiency  float64
-	DRAMLatency     int
-	DRAMChannels    int
-	DRAMRowCycles   int
-	DRAMRowInterval int
-	DRAMQueue       int
-	DRAMWriteCost   float64
+	SMCount           int
+	ClockMHz          float64
+	BaseClockMHz      float64
+	ProcessNM         float64
+	BlockIssueCycles  float64
+	FirstLaunchCycles int
+	SMPortBytes       float64
+	L2KB              int
+	L2Latency         int
+	L2FarLatency      int
+	L2Ways            int
+	L2Replacement     Replacement
+	L2BytesPerCycle   float64
+	L2SliceBytes      int
+	CrossbarBlocking  bool
+	L2FetchBytes      int
+	CopiesFillL2      bool
+	AtomicCycles      int
+	EagerWriteBack    bool
+	DRAMGBps          float64
+	DRAMEfficiency    float64
+	DRAMLatency       int
+	DRAMChannels      int
+	DRAMChannelQueues int
+	DRAMRowCycles     int
+	DRAMRowInterval   int
+	DRAMQueue         int
+	DRAMWriteCost     float64
 
 	// The simulation.
-	Fidelity   Fidelity
-	CycleLimit int
+	Fidelity    Fidelity
+	SampleScale int
+	CycleLimit  int
 }
 
 // Policy is how a scheduler chooses among its eligible warps.
@@ -131,6 +143,17 @@ const (
 	TwoLevel         Policy = "two_level" // round robin in one fetch group until all of it stalls
 )
 
+// Replacement is how a cache chooses the line to evict.
+type Replacement string
+
+// The built-in replacement policies.
+const (
+	SecondChance      Replacement = "second_chance" // the next line with no hit since it was last passed
+	LeastRecentlyUsed Replacement = "lru"
+	FirstInFirstOut   Replacement = "fifo"
+	RandomVictim      Replacement = "random"
+)
+
 // IntPipeline says where integer instructions run.
 type IntPipeline string
 
@@ -141,20 +164,22 @@ const (
 	IntHalf     IntPipeline = "half"     // on half as many
 )
 
-// Fidelity says how much of a long launch is simulated.
+// Fidelity says how much of the work is simulated.
 type Fidelity string
 
 // The fidelities.
 const (
-	Exact   Fidelity = "exact"   // every block
-	Sampled Fidelity = "sampled" // blocks until their rate is steady; the result is an estimate
+	Exact   Fidelity = "exact"   // every block on every SM
+	Sampled Fidelity = "sampled" // the same if the work is small, and otherwise an estimate from a part of it
 )
 
 // PolicyVersions names the design's policies with their versions, which are part
 // of a result's identity beside the Config and [ModelVersion].
 func (c *Config) PolicyVersions() string {
 	scheduling, _ := policy.Schedulers.Lookup(string(c.Policy))
-	return fmt.Sprintf("%s/%d", c.Policy, scheduling.Version)
+	l1, _ := policy.Replacers.Lookup(string(c.L1Replacement))
+	l2, _ := policy.Replacers.Lookup(string(c.L2Replacement))
+	return fmt.Sprintf("%s/%d %s/%d %s/%d", c.Policy, scheduling.Version, c.L1Replacement, l1.Version, c.L2Replacement, l2.Version)
 }
 
 // Shape returns the parameters that a trace depends on. Designs of one shape

@@ -22,6 +22,8 @@ type probe struct {
 	chip                 bool // spread the grid over the SMs
 	launches             int
 	beside               bool
+	copied               uint32 // lines that the host has written
+	onlyFirstWarp        bool   // the others exit at once
 	registers, shared    int
 	space                itrace.Space
 	laneStride           uint64
@@ -56,6 +58,9 @@ func (p probe) trace(t testing.TB, cfg *simcore.Config) *trace.Trace {
 			logs := make([]*itrace.Log, launch.WarpsPerBlock)
 			for warp := range logs {
 				logs[warp] = launch.NewLog()
+				if warp > 0 && p.onlyFirstWarp {
+					continue
+				}
 				p.record(logs[warp], code, trips*len(p.body), cfg.WarpSize, block, warp)
 			}
 			launch.AddBlock(block, logs)
@@ -64,6 +69,9 @@ func (p probe) trace(t testing.TB, cfg *simcore.Config) *trace.Trace {
 	built, err := b.Finish()
 	if err != nil {
 		t.Fatal(err)
+	}
+	if p.copied > 0 {
+		built.Launches[0].Copied = []itrace.LineRange{{End: p.copied}}
 	}
 	return trace.New(built)
 }
@@ -155,58 +163,6 @@ func TestReferenceMachineMeetsItsMeasurements(t *testing.T) {
 	}
 	if got := (probe{body: body(free(itrace.Branch))}).run(t, design(t, "reference")); got.Cycles != 8 {
 		t.Errorf("an empty kernel takes %d cycles, want 8", got.Cycles)
-	}
-}
-
-func TestTheBusiestSMStandsForTheChip(t *testing.T) {
-	cfg := design(t, "h100")
-	got := probe{body: body(itrace.Inst{Class: itrace.FMA, Flops: 2}), trips: 10, blocks: 2*132 + 1, chip: true}.run(t, cfg)
-	if got.WarpInstructions != 3*10 || got.Events.Flops != (2*132+1)*10*64 || got.Waves != 3.0/32 || got.Copies != 1 {
-		t.Errorf("got %+v", got)
-	}
-}
-
-func TestSharedDataIsFetchedOnce(t *testing.T) {
-	const lines = 512
-	p := probe{body: body(free(itrace.Load)), trips: lines, blocks: 132, chip: true, laneStride: 4}
-	private := p.run(t, design(t, "h100"))
-	p.address = lap(lines)
-	shared := p.run(t, design(t, "h100"))
-	if got, want := private.Events.DRAMReadBytes, 132.0*lines*itrace.LineBytes; got != want {
-		t.Errorf("private data: %v bytes, want %v", got, want)
-	}
-	if got := shared.Events.DRAMReadBytes / (lines * itrace.LineBytes); math.Abs(got-1) > 0.05 || shared.Cycles >= private.Cycles {
-		t.Errorf("shared data was fetched %.2f times, in %d cycles against %d", got, shared.Cycles, private.Cycles)
-	}
-}
-
-// rereading reads 384 KiB twice. On two SMs, each piece is read once by each.
-var rereading = probe{
-	body: body(free(itrace.Load)), trips: 1024, blocks: 6, chip: true, laneStride: 4,
-	address: func(block, _, n int) uint64 { return uint64(block%3*1024+n) * itrace.LineBytes },
-}
-
-func TestSharedDataFadesOutOfL2(t *testing.T) {
-	for l2, want := range map[string]float64{"1024": 1, "384": 1.5, "128": 2} {
-		result := rereading.run(t, design(t, "h100", "sm_count=2", "l2_kb="+l2))
-		if got := result.Events.DRAMReadBytes / (384 << 10); math.Abs(got-want) > 0.15 {
-			t.Errorf("with %s KiB of L2, 384 KiB are fetched %.2f times, want %v", l2, got, want)
-		}
-	}
-}
-
-func TestLaunchesFindWarmCachesOrShareTheSM(t *testing.T) {
-	cfg := design(t, "reference")
-	p := probe{body: body(chain(itrace.Load, 0)), trips: 100}
-	once := p.run(t, cfg)
-	p.launches = 2
-	twice := p.run(t, cfg)
-	if second := twice.Cycles - once.Cycles; second > 100*24+10 {
-		t.Errorf("the second launch takes %d cycles, and should hit in L1", second)
-	}
-	p.body, p.beside = body(chain(itrace.FP32, 0)), true
-	if together := p.run(t, cfg); together.Cycles > 100*9+10 || together.WarpInstructions != 200 {
-		t.Errorf("two chains side by side: %+v", together)
 	}
 }
 

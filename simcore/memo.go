@@ -7,6 +7,7 @@ import (
 	"sync"
 	"weak"
 
+	"github.com/smfarm/smfarm/simcore/internal/chip"
 	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
@@ -19,7 +20,7 @@ import (
 // thousand timing runs, and keeps no trace alive.
 type Memo struct {
 	mu            sync.Mutex
-	recent, older map[memoKey]timing
+	recent, older map[memoKey]chip.Timing
 }
 
 const memoGeneration = 4096
@@ -31,7 +32,7 @@ type memoKey struct {
 
 // TimingKey is equal for designs that share a timing run of one trace.
 type TimingKey struct {
-	machine  machine
+	params   chip.Params
 	launches [sha256.Size]byte
 }
 
@@ -53,17 +54,17 @@ func (s *simulator) timingKey() TimingKey {
 			key = binary.AppendVarint(key, int64(v))
 		}
 	}
-	putResources := func(r resources) { put(r.blocks, r.warps, r.registers, r.shared, r.barriers) }
-	for _, stage := range s.plan.stages {
-		put(stage.memory.ActiveSMs, stage.memory.ResidentBlocks, stage.memory.L1Lines)
-		putResources(stage.capacity)
+	putResources := func(r chip.Resources) { put(r.Blocks, r.Warps, r.Registers, r.Shared, r.Barriers) }
+	for _, stage := range s.plan.Stages {
+		put(stage.L1Lines)
+		putResources(stage.Capacity)
 	}
-	for _, l := range s.plan.launches {
-		put(l.timing.blocks, l.timing.step, l.timing.resident)
-		putResources(l.timing.footprint)
+	for _, l := range s.plan.Launches {
+		put(l.Resident)
+		putResources(l.Footprint)
 	}
 	s.key = key
-	return TimingKey{s.plan.machine, sha256.Sum256(key)}
+	return TimingKey{s.plan.Params, sha256.Sum256(key)}
 }
 
 // Run is the function [Run], through the memo. A nil Memo remembers nothing.
@@ -75,11 +76,11 @@ func (m *Memo) Run(ctx context.Context, cfg Config, t *trace.Trace) (Result, err
 }
 
 // timing returns the outcome of the simulator's plan, from memory if it can.
-func (m *Memo) timing(ctx context.Context, s *simulator, t *itrace.Trace) (timing, error) {
+func (m *Memo) timing(ctx context.Context, s *simulator, t *trace.Trace) (chip.Timing, error) {
 	if m == nil {
 		return s.time(ctx, t)
 	}
-	key := memoKey{weak.Make(t), s.timingKey()}
+	key := memoKey{weak.Make(t.Recorded()), s.timingKey()}
 	m.mu.Lock()
 	outcome, ok := m.recent[key]
 	if !ok {
@@ -89,14 +90,14 @@ func (m *Memo) timing(ctx context.Context, s *simulator, t *itrace.Trace) (timin
 	if !ok {
 		var err error
 		if outcome, err = s.time(ctx, t); err != nil {
-			return timing{}, err
+			return chip.Timing{}, err
 		}
 	}
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.recent == nil || len(m.recent) >= memoGeneration {
-		m.recent, m.older = map[memoKey]timing{}, m.recent
+		m.recent, m.older = map[memoKey]chip.Timing{}, m.recent
 	}
 	m.recent[key] = outcome
 	return outcome, nil

@@ -31,13 +31,14 @@ type Instruction struct {
 	Text string
 }
 
-// Observe is [Run], and calls visit for each instruction in the order of issue.
+// Observe is [Run], and calls visit for each instruction of the SM that finishes last,
+// in the order of issue; of an estimated result, for those that were timed.
 // The Issue is valid only during the call. Observing changes no result, but it
 // takes a few times as long.
 func Observe(ctx context.Context, cfg Config, t *trace.Trace, visit func(*Issue)) (Result, error) {
 	s := simulators.Get().(*simulator)
 	var issue Issue
-	s.chip.observe = func(i *sm.Issue) {
+	s.observe = func(i *sm.Issue) {
 		inst := &t.Recorded().Code[i.Inst]
 		issue = Issue{
 			Cycle: i.Cycle, Scheduler: i.Scheduler, Slot: i.Slot, Stalls: WarpStalls(i.Stalls),

@@ -1,6 +1,10 @@
 package simcore
 
-import "math"
+import (
+	"math"
+
+	"github.com/smfarm/smfarm/simcore/internal/chip"
+)
 
 // Block is what one block of a kernel needs.
 type Block struct {
@@ -29,41 +33,25 @@ type Occupancy struct {
 	WarpsPerSM  int     `json:"warps_per_sm"`
 }
 
-// resources is what a resident block holds, or what an SM has.
-type resources struct {
-	blocks, warps, registers, shared, barriers int
-}
-
-// add adds n times other to r.
-func (r *resources) add(other resources, n int) {
-	r.blocks += n * other.blocks
-	r.warps += n * other.warps
-	r.registers += n * other.registers
-	r.shared += n * other.shared
-	r.barriers += n * other.barriers
-}
-
-func (r *resources) holds(need resources) bool {
-	return need.blocks <= r.blocks && need.warps <= r.warps && need.registers <= r.registers &&
-		need.shared <= r.shared && need.barriers <= r.barriers
-}
-
-func (c *Config) capacity() resources {
-	return resources{c.BlockSlots, c.WarpSlots, c.Registers, c.SharedKB * 1024, c.BlockSlots * c.BarriersPerBlockSlot}
+func (c *Config) capacity() chip.Resources {
+	return chip.Resources{
+		Blocks: c.BlockSlots, Warps: c.WarpSlots, Registers: c.Registers, Shared: c.SharedKB * 1024,
+		Barriers: c.BlockSlots * c.BarriersPerBlockSlot,
+	}
 }
 
 // footprint rounds a block's needs up as the design allocates them.
-func (c *Config) footprint(b Block) resources {
-	r := resources{
-		blocks:   1,
-		warps:    ceilDiv(max(b.Threads, 1), c.WarpSize),
-		shared:   roundUp(b.SharedBytes+c.SharedReservedBytes, c.SharedUnit),
-		barriers: b.Barriers,
+func (c *Config) footprint(b Block) chip.Resources {
+	r := chip.Resources{
+		Blocks:   1,
+		Warps:    ceilDiv(max(b.Threads, 1), c.WarpSize),
+		Shared:   roundUp(b.SharedBytes+c.SharedReservedBytes, c.SharedUnit),
+		Barriers: b.Barriers,
 	}
 	if c.RegistersByBlock {
-		r.registers = roundUp(roundUp(r.warps, c.RegisterPartitions)*c.WarpSize*b.Registers, c.RegisterUnit)
+		r.Registers = roundUp(roundUp(r.Warps, c.RegisterPartitions)*c.WarpSize*b.Registers, c.RegisterUnit)
 	} else {
-		r.registers = r.warps * roundUp(c.WarpSize*b.Registers, c.RegisterUnit)
+		r.Registers = r.Warps * roundUp(c.WarpSize*b.Registers, c.RegisterUnit)
 	}
 	return r
 }
@@ -82,17 +70,17 @@ func (c *Config) Occupancy(b Block) Occupancy {
 			return have / need
 		}
 	}
-	if !c.RegistersByBlock && need.registers > 0 {
+	if !c.RegistersByBlock && need.Registers > 0 {
 		// What is left at the end of each partition is of no use to a warp.
-		perWarp := need.registers / need.warps
-		have.registers = c.Registers / c.RegisterPartitions / perWarp * perWarp * c.RegisterPartitions
+		perWarp := need.Registers / need.Warps
+		have.Registers = c.Registers / c.RegisterPartitions / perWarp * perWarp * c.RegisterPartitions
 	}
 	limits := [...]Occupancy{
-		{BlocksPerSM: fit(have.warps, need.warps, b.Threads <= c.MaxBlockThreads), Limiter: ByWarps},
-		{BlocksPerSM: fit(have.registers, need.registers, b.Registers <= c.MaxThreadRegisters), Limiter: ByRegisters},
-		{BlocksPerSM: fit(have.shared, need.shared, c.MaxBlockSharedKB == 0 || b.SharedBytes <= c.MaxBlockSharedKB*1024), Limiter: ByShared},
+		{BlocksPerSM: fit(have.Warps, need.Warps, b.Threads <= c.MaxBlockThreads), Limiter: ByWarps},
+		{BlocksPerSM: fit(have.Registers, need.Registers, b.Registers <= c.MaxThreadRegisters), Limiter: ByRegisters},
+		{BlocksPerSM: fit(have.Shared, need.Shared, c.MaxBlockSharedKB == 0 || b.SharedBytes <= c.MaxBlockSharedKB*1024), Limiter: ByShared},
 		{BlocksPerSM: c.BlockSlots, Limiter: ByBlocks},
-		{BlocksPerSM: fit(have.barriers, need.barriers, true), Limiter: ByBarriers},
+		{BlocksPerSM: fit(have.Barriers, need.Barriers, true), Limiter: ByBarriers},
 	}
 	least := limits[0]
 	for _, limit := range limits[1:] {
@@ -100,6 +88,6 @@ func (c *Config) Occupancy(b Block) Occupancy {
 			least = limit
 		}
 	}
-	least.WarpsPerSM = least.BlocksPerSM * need.warps
+	least.WarpsPerSM = least.BlocksPerSM * need.Warps
 	return least
 }

@@ -1,597 +1,160 @@
 package simcore
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/smfarm/smfarm/simcore/internal/memory"
-	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
-// oracle is the model written plainly: in every cycle it looks at every warp.
-// It reads the Config itself, not the plan, so it also checks that the plan
-// leaves out nothing that matters. It shares only occupancy and the memory
-// system with the real model; both have tests of their own.
+// oracle is the exact model written plainly, with no care for speed: a chip here, its SMs
+// in oracle_sm_test.go, and its memory in oracle_memory_test.go. It reads the Config
+// itself, not the plan, so it also checks that the plan leaves out nothing that
+// matters. It shares with the real model only what follows from the Config alone,
+// such as occupancy, which has tests of its own.
 type oracle struct {
-	c   *Config
-	t   *trace.Trace
-	now int64
-	mem memory.System
+	c      *Config
+	t      *trace.Trace
+	copies int
+	sms    []*plainSM
+	l2     *plainL2
 	tally
 
-	params     memory.Params
-	schedulers []*plainScheduler
-	slots      []*plainWarp
-	blocks     []*plainBlock
-	codeArrive map[uint32]int64
-	codeOrder  []uint32
+	launches []*plainLaunch // of the current stage
+	sent     float64        // when the distributor can send another block
+}
 
-	launches                      []*plainLaunch
-	turn                          int
-	age, launcherFree, storesDone int64
+// tally holds the counts that the oracle and the model are compared by.
+type tally struct {
+	cycles, instructions, resident   int64
+	stalls                           Stalls
+	warpStalls                       WarpStalls
+	l2Sectors, dramReads, dramWrites int64
 }
 
 type plainLaunch struct {
 	*trace.Launch
-	waiting []int // blocks, by index in the grid
-}
-
-type plainBlock struct {
-	launch            *plainLaunch
-	warps             []*plainWarp
-	arrived, expected [trace.Barriers]int
-	busyUntil         int64
-}
-
-type plainWarp struct {
-	slot                   int
-	block                  *plainBlock
-	age                    int64
-	path                   []uint32
-	stream                 uint32
-	results                [trace.Slots]wait
-	others                 []wait // what else its next instruction waits for
-	barrier                int    // -1 if it is not at one
-	exited                 bool
-	residentUntil          int64
-	storesDone, copiesDone int64
-	state                  WarpStall // in this cycle
-}
-
-type wait struct {
-	until  int64
-	reason WarpStall
-}
-
-type plainScheduler struct {
-	warps      []*plainWarp // resident, in no order
-	pipes      [sm.UnitCount]*plainPipes
-	collectors []int64
-	last       *plainWarp
-	position   int
-	dispatchAt int64
-	switching  bool
-	issued     bool
-}
-
-type plainPipes struct {
-	free    []int64
-	started int64
+	next int // block
 }
 
 // runOracle returns the tally of a feasible design, or false on a deadlock.
 func runOracle(c *Config, t *trace.Trace) (tally, bool) {
-	o := &oracle{c: c, t: t, slots: make([]*plainWarp, c.WarpSlots), codeArrive: map[uint32]int64{}}
-	var everything usage
-	for i := range everything.classes {
-		everything.classes[i] = true
+	o := &oracle{c: c, t: t, copies: copiesOf(c, t)}
+	o.l2 = newPlainL2(c, o.copies, &o.tally)
+	for range c.SMCount / o.copies {
+		o.sms = append(o.sms, newPlainSM(c, t))
 	}
-	for i := range everything.spaces {
-		everything.spaces[i] = true
-	}
-	o.params = memoryParams(c, t, &everything)
-	o.mem.Reset(&o.params, t, c.WarpSlots)
-	for i := range c.Schedulers {
-		s := &plainScheduler{position: -1, collectors: make([]int64, c.OperandCollectors)}
-		for _, u := range Units() {
-			switch p := c.Pipelines(u); {
-			case p.Pooled && i > 0:
-				s.pipes[u] = o.schedulers[0].pipes[u]
-			case p.Pooled:
-				s.pipes[u] = &plainPipes{free: make([]int64, p.Count)}
-			default:
-				s.pipes[u] = &plainPipes{free: make([]int64, 1)}
+	for first, gap := 0, c.FirstLaunchCycles; first < len(t.Launches); gap = c.KernelLaunchCycles {
+		o.launches = nil
+		for ; first < len(t.Launches) && (o.launches == nil || t.Launches[first].Beside); first++ {
+			o.launches = append(o.launches, &plainLaunch{Launch: &t.Launches[first]})
+			if c.CopiesFillL2 {
+				o.l2.copyIn(t.Launches[first].Copied)
 			}
 		}
-		o.schedulers = append(o.schedulers, s)
-	}
-
-	for first := 0; first < len(t.Launches); {
-		end := first + 1
-		for end < len(t.Launches) && t.Launches[end].Beside {
-			end++
-		}
-		if first > 0 {
-			o.idleUntil(o.now + int64(c.KernelLaunchCycles))
-		}
-		if !o.runStage(t.Launches[first:end]) {
+		o.idleUntil(o.cycles + int64(gap))
+		if !o.runStage() {
 			return tally{}, false
 		}
-		first = end
 	}
-	o.cycles = o.now
 	return o.tally, true
 }
 
 func (o *oracle) idleUntil(cycle int64) {
-	for ; o.now < cycle; o.now++ {
+	for ; o.cycles < cycle; o.cycles++ {
 		o.stalls[StallIdle] += int64(o.c.Schedulers)
 	}
 }
 
-func (o *oracle) runStage(launches []trace.Launch) bool {
-	o.launches, o.turn, o.launcherFree, o.storesDone = nil, 0, 0, 0
-	var sms, resident, shared int
-	for i := range launches {
-		l := &plainLaunch{Launch: &launches[i]}
-		step, copies := o.c.SMCount, 1
-		if l.PerSM {
-			step, copies = 1, o.c.SMCount
+// l1Lines returns what the stage's resident blocks leave of L1.
+func (o *oracle) l1Lines() int {
+	var shared int
+	for _, l := range o.launches {
+		blocks := l.GridBlocks
+		if len(o.launches) == 1 {
+			blocks = ceilDiv(blocks, len(o.sms))
 		}
-		for index := 0; index < l.GridBlocks; index += step {
-			l.waiting = append(l.waiting, index)
-		}
-		held := min(len(l.waiting), o.c.Occupancy(blockOf(l.Launch)).BlocksPerSM)
-		sms, resident, shared = sms+l.GridBlocks*copies, resident+held, shared+held*o.c.footprint(blockOf(l.Launch)).shared
-		o.launches = append(o.launches, l)
+		shared += min(blocks, o.c.Occupancy(blockOf(l.Launch)).BlocksPerSM) * o.c.footprint(blockOf(l.Launch)).Shared
 	}
-	sms = min(sms, o.c.SMCount)
-	o.mem.Begin(memory.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: o.c.l1Lines(shared)})
-
-	for ; ; o.now++ {
-		retired := o.retireBlocks()
-		if retired || len(o.blocks) == 0 {
-			o.admitBlocks()
-		}
-		if len(o.blocks) == 0 {
-			o.idleUntil(max(o.storesDone, o.mem.Idle()))
-			return true
-		}
-		if o.deadlocked() {
-			return false
-		}
-		o.cycle()
-	}
+	return o.c.l1Lines(shared)
 }
 
-func (b *plainBlock) live() int {
-	return count(b.warps, func(w *plainWarp) bool { return !w.exited })
-}
-
-func count[T any](items []T, matches func(T) bool) (n int) {
-	for _, item := range items {
-		if matches(item) {
-			n++
-		}
+func (o *oracle) runStage() bool {
+	o.sent = float64(o.cycles)
+	for i, s := range o.sms {
+		s.now, s.tally, s.turn = o.cycles, tally{}, 0
+		s.l1 = newPlainL1(o.c, o.t, o.l2, o.l1Lines(), o.t.Lines+i*o.mostWarps()*o.t.LocalLines)
 	}
-	return n
-}
-
-func (o *oracle) deadlocked() bool {
-	return !slices.ContainsFunc(o.blocks, func(b *plainBlock) bool {
-		return b.live() == 0 || slices.ContainsFunc(b.warps, func(w *plainWarp) bool { return !w.exited && w.barrier < 0 })
-	})
-}
-
-func (o *oracle) retireBlocks() (retired bool) {
-	o.blocks = slices.DeleteFunc(o.blocks, func(b *plainBlock) bool {
-		if b.busyUntil+int64(o.c.BlockRetireCycles) > o.now || b.live() > 0 {
-			return false
-		}
-		for _, w := range b.warps {
-			s := o.schedulers[w.slot%o.c.Schedulers]
-			s.warps = slices.DeleteFunc(s.warps, func(other *plainWarp) bool { return other == w })
-			o.slots[w.slot] = nil
-		}
-		retired = true
-		return true
-	})
-	return retired
-}
-
-func (o *oracle) fits(l *plainLaunch) bool {
-	free := o.c.capacity()
-	for _, b := range o.blocks {
-		free.add(o.c.footprint(blockOf(b.launch.Launch)), -1)
+	for dealt := 1; dealt > 0; {
+		dealt = count(o.sms, o.deal)
 	}
-	held := count(o.blocks, func(b *plainBlock) bool { return b.launch == l })
-	return len(l.waiting) > 0 && held < o.c.Occupancy(blockOf(l.Launch)).BlocksPerSM && free.holds(o.c.footprint(blockOf(l.Launch)))
-}
 
-func (o *oracle) admitBlocks() {
-	for slices.ContainsFunc(o.launches, o.fits) {
-		l := o.launches[o.turn]
-		o.turn = (o.turn + 1) % len(o.launches)
-		if !o.fits(l) {
-			continue
-		}
-		setUp := int64(l.WarpsPerBlock * o.c.WarpLaunchCycles)
-		begin := max(o.now, o.launcherFree)
-		o.launcherFree = begin + max(setUp, 1)
-		b := &plainBlock{launch: l, busyUntil: begin + setUp + int64(o.c.BlockLaunchCycles)}
-		for i := range l.WarpsPerBlock {
-			w := &plainWarp{slot: slices.Index(o.slots, nil), block: b, age: o.age, barrier: -1, path: o.t.Paths}
-			if recorded := l.BlockWarps(l.waiting[0]); recorded != nil {
-				w.path, w.stream = o.t.Paths[recorded[i].Path:], recorded[i].Stream
-			}
-			if w.exited = w.path[0] == 0; !w.exited {
-				o.await(w, o.now-1, wait{b.busyUntil, WarpMisc})
-			}
-			o.age++
-			o.slots[w.slot], b.warps = w, append(b.warps, w)
-			s := o.schedulers[w.slot%o.c.Schedulers]
-			s.warps = append(s.warps, w)
-		}
-		o.blocks, l.waiting = append(o.blocks, b), l.waiting[1:]
-	}
-}
-
-func (o *oracle) next(w *plainWarp) *trace.Op { return &o.t.Ops[w.path[0]] }
-
-// await fetches the warp's next instruction after one that issued in cycle now.
-func (o *oracle) await(w *plainWarp, now int64, also ...wait) {
-	op := o.next(w)
-	w.others = append([]wait{{now + 1, WarpWait}}, also...)
-	if op.Jump {
-		w.others = append(w.others, wait{now + int64(o.c.BranchCycles), WarpBranchResolving})
-	}
-	if o.c.PerfectICache {
-		return
-	}
-	if _, ok := o.codeArrive[op.CodeLine]; !ok {
-		capacity, arrives := o.c.ICacheKB*1024/trace.LineBytes, now+o.c.l2Cycles()
-		for i := range min(o.c.FetchBufferLines, capacity) {
-			line := op.CodeLine + uint32(i)
-			if _, ok := o.codeArrive[line]; ok || int(line) > o.t.CodeLines {
+	running := slices.DeleteFunc(slices.Clone(o.sms), func(s *plainSM) bool { return len(s.blocks) == 0 })
+	for len(running) > 0 {
+		s := slices.MinFunc(running, func(a, b *plainSM) int { return cmp.Compare(a.now, b.now) })
+		if len(s.retireBlocks()) > 0 {
+			for o.deal(s) {
 				continue
 			}
-			if len(o.codeOrder) == capacity {
-				delete(o.codeArrive, o.codeOrder[0])
-				o.codeOrder = o.codeOrder[1:]
-			}
-			o.codeArrive[line], o.codeOrder = arrives, append(o.codeOrder, line)
-			arrives += 4
+		}
+		if len(s.blocks) == 0 {
+			running = slices.DeleteFunc(running, func(other *plainSM) bool { return other == s })
+		} else if !o.takeTurn(s, len(running) == 1) {
+			return false
 		}
 	}
-	w.others = append(w.others, wait{o.codeArrive[op.CodeLine], WarpNoInstruction})
+	o.endStage()
+	return true
 }
 
-// lastWait returns, of the given waits and those for operands, the one that ends last.
-func (o *oracle) lastWait(w *plainWarp, others []wait) (last wait) {
-	consider := func(x wait) {
-		if x.until > last.until || x.until == last.until && x.reason > last.reason {
-			last = x
+// mostWarps returns the warp slots that any stage can fill, each of which has local memory.
+func (o *oracle) mostWarps() int {
+	var p plan
+	p.make(o.c, o.t)
+	return p.SM.WarpSlots
+}
+
+// deal gives an SM a block if one fits. Launches side by side take turns.
+func (o *oracle) deal(s *plainSM) bool {
+	for range o.launches {
+		l := o.launches[s.turn]
+		if s.turn = (s.turn + 1) % len(o.launches); s.fits(l) {
+			o.sent = max(o.sent, float64(s.now))
+			s.launch(l, int64(o.sent))
+			o.sent += roundDown(o.c.BlockIssueCycles) * float64(o.copies)
+			return true
 		}
 	}
-	for _, x := range others {
-		consider(x)
-	}
-	for slot, waits := 0, o.next(w).Waits; waits>>slot != 0; slot++ {
-		if waits>>slot&1 != 0 {
-			consider(w.results[slot])
+	return false
+}
+
+// takeTurn runs an SM for one turn, or until a block retires. It reports false on a deadlock.
+func (o *oracle) takeTurn(s *plainSM, alone bool) bool {
+	length := turnCycles(len(o.sms))
+	o.l2.alone, o.l2.turnStart, o.l2.turnLength = alone, s.now, length
+	for end := s.now + length; s.now < end && !slices.ContainsFunc(s.blocks, s.retires); s.now++ {
+		if s.deadlocked() {
+			return false
 		}
+		s.cycle()
 	}
-	return last
+	return true
 }
 
-// stateOf says what holds a running warp up, supposing that its scheduler does not issue.
-func (o *oracle) stateOf(w *plainWarp) WarpStall {
-	if w.barrier >= 0 {
-		return WarpBarrier
+// endStage takes the counts of the SM that finished last, and waits for the memory system.
+func (o *oracle) endStage() {
+	last := slices.MaxFunc(o.sms, func(a, b *plainSM) int {
+		return cmp.Or(cmp.Compare(a.now, b.now), cmp.Compare(a.instructions, b.instructions))
+	})
+	for reason, cycles := range last.stalls {
+		o.stalls[reason] += cycles
 	}
-	if last := o.lastWait(w, w.others); last.until > o.now {
-		return last.reason
+	for reason, cycles := range last.warpStalls {
+		o.warpStalls[reason] += cycles
 	}
-	switch op := o.next(w); {
-	case o.unitOf(op) != LSUUnit:
-		return WarpMathPipeThrottle
-	case op.Space == trace.NoSpace || op.Space == trace.Shared:
-		return WarpMIOThrottle
-	default:
-		return WarpLGThrottle
+	o.cycles, o.instructions, o.resident = last.now, o.instructions+last.instructions, o.resident+last.resident
+	o.idleUntil(o.l2.idle())
+	for _, s := range o.sms {
+		o.idleUntil(s.storesDone)
 	}
-}
-
-func (o *oracle) cycle() {
-	var resident []*plainWarp
-	for _, b := range o.blocks {
-		for _, w := range b.warps {
-			if !w.exited {
-				w.state, resident = o.stateOf(w), append(resident, w)
-			} else if w.residentUntil > o.now {
-				w.state, resident = WarpDrain, append(resident, w)
-			}
-		}
-	}
-	for i, n := 0, o.c.Schedulers; i < n; i++ {
-		o.schedule(o.schedulers[(firstScheduler(o.now, n)+i)%n])
-	}
-	for _, w := range resident {
-		o.warpStalls[w.state]++
-		o.resident++
-	}
-	for _, s := range o.schedulers {
-		o.stalls[o.stallOf(s)]++
-	}
-}
-
-// stallOf classifies a scheduler's cycle by the state at its end.
-func (o *oracle) stallOf(s *plainScheduler) Stall {
-	if s.issued {
-		return Issued
-	}
-	first := StallIdle
-	for _, w := range s.warps {
-		if w.exited {
-			continue
-		}
-		state := o.stateOf(w)
-		switch {
-		case state <= WarpMisc:
-			first = min(first, waitStalls[state])
-		case o.now < s.dispatchAt:
-			first = StallDispatch
-		case state == WarpMathPipeThrottle:
-			first = min(first, StallMathPipe)
-		default:
-			first = min(first, StallMemoryPipe)
-		}
-	}
-	return first
-}
-
-func (o *oracle) unitOf(op *trace.Op) Unit {
-	switch {
-	case op.Space != trace.NoSpace:
-		return LSUUnit
-	case int(op.Class) >= trace.TableClasses:
-		return NoUnit
-	}
-	unit := o.c.Classes.classes[op.Class].Unit
-	if unit == IntUnit && o.c.IntPipeline == IntShared {
-		return FP32Unit
-	}
-	return unit
-}
-
-func (o *oracle) unitIsFree(s *plainScheduler, w *plainWarp) bool {
-	switch unit := o.unitOf(o.next(w)); {
-	case unit == NoUnit:
-		return true
-	case len(s.collectors) > 0:
-		return slices.Min(s.collectors) <= o.now
-	default:
-		return slices.Min(s.pipes[unit].free) <= o.now
-	}
-}
-
-// collectorRanks orders the units' claims to a collector that has just come free.
-var collectorRanks = [sm.UnitCount]uint8{FP32Unit: 5, SFUUnit: 4, LSUUnit: 3, FP64Unit: 2, IntUnit: 1, TensorUnit: 1, BranchUnit: 1}
-
-func (o *oracle) schedule(s *plainScheduler) {
-	s.issued = false
-	var ready, eligible []*plainWarp
-	for _, w := range s.warps {
-		if !w.exited && w.state > WarpMisc {
-			if ready = append(ready, w); o.unitIsFree(s, w) {
-				eligible = append(eligible, w)
-			}
-		}
-	}
-	mark := func(warps []*plainWarp, state WarpStall) {
-		for _, w := range warps {
-			w.state = state
-		}
-	}
-	if o.now < s.dispatchAt {
-		mark(ready, WarpDispatchStall)
-		return
-	}
-	if len(s.collectors) > 0 && slices.Min(s.collectors) == o.now && !s.switching {
-		rank := func(w *plainWarp) uint8 { return collectorRanks[o.unitOf(o.next(w))] }
-		var highest uint8
-		for _, w := range eligible {
-			highest = max(highest, rank(w))
-		}
-		eligible = slices.DeleteFunc(eligible, func(w *plainWarp) bool { return rank(w) != 0 && rank(w) < highest })
-	}
-	if len(eligible) == 0 || s.switching && !slices.Contains(eligible, s.last) {
-		return
-	}
-	w := o.pick(s, eligible)
-	s.switching = o.c.WarpSwitchCycles > 0 && w != s.last
-	s.last, s.position = w, w.slot/o.c.Schedulers
-	if s.switching {
-		s.dispatchAt = o.now + int64(o.c.WarpSwitchCycles)
-		mark(ready, WarpDispatchStall)
-		return
-	}
-	mark(eligible, WarpNotSelected)
-	w.state, s.issued, s.dispatchAt = WarpSelected, true, o.now+int64(o.c.IssueInterval)
-
-	first := o.next(w)
-	o.execute(s, w)
-	if o.c.DualIssue && first.Class != trace.Barrier && o.canPair(s, w) {
-		o.execute(s, w)
-	}
-	if w.barrier < 0 {
-		o.goOn(w)
-	}
-	o.releaseBarriers(w.block)
-}
-
-func (o *oracle) pick(s *plainScheduler, eligible []*plainWarp) *plainWarp {
-	if (s.switching || o.c.Policy == GreedyThenOldest) && slices.Contains(eligible, s.last) {
-		return s.last
-	}
-	if o.c.Policy == GreedyThenOldest || o.c.Policy == OldestFirst {
-		return slices.MinFunc(eligible, func(a, b *plainWarp) int { return int(a.age - b.age) })
-	}
-	group := sm.MaxWarps
-	if o.c.Policy == TwoLevel {
-		group = o.c.FetchGroup
-	}
-	last := (s.position + sm.MaxWarps) % sm.MaxWarps
-	turn := func(w *plainWarp) int {
-		position := w.slot / o.c.Schedulers
-		return (position/group-last/group+sm.MaxWarps)%sm.MaxWarps*sm.MaxWarps + (position-last-1+sm.MaxWarps)%sm.MaxWarps
-	}
-	return slices.MinFunc(eligible, func(a, b *plainWarp) int { return turn(a) - turn(b) })
-}
-
-func (o *oracle) canPair(s *plainScheduler, w *plainWarp) bool {
-	op := o.next(w)
-	arrives, cached := o.codeArrive[op.CodeLine]
-	fetched := o.c.PerfectICache || cached && arrives <= o.now
-	return op.Class != trace.End && !op.Jump && fetched && o.unitIsFree(s, w) && o.lastWait(w, nil).until <= o.now
-}
-
-// timingOf returns an op's result, counted from its start, and how long it holds its pipeline.
-func (o *oracle) timingOf(op *trace.Op) (result wait, interval int64) {
-	if op.Space != trace.NoSpace {
-		return wait{}, int64(ceilDiv(o.c.WarpSize, o.c.LSULanes))
-	}
-	if int(op.Class) >= trace.TableClasses {
-		return wait{1, WarpWait}, 0
-	}
-	class, unit := o.c.Classes.classes[op.Class], o.unitOf(op)
-	pipes := o.c.Pipelines(unit)
-	latency, cycles := pipes.Latency, class.Interval
-	if class.Latency > 0 {
-		latency = class.Latency
-	}
-	switch {
-	case unit == NoUnit:
-		cycles = 0
-	case cycles == 0 && op.Class == trace.Tensor && unit == TensorUnit:
-		cycles = max(ceilDiv(int(o.t.Code[op.Inst].Work), max(pipes.Lanes/(1+class.ExtraPasses), 1)), 1)
-		latency += cycles
-	case cycles == 0:
-		cycles = ceilDiv(o.c.WarpSize, pipes.Lanes) * (1 + class.ExtraPasses)
-	}
-	result.until = int64(latency + class.ExtraLatency)
-	if unit == LSUUnit || unit == SFUUnit || op.Class == trace.Shuffle {
-		result.reason = WarpShortScoreboard
-	}
-	return result, int64(cycles)
-}
-
-func earliest(times []int64) *int64 { return &times[slices.Index(times, slices.Min(times))] }
-
-func (o *oracle) execute(s *plainScheduler, w *plainWarp) {
-	op := o.next(w)
-	w.path = w.path[1:]
-	unit, start := o.unitOf(op), o.now
-	result, interval := o.timingOf(op)
-	pipe := new(int64)
-	if unit != NoUnit {
-		pipes := s.pipes[unit]
-		pipe = earliest(pipes.free)
-		if len(s.collectors) > 0 {
-			start = max(o.now, *pipe)
-			*earliest(s.collectors), pipes.started = max(o.now, pipes.started)+1, start
-		}
-	}
-	*pipe = start + interval
-	o.busy[unit] += interval
-	result.until += start
-
-	switch {
-	case op.Space != trace.NoSpace:
-		var room int64
-		route := o.params.RouteOf(op, o.t.Code[op.Inst].BypassL1)
-		var words int
-		result.until, room, words = o.mem.Access(route, start, o.t.Stream[w.stream:], w.slot)
-		w.stream += uint32(words)
-		*pipe, result.reason = max(*pipe, room), WarpLongScoreboard
-		switch {
-		case op.Space == trace.Shared:
-			result.reason = WarpShortScoreboard
-		case op.Class == trace.AsyncCopy:
-			w.copiesDone = max(w.copiesDone, result.until)
-		case op.Class != trace.Load:
-			w.storesDone = max(w.storesDone, result.until)
-		}
-	case op.Class == trace.AsyncCommit:
-		result = wait{max(w.copiesDone, result.until), WarpLongScoreboard}
-	case op.Class == trace.Fence:
-		result = wait{max(w.storesDone, w.copiesDone, result.until), WarpMembar}
-	case op.Class == trace.Barrier:
-		arrival := trace.Arrival(o.t.Stream[w.stream])
-		w.stream++
-		w.block.arrived[arrival.ID()]++
-		w.block.expected[arrival.ID()] = arrival.Warps()
-		if result = (wait{}); arrival.Waits() {
-			w.barrier = arrival.ID()
-		} else {
-			o.releaseBarriers(w.block)
-		}
-	}
-	w.results[op.Post] = result
-}
-
-// goOn has a warp wait for its next instruction, or exit.
-func (o *oracle) goOn(w *plainWarp, also ...wait) {
-	if o.next(w).Class != trace.End {
-		o.await(w, o.now, also...)
-		return
-	}
-	w.exited, w.residentUntil = true, o.now+1
-	if o.c.RetireWaitsForStores {
-		w.residentUntil = max(w.residentUntil, w.storesDone)
-	}
-	w.block.busyUntil = max(w.block.busyUntil, w.residentUntil-1)
-	o.storesDone = max(o.storesDone, w.storesDone)
-	o.releaseBarriers(w.block)
-}
-
-func (o *oracle) releaseBarriers(b *plainBlock) {
-	for id := range b.arrived {
-		waits := func(w *plainWarp) bool { return w.barrier == id }
-		if b.arrived[id] == 0 {
-			continue
-		}
-		expected := b.expected[id]
-		if expected == 0 {
-			expected = b.live()
-		}
-		if b.arrived[id] < expected && count(b.warps, waits) < b.live() {
-			continue
-		}
-		b.arrived[id] = 0
-		for _, w := range b.warps {
-			if waits(w) {
-				w.barrier = -1
-				o.goOn(w, wait{o.now + int64(o.c.BarrierCycles), WarpBarrier})
-			}
-		}
-	}
-}
-
-type tally struct {
-	cycles     int64
-	stalls     Stalls
-	warpStalls WarpStalls
-	resident   int64 // warp cycles
-	busy       [sm.UnitCount]int64
-}
-
-var waitStalls = [...]Stall{
-	WarpWait: StallDependency, WarpBranchResolving: StallFetch, WarpNoInstruction: StallFetch,
-	WarpShortScoreboard: StallShared, WarpLongScoreboard: StallMemory, WarpMembar: StallMemory,
-	WarpBarrier: StallBarrier, WarpMisc: StallLaunch,
-}
-
-func firstScheduler(cycle int64, schedulers int) int {
-	return int(uint64(cycle) * 0x9e3779b97f4a7c15 >> 32 * uint64(schedulers) >> 32)
 }

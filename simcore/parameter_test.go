@@ -50,6 +50,16 @@ func witnesses() map[string]witness {
 	barriers.body = body(free(trace.Barrier), free(trace.Barrier), chain(trace.SFU, 0))
 	barriers.trips, barriers.loop, barriers.registers, barriers.shared, barriers.warps = 16, true, 0, 0, 1
 	storesThenWork := probe{body: append(slices.Repeat(body(free(trace.Store)), 64), slices.Repeat(body(chain(trace.SFU, 0)), 200)...), laneStride: 4}
+	large := probe{body: body(chain(trace.Load, 0), chain(trace.FP32, 0)), trips: 50, warps: 8, blocks: 1500, chip: true, loop: true}
+	twoLaps := func(p probe) probe { // the second lap goes back the way that the first came
+		p.address = func(_, _, n int) uint64 { return uint64(min(n, p.trips-1-n)) * trace.LineBytes }
+		return p
+	}
+	hotLine := probe{body: body(free(trace.Store)), trips: 16, blocks: 132, chip: true, laneStride: 4, address: lap(1)}
+	copied := footprint(200)
+	copied.copied = 200
+	everySM := probe{body: body(free(trace.FP32)), blocks: 2000, chip: true}
+	firstWarpWorks := probe{body: body(free(trace.FP32)), trips: 256, warps: 4, blocks: 8, onlyFirstWarp: true}
 	carving := footprint(1200)
 	carving.shared = 150 << 10
 
@@ -128,35 +138,47 @@ func witnesses() map[string]witness {
 		"texture_latency":      {value: "300", probe: in(trace.Texture, dependent(trace.Load))},
 		"texture_lanes":        {value: "1", probe: in(trace.Texture, stream)},
 
-		"sm_count":           {value: "500", probe: stream},
-		"clock_mhz":          {value: "1000", probe: stream},
-		"base_clock_mhz":     {value: "1000", probe: dependent(trace.Load)},
-		"process_nm":         {value: "12"},
-		"sm_port_bytes":      {value: "4", probe: stream},
-		"l2_kb":              {value: "128", probe: footprint(200), settings: "l1_kb=0"},
-		"l2_ways":            {value: "2", probe: rereading, settings: "sm_count=2 l2_kb=600 dram_gbps=20"},
-		"l2_latency":         {value: "100", probe: footprint(4), settings: "l1_kb=0"},
-		"l2_far_latency":     {value: "0", probe: footprint(2000), settings: "l1_kb=0"},
-		"l2_bytes_per_cycle": {value: "500", probe: stream},
-		"atomic_cycles":      {value: "9", probe: oneAddress},
-		"eager_write_back":   {value: "false", probe: stores},
-		"dram_gbps":          {value: "1000", probe: stream},
-		"dram_efficiency":    {value: "0.3", probe: stream},
-		"dram_latency":       {value: "400", probe: dependent(trace.Load)},
-		"dram_channels":      {value: "64", probe: stream},
-		"dram_row_cycles":    {value: "30", probe: dependent(trace.Load)},
-		"dram_row_interval":  {value: "5000", probe: stream, settings: "dram_row_cycles=30"},
-		"dram_queue":         {value: "1000", probe: stream},
-		"dram_write_cost":    {value: "4", probe: copying},
+		"sm_count":            {value: "500", probe: stream},
+		"clock_mhz":           {value: "1000", probe: stream},
+		"base_clock_mhz":      {value: "1000", probe: dependent(trace.Load)},
+		"process_nm":          {value: "12"},
+		"sm_port_bytes":       {value: "4", probe: stream},
+		"l2_kb":               {value: "128", probe: footprint(200), settings: "l1_kb=0"},
+		"l2_ways":             {value: "1", probe: footprint(200), settings: "sm_count=1 l1_kb=0 l2_kb=20"},
+		"l2_replacement":      {value: "random", probe: twoLaps(footprint(200)), settings: "sm_count=1 l1_kb=0 l2_kb=20"},
+		"l2_slice_bytes":      {value: "16", probe: hotLine},
+		"crossbar_blocking":   {value: "true", probe: hotLine},
+		"l2_fetch_bytes":      {value: "128", probe: probe{body: body(free(trace.Load)), trips: 64, warps: 16}},
+		"copies_fill_l2":      {value: "false", probe: copied},
+		"block_issue_cycles":  {value: "5", probe: everySM},
+		"first_launch_cycles": {value: "0", probe: everySM},
+		"rotate_warps":        {value: "false", probe: firstWarpWorks},
+		"l1_ways":             {value: "1", probe: footprint(200), settings: "l1_kb=24"},
+		"l1_replacement":      {value: "random", probe: footprint(200), settings: "l1_kb=24"},
+		"dram_channel_queues": {value: "64", probe: stream},
+		"l2_latency":          {value: "100", probe: footprint(4), settings: "l1_kb=0"},
+		"l2_far_latency":      {value: "0", probe: footprint(2000), settings: "l1_kb=0"},
+		"l2_bytes_per_cycle":  {value: "500", probe: stream},
+		"atomic_cycles":       {value: "9", probe: oneAddress},
+		"eager_write_back":    {value: "false", probe: stores},
+		"dram_gbps":           {value: "1000", probe: stream},
+		"dram_efficiency":     {value: "0.3", probe: stream},
+		"dram_latency":        {value: "400", probe: dependent(trace.Load)},
+		"dram_channels":       {value: "1", probe: stream},
+		"dram_row_cycles":     {value: "30", probe: dependent(trace.Load)},
+		"dram_row_interval":   {value: "5000", probe: stream, settings: "dram_row_cycles=30"},
+		"dram_queue":          {value: "1000", probe: stream},
+		"dram_write_cost":     {value: "4", probe: copying},
 
-		"fidelity":    {value: "sampled", builtin: "saxpy"},
-		"cycle_limit": {value: "10", probe: stream},
+		"fidelity":     {value: "exact", probe: large},
+		"sample_scale": {value: "4", probe: large},
+		"cycle_limit":  {value: "10", probe: stream},
 	}
 }
 
 func (w witness) run(t *testing.T, settings ...string) (simcore.Result, cost.Area) {
 	t.Helper()
-	cfg := design(t, "h100", append(strings.Fields(w.settings), settings...)...)
+	cfg := design(t, "h100", append(strings.Fields("block_issue_cycles=0 "+w.settings), settings...)...)
 	switch {
 	case w.builtin != "":
 		return simulate(t, cfg, builtinTrace(t, w.builtin, cfg)), cost.Area{}

@@ -3,61 +3,38 @@ package simcore
 import (
 	"fmt"
 
-	"github.com/smfarm/smfarm/simcore/internal/memory"
-	"github.com/smfarm/smfarm/simcore/internal/sm"
+	"github.com/smfarm/smfarm/simcore/internal/chip"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
-// plan is a design resolved against a trace. Timing is a function of the trace,
-// the machine and the stages' and launches' timing parts alone, and these leave
-// out what the trace cannot feel. Designs with equal plans share a timing run.
+// plan is a design resolved against a trace. Its chip.Plan leaves out what the trace
+// cannot feel, so that designs which differ only in that share a timing run.
 type plan struct {
-	machine  machine
-	stages   []stage
-	launches []launch
-}
-
-// stage is a run of launches that start together.
-type stage struct {
-	first, end int
-	capacity   resources // if the launches compete for it
-	memory     memory.Stage
-}
-
-// launch is the simulated SM's part of a grid: blocks 0, step, 2*step and so on.
-type launch struct {
-	timing    launchTiming
-	occupancy Occupancy
-	copies    int
-}
-
-type launchTiming struct {
-	blocks, step int
-	resident     int       // the most of them at once
-	footprint    resources // if it competes with other launches
+	chip.Plan
+	occupancy []Occupancy // by launch
 }
 
 // make fills the plan in, and returns why the trace cannot run if it cannot.
 func (p *plan) make(c *Config, t *trace.Trace) (infeasible string) {
-	p.stages, p.launches = p.stages[:0], p.launches[:0]
+	p.Stages, p.Launches, p.occupancy = p.Stages[:0], p.Launches[:0], p.occupancy[:0]
 	if t.Infeasible != "" {
 		return t.Infeasible
 	}
 	for i := range t.Launches {
 		l := &t.Launches[i]
-		planned := planLaunch(c, l)
-		p.launches = append(p.launches, planned)
-		if planned.occupancy.BlocksPerSM == 0 {
-			return whyNoBlockFits(c, l, planned.occupancy.Limiter)
+		occupancy := c.Occupancy(blockOf(l))
+		p.occupancy = append(p.occupancy, occupancy)
+		if occupancy.BlocksPerSM == 0 {
+			return whyNoBlockFits(c, l, occupancy.Limiter)
 		}
 		if !l.Beside || i == 0 {
-			p.stages = append(p.stages, stage{first: i})
+			p.Stages = append(p.Stages, chip.Stage{First: i})
 		}
-		p.stages[len(p.stages)-1].end = i + 1
+		p.Stages[len(p.Stages)-1].End = i + 1
 	}
-	infeasible = p.machine.resolve(c, t)
-	for i := range p.stages {
-		p.planStage(c, t, &p.stages[i])
+	infeasible = resolve(&p.Params, c, t)
+	for i := range p.Stages {
+		p.planStage(c, t, &p.Stages[i])
 	}
 	return infeasible
 }
@@ -66,39 +43,39 @@ func blockOf(l *trace.Launch) Block {
 	return Block{Threads: l.Threads, Registers: l.Registers, SharedBytes: l.SharedBytes, Barriers: l.Barriers}
 }
 
-func planLaunch(c *Config, l *trace.Launch) launch {
-	planned := launch{occupancy: c.Occupancy(blockOf(l)), copies: 1}
-	sms := c.SMCount
-	if l.PerSM {
-		sms, planned.copies = 1, c.SMCount
+// copiesOf returns how many times the chip runs a trace: once, or on every SM.
+func copiesOf(c *Config, t *trace.Trace) int {
+	if len(t.Launches) > 0 && t.Launches[0].PerSM {
+		return c.SMCount
 	}
-	blocks := ceilDiv(l.GridBlocks, sms)
-	planned.timing = launchTiming{blocks: blocks, step: 1, resident: min(blocks, planned.occupancy.BlocksPerSM)}
-	if blocks > 1 {
-		planned.timing.step = sms
-	}
-	return planned
+	return 1
 }
 
-func (p *plan) planStage(c *Config, t *trace.Trace, s *stage) {
-	var warps, shared, sms, resident int
-	for i := s.first; i < s.end; i++ {
-		planned, l := &p.launches[i], &t.Launches[i]
-		need := c.footprint(blockOf(l))
-		warps += planned.timing.resident * need.warps
-		shared += planned.timing.resident * need.shared
-		sms += l.GridBlocks * planned.copies
-		resident += planned.timing.resident
-		if s.end-s.first > 1 {
-			planned.timing.footprint, s.capacity = need, c.capacity()
-		}
+// blocksPerSM returns a launch's blocks over the SMs, rounded up.
+func blocksPerSM(c *Config, l *trace.Launch) int {
+	if l.PerSM {
+		return l.GridBlocks
 	}
-	p.machine.sm.WarpSlots = max(p.machine.sm.WarpSlots, min(warps, c.WarpSlots))
-	s.memory.ActiveSMs = 1
+	return ceilDiv(l.GridBlocks, c.SMCount)
+}
+
+func (p *plan) planStage(c *Config, t *trace.Trace, s *chip.Stage) {
+	var warps, shared int
+	for i := s.First; i < s.End; i++ {
+		l, need := &t.Launches[i], c.footprint(blockOf(&t.Launches[i]))
+		planned := chip.Launch{Resident: max(min(p.occupancy[i].BlocksPerSM, blocksPerSM(c, l)), 1)}
+		if s.End-s.First > 1 {
+			// Where other launches fill some SMs, the rest get more than their part of this one.
+			planned = chip.Launch{Resident: max(min(p.occupancy[i].BlocksPerSM, l.GridBlocks), 1), Footprint: need}
+			s.Capacity = c.capacity()
+		}
+		warps += planned.Resident * need.Warps
+		shared += planned.Resident * need.Shared
+		p.Launches = append(p.Launches, planned)
+	}
+	p.SM.WarpSlots = max(p.SM.WarpSlots, min(warps, c.WarpSlots))
 	if t.Lines+t.LocalLines > 0 {
-		sms = max(min(sms, c.SMCount), 1)
-		everything := t.Lines + sm.MaxWarps*t.LocalLines
-		s.memory = memory.Stage{ActiveSMs: sms, ResidentBlocks: resident * sms, L1Lines: min(c.l1Lines(shared), everything)}
+		s.L1Lines = c.l1Lines(shared)
 	}
 }
 
@@ -135,17 +112,17 @@ func whyNoBlockFits(c *Config, l *trace.Launch, limiter Limiter) string {
 	case l.Threads > c.MaxBlockThreads:
 		why = fmt.Sprintf("has %d threads, and max_block_threads is %d", l.Threads, c.MaxBlockThreads)
 	case limiter == ByWarps:
-		why = fmt.Sprintf("has %d warps, and warp_slots is %d", need.warps, c.WarpSlots)
+		why = fmt.Sprintf("has %d warps, and warp_slots is %d", need.Warps, c.WarpSlots)
 	case limiter == ByRegisters && l.Registers > c.MaxThreadRegisters:
 		why = fmt.Sprintf("needs %d registers a thread, and max_thread_registers is %d", l.Registers, c.MaxThreadRegisters)
 	case limiter == ByRegisters:
-		why = fmt.Sprintf("needs %d registers, which a register_file of %d cannot give it", need.registers, c.Registers)
-	case limiter == ByShared && need.shared > c.SharedKB*1024:
-		why = fmt.Sprintf("needs %d bytes of shared memory, and shared_kb is %d", need.shared, c.SharedKB)
+		why = fmt.Sprintf("needs %d registers, which a register_file of %d cannot give it", need.Registers, c.Registers)
+	case limiter == ByShared && need.Shared > c.SharedKB*1024:
+		why = fmt.Sprintf("needs %d bytes of shared memory, and shared_kb is %d", need.Shared, c.SharedKB)
 	case limiter == ByShared:
 		why = fmt.Sprintf("needs %d bytes of shared memory, and max_block_shared_kb is %d", l.SharedBytes, c.MaxBlockSharedKB)
 	default:
-		why = fmt.Sprintf("uses %d barriers, and the SM has %d", need.barriers, c.capacity().barriers)
+		why = fmt.Sprintf("uses %d barriers, and the SM has %d", need.Barriers, c.capacity().Barriers)
 	}
 	return "a block of " + l.Kernel + " " + why
 }

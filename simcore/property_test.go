@@ -5,12 +5,14 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 var seeds = flag.Uint64("seeds", 400, "random designs and traces in each property test")
 
 func TestModelEqualsOracle(t *testing.T) {
-	var finished uint64
+	var finished, chips uint64
 	var seen tally
 	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 1))
@@ -32,9 +34,16 @@ func TestModelEqualsOracle(t *testing.T) {
 			continue
 		}
 		finished++
-		if got.Cycles != want.cycles || got.Stalls != want.stalls || got.WarpStalls != want.warpStalls || got.ResidentWarpCycles != want.resident {
-			t.Fatalf("seed %d (%s %s):\nmodel  %d %v %v %d\noracle %d %v %v %d", seed, got.Status, got.Reason,
-				got.Cycles, got.Stalls, got.WarpStalls, got.ResidentWarpCycles, want.cycles, want.stalls, want.warpStalls, want.resident)
+		sectors := func(bytes float64) int64 { return int64(bytes) / int64(got.Copies) / itrace.SectorBytes }
+		model := tally{
+			got.Cycles, got.WarpInstructions, got.ResidentWarpCycles, got.Stalls, got.WarpStalls,
+			sectors(got.Events.L2Bytes), sectors(got.Events.DRAMReadBytes), sectors(got.Events.DRAMWriteBytes),
+		}
+		if model != want {
+			t.Fatalf("seed %d (%s %s):\nmodel  %v\noracle %v", seed, got.Status, got.Reason, model, want)
+		}
+		if got.ActiveSMs > got.Copies && want.dramReads > 0 {
+			chips++
 		}
 		if got.Stalls.Total() != got.Cycles*int64(cfg.Schedulers) || got.WarpStalls.Total() != got.ResidentWarpCycles {
 			t.Errorf("seed %d: the stalls do not add up: %+v", seed, got)
@@ -48,8 +57,8 @@ func TestModelEqualsOracle(t *testing.T) {
 	}
 
 	// The comparison means little unless most cases run and every reason occurs.
-	if finished < *seeds/2 {
-		t.Errorf("only %d of %d cases ran to their end", finished, *seeds)
+	if finished < *seeds/2 || chips < *seeds/10 {
+		t.Errorf("only %d of %d cases ran to their end, %d of them on several SMs with memory traffic", finished, *seeds, chips)
 	}
 	for reason, n := range seen.stalls {
 		if n == 0 {

@@ -36,7 +36,8 @@ func randomConfig(t *testing.T, r *rand.Rand) Config {
 	c.MaxBlockThreads, c.MaxThreadRegisters, c.Registers = 1024, 255, 1<<(14+r.IntN(6))
 	c.SharedKB, c.MaxBlockSharedKB = 8+r.IntN(200), 0
 	c.FP64Lanes, c.TensorFMAs = 1+r.IntN(32), 16+r.IntN(500)
-	c.SMCount, c.L2KB, c.ICacheKB = 1+r.IntN(4), r.IntN(3)*r.IntN(40), 1+r.IntN(2)
+	c.BlockIssueCycles, c.L2SliceBytes = 4*r.Float64(), 16<<r.IntN(3)
+	c.SMCount, c.L2KB, c.ICacheKB = 1+r.IntN(5), r.IntN(3)*r.IntN(40), 1+r.IntN(2)
 	c.ClockMHz, c.BaseClockMHz, c.DRAMGBps = 1000, 800+400*r.Float64(), 50+400*r.Float64()
 	c.SMPortBytes, c.L2BytesPerCycle, c.DRAMEfficiency = 16+100*r.Float64(), 32+200*r.Float64(), 0.5+r.Float64()/2
 	c.DRAMLatency, c.DRAMQueue, c.BankCycles = 1+r.IntN(200), 4+r.IntN(400), 1+r.IntN(2)
@@ -136,7 +137,7 @@ func randomTrace(t *testing.T, r *rand.Rand, c *Config) *trace.Trace {
 		mostBlocks, instructions = 2, 20
 	}
 	b := itrace.NewBuilder(shape)
-	perSM := r.IntN(2) == 0
+	perSM := r.IntN(3) == 0
 	for range 1 + r.IntN(1+r.IntN(4)) {
 		code := randomCode(r)
 		g := itrace.Geometry{
@@ -157,6 +158,10 @@ func randomTrace(t *testing.T, r *rand.Rand, c *Config) *trace.Trace {
 	built, err := b.Finish()
 	if err != nil {
 		t.Fatal(err)
+	}
+	for i := range built.Launches {
+		first := r.Uint32N(64)
+		built.Launches[i].Copied = []itrace.LineRange{{First: first, End: first + r.Uint32N(32)}, {End: r.Uint32N(8)}}[:r.IntN(3)]
 	}
 	return trace.New(built)
 }

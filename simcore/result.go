@@ -11,16 +11,16 @@ type Status string
 const (
 	OK         Status = "ok"
 	Infeasible Status = "infeasible" // the workload cannot run on the design
-	Failed     Status = "failed"     // it passed the cycle limit or could not finish
+	Failed     Status = "failed"     // it passed the cycle limit, could not finish, or broke a bound
 )
 
-// Result is the outcome of one simulation. Counts are of the simulated SM, the
-// busiest one, unless they are named for the chip. It survives a round trip
-// through JSON unchanged.
+// Result is the outcome of one simulation. Counts are of the SM that finishes last,
+// in each launch, unless they are named for the chip. Results are comparable, and
+// survive a round trip through JSON unchanged.
 type Result struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason"`
-	// Estimated marks a result that was extrapolated from a part of the blocks.
+	// Estimated marks a result for which the sampled fidelity took a shortcut.
 	Estimated bool `json:"estimated"`
 	// OrderDependent marks a kernel whose real path would change with timing.
 	OrderDependent bool `json:"order_dependent"`
@@ -50,6 +50,8 @@ type Result struct {
 	ChipGFLOPS   float64 `json:"chip_gflops"`
 	ChipDRAMGBps float64 `json:"chip_dram_gbps"`
 	Events       Events  `json:"events"`
+
+	Launches Launches `json:"launches"`
 }
 
 // Utilization is the share of its capacity that each resource was busy, from 0 to 1.
@@ -63,8 +65,12 @@ type Utilization struct {
 	Branch float64 `json:"branch"`
 	LSU    float64 `json:"lsu"`
 	Banks  float64 `json:"banks"` // of shared memory and L1
-	L2     float64 `json:"l2"`    // the SM's port or its share of L2's bandwidth, whichever is busier
-	DRAM   float64 `json:"dram"`  // the SM's share of the achievable bandwidth
+	L2     float64 `json:"l2"`    // the SM's port or the busiest slice
+	DRAM   float64 `json:"dram"`  // the chip's achievable bandwidth
+	// Atomics is the line that atomics keep busiest.
+	Atomics float64 `json:"atomics"`
+	// SMs is the share of the time that the chip's average SM has blocks.
+	SMs float64 `json:"sms"`
 }
 
 // Events counts what the whole chip did, for energy and for explanations.

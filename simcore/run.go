@@ -1,5 +1,5 @@
-// Package simcore is a cycle-level timing model of one streaming multiprocessor
-// (SM) and its share of a GPU. It replays a [trace.Trace] on a [Config]:
+// Package simcore is a cycle-level timing model of a GPU and its streaming
+// multiprocessors (SMs). It replays a [trace.Trace] on a [Config]:
 //
 //	chip, _ := preset.Load("h100")
 //	w, _ := workload.Load("saxpy", "")
@@ -15,9 +15,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/smfarm/smfarm/simcore/internal/memory"
+	"github.com/smfarm/smfarm/simcore/internal/chip"
 	"github.com/smfarm/smfarm/simcore/internal/sm"
-	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
@@ -25,7 +24,7 @@ import (
 // passes its cycle limit, is a Result with that status and a reason. The error is
 // for an invalid config, a trace of another shape, or a context that is done.
 //
-// Run is safe for concurrent use, and allocates nothing once it is warm. To run
+// Run is safe for concurrent use, and allocates next to nothing once it is warm. To run
 // many designs of which some may be equivalent, use a [Memo].
 func Run(ctx context.Context, cfg Config, t *trace.Trace) (Result, error) {
 	return (*Memo)(nil).Run(ctx, cfg, t)
@@ -40,24 +39,41 @@ func Check(cfg Config, t *trace.Trace) (reason string, err error) {
 	return reason, err
 }
 
+// Work returns about how many warp instructions Run would time, without simulating.
+// It is 0 for a design that is invalid or infeasible.
+func Work(cfg Config, t *trace.Trace) (instructions int64) {
+	s := simulators.Get().(*simulator)
+	if infeasible, err := s.prepare(&cfg, t); err == nil && infeasible == "" {
+		instructions = s.plan.Work(t.Recorded())
+	}
+	s.release()
+	return instructions
+}
+
+type progressKey struct{}
+
+// WithProgress returns a context under which a long simulation calls report now and
+// then, on the goroutine that runs it, with the share of its work that is done.
+func WithProgress(ctx context.Context, report func(done, total int64)) context.Context {
+	return context.WithValue(ctx, progressKey{}, report)
+}
+
 // simulator holds all the storage of a simulation. One that panics is never
 // released, so no broken state is reused.
 type simulator struct {
-	config Config
-	plan   plan
-	chip   chip
-	key    []byte
+	config  Config
+	plan    plan
+	chip    chip.Chip
+	observe func(*sm.Issue)
+	key     []byte
 }
 
 var simulators = sync.Pool{New: func() any { return new(simulator) }}
 
 func (s *simulator) release() {
-	s.chip.release()
+	s.observe = nil
 	simulators.Put(s)
 }
-
-// failure ends one simulation with the status Failed.
-type failure struct{ error }
 
 func (s *simulator) prepare(cfg *Config, t *trace.Trace) (infeasible string, err error) {
 	s.config = *cfg
@@ -81,9 +97,9 @@ func (s *simulator) run(ctx context.Context, cfg *Config, t *trace.Trace, memo *
 	if infeasible != "" {
 		return s.unfinished(t.Recorded(), Infeasible, infeasible), nil
 	}
-	outcome, err := memo.timing(ctx, s, t.Recorded())
-	if failed, ok := errors.AsType[failure](err); ok {
-		return s.unfinished(t.Recorded(), Failed, failed.Error()), nil
+	outcome, err := memo.timing(ctx, s, t)
+	if failed, ok := errors.AsType[chip.FailedError](err); ok {
+		return s.unfinished(t.Recorded(), Failed, failed.Reason), nil
 	}
 	if err != nil {
 		return Result{}, err
@@ -91,46 +107,8 @@ func (s *simulator) run(ctx context.Context, cfg *Config, t *trace.Trace, memo *
 	return s.summarize(t.Recorded(), &outcome), nil
 }
 
-// timing is the outcome of a timing run.
-type timing struct {
-	sm.Counters
-	cycles    int64
-	memory    memory.Counters
-	traffic   traffic
-	estimated bool
-}
-
-// time plays the plan's stages one after another.
-func (s *simulator) time(ctx context.Context, t *itrace.Trace) (timing, error) {
-	m := &s.chip
-	m.reset(&s.plan.machine, t)
-	var outcome timing // at first, only what sampling skips
-	var now int64
-	add := func(a, b int64) int64 { return a + b }
-	for i := range s.plan.stages {
-		if i > 0 {
-			now += m.machine.kernelLaunch
-		}
-		stage, before := &s.plan.stages[i], m.mem.Counters
-		m.beginStage(stage, s.plan.launches, now)
-		retired, err := m.run(ctx, now)
-		if err != nil {
-			return timing{}, err
-		}
-		now = max(retired, m.sm.StoresDone(), m.mem.Idle())
-		scale := s.plan.chipScale(t, stage)
-		outcome.traffic.add(&before, &m.mem.Counters, scale)
-		if m.sampler.active {
-			extra := m.sampler.skipped(m.machine.sm.Schedulers)
-			outcome.traffic.add(&memory.Counters{}, &extra.memory, scale)
-			outcome.combine(&outcome, &extra, add)
-			outcome.estimated = true
-		}
-	}
-	if now > m.machine.cycleLimit {
-		return timing{}, m.pastLimit()
-	}
-	simulated := m.counters(now)
-	outcome.combine(&outcome, &simulated, add)
-	return outcome, nil
+// time times the simulator's plan.
+func (s *simulator) time(ctx context.Context, t *trace.Trace) (chip.Timing, error) {
+	progress, _ := ctx.Value(progressKey{}).(func(done, total int64))
+	return s.chip.Run(ctx, &s.plan.Plan, t.Recorded(), chip.Hooks{Observe: s.observe, Progress: progress})
 }

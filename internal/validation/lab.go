@@ -152,7 +152,8 @@ var boards = map[string]board{
 	"h800-pcie":      {preset: "h100", sms: 114, clockMHz: 1755, dramGBps: 2039},
 }
 
-// Design returns the configuration of a measured board, or of a preset.
+// Design returns the configuration of a measured board, or of a preset, to be simulated exactly.
+// The measured kernels run so long that their launch does not count, so it takes no time here.
 func Design(name string) (simcore.Config, error) {
 	b, ok := boards[name]
 	if !ok {
@@ -160,6 +161,7 @@ func Design(name string) (simcore.Config, error) {
 	}
 	p, err := preset.Load(b.preset)
 	c := p.Config
+	c.Fidelity, c.FirstLaunchCycles = simcore.Exact, 0
 	c.SMCount, c.ClockMHz, c.DRAMGBps = cmp.Or(b.sms, c.SMCount), cmp.Or(b.clockMHz, c.ClockMHz), cmp.Or(b.dramGBps, c.DRAMGBps)
 	return c, err
 }

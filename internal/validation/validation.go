@@ -83,7 +83,7 @@ func (ps Points) Groups() []Points {
 // Suites returns every comparison, in the order of the documentation.
 func Suites() []Suite {
 	return []Suite{
-		builtIn.cycles(0.08), builtIn.speedup(0.07), unseen.cycles(0.12), unseen.speedup(0.09), peaks,
+		builtIn.cycles(0.08), builtIn.speedup(0.07), unseen.cycles(0.12), unseen.speedup(0.09), smallChips, unevenChips, peaks,
 		stream, dfma, latency, strides, cacheBandwidth, l2Bandwidth, roofline, tensor, ffmaTrace, units,
 		ffmaWarps, rooflineHopper,
 	}

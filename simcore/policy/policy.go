@@ -2,7 +2,7 @@
 // a scheduler issues from, and which line a cache evicts.
 //
 // A policy is a type with a few methods and an entry in a [Table]. To add one to
-// smfarm, write a file like gto.go and a line in the table below; its name can then
+// smfarm, write a file like gto.go and a line in a table below; its name can then
 // be set and swept like any other value. A program that uses smfarm as a library
 // calls [Table.Register] instead.
 package policy
@@ -16,10 +16,32 @@ import (
 // Schedulers holds the values of the parameter policy.
 var Schedulers = tableOf([]Policy[Scheduler]{
 	{Name: "lrr", Version: 1, New: newLooseRoundRobin},
-	{Name: "gto", Version: 1, New: newGreedyThenOldest},
-	{Name: "oldest", Version: 1, New: newOldestFirst},
+	{Name: "gto", Version: 1, New: newGreedyThenOldest, FavoursOld: true},
+	{Name: "oldest", Version: 1, New: newOldestFirst, FavoursOld: true},
 	{Name: "two_level", Version: 1, New: newTwoLevel, ReadsFetchGroup: true},
 })
+
+// Replacers holds the values of the parameters l1_replacement and l2_replacement.
+var Replacers = tableOf([]Policy[Replacer]{
+	{Name: "second_chance", Version: 1, New: newSecondChance},
+	{Name: "lru", Version: 1, New: newLeastRecentlyUsed},
+	{Name: "fifo", Version: 1, New: newFirstInFirstOut},
+	{Name: "random", Version: 1, New: newRandomVictim},
+})
+
+// Replacer is a cache replacement policy. Each cache has its own. It names a place
+// by its slot, which is its set times the ways of a set, plus its way.
+type Replacer interface {
+	// Reset starts afresh, with an empty cache.
+	Reset(sets, ways int)
+	// Fill says that a line, named by its address over 128, has been put into a slot.
+	// The ways of a set are first filled in order.
+	Fill(slot int, line uint32)
+	// Hit says that the line in a slot has been used again.
+	Hit(slot int)
+	// Victim returns the way to evict from a set that is full.
+	Victim(set int) (way int)
+}
 
 // Scheduler is a warp scheduling policy. Each scheduler of each SM has its own, for
 // one simulation, so it may keep state.
@@ -42,7 +64,10 @@ type Policy[T any] struct {
 	// ReadsFetchGroup says that the parameter fetch_group changes its choices. Designs
 	// that differ only in what no policy reads share one simulation.
 	ReadsFetchGroup bool
-	New             func(Params) T
+	// FavoursOld says that old warps mostly go before young ones. It helps the sampled
+	// fidelity to foresee which SM finishes last, and changes no exact result.
+	FavoursOld bool
+	New        func(Params) T
 }
 
 // Table holds the policies of one kind. It is safe for concurrent use.
@@ -87,3 +112,6 @@ func (t *Table[T]) Names() []string {
 	defer t.mu.RUnlock()
 	return t.names
 }
+
+// resize returns n elements, reusing the storage of s. They keep their old values.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

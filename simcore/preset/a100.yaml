@@ -36,8 +36,11 @@ l2_kb: 40960 # MT4G
 l2_latency: 206 # gpu-benches latency
 l2_far_latency: 413 # gpu-benches latency
 l2_bytes_per_cycle: 3860 # gpu-benches L2 bandwidth
+atomic_cycles: 3 # a public profile of OLCF's CUDA training exercise 5: 26.2 million cycles for 2^23 float atomics
 dram_gbps: 2039 # estimate: the 80 GB board's rating, from memory
 dram_efficiency: 0.92 # gpu-benches L2 bandwidth, far beyond L2
+dram_channels: 40 # estimate: five HBM2e stacks of 8
+dram_channel_queues: 20 # estimate, chosen as for the H100
 dram_latency: 551 # gpu-benches latency
 
 classes:

@@ -44,6 +44,7 @@ sm_port_bytes: 16 # estimate
 l2_kb: 0 # programming guide
 l2_bytes_per_cycle: 256 # estimate: the crossbar's
 dram_gbps: 141.7 # board data
+dram_channels: 16 # estimate: 512 bits, 32 to a channel
 dram_latency: 440 # estimate
 
 classes:

@@ -22,3 +22,4 @@ process_nm: 40 # board data
 l2_kb: 512 # deviceQuery
 l2_bytes_per_cycle: 128 # estimate
 dram_gbps: 128.3 # board data
+dram_channels: 8 # estimate: 256 bits, 32 to a channel

@@ -38,7 +38,10 @@ process_nm: 28 # board data
 l2_kb: 2048 # board data
 l2_latency: 225 # PPT (Titan X)
 l2_bytes_per_cycle: 512 # estimate
+l2_fetch_bytes: 32 # estimate: a burst of GDDR5
 dram_gbps: 224.3 # board data
+dram_channels: 8 # estimate: 256 bits, 32 to a channel
+dram_channel_queues: 16 # estimate
 dram_efficiency: 0.85 # estimate: GDDR5
 dram_latency: 379 # PPT (Titan X)
 

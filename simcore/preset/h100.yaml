@@ -30,6 +30,7 @@ warp_launch_cycles: 6 # gpu-benches stream (GH200): the rise of that time with t
 block_retire_cycles: 4 # estimate
 retire_waits_for_stores: false # gpu-benches stream: such a block takes less than a trip to DRAM
 kernel_launch_cycles: 2700 # MGPUSim authors' FFMA chain (H100 PCIe): its time at no iterations
+rotate_warps: true # estimate: whole kernels on a V100 are too fast for warp 0 to keep to one scheduler
 
 simd_width: 32 # programming guide: 128 lanes
 alu_latency: 4 # MGPUSim authors' FFMA chain: 528.6 cycles for 128 and a branch
@@ -63,6 +64,8 @@ bank_cycles: 1 # programming guide
 l1_kb: 256 # programming guide
 unified_l1: true # programming guide
 l1_usable: 0.86 # gpu-benches latency (GH200): misses begin between 213 and 238 KiB
+l1_ways: 16 # estimate
+l1_replacement: second_chance # estimate
 l1_latency: 32 # gpu-benches latency (GH200)
 l1_bank_bytes: 4 # gpu-benches strides: data wavefronts follow the shared-memory rule
 l1_tag_banks: 4 # gpu-benches strides: about four lines in a tag wavefront
@@ -79,18 +82,26 @@ sm_count: 132 # MT4G
 clock_mhz: 1980 # MT4G
 base_clock_mhz: 1980 # MT4G
 process_nm: 4 # NVIDIA's Hopper whitepaper
+block_issue_cycles: 1.1 # MGPUSim authors' empty kernel (H100 PCIe): its slope against blocks
+first_launch_cycles: 1450 # MGPUSim authors' empty kernel: its time at no blocks, less one block's launch
 sm_port_bytes: 64 # estimate
 l2_kb: 51200 # MT4G
 l2_ways: 16 # estimate
+l2_replacement: second_chance # estimate
 l2_latency: 280 # gpu-benches latency (GH200)
 l2_far_latency: 490 # gpu-benches latency (GH200), from 32 to 50 MiB
 l2_bytes_per_cycle: 4800 # gpu-benches L2 bandwidth (GH200 and H100 PCIe)
-atomic_cycles: 1 # estimate
+l2_slice_bytes: 64 # estimate: as on the A100
+crossbar_blocking: false # gpu-benches L2 bandwidth: the measured figure has any such loss in it
+l2_fetch_bytes: 64 # estimate: CUDA's default fetch granularity, from memory
+copies_fill_l2: true # estimate: small PolyBench kernels run at the latency of L2
+atomic_cycles: 3 # estimate: as on the A100
 eager_write_back: true # estimate
 dram_gbps: 3352 # board data
 dram_efficiency: 0.97 # gpu-benches L2 bandwidth (GH200 and H100 PCIe), far beyond L2
 dram_latency: 680 # gpu-benches latency (GH200)
-dram_channels: 8 # estimate, chosen so that latency rises with load as in gpu-benches stream
+dram_channels: 80 # estimate: five HBM3 stacks of 16
+dram_channel_queues: 12 # estimate, chosen so that latency rises with load as in gpu-benches stream
 dram_row_cycles: 0 # estimate: dram_latency is measured with random rows
 dram_row_interval: 0 # estimate: likewise
 dram_queue: 131072 # estimate

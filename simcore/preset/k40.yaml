@@ -36,6 +36,7 @@ l2_kb: 1536 # deviceQuery
 l2_latency: 188 # PPT
 l2_bytes_per_cycle: 768 # estimate
 dram_gbps: 288 # board data
+dram_channels: 12 # estimate: 384 bits, 32 to a channel
 dram_latency: 331 # PPT
 
 classes:

@@ -103,7 +103,7 @@ func parse(file string, data []byte, defaultBase string) (Preset, error) {
 	if root.Kind != input.Map {
 		return Preset{}, root.Errorf("a preset is a mapping of parameters to values, such as \"schedulers: 4\"")
 	}
-	p := Preset{Config: simcore.Config{Fidelity: simcore.Exact, CycleLimit: 10_000_000_000}}
+	p := Preset{Config: simcore.Config{Fidelity: simcore.Sampled, SampleScale: 1, CycleLimit: 10_000_000_000}}
 	base, baseNode := defaultBase, root.Get(baseKey)
 	if err := baseNode.Decode(&base); err != nil {
 		return Preset{}, err

@@ -31,6 +31,7 @@ warp_launch_cycles: 0         # configured: a block starts whole, one a cycle
 block_retire_cycles: 6        # measured: the last instruction's trip through the pipeline
 retire_waits_for_stores: true # configured
 kernel_launch_cycles: 0       # configured
+rotate_warps: false           # configured
 
 simd_width: 16                # configured
 alu_latency: 9                # measured
@@ -64,6 +65,8 @@ bank_cycles: 1                # measured
 l1_kb: 128                    # configured
 unified_l1: true              # configured
 l1_usable: 1                  # measured
+l1_ways: 256                  # configured
+l1_replacement: second_chance # estimate: close to the configured LRU, and faster to simulate
 l1_latency: 24                # measured
 l1_bank_bytes: 32             # configured: 4 banks, each taking one sector a cycle
 l1_tag_banks: 0               # configured
@@ -80,18 +83,26 @@ sm_count: 1                   # configured
 clock_mhz: 1132               # configured
 base_clock_mhz: 1132          # configured
 process_nm: 12                # the V100's
+block_issue_cycles: 0         # configured: every SM can get a block in every cycle
+first_launch_cycles: 0        # configured
 sm_port_bytes: 32             # configured
 l2_kb: 192                    # configured
 l2_latency: 193               # measured
 l2_far_latency: 0             # configured
 l2_ways: 24                   # configured
+l2_replacement: second_chance # estimate: likewise
 l2_bytes_per_cycle: 64        # configured: two slices
+l2_slice_bytes: 32            # configured
+crossbar_blocking: true       # configured: a queue at each input
+l2_fetch_bytes: 32            # configured
+copies_fill_l2: false         # configured
 atomic_cycles: 1              # measured: 203 cycles with all lanes on one address, against 175
 eager_write_back: false       # configured
 dram_gbps: 27.2               # configured
 dram_efficiency: 0.986        # measured: 23.7 of 24.0 bytes a cycle
 dram_latency: 317             # measured
 dram_channels: 1              # configured
+dram_channel_queues: 1        # configured
 dram_row_cycles: 30           # measured: 347 cycles with a new row at every access
 dram_row_interval: 53         # configured: tRC is 40 cycles at 850 MHz
 dram_queue: 256               # measured

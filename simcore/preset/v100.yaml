@@ -37,8 +37,11 @@ l2_kb: 6144 # MT4G
 l2_latency: 212 # gpu-benches latency
 l2_far_latency: 0 # MT4G: one segment
 l2_bytes_per_cycle: 1760 # gpu-benches cache bandwidth
+l2_slice_bytes: 32 # estimate
 dram_gbps: 900 # board data
 dram_efficiency: 0.97 # gpu-benches stream: between reading and writing alone
+dram_channels: 32 # estimate: four HBM2 stacks of 8
+dram_channel_queues: 20 # estimate, chosen as for the H100
 dram_latency: 433 # gpu-benches latency
 dram_write_cost: 1.2 # gpu-benches stream: scale against read
 

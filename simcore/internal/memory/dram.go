@@ -2,96 +2,115 @@ package memory
 
 import "github.com/smfarm/smfarm/simcore/internal/trace"
 
-// MaxChannels is the most DRAM channels.
-const MaxChannels = 64
+// rowBanks is the number of rows that a channel has open at once, as in HBM.
+const rowBanks = 16
 
-// banks is the number of rows that are open at once, as in an HBM channel.
-const banks = 16
-
-// dram is this SM's share of the chip's DRAM: a queue of limited size in front
-// of channels that each have an equal part of the bandwidth. The controller is
-// taken to reorder well, so a change of row delays its own requests and no others.
+// dram is a queue of limited size in front of channels, over which addresses are
+// interleaved every 256 bytes. A channel has queues of its own, which divide its
+// bandwidth and get its lines in a shuffled order. The controller is taken to reorder
+// well, so a change of row delays its own requests and no others.
 type dram struct {
-	queue    window
-	channels [MaxChannels]channel
-	banks    [banks]bank
+	params            *Params
+	counters          *Counters
+	inFlight          window
+	channels          uint32
+	queuesEach, banks uint32 // of a channel
+	queues            []dramQueue
+	rows              []openRow
+	readTicks         int64 // a sector's time in a queue
+	turnWriteTicks    int64
+	burstTicks        int64 // between the sectors of a line, which leave at the speed of the channel
+	// slack is how many ticks before its arrival a request can be served. It lets one
+	// SM that stands for many borrow, in a burst, what it left unused just before.
+	slack int64
 }
 
-type channel struct {
-	free    int64 // ticks
+type dramQueue struct {
+	server
 	reading bool
 }
 
-type bank struct {
-	page   uint32 // of its open row, counted from 1
+type openRow struct {
+	page   uint32 // counted from 1
 	opened int64
 }
 
-// scatter mixes an address. That stands for the other SMs' traffic too, which
-// arrives at random.
-func scatter(address uint32) uint32 {
-	h := address * 0x9e3779b1
-	return (h ^ h>>15) * 0x85ebca6b
+// reset makes the DRAM 1/share of the chip's. That has fewer queues rather than
+// slower ones where it can, so that requests wait as long at the same load.
+func (d *dram) reset(p *Params, share int, counters *Counters) {
+	channels := part(p.DRAMChannels, share)
+	d.params, d.counters, d.channels, d.slack = p, counters, uint32(channels), 0
+	d.queuesEach = uint32(part(p.DRAMChannels*p.ChannelQueues, share*channels))
+	d.banks = 2 * uint32(part(p.DRAMChannels*rowBanks/2, share*channels))
+	d.queues = zeroed(d.queues, channels*int(d.queuesEach))
+	if p.RowCycles > 0 {
+		d.rows = zeroed(d.rows, channels*int(d.banks))
+	}
+	d.inFlight.reset(max(p.DRAMQueue/share, trace.SectorsPerLine))
+	d.burstTicks = p.ReadTicks * int64(p.DRAMChannels)
+	d.setShare(float64(share))
 }
 
-// open returns when the line's row is open. A row is 2 KiB: every other 256
-// bytes of a page, whose two rows lie in different banks.
-func (m *System) open(at int64, number uint32) int64 {
-	p := &m.params
-	if p.RowCycles == 0 {
-		return at
-	}
-	page := number/trace.PageLines + 1
-	b := &m.dram.banks[(scatter(page)>>29<<1|number>>1&1)%banks]
-	if page != b.page {
-		b.page, b.opened = page, max(at+p.RowCycles, b.opened+p.RowInterval)
-	}
-	return b.opened
+func (d *dram) setShare(share float64) {
+	slower := share * float64(len(d.queues))
+	d.readTicks, d.turnWriteTicks = int64(float64(d.params.ReadTicks)*slower), int64(float64(d.params.TurnWriteTicks)*slower)
 }
 
-// transfer moves sectors of a line, each of which holds the chip's bus for the
-// given ticks, and returns the cycle at which the last one starts.
-func (m *System) transfer(c *channel, at int64, number uint32, sectors, ticks, sharers int64) int64 {
-	each := ticks * int64(m.stage.ActiveSMs)
-	if sharers > 1 {
-		each /= sharers
+// idle returns the cycle by which DRAM has done all that it was given.
+func (d *dram) idle() int64 {
+	var ticks int64
+	for i := range d.queues {
+		ticks = max(ticks, d.queues[i].free)
 	}
-	start := max(c.free, at<<tickBits)
-	c.free = start + sectors*each*int64(m.params.DRAMChannels)
-	m.Counters[DRAMTicks] += sectors * each
-	return max((start+(sectors-1)*each)>>tickBits, m.open(at, number))
+	return (ticks + TicksPerCycle - 1) >> tickBits
 }
 
-func (m *System) channelOf(number uint32) *channel {
-	return &m.dram.channels[uint64(scatter(number))*uint64(m.params.DRAMChannels)>>32%MaxChannels]
-}
-
-// readDRAM returns when the sectors reach the SM. Each is a request of its own.
-func (m *System) readDRAM(at int64, number uint32, sectors, sharers int64) int64 {
-	p, c := &m.params, m.channelOf(number)
-	requests, charged := sectors, sectors<<tickBits
-	if sharers > 1 {
-		requests, charged = (sectors+sharers-1)/sharers, charged/sharers
-	}
-	at = max(at, m.dram.queue.room(int(requests)))
-	arrives := m.transfer(c, at, number, sectors, p.ReadTicks, sharers) + p.DRAMLatency
-	c.reading = true
-	m.Counters[DRAMReads] += charged
-	m.dram.queue.take(int(requests), arrives-p.L2Latency)
+// read returns when a line's sectors reach the SM. Each is a request of its own.
+// The amount is in ticks of a sector.
+func (d *dram) read(line uint32, amount, at int64) int64 {
+	requests := int((amount + TicksPerCycle - 1) >> tickBits)
+	at = max(at, d.inFlight.room(requests))
+	arrives := d.transfer(line, amount, at, true) + d.params.DRAMLatency
+	d.counters[DRAMReads] += amount
+	d.inFlight.take(requests, arrives-d.params.L2Latency)
 	return arrives
 }
 
-// writeDRAM returns when the queue has taken the write, which is one request.
-func (m *System) writeDRAM(at int64, number uint32, sectors, sharers int64) int64 {
-	p, c := &m.params, m.channelOf(number)
-	ticks := p.ReadTicks
-	if c.reading {
-		ticks = p.TurnWriteTicks
-	}
-	at = max(at, m.dram.queue.room(1))
-	last := m.transfer(c, at, number, sectors, ticks, sharers)
-	c.reading = false
-	m.Counters[DRAMWrites] += sectors << tickBits / sharers
-	m.dram.queue.take(1, last+p.DRAMLatency-p.L2Latency)
+// write returns when DRAM has taken a write, which is one request.
+func (d *dram) write(line uint32, amount, at int64) int64 {
+	at = max(at, d.inFlight.room(1))
+	last := d.transfer(line, amount, at, false)
+	d.counters[DRAMWrites] += amount
+	d.inFlight.take(1, last+d.params.DRAMLatency-d.params.L2Latency)
 	return at
+}
+
+// transfer reserves the line's queue, and returns the cycle at which its last sector starts.
+func (d *dram) transfer(line uint32, amount, at int64, reading bool) int64 {
+	channel, run := interleave(line/2, d.channels)
+	q := &d.queues[channel*d.queuesEach+shuffle(2*run+line%2)%d.queuesEach]
+	ticks, whole := d.readTicks, d.params.ReadTicks
+	if q.reading && !reading {
+		ticks, whole = d.turnWriteTicks, d.params.TurnWriteTicks
+	}
+	q.reading = reading
+	d.counters[DRAMTicks] += int64(float64(amount) * float64(whole) / TicksPerCycle)
+	start := q.reserve(at<<tickBits-d.slack, int64(float64(amount)*float64(ticks)/TicksPerCycle))
+	last := (start + max(amount>>tickBits-1, 0)*d.burstTicks) >> tickBits
+	return max(last, d.open(channel, run, at))
+}
+
+// open returns when a row is open. A row is 2 KiB: every other 256 bytes of a
+// 4 KiB page of the channel, whose two rows lie in different banks.
+func (d *dram) open(channel, run uint32, at int64) int64 {
+	p := d.params
+	if p.RowCycles == 0 {
+		return at
+	}
+	page := run/(trace.PageLines/2) + 1
+	row := &d.rows[channel*d.banks+2*scatter(page, d.banks/2)+run%2]
+	if page != row.page {
+		row.page, row.opened = page, max(at+p.RowCycles, row.opened+p.RowInterval)
+	}
+	return max(row.opened, at)
 }

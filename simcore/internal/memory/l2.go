@@ -1,169 +1,197 @@
 package memory
 
-// The other SMs are taken to do as this one does. Each line that it brings into
-// L2 therefore stands for one line of every active SM, less those that share it,
-// and weighs that much against the capacity of the whole L2.
-const weightUnit = 16
+import "github.com/smfarm/smfarm/simcore/internal/trace"
 
-// sharers says what the other SMs do with the data of an access.
-type sharers struct {
-	count int64 // SMs, this one included, that one fetch from DRAM serves
-	// fetched means that an earlier wave or launch left the data in L2, and
-	// paid means that it was an earlier launch. Distance is how deep in L2 it lies.
-	fetched, paid bool
-	distance      int64
+// L2 is the chip's L2 cache, with the DRAM behind it.
+type L2 struct {
+	Counters Counters
+	params   Params
+	turn     turn
+	tags     cache
+	setsEach uint32 // of a slice, or 0 if the slices have too few to divide them
+	data     sliceArray
+	dram     dram
+
+	// A split L2 holds a line in the near half until half of L2's lines have entered
+	// that half after it. nearCount counts those entries, and wraps round.
+	nearCount, nearLines uint32
 }
 
-func (m *System) sharersOf(*request, uint32) sharers { return sharers{count: 1} }
-
-// link sends sectors between the SM and L2, holding the link extra cycles more,
-// and returns the cycle at which the last of them starts. L1 stalls until they
-// are all in its miss queue.
-func (m *System) link(r *request, sectors, extra int64) int64 {
-	busy := sectors*m.linkTicks + extra<<tickBits
-	m.linkFree = max(m.linkFree, r.at<<tickBits) + busy
-	r.at = max(r.at, (m.linkFree-m.params.MissQueue*m.linkTicks)>>tickBits)
-	m.Counters[L2Sectors] += sectors
-	m.Counters[LinkTicks] += busy
-	return (m.linkFree - m.linkTicks) >> tickBits
+// Reset empties L2. With a share above 1, it is the part that one of so many SMs
+// has if all do the same work, on data of their own.
+func (m *L2) Reset(p *Params, share int) {
+	m.Counters, m.params, m.turn = Counters{}, *p, alone
+	m.data.reset(&m.params, share)
+	m.dram.reset(&m.params, share, &m.Counters)
+	m.resetTags(p.L2Lines/share, len(m.data.slices))
 }
 
-// read returns when sectors arrive from L2, or from DRAM through it.
-func (m *System) read(r *request, number uint32, sectors uint8, extra int64) int64 {
-	p, e := &m.params, &m.l2.entries[number]
-	at := m.link(r, sectorCount(sectors), extra)
-	others := m.sharersOf(r, number)
-	weight := m.weight(others.count)
-	arrives := at + p.L2Latency
-	if p.L2FarLatency > 0 && *e&present != 0 && m.near-m.nearSince[number] > m.l2.capacity/2 {
-		arrives = at + p.L2FarLatency
-		m.enterNear(number, weight)
+func (m *L2) resetTags(lines, slices int) {
+	const fewestSets = 16 // with fewer, rounding a slice to whole sets would lose too much
+	if m.setsEach = uint32(lines / slices / max(m.params.L2.Ways, 1)); m.setsEach >= fewestSets {
+		lines = int(m.setsEach) * slices * m.params.L2.Ways
+	} else {
+		m.setsEach = 0
 	}
-	missing := sectors &^ e.sectors()
-	if missing != sectors {
-		*e |= used
-		arrives = max(arrives, e.ready())
-		if missing == 0 {
-			return arrives
+	m.tags.reset(lines, m.params.L2)
+	m.nearCount, m.nearLines = 0, uint32(lines/2)
+}
+
+// BeginTurn says that the requests that follow are of an SM that runs from cycle
+// start, for at most so many cycles, while others are not yet past that cycle.
+func (m *L2) BeginTurn(start, length int64) { m.turn = turn{start, length} }
+
+// BeginTurnAlone says that the requests that follow are of the only SM that runs.
+func (m *L2) BeginTurnAlone() { m.turn = alone }
+
+// Idle returns the cycle by which DRAM has done all that it was given.
+func (m *L2) Idle() int64 { return m.dram.idle() }
+
+// Busiest returns the most ticks for which one slice has been held, and one line by atomics.
+func (m *L2) Busiest() (slice, line int64) { return m.data.busiestSlice(), m.data.busiestLine }
+
+// CopyIn takes what the host has written, in order. As much as fits stays in L2,
+// clean and in the far half. The copies are no part of the simulated time.
+func (m *L2) CopyIn(ranges []trace.LineRange) {
+	// What comes before the last lines that fit would only be evicted again.
+	skip := -int64(m.tags.sets * m.tags.ways)
+	for _, r := range ranges {
+		skip += int64(r.End - r.First)
+	}
+	for _, r := range ranges {
+		skipped := min(max(skip, 0), int64(r.End-r.First))
+		skip -= skipped
+		for line := r.First + uint32(skipped); line < r.End; line++ {
+			e := m.tags.find(line)
+			if e == nil {
+				e, _, _ = m.tags.insert(line, m.setOf(line))
+			}
+			e.state, e.nearSince = sectorFlags, m.nearCount-m.nearLines-1
+		}
+	}
+}
+
+func (m *L2) sliceOf(line uint32) uint32 {
+	slice, _ := interleave(line, uint32(len(m.data.slices)))
+	return slice
+}
+
+func (m *L2) setOf(line uint32) uint32 {
+	if m.setsEach == 0 {
+		set, _ := interleave(line, m.tags.sets)
+		return set
+	}
+	slice, run := interleave(line, uint32(len(m.data.slices)))
+	set, _ := interleave(run, m.setsEach)
+	return slice*m.setsEach + set
+}
+
+func (m *L2) read(line uint32, sectors uint8, sent int64) (arrives, latency int64) {
+	at, lag := m.turn.join(sent)
+	_, arrives, latency = m.fetch(line, sectors, at, lag)
+	return arrives, latency
+}
+
+func (m *L2) atomic(line uint32, sectors uint8, sent, turns int64) (arrives, latency int64) {
+	p := &m.params
+	at, lag := m.turn.join(sent)
+	e, arrives, latency := m.fetch(line, sectors, at, lag)
+	lastTurn := m.data.holdLine(line, turns*p.AtomicCycles<<tickBits, at) + (turns-1)*p.AtomicCycles
+	m.markDirty(e, line, sectors, at)
+	return max(arrives, lastTurn+lag+latency), latency
+}
+
+// write stores sectors without fetching the rest of their line.
+func (m *L2) write(line uint32, sectors uint8, sent int64) int64 {
+	at, lag := m.turn.join(sent)
+	n := sectorCount(sectors)
+	passed := m.data.pass(m.sliceOf(line), n, at-m.params.portLead(n))
+	e := m.tags.find(line)
+	if e != nil {
+		m.tags.hit(e)
+	} else {
+		e, at = m.insert(line, at)
+	}
+	if e != nil {
+		e.state |= state(sectors)
+	}
+	return max(sent, max(passed, m.markDirty(e, line, sectors, at))+lag) + m.params.L2Latency
+}
+
+// fetch passes sectors through their slice, from DRAM if need be. It also returns
+// the line's entry, which is nil if there is no L2.
+func (m *L2) fetch(line uint32, sectors uint8, at, lag int64) (e *entry, arrives, latency int64) {
+	p := &m.params
+	passed := m.data.pass(m.sliceOf(line), sectorCount(sectors), at) + lag
+	e, latency = m.tags.find(line), p.L2Latency
+	var present uint8
+	if e != nil {
+		m.tags.hit(e)
+		if p.L2FarLatency > 0 && m.nearCount-e.nearSince > m.nearLines {
+			latency = p.L2FarLatency
+			m.enterNear(e)
+		}
+		if present = e.sectors(); sectors&present != 0 {
+			arrives = e.ready()
+		}
+		if sectors&^present == 0 {
+			return e, max(arrives, passed+latency), latency
 		}
 	}
 
-	filled := arrives
-	if others.fetched && p.L2FarLatency > 0 && others.distance > p.L2Lines/2 {
-		filled = at + p.L2FarLatency
+	missing := p.widen(sectors&^present) &^ present
+	filled := max(m.dram.read(line, sectorCount(missing)<<tickBits, at)+lag, passed+p.DRAMLatency)
+	if e == nil {
+		e, _ = m.insert(line, at)
 	}
-	if !others.paid {
-		// Fetched data comes from L2 at once, but this SM still bears its part of the bus.
-		if fromDRAM := m.readDRAM(r.at, number, sectorCount(missing), others.count); !others.fetched {
-			filled = max(fromDRAM, at+p.DRAMLatency)
-		}
-	}
-	if resident, _ := m.allocateL2(number, weight, at); resident {
+	if e != nil {
 		e.fill(missing, filled)
 	}
-	return max(arrives, filled)
+	return e, max(arrives, filled), p.DRAMLatency
 }
 
-// write stores sectors in L2 without fetching, and returns when that is acknowledged.
-func (m *System) write(r *request, number uint32, sectors uint8) int64 {
-	at := m.link(r, sectorCount(sectors), 0)
-	count := m.sharersOf(r, number).count
-	resident, at := m.allocateL2(number, m.weight(count), at)
-	if resident {
-		m.l2.entries[number] |= entry(sectors)
+// portLead returns how long before the last of a write's sectors the first crossed the port.
+func (p *Params) portLead(sectors int64) int64 { return (sectors - 1) * p.PortTicks >> tickBits }
+
+// widen adds the sectors that a miss reads together with the given ones.
+func (p *Params) widen(sectors uint8) uint8 {
+	switch {
+	case p.FetchSectors == 2:
+		return sectors | sectors&0b0101<<1 | sectors&0b1010>>1
+	case p.FetchSectors > 2:
+		return uint8(sectorFlags)
+	default:
+		return sectors
 	}
-	return m.soil(number, sectors, at, count) + m.params.L2Latency
 }
 
-// soil marks sectors dirty, and returns when DRAM's queue has taken any write that this causes.
-func (m *System) soil(number uint32, sectors uint8, at, sharers int64) int64 {
-	e := &m.l2.entries[number]
-	fresh := sectors &^ e.dirty()
-	if *e&present != 0 {
-		*e |= entry(sectors) << dirtyShift
-		if fresh == 0 || !m.params.EagerWriteBack {
+func (m *L2) enterNear(e *entry) {
+	e.nearSince = m.nearCount
+	m.nearCount++
+}
+
+// insert makes a line resident, if there is an L2. It also returns when DRAM has
+// taken the write-back of the line that had to go.
+func (m *L2) insert(line uint32, at int64) (*entry, int64) {
+	if m.tags.ways == 0 {
+		return nil, at
+	}
+	e, victim, evicted := m.tags.insert(line, m.setOf(line))
+	m.enterNear(e)
+	if evicted.dirty() != 0 && !m.params.EagerWriteBack {
+		at = m.dram.write(victim, sectorCount(evicted.dirty())<<tickBits, at)
+	}
+	return e, at
+}
+
+// markDirty returns when DRAM has taken any write that the sectors cause now.
+func (m *L2) markDirty(e *entry, line uint32, sectors uint8, at int64) int64 {
+	if e != nil {
+		sectors &^= e.dirty()
+		e.state |= state(sectors) << dirtyShift
+		if sectors == 0 || !m.params.EagerWriteBack {
 			return at
 		}
 	}
-	return m.writeDRAM(at, number, sectorCount(fresh), sharers)
-}
-
-func (m *System) weight(sharers int64) int64 {
-	weight := int64(m.stage.ActiveSMs) * weightUnit
-	if sharers > 1 {
-		weight /= sharers
-	}
-	return weight
-}
-
-func (m *System) enterNear(number uint32, weight int64) {
-	if m.params.L2FarLatency > 0 {
-		m.nearSince[number] = m.near
-		m.near += weight
-	}
-}
-
-// allocateL2 makes the line resident if L2 can hold it at all. It also returns
-// when DRAM's queue has taken the dirty lines that had to go.
-func (m *System) allocateL2(number uint32, weight, at int64) (bool, int64) {
-	e := &m.l2.entries[number]
-	if *e&present != 0 {
-		*e |= used
-		return true, at
-	}
-	if weight > m.l2.capacity {
-		return false, at
-	}
-	for m.l2.held+weight > m.l2.capacity {
-		victim := m.l2.popVictim()
-		at = m.clean(victim, at)
-		m.l2.entries[victim.line] = 0
-	}
-	if m.early.share > 0 {
-		at = m.cleanNext(at)
-	}
-	m.l2.push(resident{number, uint32(weight)})
-	*e = present
-	m.enterNear(number, weight)
-	return true, at
-}
-
-// clean writes a resident line back if that is still to do, and returns when DRAM's queue has taken it.
-func (m *System) clean(r resident, at int64) int64 {
-	e := &m.l2.entries[r.line]
-	if e.dirty() != 0 && !m.params.EagerWriteBack {
-		at = m.writeDRAM(at, r.line, sectorCount(e.dirty()), max(m.weight(1)/int64(r.weight), 1))
-	}
-	*e &^= dirtyFlags
-	return at
-}
-
-// FillsWithin reports whether L2 would be full with n times what it holds.
-func (m *System) FillsWithin(n int64) bool { return n*m.l2.held >= m.l2.capacity }
-
-// earlyCleaning is the state of WriteBackEarly. Shares are in ticks of a whole.
-type earlyCleaning struct {
-	share, credit int64
-	next          uint // in L2's ring
-}
-
-// WriteBackEarly has each new line of this stage cause the write-back that it
-// would if L2 were full, for the share of a footprint of so many lines that L2
-// cannot hold. It lets a short sample of a launch see the launch's write-backs.
-func (m *System) WriteBackEarly(footprint int64) {
-	if excess := footprint - m.params.L2Lines; excess > 0 && !m.params.EagerWriteBack {
-		m.early = earlyCleaning{share: excess * TicksPerCycle / footprint, next: m.l2.head}
-	}
-}
-
-func (m *System) cleanNext(at int64) int64 {
-	e := &m.early
-	if e.credit += e.share; e.credit < TicksPerCycle {
-		return at
-	}
-	e.credit -= TicksPerCycle
-	if e.next++; e.next <= m.l2.head || e.next > m.l2.tail {
-		return at // eviction has caught up
-	}
-	return m.clean(m.l2.ring[(e.next-1)&uint(len(m.l2.ring)-1)], at)
+	return m.dram.write(line, sectorCount(sectors)<<tickBits, at)
 }

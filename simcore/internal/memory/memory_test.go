@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/smfarm/smfarm/simcore/internal/trace"
@@ -13,20 +15,27 @@ const (
 
 // rig is a memory system with 4 lines of L1 and 16 of L2, that moves a sector a cycle.
 type rig struct {
-	System
+	l1  L1
+	l2  L2
 	now int64
 }
 
-func newRig(change func(*Params)) *rig {
+func newRig(change func(*Params)) *rig { return newSharedRig(1, change) }
+
+// newSharedRig is one of so many SMs that all do the same.
+func newSharedRig(share int, change func(*Params)) *rig {
+	anywhere := Associativity{Ways: 16, Replacement: "second_chance"}
 	p := Params{
-		Queue: 1, BankCycles: 1, L1Latency: l1Hit, MissRegisters: 64, MissQueue: 64, StoreQueue: 64,
-		L2Lines: 16, L2Latency: l2Hit, PortTicks: TicksPerCycle, DRAMLatency: dramMiss, DRAMChannels: 1, DRAMQueue: 64,
-		ReadTicks: TicksPerCycle, TurnWriteTicks: TicksPerCycle, L1CachesGlobal: true,
+		Queue: 1, BankCycles: 1, L1: anywhere, L1Latency: l1Hit, L1CachesGlobal: true,
+		MissRegisters: 64, MissQueue: 64, StoreQueue: 64, PortTicks: TicksPerCycle,
+		L2: anywhere, L2Lines: 16, L2Slices: 1, L2Latency: l2Hit,
+		DRAMLatency: dramMiss, DRAMChannels: 1, ChannelQueues: 1, DRAMQueue: 64, ReadTicks: TicksPerCycle, TurnWriteTicks: TicksPerCycle,
 	}
 	change(&p)
 	r := new(rig)
-	r.Reset(&p, &trace.Trace{Lines: 128}, 0)
-	r.Begin(Stage{ActiveSMs: 1, L1Lines: 4})
+	r.l2.Reset(&p, share)
+	r.l1.Reset(&p, &r.l2, 0, 0)
+	r.l1.Begin(4)
 	return r
 }
 
@@ -36,7 +45,7 @@ func unchanged(*Params) {}
 func (r *rig) start(route Route, line, sectors uint32) int64 {
 	const onePassOneLine = 1 | 1<<16 // a trace.Header
 	stream := []uint32{onePassOneLine, line<<trace.SectorsPerLine | sectors}
-	done, _, _ := r.Access(route, r.now, stream, 0)
+	done, _, _ := r.l1.Access(route, r.now, stream, 0)
 	return done - r.now
 }
 
@@ -61,7 +70,7 @@ func TestSectorsAreFetchedOneByOne(t *testing.T) {
 	expect(t, "a hit", r.finish(Load, 0, 0b0001), l1Hit)
 	expect(t, "past L1", r.finish(LoadPastL1, 0, 0b0001), l2Hit)
 	expect(t, "the other three sectors", r.finish(Load, 0, wholeLine), dramMiss+2)
-	expect(t, "sectors read", r.Counters[DRAMReads], 4*TicksPerCycle)
+	expect(t, "sectors read", r.l2.Counters[DRAMReads], 4*TicksPerCycle)
 }
 
 func TestALineInUseOutlivesAStream(t *testing.T) {
@@ -87,13 +96,13 @@ func TestEachDirtySectorIsWrittenBackOnce(t *testing.T) {
 		expect(t, "a store", r.finish(Store, 0, 0b0011), l2Hit+1)
 		r.finish(Store, 0, 0b0110)
 		expect(t, "a load of what was stored", r.finish(Load, 0, 0b0111), l1Hit)
-		if written := r.Counters[DRAMWrites] > 0; written != eager {
+		if written := r.l2.Counters[DRAMWrites] > 0; written != eager {
 			t.Errorf("eager %v: written before eviction: %v", eager, written)
 		}
 		for line := range uint32(40) {
 			r.finish(Load, 1+line, 1)
 		}
-		expect(t, "sectors written", r.Counters[DRAMWrites], 3*TicksPerCycle)
+		expect(t, "sectors written", r.l2.Counters[DRAMWrites], 3*TicksPerCycle)
 	}
 }
 
@@ -120,8 +129,72 @@ func TestOnlyANewRowCostsMore(t *testing.T) {
 	expect(t, "the open row", r.finish(Load, 4, 1), dramMiss)
 }
 
-func TestActiveSMsDivideTheBandwidth(t *testing.T) {
-	r := newRig(unchanged)
-	r.Begin(Stage{ActiveSMs: 8, L1Lines: 4})
-	expect(t, "four sectors", r.finish(Load, 0, wholeLine), dramMiss+3*8)
+func TestCopiesDivideTheBandwidth(t *testing.T) {
+	r := newSharedRig(8, unchanged)
+	r.start(Load, 0, wholeLine)
+	expect(t, "the sector after a line", r.start(Load, 1, 1), dramMiss+4*8)
+}
+
+func TestAMissCanFetchTheNeighbouringSector(t *testing.T) {
+	r := newRig(func(p *Params) { p.FetchSectors = 2 })
+	r.finish(Load, 0, 0b0100)
+	expect(t, "its neighbour", r.finish(Load, 0, 0b1000), l2Hit)
+	expect(t, "the other half of the line", r.finish(Load, 0, 0b0010), dramMiss+1)
+}
+
+func TestLinesOfOneSetEvictEachOther(t *testing.T) {
+	r := newRig(func(p *Params) { p.L2.Ways = 1 })
+	conflicting := uint32(1)
+	for r.l2.setOf(conflicting) != r.l2.setOf(0) {
+		conflicting++
+	}
+	r.finish(LoadPastL1, 0, 1)
+	r.finish(LoadPastL1, 1, 1)
+	expect(t, "after a line of another set", r.finish(LoadPastL1, 0, 1), l2Hit)
+	r.finish(LoadPastL1, conflicting, 1)
+	expect(t, "after one of its own", r.finish(LoadPastL1, 0, 1), dramMiss)
+}
+
+func TestAtomicsOnOneLineTakeTurns(t *testing.T) {
+	const each = 50
+	r := newRig(func(p *Params) { p.AtomicCycles = each })
+	r.finish(Load, 0, 1)
+	r.finish(Load, 1, 1)
+	r.finish(Atomic, 0, 1)
+	expect(t, "another line", r.start(Atomic, 1, 1), l2Hit+1)
+	expect(t, "the same line", r.start(Atomic, 0, 1), l2Hit+each)
+}
+
+func TestAddressesSpreadEvenly(t *testing.T) {
+	const places, count = 75, 75 * 256
+	for name, place := range map[string]func(uint32) uint32{
+		"interleaved": func(i uint32) uint32 { p, _ := interleave(i, places); return p },
+		"strided":     func(i uint32) uint32 { p, _ := interleave(i*places*32, places); return p },
+		"shuffled":    func(i uint32) uint32 { return shuffle(i) % places },
+	} {
+		var load [places]int
+		for i := range uint32(count) {
+			load[place(i)]++
+		}
+		if most := slices.Max(load[:]); most > count/places*11/10 {
+			t.Errorf("%s addresses put %d in one place, of %d on average", name, most, count/places)
+		}
+	}
+}
+
+func TestTheSampleHasOneLineOfEachRegionAndNests(t *testing.T) {
+	const lines = 1 << 12
+	for shift := range uint(10) {
+		regions := map[uint32]int{}
+		for line := range uint32(lines) {
+			if InSample(line, shift) {
+				regions[line>>shift]++
+			} else if InSample(line, shift+1) {
+				t.Errorf("line %d is only in the smaller sample of shift %d", line, shift+1)
+			}
+		}
+		if most := slices.Max(slices.Collect(maps.Values(regions))); len(regions) != lines>>shift || most != 1 {
+			t.Errorf("shift %d samples %d regions, up to %d times", shift, len(regions), most)
+		}
+	}
 }

@@ -29,6 +29,7 @@ func (b *block) indexOf(w *warp) int { return slices.Index(b.slots, w.slot) }
 // residents is the SM's slots, and the unit that launches blocks into them.
 type residents struct {
 	freeWarps, freeBlocks policy.Set
+	launched              int // blocks
 	launcherFree          int64
 	storesDone            int64
 	warps                 [MaxWarps]*warp // by slot; the schedulers hold them
@@ -37,7 +38,7 @@ type residents struct {
 
 func (m *SM) resetResidents() {
 	all := policy.Set{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
-	m.freeWarps, m.freeBlocks, m.launcherFree, m.storesDone = all, all, 0, 0
+	m.freeWarps, m.freeBlocks, m.launched, m.launcherFree, m.storesDone = all, all, 0, 0, 0
 	for slot := range m.params.WarpSlots {
 		m.warps[slot] = &m.schedulers[slot%m.params.Schedulers].warps[slot/m.params.Schedulers]
 	}
@@ -55,9 +56,20 @@ func (m *SM) StoresDone() int64 { return m.storesDone }
 // HoldLauncher keeps the SM from setting a block up before a cycle.
 func (m *SM) HoldLauncher(until int64) { m.launcherFree = max(m.launcherFree, until) }
 
+// Forget drops all references to the last trace. The SM must be Reset before it is used again.
+func (m *SM) Forget() {
+	m.program, m.blocks = Program{}, nil
+	for _, s := range m.schedulers {
+		if s != nil {
+			clear(s.warps[:cap(s.warps)])
+		}
+	}
+}
+
 // Launch gives a block the lowest free slots in cycle now. Its warps are set up one
-// at a time, and all wake together. The caller has checked that it fits.
-func (m *SM) Launch(id Block, now int64) {
+// at a time, and all wake together. The caller has checked that it fits. Keep cuts
+// its loops short, as in [trace.BlockReader.ReadPart].
+func (m *SM) Launch(id Block, keep []int, now int64) {
 	t := m.program.trace
 	l := &t.Launches[id.Launch]
 	setUp := int64(l.WarpsPerBlock) * m.params.WarpLaunch
@@ -71,10 +83,10 @@ func (m *SM) Launch(id Block, now int64) {
 		m.blocks = append(m.blocks, new(block))
 	}
 	b := m.blocks[slot]
-	*b = block{Block: id, busyUntil: launched, slots: b.slots[:0], reader: b.reader}
-	for _, work := range b.reader.Read(t, l, id.Index) {
-		w := m.warps[takeLowest(&m.freeWarps)]
-		b.slots = append(b.slots, w.slot)
+	*b = block{Block: id, busyUntil: launched, slots: b.slots, reader: b.reader}
+	m.takeWarpSlots(b, l.WarpsPerBlock)
+	for i, work := range b.reader.ReadPart(t, l, id.Index, keep) {
+		w := m.warps[b.slots[i]]
 		if work.Path[0] == 0 {
 			continue
 		}
@@ -91,6 +103,21 @@ func (m *SM) Launch(id Block, now int64) {
 	}
 	if b.running == 0 {
 		m.setAlarm(alarm{cycle: b.busyUntil + m.params.BlockRetire, slot: slot, retire: true})
+	}
+}
+
+// takeWarpSlots gives a block the lowest free slots. Rotating its warps among them
+// keeps a warp with more work, which is often the first, from landing on the same
+// scheduler in every block.
+func (m *SM) takeWarpSlots(b *block, warps int) {
+	var shift int
+	if m.params.RotateWarps {
+		shift = m.launched % min(warps, m.params.Schedulers)
+	}
+	m.launched++
+	b.slots = resize(b.slots, warps)
+	for i := range warps {
+		b.slots[(i+warps-shift)%warps] = takeLowest(&m.freeWarps)
 	}
 }
 

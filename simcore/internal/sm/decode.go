@@ -123,12 +123,7 @@ func (p *Program) decodeIssue(o *op, design *Params, mem *memory.Params) {
 }
 
 func (o *action) decodeArithmetic(class trace.Class, work int64, design *Params) {
-	timing := design.Classes[class]
-	if class == trace.Tensor && design.TensorFMAs > 0 {
-		const longest = 1 << 24 // keeps a result within an int32
-		timing.Interval = min(max((work+design.TensorFMAs-1)/design.TensorFMAs, 1), longest)
-		timing.Latency += timing.Interval
-	}
+	timing := design.TimingOf(class, work)
 	reason := WarpWait
 	if timing.Unit == LSUUnit || timing.Unit == SFUUnit || class == trace.Shuffle {
 		reason = WarpShortScoreboard

@@ -16,7 +16,7 @@ func init() {
 		0x5ae6e06e5ad82e68, // alarms
 	)
 	guard.Check("sm/block.go", asmgen_block_go,
-		0x99dcb5d9b59ab0f8, // residents
+		0x0dc7dd1d56897056, // residents
 	)
 	guard.Check("sm/collector.go", asmgen_collector_go,
 		0x31163473e07b2161, // collectors
@@ -64,7 +64,7 @@ func init() {
 	)
 	guard.Check("sm/params.go", asmgen_params_go,
 		0x766230ff1936f04f, // MaxSchedulers
-		0xc77251a9d940d473, // Params
+		0xf769f77aa05b8db1, // Params
 		0xf2c1c709be447cac, // ClassTiming
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,
@@ -103,7 +103,7 @@ func init() {
 	)
 	guard.Check("sm/sm.go", asmgen_sm_go,
 		0x071f66260aec92eb, // Never
-		0x1c67b4b6649e9d53, // SM
+		0xf6180fe6b6adaec1, // SM
 		0xb82d00316a2f8b8f, // loop
 		0x46e2c0c9c0c8fee5, // visitUntilStop
 		0x8da8c816ab7c6e4e, // round

@@ -13,10 +13,13 @@ type Issue struct {
 	Stalls WarpStalls
 }
 
-// Observe has the SM call visit for each instruction, until its next Reset. The
-// Issue is valid only during the call.
+// Observe has the SM call visit for each instruction, until it is Reset or visit
+// is nil. It must have no blocks. The Issue is valid only during the call.
 func (m *SM) Observe(visit func(*Issue)) {
-	m.features, m.observer = m.features|observing, &observer{visit: visit}
+	m.features, m.observer = m.features&^observing, nil
+	if visit != nil {
+		m.features, m.observer = m.features|observing, &observer{visit: visit}
+	}
 }
 
 type observer struct {

@@ -33,6 +33,7 @@ type Params struct {
 	FetchLatency int64
 
 	BlockLaunch, WarpLaunch, BlockRetire int64
+	RotateWarps                          bool // successive blocks start on different schedulers
 	RetireWaitsForStores                 bool
 }
 
@@ -44,4 +45,29 @@ func (p *Params) positions() int { return max((p.WarpSlots+p.Schedulers-1)/p.Sch
 type ClassTiming struct {
 	Unit              Unit
 	Latency, Interval int64
+}
+
+// TimingOf returns the timing of an instruction with so much tensor work. The latency
+// of one that is not in the class table is not the SM's to know, and is 0.
+func (p *Params) TimingOf(class trace.Class, work int64) ClassTiming {
+	const longest = 1 << 24 // keeps a write-back within an int32
+	switch {
+	case class == trace.Tensor && p.TensorFMAs > 0:
+		interval := min(max((work+p.TensorFMAs-1)/p.TensorFMAs, 1), longest)
+		return ClassTiming{TensorUnit, p.Classes[class].Latency + interval, interval}
+	case int(class) < trace.TableClasses:
+		return p.Classes[class]
+	case class <= trace.AsyncCopy:
+		return ClassTiming{Unit: LSUUnit, Interval: p.LSUInterval}
+	default:
+		return ClassTiming{}
+	}
+}
+
+// Pipelines returns how many pipelines of a unit the SM has, if it has the unit.
+func (p *Params) Pipelines(u Unit) int {
+	if p.Pools[u] > 0 {
+		return p.Pools[u]
+	}
+	return p.Schedulers
 }

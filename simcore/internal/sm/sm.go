@@ -60,7 +60,7 @@ type SM struct {
 	schedulers [2*MaxSchedulers + 1]*scheduler
 	allWarps   []warp
 	icache     icache
-	memory     *memory.System
+	memory     *memory.L1
 	observer   *observer
 	counts     counts
 	wheel      wheel
@@ -70,7 +70,7 @@ type SM struct {
 }
 
 // Reset empties the SM, and readies it to run a program.
-func (m *SM) Reset(p *Params, program *Program, mem *memory.System) {
+func (m *SM) Reset(p *Params, program *Program, mem *memory.L1) {
 	m.params, m.program, m.memory = *p, *program, mem
 	m.features, m.now, m.counts, m.observer = featuresOf(p), 0, counts{}, nil
 	m.alarms = m.alarms[:0]

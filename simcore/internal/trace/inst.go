@@ -120,7 +120,8 @@ var groups = [256]Group{
 	Load:   GroupMemory, Store: GroupMemory, Atomic: GroupMemory, AsyncCopy: GroupMemory, Shuffle: GroupMemory, Param: GroupMemory,
 }
 
-func (c Class) group() Group { return groups[c] }
+// Group returns the kind of work that the class does.
+func (c Class) Group() Group { return groups[c] }
 
 // Counts totals the work of some warps. No design changes it.
 type Counts struct {

@@ -155,7 +155,7 @@ func (c *Counts) addSteps(k *Kernel, steps []step) {
 	c.Instructions += int64(len(steps))
 	for _, s := range steps {
 		inst, lanes := &k.machine[s.inst], int64(s.lanes)
-		c.Lanes[inst.Class.group()] += lanes
+		c.Lanes[inst.Class.Group()] += lanes
 		c.Operands += lanes * int64(len(inst.Reads)+len(inst.Writes))
 		c.Flops += lanes * int64(inst.Flops)
 		if inst.Class == Tensor && lanes > 0 {

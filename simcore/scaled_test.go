@@ -3,14 +3,12 @@ package simcore_test
 import (
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/smfarm/smfarm/simcore"
-	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
@@ -47,14 +45,20 @@ var scalable = map[string]struct {
 
 var scalableKernels = slices.Sorted(maps.Keys(scalable))
 
+// scaledTrace has every SM run a scalable kernel.
 func scaledTrace(t testing.TB, name string, k int, cfg simcore.Config) *trace.Trace {
+	t.Helper()
+	return scaledAs(t, "per_sm", name, k, cfg)
+}
+
+func scaledAs(t testing.TB, launch, name string, k int, cfg simcore.Config) *trace.Trace {
 	t.Helper()
 	ptx, err := filepath.Abs(filepath.Join("workload", "builtin", name+".ptx"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "scaled.yaml")
-	manifest := fmt.Appendf(nil, "{ptx: %q, kernel: %s, launch: per_sm, vars: {k: %d}, %s}", ptx, name, k, scalable[name].launch)
+	manifest := fmt.Appendf(nil, "{ptx: %q, kernel: %s, launch: %s, vars: {k: %d}, %s}", ptx, name, launch, k, scalable[name].launch)
 	if err := os.WriteFile(path, manifest, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -67,68 +71,4 @@ func scaledTrace(t testing.TB, name string, k int, cfg simcore.Config) *trace.Tr
 		t.Fatal(err)
 	}
 	return tr
-}
-
-// hundredWaves returns the exact and the sampled simulation of a kernel of at least 100 waves.
-func hundredWaves(t testing.TB, name, chip string) (exact, sampled job) {
-	t.Helper()
-	cfg := design(t, chip)
-	tr := scaledTrace(t, name, int(math.Ceil(100/scalable[name].waves)), cfg)
-	return job{cfg, tr}, job{design(t, chip, "fidelity=sampled"), tr}
-}
-
-func cycleError(t testing.TB, exact, sampled job) float64 {
-	t.Helper()
-	want, got := simulate(t, exact.cfg, exact.trace), simulate(t, sampled.cfg, sampled.trace)
-	if !got.Estimated || want.Estimated || got.WarpInstructions != want.WarpInstructions {
-		t.Errorf("only the sampled result is an estimate, and both count all instructions:\n%+v\n%+v", got, want)
-	}
-	if got.Stalls.Total() != got.Cycles*int64(sampled.cfg.Schedulers) || got.WarpStalls.Total() != got.ResidentWarpCycles {
-		t.Errorf("the stalls do not add up: %+v", got)
-	}
-	return float64(got.Cycles)/float64(want.Cycles) - 1
-}
-
-func TestSampledComesCloseToExact(t *testing.T) {
-	var sum, n float64
-	for _, chip := range []string{"reference", "h100"} {
-		for _, name := range scalableKernels {
-			exact, sampled := hundredWaves(t, name, chip)
-			sum, n = sum+math.Abs(cycleError(t, exact, sampled)), n+1
-		}
-	}
-	if sum/n > 0.02 {
-		t.Errorf("the mean error is %.1f%%", 100*sum/n)
-	}
-}
-
-func TestAShortLaunchIsNeverSampled(t *testing.T) {
-	p := probe{body: body(chain(itrace.FP32, 0)), trips: 8, blocks: 15 * 32}
-	if got, want := p.run(t, design(t, "h100", "fidelity=sampled")), p.run(t, design(t, "h100")); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-// BenchmarkSampled sets sampled against exact simulation on kernels of 100 waves.
-func BenchmarkSampled(b *testing.B) {
-	for _, chip := range []string{"reference", "h100"} {
-		b.Run(chip, func(b *testing.B) {
-			var jobs []job
-			for _, name := range scalableKernels {
-				exact, sampled := hundredWaves(b, name, chip)
-				jobs = append(jobs, exact, sampled)
-			}
-			all := rates(b, jobs)
-			var gains []float64
-			var errorSum float64
-			for i, name := range scalableKernels {
-				gain, wrong := all[2*i+1]/all[2*i], cycleError(b, jobs[2*i], jobs[2*i+1])
-				fmt.Printf("%-20s %5.1f times as fast, %+.1f%% cycles\n", name, gain, 100*wrong)
-				gains, errorSum = append(gains, gain), errorSum+math.Abs(wrong)
-			}
-			b.ReportMetric(geometricMean(gains), "x-exact")
-			b.ReportMetric(slices.Min(gains), "x-exact-least")
-			b.ReportMetric(100*errorSum/float64(len(gains)), "%-mean-error")
-		})
-	}
 }

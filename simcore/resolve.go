@@ -4,20 +4,12 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/smfarm/smfarm/simcore/internal/chip"
 	"github.com/smfarm/smfarm/simcore/internal/memory"
 	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/policy"
 )
-
-// machine is the part of a plan that holds for all launches.
-type machine struct {
-	sm           sm.Params
-	memory       memory.Params
-	kernelLaunch int64
-	sampled      bool
-	cycleLimit   int64
-}
 
 // usage says which classes and routes a trace's instructions have.
 type usage struct {
@@ -35,36 +27,60 @@ func usageOf(t *trace.Trace) (u usage) {
 	return u
 }
 
-func (m *machine) resolve(c *Config, t *trace.Trace) (infeasible string) {
-	used := usageOf(t)
-	*m = machine{memory: memoryParams(c, t, &used), sampled: c.Fidelity == Sampled, cycleLimit: int64(c.CycleLimit)}
-	m.sm = sm.Params{
+// smallWork is the most warp instructions that the sampled fidelity times without a
+// shortcut, and about what it times of any larger workload.
+const smallWork = 1 << 20
+
+// resolve sets the parameters that a trace can feel, and returns why it cannot run if it cannot.
+func resolve(p *chip.Params, c *Config, t *trace.Trace) (infeasible string) {
+	used, copies := usageOf(t), copiesOf(c, t)
+	*p = chip.Params{
+		SMs: c.SMCount / copies, Copies: 1, Memory: memoryParams(c, t, &used),
+		BlockTicks:  int64(c.BlockIssueCycles*memory.TicksPerCycle) * int64(copies),
+		FirstLaunch: int64(c.FirstLaunchCycles), CycleLimit: int64(c.CycleLimit),
+	}
+	p.TurnCycles = turnCycles(p.SMs)
+	if t.Lines+t.LocalLines > 0 {
+		p.Copies, p.CopiesFillL2 = copies, c.CopiesFillL2
+	}
+	if len(t.Launches) > 1 {
+		p.NextLaunch = int64(c.KernelLaunchCycles)
+	}
+	if work := smallWork * int64(c.SampleScale); c.Fidelity == Sampled && t.Instructions() > work {
+		p.SampleWork = work
+	}
+	return resolveSM(&p.SM, c, t, &used)
+}
+
+// turnCycles returns how far one SM is advanced before the others catch up. Short turns
+// keep SMs in step, but cost more time the more SMs have to fit the host's caches.
+func turnCycles(sms int) int64 { return int64(min(max(2*sms, 16), 512)) }
+
+func resolveSM(p *sm.Params, c *Config, t *trace.Trace, used *usage) (infeasible string) {
+	*p = sm.Params{
 		Schedulers: c.Schedulers, Policy: string(c.Policy), DualIssue: c.DualIssue, Collectors: c.OperandCollectors,
 		IssueInterval: int64(c.IssueInterval), SwitchCycles: int64(c.WarpSwitchCycles), BranchCycles: 1,
 		BlockLaunch: int64(c.BlockLaunchCycles), WarpLaunch: int64(c.WarpLaunchCycles),
-		BlockRetire: int64(c.BlockRetireCycles), RetireWaitsForStores: c.RetireWaitsForStores,
+		BlockRetire: int64(c.BlockRetireCycles), RetireWaitsForStores: c.RetireWaitsForStores, RotateWarps: c.RotateWarps,
 	}
 	if scheduling, _ := policy.Schedulers.Lookup(string(c.Policy)); scheduling.ReadsFetchGroup {
-		m.sm.FetchGroup = c.FetchGroup
+		p.FetchGroup = c.FetchGroup
 	}
 	if used.classes[trace.Barrier] {
-		m.sm.BarrierCycles = int64(c.BarrierCycles)
+		p.BarrierCycles = int64(c.BarrierCycles)
 	}
 	if used.jumps {
-		m.sm.BranchCycles = int64(c.BranchCycles)
-	}
-	if len(t.Launches) > 1 {
-		m.kernelLaunch = int64(c.KernelLaunchCycles)
+		p.BranchCycles = int64(c.BranchCycles)
 	}
 	if !c.PerfectICache {
-		m.sm.ICacheLines = max(min(c.ICacheKB*1024/trace.LineBytes, t.CodeLines), 1)
-		m.sm.FetchLines, m.sm.FetchLatency = min(c.FetchBufferLines, m.sm.ICacheLines), c.l2Cycles()
+		p.ICacheLines = max(min(c.ICacheKB*1024/trace.LineBytes, t.CodeLines), 1)
+		p.FetchLines, p.FetchLatency = min(c.FetchBufferLines, p.ICacheLines), c.l2Cycles()
 	}
 	if used.classes[trace.Load] || used.classes[trace.Store] || used.classes[trace.Atomic] || used.classes[trace.AsyncCopy] {
-		m.sm.LSUInterval, m.sm.Pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool
+		p.LSUInterval, p.Pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool
 	}
 	for class, entry := range c.Classes.classes {
-		if used.classes[class] && !m.resolveClass(c, trace.Class(class), entry) {
+		if used.classes[class] && !resolveClass(p, c, trace.Class(class), entry) {
 			return fmt.Sprintf("the workload has %s instructions, and the design has no %s unit", trace.ClassNames[class], entry.Unit)
 		}
 	}
@@ -72,7 +88,7 @@ func (m *machine) resolve(c *Config, t *trace.Trace) (infeasible string) {
 }
 
 // resolveClass reports false if the design lacks the class's unit.
-func (m *machine) resolveClass(c *Config, class trace.Class, entry Class) bool {
+func resolveClass(p *sm.Params, c *Config, class trace.Class, entry Class) bool {
 	unit := entry.Unit
 	if unit == IntUnit && c.IntPipeline == IntShared {
 		unit = FP32Unit
@@ -82,7 +98,7 @@ func (m *machine) resolveClass(c *Config, class trace.Class, entry Class) bool {
 		return false
 	}
 	if pipes.Pooled {
-		m.sm.Pools[unit] = pipes.Count
+		p.Pools[unit] = pipes.Count
 	}
 	latency, interval := entry.Latency, entry.Interval
 	if latency == 0 {
@@ -92,11 +108,11 @@ func (m *machine) resolveClass(c *Config, class trace.Class, entry Class) bool {
 	case unit == NoUnit:
 		interval = 0
 	case interval == 0 && unit == TensorUnit && class == trace.Tensor:
-		m.sm.TensorFMAs = int64(max(pipes.Lanes/(1+entry.ExtraPasses), 1)) // each instruction has its own work
+		p.TensorFMAs = int64(max(pipes.Lanes/(1+entry.ExtraPasses), 1)) // each instruction has its own work
 	case interval == 0:
 		interval = ceilDiv(c.WarpSize, pipes.Lanes) * (1 + entry.ExtraPasses)
 	}
-	m.sm.Classes[class] = sm.ClassTiming{Unit: unit, Latency: int64(latency + entry.ExtraLatency), Interval: int64(interval)}
+	p.Classes[class] = sm.ClassTiming{Unit: unit, Latency: int64(latency + entry.ExtraLatency), Interval: int64(interval)}
 	return true
 }
 
@@ -115,8 +131,17 @@ func (c *Config) l2Cycles() int64 {
 	return min(int64(c.L2Latency), c.dramCycles())
 }
 
+// crossbarEfficiency returns the throughput of a saturated crossbar with a queue at
+// each input, over that of one whose queues never block each other. Packets go to
+// outputs at random, and only the first of a queue can leave. This is Baskett and
+// Smith's approximation; for a large square crossbar it gives the known 0.586.
+func crossbarEfficiency(inputs, outputs int) float64 {
+	ports := float64(inputs+outputs) - 0.5
+	return (ports - math.Sqrt(float64(ports*ports)-float64(2*inputs*outputs))) / float64(min(inputs, outputs))
+}
+
 func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
-	p := memory.Params{Queue: c.LSUQueue, BankCycles: int64(c.BankCycles)}
+	p := memory.Params{Queue: c.LSUQueue, BankCycles: int64(c.BankCycles), DRAMLatency: 1}
 	if used.spaces[trace.Shared] {
 		p.SharedLatency = int64(c.SharedLatency)
 	}
@@ -138,15 +163,24 @@ func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
 	dramBytes := c.DRAMGBps * c.DRAMEfficiency * 1000 / c.ClockMHz
 	p.L1Latency, p.L1CachesGlobal = int64(c.L1Latency), c.L1CachesGlobal
 	p.MissRegisters, p.StoreQueue = c.L1MissRegisters, c.StoreQueue
-	p.L2Lines, p.EagerWriteBack = int64(c.L2KB)*1024/trace.LineBytes, c.EagerWriteBack
+	p.L2Lines, p.EagerWriteBack = c.L2KB*1024/trace.LineBytes, c.EagerWriteBack
+	p.L1 = memory.Associativity{Ways: c.L1Ways, Replacement: string(c.L1Replacement)}
+	p.L2 = memory.Associativity{Ways: c.L2Ways, Replacement: string(c.L2Replacement)}
+	p.L2Slices = max(int(math.Round(c.L2BytesPerCycle/float64(c.L2SliceBytes))), 1)
+	if p.FetchSectors = 1; c.L2KB > 0 {
+		p.FetchSectors = c.L2FetchBytes / trace.SectorBytes
+	}
 	p.PortTicks, p.L2Ticks = ticks(c.SMPortBytes), ticks(c.L2BytesPerCycle)
+	if c.CrossbarBlocking {
+		p.L2Ticks = ticks(c.L2BytesPerCycle * crossbarEfficiency(p.L2Slices, c.SMCount))
+	}
 	p.DRAMLatency, p.L2Latency = c.dramCycles(), c.l2Cycles()
 	p.L2FarLatency = min(int64(c.L2FarLatency), p.DRAMLatency)
 	p.MissQueue = int64(c.L1MissQueue)
 	if c.DRAMRowCycles > 0 {
 		p.RowCycles, p.RowInterval = max(c.atClock(c.DRAMRowCycles), 1), c.atClock(c.DRAMRowInterval)
 	}
-	p.DRAMChannels, p.DRAMQueue = c.DRAMChannels, c.DRAMQueue
+	p.DRAMChannels, p.ChannelQueues, p.DRAMQueue = c.DRAMChannels, c.DRAMChannelQueues, c.DRAMQueue
 	p.ReadTicks, p.TurnWriteTicks = ticks(dramBytes), ticks(dramBytes/c.DRAMWriteCost)
 	return p
 }

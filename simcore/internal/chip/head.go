@@ -1,0 +1,64 @@
+package chip
+
+import (
+	"math"
+
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
+
+// A long grid has a head, in which every SM is always full and gets an equal part
+// of the work, and a tail, which decides which SM finishes last.
+
+const (
+	tailWaves      = 2 // at least
+	leastHeadWaves = 6 // in a sample of the head
+)
+
+// headOf returns how many blocks are in a launch's head: whole waves, of which even
+// the longest block has ended well before the grid is dealt.
+func headOf(costs *launchCosts, sms, resident int) int {
+	wave, blocks := sms*resident, costs.launch.GridBlocks
+	head := max(blocks/wave-tailWaves, 0) * wave
+	var after float64 // the steady cost of the blocks that follow
+	for b := blocks - 1; b >= 0; b-- {
+		cost := costs.of(b)
+		if b < head && cost.steady*float64(wave) > after {
+			head = b / wave * wave
+		}
+		after += cost.steady
+	}
+	return head
+}
+
+// sampleHead chooses so many blocks from a head, one from each equal stretch of it.
+// Each is the one of a few that best keeps the sample's cost in step with the head's,
+// so that no period in the blocks' lengths can mislead it. It returns them with the
+// head's work and steady cost.
+func sampleHead(t *trace.Trace, costs *launchCosts, head, count int) (chosen []int, work trace.Counts, steady float64) {
+	var sampled float64
+	for i := range count {
+		first, end := i*head/count, (i+1)*head/count
+		run := 0
+		for b := first; b < end; b++ {
+			steady += costs.of(b).steady
+			if run++; b+1 == end || costs.launch.Blocks[b+1].Counts != costs.launch.Blocks[b].Counts {
+				work.Add(t.BlockCounts(costs.launch, b), int64(run))
+				run = 0
+			}
+		}
+		wanted := steady*float64(count)/float64(head) - sampled
+		// The search starts at a place that changes without a period, and takes a later block
+		// only for a clear gain. So the sample keeps the head's mix of lengths.
+		_, start := math.Modf(float64(i) * math.Phi)
+		offset, mean := int(start*float64(end-first)), steady/float64(end)
+		best, miss := -1, math.Inf(1)
+		for j := 0; j < end-first && miss > mean; j++ {
+			b := first + (offset+j)%(end-first)
+			if m := math.Abs(costs.of(b).steady - wanted); m < miss {
+				best, miss = b, m
+			}
+		}
+		chosen, sampled = append(chosen, best), sampled+costs.of(best).steady
+	}
+	return chosen, work, steady
+}

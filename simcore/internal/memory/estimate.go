@@ -1,0 +1,122 @@
+package memory
+
+import "github.com/smfarm/smfarm/simcore/internal/trace"
+
+// Estimate stands for L2 and DRAM when only one SM of a chip is timed. It gives
+// that SM a share of the bandwidth, and decides from a [Forecast] which of its
+// requests find data that other SMs or earlier launches have left in L2.
+type Estimate struct {
+	Counters Counters
+	params   Params
+	forecast *Forecast
+	recent   cache // the lines that this SM has asked for lately, which are surely in L2
+	data     sliceArray
+	dram     dram
+	// owed is the write-backs still to make, in ticks of a sector.
+	owed     int64
+	requests uint32 // to DRAM so far
+}
+
+// Begin starts a run of one SM among so many.
+func (m *Estimate) Begin(p *Params, f *Forecast, sms int) {
+	m.Counters, m.params, m.forecast, m.owed, m.requests = Counters{}, *p, f, 0, 0
+	m.recent.reset(f.recentLines, recency)
+	m.data.reset(&m.params, sms)
+	m.dram.reset(&m.params, sms, &m.Counters)
+}
+
+// SetShare says that the chip's traffic is now so many times this SM's. With slack,
+// the SM can use bandwidth that it left unused in the last so many cycles, as it
+// can when the other SMs' bursts do not coincide with its own.
+func (m *Estimate) SetShare(share float64, slack int64) {
+	m.data.setShare(&m.params, share)
+	m.dram.setShare(share)
+	m.data.slack, m.dram.slack = slack<<tickBits, slack<<tickBits
+}
+
+// Idle returns the cycle by which DRAM has done all that it was given.
+func (m *Estimate) Idle() int64 { return m.dram.idle() }
+
+func (m *Estimate) read(line uint32, sectors uint8, sent int64) (arrives, latency int64) {
+	return m.fetch(line, sectors, sent, m.pass(line, sectors, sent))
+}
+
+func (m *Estimate) atomic(line uint32, sectors uint8, sent, turns int64) (arrives, latency int64) {
+	each := m.params.AtomicCycles
+	arrives, latency = m.fetch(line, sectors, sent, m.pass(line, sectors, sent))
+	lastTurn := m.data.holdLine(line, turns*each<<tickBits, sent) + (turns-1)*each
+	m.store(line, sectors, sent)
+	return max(arrives, lastTurn+latency), latency
+}
+
+func (m *Estimate) write(line uint32, sectors uint8, sent int64) int64 {
+	passed := m.pass(line, sectors, sent-m.params.portLead(sectorCount(sectors)))
+	return max(passed, m.store(line, sectors, sent)) + m.params.L2Latency
+}
+
+func (m *Estimate) pass(line uint32, sectors uint8, at int64) int64 {
+	slice, _ := interleave(line, uint32(len(m.data.slices)))
+	return m.data.pass(slice, sectorCount(sectors), at)
+}
+
+// standIn returns the address under which a line goes to DRAM. The lines of one SM lie
+// here and there, while those of the whole chip mostly spread evenly over the queues,
+// as consecutive addresses do. Only a DRAM that times its rows needs the true ones.
+func (m *Estimate) standIn(line uint32) uint32 {
+	if m.params.RowCycles > 0 {
+		return line
+	}
+	m.requests++
+	return m.requests
+}
+
+// fetch times sectors that pass their slice in the given cycle.
+func (m *Estimate) fetch(line uint32, sectors uint8, sent, passed int64) (arrives, latency int64) {
+	p := &m.params
+	e := m.recent.use(line)
+	missing := sectors &^ e.sectors()
+	if missing == 0 {
+		return max(e.ready(), passed+p.L2Latency), p.L2Latency
+	}
+	odds := m.forecast.oddsAt(line)
+	fetched := min(int64(float64(sectorCount(missing)<<tickBits)*odds.fetches), trace.SectorsPerLine<<tickBits)
+	fromDRAM := m.dram.read(m.standIn(line), fetched, sent)
+
+	// Requests that are sent together share a draw, since one block's data tends to
+	// be all there or all missing. Successive draws cover the odds evenly.
+	switch draw := float64(uint32(sent/p.DRAMLatency)*goldenRatio) / (1 << 32); {
+	case draw < odds.waits:
+		arrives, latency = max(fromDRAM, passed+p.DRAMLatency), p.DRAMLatency
+	case draw < odds.waits+odds.far:
+		arrives, latency = passed+p.L2FarLatency, p.L2FarLatency
+	default:
+		arrives, latency = passed+p.L2Latency, p.L2Latency
+	}
+	e.fill(p.widen(missing), arrives)
+	if !p.EagerWriteBack {
+		m.writeBack(line, missing, sent)
+	}
+	return max(e.ready(), arrives), latency
+}
+
+// store returns when DRAM has taken the write-backs that the sectors stand for.
+func (m *Estimate) store(line uint32, sectors uint8, at int64) int64 {
+	e := m.recent.use(line)
+	sectors &^= e.dirty()
+	e.state |= state(sectors) | state(sectors)<<dirtyShift
+	return m.writeBack(line, sectors, at)
+}
+
+// writeBack makes the write-backs that some new sectors cause on average, in
+// requests of their own size.
+func (m *Estimate) writeBack(line uint32, sectors uint8, at int64) int64 {
+	size := sectorCount(sectors) << tickBits
+	m.owed += int64(float64(size) * m.forecast.writeBacks())
+	if m.forecast.whole.writes > 0 {
+		size = int64(m.forecast.whole.written * TicksPerCycle / m.forecast.whole.writes)
+	}
+	for ; size > 0 && m.owed >= size; m.owed -= size {
+		at = m.dram.write(m.standIn(line), size, at)
+	}
+	return at
+}
