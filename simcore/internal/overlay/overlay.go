@@ -8,6 +8,7 @@ package overlay
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -30,6 +31,8 @@ type Overlay struct {
 	data    []byte          // the block's view of each line
 	index   map[*byte]int32 // of lines, by the first byte of their homes
 	updates []update
+	stores  []store
+	staged  []byte // the bytes of the stores
 }
 
 // line is a piece of memory that the block has reached.
@@ -48,12 +51,33 @@ type update struct {
 	operand uint64
 }
 
-// Data returns the bytes in which the results of Redirect count. Any other call may move them.
-func (o *Overlay) Data() []byte { return o.data }
+// store is a write of neighbouring lanes, to memory that the block does not read.
+type store struct {
+	home []byte
+	at   int // in Overlay.staged
+}
+
+// Stage is Redirect for a write to memory that the block uses in no other way, which needs neither
+// copies nor an index. It returns bytes in which lane i must write at i*size.
+func (o *Overlay) Stage(memory []byte, offsets []uint64, lanes, size uint64) []byte {
+	start, room := len(o.staged), len(offsets)*int(size)
+	o.staged = slices.Grow(o.staged, room)[:start+room]
+	for lanes != 0 {
+		first := bits.TrailingZeros64(lanes)
+		next, end := first+1, offsets[first]+size
+		for consecutive := first + bits.TrailingZeros64(^(lanes >> first)); next < consecutive && offsets[next] == end; next++ {
+			end += size
+		}
+		o.stores = append(o.stores, store{memory[offsets[first]:end], start + first*int(size)})
+		lanes &^= 1<<next - 1
+	}
+	return o.staged[start:]
+}
 
 // Redirect changes the offsets of some lanes, each the start of size bytes of memory, to offsets in
-// Data. It reports false if it cannot serve the access, and the overlay is then of no more use.
-func (o *Overlay) Redirect(memory []byte, offsets []uint64, lanes, size uint64, use Use) bool {
+// the bytes that it returns, which are valid until the next call. It returns nil if it cannot serve
+// the access, and the overlay is then of no more use.
+func (o *Overlay) Redirect(memory []byte, offsets []uint64, lanes, size uint64, use Use) []byte {
 	for lanes != 0 {
 		// Neighbouring lanes usually share a line.
 		start := offsets[bits.TrailingZeros64(lanes)] &^ (lineBytes - 1)
@@ -66,16 +90,16 @@ func (o *Overlay) Redirect(memory []byte, offsets []uint64, lanes, size uint64, 
 				break
 			}
 			if at+size > lineBytes {
-				return false
+				return nil
 			}
 			mask |= (1<<size - 1) << at
 			*offset = uint64(i)*lineBytes + at
 		}
 		if !o.note(i, mask, use) {
-			return false
+			return nil
 		}
 	}
-	return true
+	return o.data
 }
 
 func (o *Overlay) note(i int32, mask uint64, use Use) bool {
@@ -140,6 +164,9 @@ func (o *Overlay) Commit() {
 	for i := range o.lines {
 		copyMasked(o.lines[i].home, o.data[i*lineBytes:], o.lines[i].written)
 	}
+	for _, s := range o.stores {
+		copy(s.home, o.staged[s.at:])
+	}
 	for _, u := range o.updates {
 		u.apply(u.cell, u.operand)
 	}
@@ -147,13 +174,14 @@ func (o *Overlay) Commit() {
 
 // Reset empties the overlay, and keeps its memory.
 func (o *Overlay) Reset() {
-	o.lines, o.data, o.updates = o.lines[:0], o.data[:0], o.updates[:0]
+	o.lines, o.data, o.updates, o.stores, o.staged = o.lines[:0], o.data[:0], o.updates[:0], o.stores[:0], o.staged[:0]
 	clear(o.index)
 }
 
 // Bytes returns roughly the memory in use.
 func (o *Overlay) Bytes() int {
-	return len(o.lines)*int(unsafe.Sizeof(line{})) + len(o.data) + len(o.updates)*int(unsafe.Sizeof(update{}))
+	return len(o.lines)*int(unsafe.Sizeof(line{})) + len(o.data) + len(o.updates)*int(unsafe.Sizeof(update{})) +
+		len(o.stores)*int(unsafe.Sizeof(store{})) + len(o.staged)
 }
 
 // copyMasked copies each run of bytes whose bits are set.

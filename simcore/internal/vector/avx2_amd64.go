@@ -5,7 +5,7 @@
 package vector
 
 // avx2Code has the addresses of the code that takes its arguments in registers.
-var avx2Code [230]uintptr
+var avx2Code [232]uintptr
 
 var avx2Kernels = map[string]uintptr{
 	"add.b32":          avx2Code[0],
@@ -231,16 +231,18 @@ var avx2Kernels = map[string]uintptr{
 }
 
 var avx2Accesses = map[accessKind]uintptr{
-	{1, 2, false, false}: avx2Code[220],
-	{1, 4, false, true}:  avx2Code[221],
-	{1, 4, false, false}: avx2Code[222],
-	{2, 4, false, false}: avx2Code[223],
-	{1, 8, false, false}: avx2Code[224],
-	{4, 4, false, false}: avx2Code[225],
-	{2, 8, false, false}: avx2Code[226],
-	{1, 4, true, true}:   avx2Code[227],
-	{1, 4, true, false}:  avx2Code[228],
-	{4, 4, true, false}:  avx2Code[229],
+	{1, 2, false, anywhere}: avx2Code[220],
+	{1, 4, false, nearby}:   avx2Code[221],
+	{1, 4, false, anywhere}: avx2Code[222],
+	{2, 4, false, anywhere}: avx2Code[223],
+	{1, 8, false, anywhere}: avx2Code[224],
+	{4, 4, false, anywhere}: avx2Code[225],
+	{2, 8, false, anywhere}: avx2Code[226],
+	{1, 4, true, nearby}:    avx2Code[227],
+	{1, 4, true, anywhere}:  avx2Code[228],
+	{4, 4, true, anywhere}:  avx2Code[229],
+	{1, 4, false, together}: avx2Code[230],
+	{1, 8, false, together}: avx2Code[231],
 }
 
 //go:noescape

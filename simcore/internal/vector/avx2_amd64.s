@@ -314,15 +314,18 @@ loop17:
 // func upperB16()
 // Requires: AVX, AVX2
 TEXT upperB16<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop18:
-	VMOVDQU (AX)(CX*1), Y0
+	VMOVDQU (AX), Y0
 	VPSRLD  $0x10, Y0, Y0
-	VMOVDQU Y0, (DX)(CX*1)
-	ADDQ    $0x00000020, CX
-	CMPQ    CX, $0x00000080
-	JNE     loop18
+	VMOVDQU Y0, (DX)
+	VMOVDQU 32(AX), Y0
+	VPSRLD  $0x10, Y0, Y0
+	VMOVDQU Y0, 32(DX)
+	VMOVDQU 64(AX), Y0
+	VPSRLD  $0x10, Y0, Y0
+	VMOVDQU Y0, 64(DX)
+	VMOVDQU 96(AX), Y0
+	VPSRLD  $0x10, Y0, Y0
+	VMOVDQU Y0, 96(DX)
 	RET
 
 // func madB32()
@@ -351,7 +354,7 @@ TEXT madB32<>(SB), NOSPLIT, $0
 TEXT selpB32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop19:
+loop18:
 	VMOVDQU   (CX)(SI*1), Y0
 	VPSLLD    $0x1f, Y0, Y0
 	VMOVDQU   (BX)(SI*1), Y1
@@ -359,7 +362,7 @@ loop19:
 	VMOVDQU   Y0, (DX)(SI*1)
 	ADDQ      $0x00000020, SI
 	CMPQ      SI, $0x00000080
-	JNE       loop19
+	JNE       loop18
 	RET
 
 // func prmtB32()
@@ -367,7 +370,7 @@ loop19:
 TEXT prmtB32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop20:
+loop19:
 	VMOVDQU   (CX)(SI*1), Y0
 	VPAND     constant0<>+0(SB), Y0, Y0
 	VPSLLD    $0x08, Y0, Y1
@@ -391,7 +394,7 @@ loop20:
 	VMOVDQU   Y0, (DX)(SI*1)
 	ADDQ      $0x00000020, SI
 	CMPQ      SI, $0x00000080
-	JNE       loop20
+	JNE       loop19
 	RET
 
 DATA constant3<>+0(SB)/8, $0x00ff00ff00ff00ff
@@ -423,13 +426,13 @@ GLOBL constant6<>(SB), RODATA|NOPTR, $32
 TEXT extendU8<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop21:
+loop20:
 	VMOVDQU (AX)(CX*1), Y0
 	VPAND   constant7<>+0(SB), Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop21
+	JNE     loop20
 	RET
 
 DATA constant7<>+0(SB)/8, $0x000000ff000000ff
@@ -441,15 +444,18 @@ GLOBL constant7<>(SB), RODATA|NOPTR, $32
 // func extendU16()
 // Requires: AVX, AVX2
 TEXT extendU16<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop22:
-	VMOVDQU (AX)(CX*1), Y0
+	VMOVDQU (AX), Y0
 	VPAND   constant0<>+0(SB), Y0, Y0
-	VMOVDQU Y0, (DX)(CX*1)
-	ADDQ    $0x00000020, CX
-	CMPQ    CX, $0x00000080
-	JNE     loop22
+	VMOVDQU Y0, (DX)
+	VMOVDQU 32(AX), Y0
+	VPAND   constant0<>+0(SB), Y0, Y0
+	VMOVDQU Y0, 32(DX)
+	VMOVDQU 64(AX), Y0
+	VPAND   constant0<>+0(SB), Y0, Y0
+	VMOVDQU Y0, 64(DX)
+	VMOVDQU 96(AX), Y0
+	VPAND   constant0<>+0(SB), Y0, Y0
+	VMOVDQU Y0, 96(DX)
 	RET
 
 // func mulHiU32()
@@ -457,7 +463,7 @@ loop22:
 TEXT mulHiU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop23:
+loop21:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPMULUDQ (BX)(CX*1), Y0, Y0
 	VPSRLQ   $0x20, Y0, Y0
@@ -470,7 +476,7 @@ loop23:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop23
+	JNE      loop21
 	RET
 
 // func mulWideU16()
@@ -478,7 +484,7 @@ loop23:
 TEXT mulWideU16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop24:
+loop22:
 	VMOVDQU (AX)(CX*1), Y0
 	VPAND   constant0<>+0(SB), Y0, Y0
 	VMOVDQU (BX)(CX*1), Y1
@@ -487,7 +493,7 @@ loop24:
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop24
+	JNE     loop22
 	RET
 
 // func bfeU32()
@@ -495,7 +501,7 @@ loop24:
 TEXT bfeU32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop25:
+loop23:
 	VMOVDQU (BX)(SI*1), Y0
 	VPAND   constant7<>+0(SB), Y0, Y0
 	VMOVDQU (CX)(SI*1), Y1
@@ -508,7 +514,7 @@ loop25:
 	VMOVDQU Y0, (DX)(SI*1)
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, $0x00000080
-	JNE     loop25
+	JNE     loop23
 	RET
 
 // func divU32()
@@ -516,7 +522,7 @@ loop25:
 TEXT divU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop26:
+loop24:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPXOR        constant8<>+0(SB), Y0, Y0
 	VMOVDQU      (BX)(CX*1), Y1
@@ -547,7 +553,7 @@ loop26:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop26
+	JNE          loop24
 	RET
 
 DATA constant8<>+0(SB)/8, $0x8000000080000000
@@ -567,7 +573,7 @@ GLOBL constant9<>(SB), RODATA|NOPTR, $32
 TEXT remU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop27:
+loop25:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPXOR        constant8<>+0(SB), Y0, Y0
 	VMOVDQU      (BX)(CX*1), Y1
@@ -601,7 +607,7 @@ loop27:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop27
+	JNE          loop25
 	RET
 
 // func dp4aU32U32()
@@ -609,7 +615,7 @@ loop27:
 TEXT dp4aU32U32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop28:
+loop26:
 	VMOVDQU  (AX)(SI*1), Y0
 	VPSRLW   $0x08, Y0, Y0
 	VMOVDQU  (BX)(SI*1), Y1
@@ -627,7 +633,7 @@ loop28:
 	VMOVDQU  Y0, (DX)(SI*1)
 	ADDQ     $0x00000020, SI
 	CMPQ     SI, $0x00000080
-	JNE      loop28
+	JNE      loop26
 	RET
 
 // func dp4aU32S32()
@@ -635,7 +641,7 @@ loop28:
 TEXT dp4aU32S32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop29:
+loop27:
 	VMOVDQU  (AX)(SI*1), Y0
 	VPSRLW   $0x08, Y0, Y0
 	VMOVDQU  (BX)(SI*1), Y1
@@ -653,7 +659,7 @@ loop29:
 	VMOVDQU  Y0, (DX)(SI*1)
 	ADDQ     $0x00000020, SI
 	CMPQ     SI, $0x00000080
-	JNE      loop29
+	JNE      loop27
 	RET
 
 // func setpEqU32()
@@ -661,7 +667,7 @@ loop29:
 TEXT setpEqU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop30:
+loop28:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPXOR    constant8<>+0(SB), Y0, Y0
 	VMOVDQU  (BX)(CX*1), Y1
@@ -671,7 +677,7 @@ loop30:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop30
+	JNE      loop28
 	RET
 
 // func setpNeU32()
@@ -679,12 +685,49 @@ loop30:
 TEXT setpNeU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop31:
+loop29:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPXOR    constant8<>+0(SB), Y0, Y0
 	VMOVDQU  (BX)(CX*1), Y1
 	VPXOR    constant8<>+0(SB), Y1, Y1
 	VPCMPEQD Y1, Y0, Y0
+	VPXOR    constant1<>+0(SB), Y0, Y0
+	VPSRLD   $0x1f, Y0, Y0
+	VMOVDQU  Y0, (DX)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, $0x00000080
+	JNE      loop29
+	RET
+
+// func setpGtU32()
+// Requires: AVX, AVX2
+TEXT setpGtU32<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop30:
+	VMOVDQU  (AX)(CX*1), Y0
+	VPXOR    constant8<>+0(SB), Y0, Y0
+	VMOVDQU  (BX)(CX*1), Y1
+	VPXOR    constant8<>+0(SB), Y1, Y1
+	VPCMPGTD Y1, Y0, Y0
+	VPSRLD   $0x1f, Y0, Y0
+	VMOVDQU  Y0, (DX)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, $0x00000080
+	JNE      loop30
+	RET
+
+// func setpLeU32()
+// Requires: AVX, AVX2
+TEXT setpLeU32<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop31:
+	VMOVDQU  (AX)(CX*1), Y0
+	VPXOR    constant8<>+0(SB), Y0, Y0
+	VMOVDQU  (BX)(CX*1), Y1
+	VPXOR    constant8<>+0(SB), Y1, Y1
+	VPCMPGTD Y1, Y0, Y0
 	VPXOR    constant1<>+0(SB), Y0, Y0
 	VPSRLD   $0x1f, Y0, Y0
 	VMOVDQU  Y0, (DX)(CX*1)
@@ -693,9 +736,9 @@ loop31:
 	JNE      loop31
 	RET
 
-// func setpGtU32()
+// func setpLtU32()
 // Requires: AVX, AVX2
-TEXT setpGtU32<>(SB), NOSPLIT, $0
+TEXT setpLtU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop32:
@@ -703,7 +746,7 @@ loop32:
 	VPXOR    constant8<>+0(SB), Y0, Y0
 	VMOVDQU  (BX)(CX*1), Y1
 	VPXOR    constant8<>+0(SB), Y1, Y1
-	VPCMPGTD Y1, Y0, Y0
+	VPCMPGTD Y0, Y1, Y0
 	VPSRLD   $0x1f, Y0, Y0
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
@@ -711,9 +754,9 @@ loop32:
 	JNE      loop32
 	RET
 
-// func setpLeU32()
+// func setpGeU32()
 // Requires: AVX, AVX2
-TEXT setpLeU32<>(SB), NOSPLIT, $0
+TEXT setpGeU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop33:
@@ -721,7 +764,7 @@ loop33:
 	VPXOR    constant8<>+0(SB), Y0, Y0
 	VMOVDQU  (BX)(CX*1), Y1
 	VPXOR    constant8<>+0(SB), Y1, Y1
-	VPCMPGTD Y1, Y0, Y0
+	VPCMPGTD Y0, Y1, Y0
 	VPXOR    constant1<>+0(SB), Y0, Y0
 	VPSRLD   $0x1f, Y0, Y0
 	VMOVDQU  Y0, (DX)(CX*1)
@@ -730,56 +773,19 @@ loop33:
 	JNE      loop33
 	RET
 
-// func setpLtU32()
-// Requires: AVX, AVX2
-TEXT setpLtU32<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop34:
-	VMOVDQU  (AX)(CX*1), Y0
-	VPXOR    constant8<>+0(SB), Y0, Y0
-	VMOVDQU  (BX)(CX*1), Y1
-	VPXOR    constant8<>+0(SB), Y1, Y1
-	VPCMPGTD Y0, Y1, Y0
-	VPSRLD   $0x1f, Y0, Y0
-	VMOVDQU  Y0, (DX)(CX*1)
-	ADDQ     $0x00000020, CX
-	CMPQ     CX, $0x00000080
-	JNE      loop34
-	RET
-
-// func setpGeU32()
-// Requires: AVX, AVX2
-TEXT setpGeU32<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop35:
-	VMOVDQU  (AX)(CX*1), Y0
-	VPXOR    constant8<>+0(SB), Y0, Y0
-	VMOVDQU  (BX)(CX*1), Y1
-	VPXOR    constant8<>+0(SB), Y1, Y1
-	VPCMPGTD Y0, Y1, Y0
-	VPXOR    constant1<>+0(SB), Y0, Y0
-	VPSRLD   $0x1f, Y0, Y0
-	VMOVDQU  Y0, (DX)(CX*1)
-	ADDQ     $0x00000020, CX
-	CMPQ     CX, $0x00000080
-	JNE      loop35
-	RET
-
 // func extendS8()
 // Requires: AVX, AVX2
 TEXT extendS8<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop36:
+loop34:
 	VMOVDQU (AX)(CX*1), Y0
 	VPSLLD  $0x18, Y0, Y0
 	VPSRAD  $0x18, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop36
+	JNE     loop34
 	RET
 
 // func extendS16()
@@ -787,14 +793,14 @@ loop36:
 TEXT extendS16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop37:
+loop35:
 	VMOVDQU (AX)(CX*1), Y0
 	VPSLLD  $0x10, Y0, Y0
 	VPSRAD  $0x10, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop37
+	JNE     loop35
 	RET
 
 // func mulHiS32()
@@ -802,7 +808,7 @@ loop37:
 TEXT mulHiS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop38:
+loop36:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPMULDQ  (BX)(CX*1), Y0, Y0
 	VPSRLQ   $0x20, Y0, Y0
@@ -815,7 +821,7 @@ loop38:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop38
+	JNE      loop36
 	RET
 
 // func mulWideS16()
@@ -823,7 +829,7 @@ loop38:
 TEXT mulWideS16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop39:
+loop37:
 	VMOVDQU (AX)(CX*1), Y0
 	VPSLLD  $0x10, Y0, Y0
 	VPSRAD  $0x10, Y0, Y0
@@ -834,7 +840,7 @@ loop39:
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop39
+	JNE     loop37
 	RET
 
 // func bfeS32()
@@ -842,7 +848,7 @@ loop39:
 TEXT bfeS32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop40:
+loop38:
 	VMOVDQU (BX)(SI*1), Y0
 	VPAND   constant7<>+0(SB), Y0, Y0
 	VMOVDQU (CX)(SI*1), Y1
@@ -857,7 +863,7 @@ loop40:
 	VMOVDQU Y0, (DX)(SI*1)
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, $0x00000080
-	JNE     loop40
+	JNE     loop38
 	RET
 
 DATA constant10<>+0(SB)/8, $0x0000002000000020
@@ -871,7 +877,7 @@ GLOBL constant10<>(SB), RODATA|NOPTR, $32
 TEXT divS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop41:
+loop39:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VMOVDQU      (BX)(CX*1), Y2
@@ -891,7 +897,7 @@ loop41:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop41
+	JNE          loop39
 	RET
 
 // func remS32()
@@ -899,7 +905,7 @@ loop41:
 TEXT remS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop42:
+loop40:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VMOVDQU      (BX)(CX*1), Y2
@@ -922,7 +928,7 @@ loop42:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop42
+	JNE          loop40
 	RET
 
 // func dp4aS32U32()
@@ -930,7 +936,7 @@ loop42:
 TEXT dp4aS32U32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop43:
+loop41:
 	VMOVDQU  (AX)(SI*1), Y0
 	VPSRAW   $0x08, Y0, Y0
 	VMOVDQU  (BX)(SI*1), Y1
@@ -948,7 +954,7 @@ loop43:
 	VMOVDQU  Y0, (DX)(SI*1)
 	ADDQ     $0x00000020, SI
 	CMPQ     SI, $0x00000080
-	JNE      loop43
+	JNE      loop41
 	RET
 
 // func dp4aS32S32()
@@ -956,7 +962,7 @@ loop43:
 TEXT dp4aS32S32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop44:
+loop42:
 	VMOVDQU  (AX)(SI*1), Y0
 	VPSRAW   $0x08, Y0, Y0
 	VMOVDQU  (BX)(SI*1), Y1
@@ -974,7 +980,7 @@ loop44:
 	VMOVDQU  Y0, (DX)(SI*1)
 	ADDQ     $0x00000020, SI
 	CMPQ     SI, $0x00000080
-	JNE      loop44
+	JNE      loop42
 	RET
 
 // func setpEqS32()
@@ -982,14 +988,14 @@ loop44:
 TEXT setpEqS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop45:
+loop43:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPCMPEQD (BX)(CX*1), Y0, Y0
 	VPSRLD   $0x1f, Y0, Y0
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop45
+	JNE      loop43
 	RET
 
 // func setpNeS32()
@@ -997,9 +1003,40 @@ loop45:
 TEXT setpNeS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop46:
+loop44:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPCMPEQD (BX)(CX*1), Y0, Y0
+	VPXOR    constant1<>+0(SB), Y0, Y0
+	VPSRLD   $0x1f, Y0, Y0
+	VMOVDQU  Y0, (DX)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, $0x00000080
+	JNE      loop44
+	RET
+
+// func setpGtS32()
+// Requires: AVX, AVX2
+TEXT setpGtS32<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop45:
+	VMOVDQU  (AX)(CX*1), Y0
+	VPCMPGTD (BX)(CX*1), Y0, Y0
+	VPSRLD   $0x1f, Y0, Y0
+	VMOVDQU  Y0, (DX)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, $0x00000080
+	JNE      loop45
+	RET
+
+// func setpLeS32()
+// Requires: AVX, AVX2
+TEXT setpLeS32<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop46:
+	VMOVDQU  (AX)(CX*1), Y0
+	VPCMPGTD (BX)(CX*1), Y0, Y0
 	VPXOR    constant1<>+0(SB), Y0, Y0
 	VPSRLD   $0x1f, Y0, Y0
 	VMOVDQU  Y0, (DX)(CX*1)
@@ -1008,14 +1045,14 @@ loop46:
 	JNE      loop46
 	RET
 
-// func setpGtS32()
+// func setpLtS32()
 // Requires: AVX, AVX2
-TEXT setpGtS32<>(SB), NOSPLIT, $0
+TEXT setpLtS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop47:
-	VMOVDQU  (AX)(CX*1), Y0
-	VPCMPGTD (BX)(CX*1), Y0, Y0
+	VMOVDQU  (BX)(CX*1), Y0
+	VPCMPGTD (AX)(CX*1), Y0, Y0
 	VPSRLD   $0x1f, Y0, Y0
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
@@ -1023,51 +1060,20 @@ loop47:
 	JNE      loop47
 	RET
 
-// func setpLeS32()
+// func setpGeS32()
 // Requires: AVX, AVX2
-TEXT setpLeS32<>(SB), NOSPLIT, $0
+TEXT setpGeS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop48:
-	VMOVDQU  (AX)(CX*1), Y0
-	VPCMPGTD (BX)(CX*1), Y0, Y0
+	VMOVDQU  (BX)(CX*1), Y0
+	VPCMPGTD (AX)(CX*1), Y0, Y0
 	VPXOR    constant1<>+0(SB), Y0, Y0
 	VPSRLD   $0x1f, Y0, Y0
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
 	JNE      loop48
-	RET
-
-// func setpLtS32()
-// Requires: AVX, AVX2
-TEXT setpLtS32<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop49:
-	VMOVDQU  (BX)(CX*1), Y0
-	VPCMPGTD (AX)(CX*1), Y0, Y0
-	VPSRLD   $0x1f, Y0, Y0
-	VMOVDQU  Y0, (DX)(CX*1)
-	ADDQ     $0x00000020, CX
-	CMPQ     CX, $0x00000080
-	JNE      loop49
-	RET
-
-// func setpGeS32()
-// Requires: AVX, AVX2
-TEXT setpGeS32<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop50:
-	VMOVDQU  (BX)(CX*1), Y0
-	VPCMPGTD (AX)(CX*1), Y0, Y0
-	VPXOR    constant1<>+0(SB), Y0, Y0
-	VPSRLD   $0x1f, Y0, Y0
-	VMOVDQU  Y0, (DX)(CX*1)
-	ADDQ     $0x00000020, CX
-	CMPQ     CX, $0x00000080
-	JNE      loop50
 	RET
 
 // func lookUpAVX2(d *Register, a *Register, b *Register, c *Register, table *[8]uint32)
@@ -1088,7 +1094,7 @@ TEXT ·lookUpAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTD 28(SI), Y7
 	XORL         SI, SI
 
-loop51:
+loop49:
 	VPXOR   Y1, Y0, Y8
 	VPAND   (BX)(SI*1), Y8, Y8
 	VPXOR   Y8, Y0, Y8
@@ -1113,7 +1119,7 @@ loop51:
 	VMOVDQU Y8, (AX)(SI*1)
 	ADDQ    $0x00000020, SI
 	CMPQ    SI, $0x00000080
-	JNE     loop51
+	JNE     loop49
 	VZEROUPPER
 	RET
 
@@ -1122,7 +1128,7 @@ loop51:
 TEXT addB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop52:
+loop50:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1137,7 +1143,7 @@ loop52:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop52
+	JNE        loop50
 	RET
 
 // func subB64()
@@ -1145,7 +1151,7 @@ loop52:
 TEXT subB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop53:
+loop51:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1160,7 +1166,7 @@ loop53:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop53
+	JNE        loop51
 	RET
 
 // func mulB64()
@@ -1168,7 +1174,7 @@ loop53:
 TEXT mulB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop54:
+loop52:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1197,7 +1203,7 @@ loop54:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop54
+	JNE        loop52
 	RET
 
 // func shlB64()
@@ -1205,7 +1211,7 @@ loop54:
 TEXT shlB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop55:
+loop53:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1222,7 +1228,7 @@ loop55:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop55
+	JNE        loop53
 	RET
 
 DATA constant11<>+0(SB)/8, $0x00000000ffffffff
@@ -1236,7 +1242,7 @@ GLOBL constant11<>(SB), RODATA|NOPTR, $32
 TEXT shrU64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop56:
+loop54:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1253,7 +1259,7 @@ loop56:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop56
+	JNE        loop54
 	RET
 
 // func shrS64()
@@ -1261,7 +1267,7 @@ loop56:
 TEXT shrS64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop57:
+loop55:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1286,7 +1292,7 @@ loop57:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop57
+	JNE        loop55
 	RET
 
 // func madB64()
@@ -1294,7 +1300,7 @@ loop57:
 TEXT madB64<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop58:
+loop56:
 	VMOVDQU    (AX)(SI*1), Y0
 	VPUNPCKLDQ 128(AX)(SI*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(SI*1), Y0, Y0
@@ -1328,7 +1334,7 @@ loop58:
 	VMOVDQU    Y0, 128(DX)(SI*1)
 	ADDQ       $0x00000020, SI
 	CMPQ       SI, $0x00000080
-	JNE        loop58
+	JNE        loop56
 	RET
 
 // func mulWideU32()
@@ -1336,7 +1342,7 @@ loop58:
 TEXT mulWideU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop59:
+loop57:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1351,7 +1357,7 @@ loop59:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop59
+	JNE        loop57
 	RET
 
 // func madWideU32()
@@ -1359,7 +1365,7 @@ loop59:
 TEXT madWideU32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop60:
+loop58:
 	VMOVDQU    (AX)(SI*1), Y0
 	VPUNPCKLDQ 128(AX)(SI*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(SI*1), Y0, Y0
@@ -1379,7 +1385,7 @@ loop60:
 	VMOVDQU    Y0, 128(DX)(SI*1)
 	ADDQ       $0x00000020, SI
 	CMPQ       SI, $0x00000080
-	JNE        loop60
+	JNE        loop58
 	RET
 
 // func setpEqU64()
@@ -1387,7 +1393,7 @@ loop60:
 TEXT setpEqU64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop61:
+loop59:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1408,7 +1414,7 @@ loop61:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop61
+	JNE        loop59
 	RET
 
 DATA constant12<>+0(SB)/8, $0x8000000000000000
@@ -1428,7 +1434,7 @@ GLOBL constant13<>(SB), RODATA|NOPTR, $32
 TEXT setpNeU64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop62:
+loop60:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1451,12 +1457,72 @@ loop62:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop62
+	JNE        loop60
 	RET
 
 // func setpGtU64()
 // Requires: AVX, AVX2
 TEXT setpGtU64<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop61:
+	VMOVDQU    (AX)(CX*1), Y0
+	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
+	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
+	VMOVDQU    (BX)(CX*1), Y2
+	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
+	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
+	VPXOR      constant12<>+0(SB), Y1, Y1
+	VPXOR      constant12<>+0(SB), Y3, Y3
+	VPCMPGTQ   Y3, Y1, Y1
+	VPAND      constant13<>+0(SB), Y1, Y1
+	VPXOR      constant12<>+0(SB), Y0, Y0
+	VPXOR      constant12<>+0(SB), Y2, Y2
+	VPCMPGTQ   Y2, Y0, Y0
+	VPAND      constant13<>+0(SB), Y0, Y0
+	VSHUFPS    $0x88, Y0, Y1, Y2
+	VSHUFPS    $0xdd, Y0, Y1, Y0
+	VMOVDQU    Y2, (DX)(CX*1)
+	VMOVDQU    Y0, 128(DX)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, $0x00000080
+	JNE        loop61
+	RET
+
+// func setpLeU64()
+// Requires: AVX, AVX2
+TEXT setpLeU64<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop62:
+	VMOVDQU    (AX)(CX*1), Y0
+	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
+	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
+	VMOVDQU    (BX)(CX*1), Y2
+	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
+	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
+	VPXOR      constant12<>+0(SB), Y1, Y1
+	VPXOR      constant12<>+0(SB), Y3, Y3
+	VPCMPGTQ   Y3, Y1, Y1
+	VPXOR      constant1<>+0(SB), Y1, Y1
+	VPAND      constant13<>+0(SB), Y1, Y1
+	VPXOR      constant12<>+0(SB), Y0, Y0
+	VPXOR      constant12<>+0(SB), Y2, Y2
+	VPCMPGTQ   Y2, Y0, Y0
+	VPXOR      constant1<>+0(SB), Y0, Y0
+	VPAND      constant13<>+0(SB), Y0, Y0
+	VSHUFPS    $0x88, Y0, Y1, Y2
+	VSHUFPS    $0xdd, Y0, Y1, Y0
+	VMOVDQU    Y2, (DX)(CX*1)
+	VMOVDQU    Y0, 128(DX)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, $0x00000080
+	JNE        loop62
+	RET
+
+// func setpLtU64()
+// Requires: AVX, AVX2
+TEXT setpLtU64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop63:
@@ -1468,11 +1534,11 @@ loop63:
 	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
 	VPXOR      constant12<>+0(SB), Y1, Y1
 	VPXOR      constant12<>+0(SB), Y3, Y3
-	VPCMPGTQ   Y3, Y1, Y1
+	VPCMPGTQ   Y1, Y3, Y1
 	VPAND      constant13<>+0(SB), Y1, Y1
 	VPXOR      constant12<>+0(SB), Y0, Y0
 	VPXOR      constant12<>+0(SB), Y2, Y2
-	VPCMPGTQ   Y2, Y0, Y0
+	VPCMPGTQ   Y0, Y2, Y0
 	VPAND      constant13<>+0(SB), Y0, Y0
 	VSHUFPS    $0x88, Y0, Y1, Y2
 	VSHUFPS    $0xdd, Y0, Y1, Y0
@@ -1483,9 +1549,9 @@ loop63:
 	JNE        loop63
 	RET
 
-// func setpLeU64()
+// func setpGeU64()
 // Requires: AVX, AVX2
-TEXT setpLeU64<>(SB), NOSPLIT, $0
+TEXT setpGeU64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop64:
@@ -1497,12 +1563,12 @@ loop64:
 	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
 	VPXOR      constant12<>+0(SB), Y1, Y1
 	VPXOR      constant12<>+0(SB), Y3, Y3
-	VPCMPGTQ   Y3, Y1, Y1
+	VPCMPGTQ   Y1, Y3, Y1
 	VPXOR      constant1<>+0(SB), Y1, Y1
 	VPAND      constant13<>+0(SB), Y1, Y1
 	VPXOR      constant12<>+0(SB), Y0, Y0
 	VPXOR      constant12<>+0(SB), Y2, Y2
-	VPCMPGTQ   Y2, Y0, Y0
+	VPCMPGTQ   Y0, Y2, Y0
 	VPXOR      constant1<>+0(SB), Y0, Y0
 	VPAND      constant13<>+0(SB), Y0, Y0
 	VSHUFPS    $0x88, Y0, Y1, Y2
@@ -1514,72 +1580,12 @@ loop64:
 	JNE        loop64
 	RET
 
-// func setpLtU64()
-// Requires: AVX, AVX2
-TEXT setpLtU64<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop65:
-	VMOVDQU    (AX)(CX*1), Y0
-	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
-	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
-	VMOVDQU    (BX)(CX*1), Y2
-	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
-	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
-	VPXOR      constant12<>+0(SB), Y1, Y1
-	VPXOR      constant12<>+0(SB), Y3, Y3
-	VPCMPGTQ   Y1, Y3, Y1
-	VPAND      constant13<>+0(SB), Y1, Y1
-	VPXOR      constant12<>+0(SB), Y0, Y0
-	VPXOR      constant12<>+0(SB), Y2, Y2
-	VPCMPGTQ   Y0, Y2, Y0
-	VPAND      constant13<>+0(SB), Y0, Y0
-	VSHUFPS    $0x88, Y0, Y1, Y2
-	VSHUFPS    $0xdd, Y0, Y1, Y0
-	VMOVDQU    Y2, (DX)(CX*1)
-	VMOVDQU    Y0, 128(DX)(CX*1)
-	ADDQ       $0x00000020, CX
-	CMPQ       CX, $0x00000080
-	JNE        loop65
-	RET
-
-// func setpGeU64()
-// Requires: AVX, AVX2
-TEXT setpGeU64<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop66:
-	VMOVDQU    (AX)(CX*1), Y0
-	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
-	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
-	VMOVDQU    (BX)(CX*1), Y2
-	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
-	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
-	VPXOR      constant12<>+0(SB), Y1, Y1
-	VPXOR      constant12<>+0(SB), Y3, Y3
-	VPCMPGTQ   Y1, Y3, Y1
-	VPXOR      constant1<>+0(SB), Y1, Y1
-	VPAND      constant13<>+0(SB), Y1, Y1
-	VPXOR      constant12<>+0(SB), Y0, Y0
-	VPXOR      constant12<>+0(SB), Y2, Y2
-	VPCMPGTQ   Y0, Y2, Y0
-	VPXOR      constant1<>+0(SB), Y0, Y0
-	VPAND      constant13<>+0(SB), Y0, Y0
-	VSHUFPS    $0x88, Y0, Y1, Y2
-	VSHUFPS    $0xdd, Y0, Y1, Y0
-	VMOVDQU    Y2, (DX)(CX*1)
-	VMOVDQU    Y0, 128(DX)(CX*1)
-	ADDQ       $0x00000020, CX
-	CMPQ       CX, $0x00000080
-	JNE        loop66
-	RET
-
 // func mulWideS32()
 // Requires: AVX, AVX2
 TEXT mulWideS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop67:
+loop65:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1594,7 +1600,7 @@ loop67:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop67
+	JNE        loop65
 	RET
 
 // func madWideS32()
@@ -1602,7 +1608,7 @@ loop67:
 TEXT madWideS32<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop68:
+loop66:
 	VMOVDQU    (AX)(SI*1), Y0
 	VPUNPCKLDQ 128(AX)(SI*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(SI*1), Y0, Y0
@@ -1622,7 +1628,7 @@ loop68:
 	VMOVDQU    Y0, 128(DX)(SI*1)
 	ADDQ       $0x00000020, SI
 	CMPQ       SI, $0x00000080
-	JNE        loop68
+	JNE        loop66
 	RET
 
 // func setpEqS64()
@@ -1630,7 +1636,7 @@ loop68:
 TEXT setpEqS64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop69:
+loop67:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1647,7 +1653,7 @@ loop69:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop69
+	JNE        loop67
 	RET
 
 // func setpNeS64()
@@ -1655,7 +1661,7 @@ loop69:
 TEXT setpNeS64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop70:
+loop68:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -1666,6 +1672,58 @@ loop70:
 	VPXOR      constant1<>+0(SB), Y1, Y1
 	VPAND      constant13<>+0(SB), Y1, Y1
 	VPCMPEQQ   Y2, Y0, Y0
+	VPXOR      constant1<>+0(SB), Y0, Y0
+	VPAND      constant13<>+0(SB), Y0, Y0
+	VSHUFPS    $0x88, Y0, Y1, Y2
+	VSHUFPS    $0xdd, Y0, Y1, Y0
+	VMOVDQU    Y2, (DX)(CX*1)
+	VMOVDQU    Y0, 128(DX)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, $0x00000080
+	JNE        loop68
+	RET
+
+// func setpGtS64()
+// Requires: AVX, AVX2
+TEXT setpGtS64<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop69:
+	VMOVDQU    (AX)(CX*1), Y0
+	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
+	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
+	VMOVDQU    (BX)(CX*1), Y2
+	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
+	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
+	VPCMPGTQ   Y3, Y1, Y1
+	VPAND      constant13<>+0(SB), Y1, Y1
+	VPCMPGTQ   Y2, Y0, Y0
+	VPAND      constant13<>+0(SB), Y0, Y0
+	VSHUFPS    $0x88, Y0, Y1, Y2
+	VSHUFPS    $0xdd, Y0, Y1, Y0
+	VMOVDQU    Y2, (DX)(CX*1)
+	VMOVDQU    Y0, 128(DX)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, $0x00000080
+	JNE        loop69
+	RET
+
+// func setpLeS64()
+// Requires: AVX, AVX2
+TEXT setpLeS64<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop70:
+	VMOVDQU    (AX)(CX*1), Y0
+	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
+	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
+	VMOVDQU    (BX)(CX*1), Y2
+	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
+	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
+	VPCMPGTQ   Y3, Y1, Y1
+	VPXOR      constant1<>+0(SB), Y1, Y1
+	VPAND      constant13<>+0(SB), Y1, Y1
+	VPCMPGTQ   Y2, Y0, Y0
 	VPXOR      constant1<>+0(SB), Y0, Y0
 	VPAND      constant13<>+0(SB), Y0, Y0
 	VSHUFPS    $0x88, Y0, Y1, Y2
@@ -1677,9 +1735,9 @@ loop70:
 	JNE        loop70
 	RET
 
-// func setpGtS64()
+// func setpLtS64()
 // Requires: AVX, AVX2
-TEXT setpGtS64<>(SB), NOSPLIT, $0
+TEXT setpLtS64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop71:
@@ -1689,9 +1747,9 @@ loop71:
 	VMOVDQU    (BX)(CX*1), Y2
 	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
 	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
-	VPCMPGTQ   Y3, Y1, Y1
+	VPCMPGTQ   Y1, Y3, Y1
 	VPAND      constant13<>+0(SB), Y1, Y1
-	VPCMPGTQ   Y2, Y0, Y0
+	VPCMPGTQ   Y0, Y2, Y0
 	VPAND      constant13<>+0(SB), Y0, Y0
 	VSHUFPS    $0x88, Y0, Y1, Y2
 	VSHUFPS    $0xdd, Y0, Y1, Y0
@@ -1702,9 +1760,9 @@ loop71:
 	JNE        loop71
 	RET
 
-// func setpLeS64()
+// func setpGeS64()
 // Requires: AVX, AVX2
-TEXT setpLeS64<>(SB), NOSPLIT, $0
+TEXT setpGeS64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop72:
@@ -1714,10 +1772,10 @@ loop72:
 	VMOVDQU    (BX)(CX*1), Y2
 	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
 	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
-	VPCMPGTQ   Y3, Y1, Y1
+	VPCMPGTQ   Y1, Y3, Y1
 	VPXOR      constant1<>+0(SB), Y1, Y1
 	VPAND      constant13<>+0(SB), Y1, Y1
-	VPCMPGTQ   Y2, Y0, Y0
+	VPCMPGTQ   Y0, Y2, Y0
 	VPXOR      constant1<>+0(SB), Y0, Y0
 	VPAND      constant13<>+0(SB), Y0, Y0
 	VSHUFPS    $0x88, Y0, Y1, Y2
@@ -1729,64 +1787,12 @@ loop72:
 	JNE        loop72
 	RET
 
-// func setpLtS64()
-// Requires: AVX, AVX2
-TEXT setpLtS64<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop73:
-	VMOVDQU    (AX)(CX*1), Y0
-	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
-	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
-	VMOVDQU    (BX)(CX*1), Y2
-	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
-	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
-	VPCMPGTQ   Y1, Y3, Y1
-	VPAND      constant13<>+0(SB), Y1, Y1
-	VPCMPGTQ   Y0, Y2, Y0
-	VPAND      constant13<>+0(SB), Y0, Y0
-	VSHUFPS    $0x88, Y0, Y1, Y2
-	VSHUFPS    $0xdd, Y0, Y1, Y0
-	VMOVDQU    Y2, (DX)(CX*1)
-	VMOVDQU    Y0, 128(DX)(CX*1)
-	ADDQ       $0x00000020, CX
-	CMPQ       CX, $0x00000080
-	JNE        loop73
-	RET
-
-// func setpGeS64()
-// Requires: AVX, AVX2
-TEXT setpGeS64<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop74:
-	VMOVDQU    (AX)(CX*1), Y0
-	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
-	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
-	VMOVDQU    (BX)(CX*1), Y2
-	VPUNPCKLDQ 128(BX)(CX*1), Y2, Y3
-	VPUNPCKHDQ 128(BX)(CX*1), Y2, Y2
-	VPCMPGTQ   Y1, Y3, Y1
-	VPXOR      constant1<>+0(SB), Y1, Y1
-	VPAND      constant13<>+0(SB), Y1, Y1
-	VPCMPGTQ   Y0, Y2, Y0
-	VPXOR      constant1<>+0(SB), Y0, Y0
-	VPAND      constant13<>+0(SB), Y0, Y0
-	VSHUFPS    $0x88, Y0, Y1, Y2
-	VSHUFPS    $0xdd, Y0, Y1, Y0
-	VMOVDQU    Y2, (DX)(CX*1)
-	VMOVDQU    Y0, 128(DX)(CX*1)
-	ADDQ       $0x00000020, CX
-	CMPQ       CX, $0x00000080
-	JNE        loop74
-	RET
-
 // func andB64()
 // Requires: AVX, AVX2
 TEXT andB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop75:
+loop73:
 	VMOVDQU (AX)(CX*1), Y0
 	VPAND   (BX)(CX*1), Y0, Y0
 	VMOVDQU 128(AX)(CX*1), Y1
@@ -1795,7 +1801,7 @@ loop75:
 	VMOVDQU Y1, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop75
+	JNE     loop73
 	RET
 
 // func orB64()
@@ -1803,7 +1809,7 @@ loop75:
 TEXT orB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop76:
+loop74:
 	VMOVDQU (AX)(CX*1), Y0
 	VPOR    (BX)(CX*1), Y0, Y0
 	VMOVDQU 128(AX)(CX*1), Y1
@@ -1812,7 +1818,7 @@ loop76:
 	VMOVDQU Y1, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop76
+	JNE     loop74
 	RET
 
 // func xorB64()
@@ -1820,7 +1826,7 @@ loop76:
 TEXT xorB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop77:
+loop75:
 	VMOVDQU (AX)(CX*1), Y0
 	VPXOR   (BX)(CX*1), Y0, Y0
 	VMOVDQU 128(AX)(CX*1), Y1
@@ -1829,7 +1835,7 @@ loop77:
 	VMOVDQU Y1, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop77
+	JNE     loop75
 	RET
 
 // func movB64()
@@ -1837,14 +1843,14 @@ loop77:
 TEXT movB64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop78:
+loop76:
 	VMOVDQU (AX)(CX*1), Y0
 	VMOVDQU 128(AX)(CX*1), Y1
 	VMOVDQU Y0, (DX)(CX*1)
 	VMOVDQU Y1, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop78
+	JNE     loop76
 	RET
 
 // func packB32()
@@ -1852,14 +1858,14 @@ loop78:
 TEXT packB32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop79:
+loop77:
 	VMOVDQU (AX)(CX*1), Y0
 	VMOVDQU (BX)(CX*1), Y1
 	VMOVDQU Y0, (DX)(CX*1)
 	VMOVDQU Y1, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop79
+	JNE     loop77
 	RET
 
 // func upperB32()
@@ -1867,14 +1873,14 @@ loop79:
 TEXT upperB32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop80:
+loop78:
 	VMOVDQU 128(AX)(CX*1), Y0
 	VMOVDQU constant2<>+0(SB), Y1
 	VMOVDQU Y0, (DX)(CX*1)
 	VMOVDQU Y1, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop80
+	JNE     loop78
 	RET
 
 // func extendU32()
@@ -1882,14 +1888,14 @@ loop80:
 TEXT extendU32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop81:
+loop79:
 	VMOVDQU (AX)(CX*1), Y0
 	VMOVDQU constant2<>+0(SB), Y1
 	VMOVDQU Y0, (DX)(CX*1)
 	VMOVDQU Y1, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop81
+	JNE     loop79
 	RET
 
 // func extendS32()
@@ -1897,7 +1903,7 @@ loop81:
 TEXT extendS32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop82:
+loop80:
 	VMOVDQU (AX)(CX*1), Y0
 	VPSRAD  $0x1f, Y0, Y0
 	VMOVDQU (AX)(CX*1), Y1
@@ -1905,7 +1911,7 @@ loop82:
 	VMOVDQU Y0, 128(DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop82
+	JNE     loop80
 	RET
 
 // func selpB64()
@@ -1913,7 +1919,7 @@ loop82:
 TEXT selpB64<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop83:
+loop81:
 	VMOVDQU   (CX)(SI*1), Y0
 	VPSLLD    $0x1f, Y0, Y0
 	VMOVDQU   (BX)(SI*1), Y1
@@ -1924,7 +1930,7 @@ loop83:
 	VMOVDQU   Y0, 128(DX)(SI*1)
 	ADDQ      $0x00000020, SI
 	CMPQ      SI, $0x00000080
-	JNE       loop83
+	JNE       loop81
 	RET
 
 // func addF32()
@@ -1963,7 +1969,7 @@ GLOBL constant14<>(SB), RODATA|NOPTR, $32
 TEXT addFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop84:
+loop82:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPAND     constant15<>+0(SB), Y0, Y1
 	VPCMPEQD  constant2<>+0(SB), Y1, Y1
@@ -1984,7 +1990,7 @@ loop84:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop84
+	JNE       loop82
 	RET
 
 DATA constant15<>+0(SB)/8, $0x7f8000007f800000
@@ -2023,7 +2029,7 @@ TEXT subF32<>(SB), NOSPLIT, $0
 TEXT subFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop85:
+loop83:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPAND     constant15<>+0(SB), Y0, Y1
 	VPCMPEQD  constant2<>+0(SB), Y1, Y1
@@ -2044,7 +2050,7 @@ loop85:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop85
+	JNE       loop83
 	RET
 
 // func mulF32()
@@ -2077,7 +2083,7 @@ TEXT mulF32<>(SB), NOSPLIT, $0
 TEXT mulFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop86:
+loop84:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPAND     constant15<>+0(SB), Y0, Y1
 	VPCMPEQD  constant2<>+0(SB), Y1, Y1
@@ -2098,7 +2104,7 @@ loop86:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop86
+	JNE       loop84
 	RET
 
 // func minF32()
@@ -2106,7 +2112,7 @@ loop86:
 TEXT minF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop87:
+loop85:
 	VMOVDQU   (AX)(CX*1), Y0
 	VMOVDQU   (BX)(CX*1), Y1
 	VCMPPS    $0x03, Y1, Y1, Y2
@@ -2121,12 +2127,70 @@ loop87:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop87
+	JNE       loop85
 	RET
 
 // func minFtzF32()
 // Requires: AVX, AVX2
 TEXT minFtzF32<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop86:
+	VMOVDQU   (AX)(CX*1), Y0
+	VPAND     constant15<>+0(SB), Y0, Y1
+	VPCMPEQD  constant2<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	VMOVDQU   (BX)(CX*1), Y1
+	VPAND     constant15<>+0(SB), Y1, Y2
+	VPCMPEQD  constant2<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VMINPS    Y1, Y0, Y4
+	VMINPS    Y0, Y1, Y5
+	VPOR      Y5, Y4, Y4
+	VBLENDVPS Y3, Y1, Y4, Y1
+	VBLENDVPS Y2, Y0, Y1, Y0
+	VCMPPS    $0x03, Y0, Y0, Y1
+	VBLENDVPS Y1, constant14<>+0(SB), Y0, Y0
+	VPAND     constant15<>+0(SB), Y0, Y1
+	VPCMPEQD  constant2<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	VMOVDQU   Y0, (DX)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, $0x00000080
+	JNE       loop86
+	RET
+
+// func maxF32()
+// Requires: AVX, AVX2
+TEXT maxF32<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop87:
+	VMOVDQU   (AX)(CX*1), Y0
+	VMOVDQU   (BX)(CX*1), Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VMAXPS    Y1, Y0, Y4
+	VMAXPS    Y0, Y1, Y5
+	VPAND     Y5, Y4, Y4
+	VBLENDVPS Y3, Y1, Y4, Y1
+	VBLENDVPS Y2, Y0, Y1, Y0
+	VCMPPS    $0x03, Y0, Y0, Y1
+	VBLENDVPS Y1, constant14<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, (DX)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, $0x00000080
+	JNE       loop87
+	RET
+
+// func maxFtzF32()
+// Requires: AVX, AVX2
+TEXT maxFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop88:
@@ -2142,9 +2206,9 @@ loop88:
 	VPANDN    Y1, Y2, Y1
 	VCMPPS    $0x03, Y1, Y1, Y2
 	VCMPPS    $0x03, Y0, Y0, Y3
-	VMINPS    Y1, Y0, Y4
-	VMINPS    Y0, Y1, Y5
-	VPOR      Y5, Y4, Y4
+	VMAXPS    Y1, Y0, Y4
+	VMAXPS    Y0, Y1, Y5
+	VPAND     Y5, Y4, Y4
 	VBLENDVPS Y3, Y1, Y4, Y1
 	VBLENDVPS Y2, Y0, Y1, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -2157,64 +2221,6 @@ loop88:
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
 	JNE       loop88
-	RET
-
-// func maxF32()
-// Requires: AVX, AVX2
-TEXT maxF32<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop89:
-	VMOVDQU   (AX)(CX*1), Y0
-	VMOVDQU   (BX)(CX*1), Y1
-	VCMPPS    $0x03, Y1, Y1, Y2
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VMAXPS    Y1, Y0, Y4
-	VMAXPS    Y0, Y1, Y5
-	VPAND     Y5, Y4, Y4
-	VBLENDVPS Y3, Y1, Y4, Y1
-	VBLENDVPS Y2, Y0, Y1, Y0
-	VCMPPS    $0x03, Y0, Y0, Y1
-	VBLENDVPS Y1, constant14<>+0(SB), Y0, Y0
-	VMOVDQU   Y0, (DX)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, $0x00000080
-	JNE       loop89
-	RET
-
-// func maxFtzF32()
-// Requires: AVX, AVX2
-TEXT maxFtzF32<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop90:
-	VMOVDQU   (AX)(CX*1), Y0
-	VPAND     constant15<>+0(SB), Y0, Y1
-	VPCMPEQD  constant2<>+0(SB), Y1, Y1
-	VPSRLD    $0x01, Y1, Y1
-	VPANDN    Y0, Y1, Y0
-	VMOVDQU   (BX)(CX*1), Y1
-	VPAND     constant15<>+0(SB), Y1, Y2
-	VPCMPEQD  constant2<>+0(SB), Y2, Y2
-	VPSRLD    $0x01, Y2, Y2
-	VPANDN    Y1, Y2, Y1
-	VCMPPS    $0x03, Y1, Y1, Y2
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VMAXPS    Y1, Y0, Y4
-	VMAXPS    Y0, Y1, Y5
-	VPAND     Y5, Y4, Y4
-	VBLENDVPS Y3, Y1, Y4, Y1
-	VBLENDVPS Y2, Y0, Y1, Y0
-	VCMPPS    $0x03, Y0, Y0, Y1
-	VBLENDVPS Y1, constant14<>+0(SB), Y0, Y0
-	VPAND     constant15<>+0(SB), Y0, Y1
-	VPCMPEQD  constant2<>+0(SB), Y1, Y1
-	VPSRLD    $0x01, Y1, Y1
-	VPANDN    Y0, Y1, Y0
-	VMOVDQU   Y0, (DX)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, $0x00000080
-	JNE       loop90
 	RET
 
 // func fmaF32()
@@ -2348,7 +2354,7 @@ TEXT fmaFtzF32<>(SB), NOSPLIT, $0
 TEXT divF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop91:
+loop89:
 	VMOVDQU   (AX)(CX*1), Y0
 	VDIVPS    (BX)(CX*1), Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -2356,7 +2362,7 @@ loop91:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop91
+	JNE       loop89
 	RET
 
 // func divFtzF32()
@@ -2364,7 +2370,7 @@ loop91:
 TEXT divFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop92:
+loop90:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPAND     constant15<>+0(SB), Y0, Y1
 	VPCMPEQD  constant2<>+0(SB), Y1, Y1
@@ -2385,7 +2391,7 @@ loop92:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop92
+	JNE       loop90
 	RET
 
 // func rcpF32()
@@ -2393,7 +2399,7 @@ loop92:
 TEXT rcpF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop93:
+loop91:
 	VMOVDQU   constant16<>+0(SB), Y0
 	VDIVPS    (AX)(CX*1), Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -2401,7 +2407,7 @@ loop93:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop93
+	JNE       loop91
 	RET
 
 DATA constant16<>+0(SB)/8, $0x3f8000003f800000
@@ -2415,7 +2421,7 @@ GLOBL constant16<>(SB), RODATA|NOPTR, $32
 TEXT rcpFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop94:
+loop92:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPAND     constant15<>+0(SB), Y0, Y1
 	VPCMPEQD  constant2<>+0(SB), Y1, Y1
@@ -2432,7 +2438,7 @@ loop94:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop94
+	JNE       loop92
 	RET
 
 // func sqrtF32()
@@ -2440,14 +2446,14 @@ loop94:
 TEXT sqrtF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop95:
+loop93:
 	VSQRTPS   (AX)(CX*1), Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
 	VBLENDVPS Y1, constant14<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop95
+	JNE       loop93
 	RET
 
 // func sqrtFtzF32()
@@ -2455,7 +2461,7 @@ loop95:
 TEXT sqrtFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop96:
+loop94:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPAND     constant15<>+0(SB), Y0, Y1
 	VPCMPEQD  constant2<>+0(SB), Y1, Y1
@@ -2471,7 +2477,7 @@ loop96:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop96
+	JNE       loop94
 	RET
 
 // func fmaRmF32()
@@ -2479,6 +2485,48 @@ loop96:
 TEXT fmaRmF32<>(SB), NOSPLIT, $8
 	VSTMXCSR (SP)
 	MOVL     $0x00003f80, 4(SP)
+	VLDMXCSR 4(SP)
+	XORL     SI, SI
+
+loop95:
+	VMOVDQU     (AX)(SI*1), Y0
+	VMOVDQU     (BX)(SI*1), Y1
+	VFMADD213PS (CX)(SI*1), Y1, Y0
+	VCMPPS      $0x03, Y0, Y0, Y1
+	VBLENDVPS   Y1, constant14<>+0(SB), Y0, Y0
+	VMOVDQU     Y0, (DX)(SI*1)
+	ADDQ        $0x00000020, SI
+	CMPQ        SI, $0x00000080
+	JNE         loop95
+	VLDMXCSR    (SP)
+	RET
+
+// func fmaRpF32()
+// Requires: AVX, FMA3
+TEXT fmaRpF32<>(SB), NOSPLIT, $8
+	VSTMXCSR (SP)
+	MOVL     $0x00005f80, 4(SP)
+	VLDMXCSR 4(SP)
+	XORL     SI, SI
+
+loop96:
+	VMOVDQU     (AX)(SI*1), Y0
+	VMOVDQU     (BX)(SI*1), Y1
+	VFMADD213PS (CX)(SI*1), Y1, Y0
+	VCMPPS      $0x03, Y0, Y0, Y1
+	VBLENDVPS   Y1, constant14<>+0(SB), Y0, Y0
+	VMOVDQU     Y0, (DX)(SI*1)
+	ADDQ        $0x00000020, SI
+	CMPQ        SI, $0x00000080
+	JNE         loop96
+	VLDMXCSR    (SP)
+	RET
+
+// func fmaRzF32()
+// Requires: AVX, FMA3
+TEXT fmaRzF32<>(SB), NOSPLIT, $8
+	VSTMXCSR (SP)
+	MOVL     $0x00007f80, 4(SP)
 	VLDMXCSR 4(SP)
 	XORL     SI, SI
 
@@ -2495,60 +2543,18 @@ loop97:
 	VLDMXCSR    (SP)
 	RET
 
-// func fmaRpF32()
-// Requires: AVX, FMA3
-TEXT fmaRpF32<>(SB), NOSPLIT, $8
-	VSTMXCSR (SP)
-	MOVL     $0x00005f80, 4(SP)
-	VLDMXCSR 4(SP)
-	XORL     SI, SI
-
-loop98:
-	VMOVDQU     (AX)(SI*1), Y0
-	VMOVDQU     (BX)(SI*1), Y1
-	VFMADD213PS (CX)(SI*1), Y1, Y0
-	VCMPPS      $0x03, Y0, Y0, Y1
-	VBLENDVPS   Y1, constant14<>+0(SB), Y0, Y0
-	VMOVDQU     Y0, (DX)(SI*1)
-	ADDQ        $0x00000020, SI
-	CMPQ        SI, $0x00000080
-	JNE         loop98
-	VLDMXCSR    (SP)
-	RET
-
-// func fmaRzF32()
-// Requires: AVX, FMA3
-TEXT fmaRzF32<>(SB), NOSPLIT, $8
-	VSTMXCSR (SP)
-	MOVL     $0x00007f80, 4(SP)
-	VLDMXCSR 4(SP)
-	XORL     SI, SI
-
-loop99:
-	VMOVDQU     (AX)(SI*1), Y0
-	VMOVDQU     (BX)(SI*1), Y1
-	VFMADD213PS (CX)(SI*1), Y1, Y0
-	VCMPPS      $0x03, Y0, Y0, Y1
-	VBLENDVPS   Y1, constant14<>+0(SB), Y0, Y0
-	VMOVDQU     Y0, (DX)(SI*1)
-	ADDQ        $0x00000020, SI
-	CMPQ        SI, $0x00000080
-	JNE         loop99
-	VLDMXCSR    (SP)
-	RET
-
 // func negF32()
 // Requires: AVX, AVX2
 TEXT negF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop100:
+loop98:
 	VMOVDQU (AX)(CX*1), Y0
 	VPXOR   constant8<>+0(SB), Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop100
+	JNE     loop98
 	RET
 
 // func negFtzF32()
@@ -2556,7 +2562,7 @@ loop100:
 TEXT negFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop101:
+loop99:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2566,7 +2572,7 @@ loop101:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop101
+	JNE      loop99
 	RET
 
 // func absF32()
@@ -2574,13 +2580,13 @@ loop101:
 TEXT absF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop102:
+loop100:
 	VMOVDQU (AX)(CX*1), Y0
 	VPAND   constant14<>+0(SB), Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop102
+	JNE     loop100
 	RET
 
 // func absFtzF32()
@@ -2588,7 +2594,7 @@ loop102:
 TEXT absFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop103:
+loop101:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2598,7 +2604,7 @@ loop103:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop103
+	JNE      loop101
 	RET
 
 // func copysignF32()
@@ -2606,7 +2612,7 @@ loop103:
 TEXT copysignF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop104:
+loop102:
 	VMOVDQU (AX)(CX*1), Y0
 	VPAND   constant8<>+0(SB), Y0, Y0
 	VMOVDQU (BX)(CX*1), Y1
@@ -2615,7 +2621,7 @@ loop104:
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop104
+	JNE     loop102
 	RET
 
 // func setpEqF32()
@@ -2623,14 +2629,14 @@ loop104:
 TEXT setpEqF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop105:
+loop103:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x00, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop105
+	JNE     loop103
 	RET
 
 // func setpEqFtzF32()
@@ -2638,7 +2644,7 @@ loop105:
 TEXT setpEqFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop106:
+loop104:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2654,7 +2660,7 @@ loop106:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop106
+	JNE      loop104
 	RET
 
 // func setpEqF64()
@@ -2662,7 +2668,7 @@ loop106:
 TEXT setpEqF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop107:
+loop105:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -2679,7 +2685,7 @@ loop107:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop107
+	JNE        loop105
 	RET
 
 // func setpNeF32()
@@ -2687,14 +2693,14 @@ loop107:
 TEXT setpNeF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop108:
+loop106:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x0c, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop108
+	JNE     loop106
 	RET
 
 // func setpNeFtzF32()
@@ -2702,7 +2708,7 @@ loop108:
 TEXT setpNeFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop109:
+loop107:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2718,7 +2724,7 @@ loop109:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop109
+	JNE      loop107
 	RET
 
 // func setpNeF64()
@@ -2726,7 +2732,7 @@ loop109:
 TEXT setpNeF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop110:
+loop108:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -2743,7 +2749,7 @@ loop110:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop110
+	JNE        loop108
 	RET
 
 // func setpLtF32()
@@ -2751,14 +2757,14 @@ loop110:
 TEXT setpLtF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop111:
+loop109:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x11, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop111
+	JNE     loop109
 	RET
 
 // func setpLtFtzF32()
@@ -2766,7 +2772,7 @@ loop111:
 TEXT setpLtFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop112:
+loop110:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2782,7 +2788,7 @@ loop112:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop112
+	JNE      loop110
 	RET
 
 // func setpLtF64()
@@ -2790,7 +2796,7 @@ loop112:
 TEXT setpLtF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop113:
+loop111:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -2807,7 +2813,7 @@ loop113:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop113
+	JNE        loop111
 	RET
 
 // func setpLeF32()
@@ -2815,14 +2821,14 @@ loop113:
 TEXT setpLeF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop114:
+loop112:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x12, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop114
+	JNE     loop112
 	RET
 
 // func setpLeFtzF32()
@@ -2830,7 +2836,7 @@ loop114:
 TEXT setpLeFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop115:
+loop113:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2846,7 +2852,7 @@ loop115:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop115
+	JNE      loop113
 	RET
 
 // func setpLeF64()
@@ -2854,7 +2860,7 @@ loop115:
 TEXT setpLeF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop116:
+loop114:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -2871,7 +2877,7 @@ loop116:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop116
+	JNE        loop114
 	RET
 
 // func setpGtF32()
@@ -2879,14 +2885,14 @@ loop116:
 TEXT setpGtF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop117:
+loop115:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x1e, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop117
+	JNE     loop115
 	RET
 
 // func setpGtFtzF32()
@@ -2894,7 +2900,7 @@ loop117:
 TEXT setpGtFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop118:
+loop116:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2910,7 +2916,7 @@ loop118:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop118
+	JNE      loop116
 	RET
 
 // func setpGtF64()
@@ -2918,7 +2924,7 @@ loop118:
 TEXT setpGtF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop119:
+loop117:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -2935,7 +2941,7 @@ loop119:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop119
+	JNE        loop117
 	RET
 
 // func setpGeF32()
@@ -2943,14 +2949,14 @@ loop119:
 TEXT setpGeF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop120:
+loop118:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x1d, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop120
+	JNE     loop118
 	RET
 
 // func setpGeFtzF32()
@@ -2958,7 +2964,7 @@ loop120:
 TEXT setpGeFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop121:
+loop119:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -2974,7 +2980,7 @@ loop121:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop121
+	JNE      loop119
 	RET
 
 // func setpGeF64()
@@ -2982,7 +2988,7 @@ loop121:
 TEXT setpGeF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop122:
+loop120:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -2999,7 +3005,7 @@ loop122:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop122
+	JNE        loop120
 	RET
 
 // func setpEquF32()
@@ -3007,14 +3013,14 @@ loop122:
 TEXT setpEquF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop123:
+loop121:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x08, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop123
+	JNE     loop121
 	RET
 
 // func setpEquFtzF32()
@@ -3022,7 +3028,7 @@ loop123:
 TEXT setpEquFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop124:
+loop122:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3038,7 +3044,7 @@ loop124:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop124
+	JNE      loop122
 	RET
 
 // func setpEquF64()
@@ -3046,7 +3052,7 @@ loop124:
 TEXT setpEquF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop125:
+loop123:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3063,7 +3069,7 @@ loop125:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop125
+	JNE        loop123
 	RET
 
 // func setpNeuF32()
@@ -3071,14 +3077,14 @@ loop125:
 TEXT setpNeuF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop126:
+loop124:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x04, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop126
+	JNE     loop124
 	RET
 
 // func setpNeuFtzF32()
@@ -3086,7 +3092,7 @@ loop126:
 TEXT setpNeuFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop127:
+loop125:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3102,7 +3108,7 @@ loop127:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop127
+	JNE      loop125
 	RET
 
 // func setpNeuF64()
@@ -3110,7 +3116,7 @@ loop127:
 TEXT setpNeuF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop128:
+loop126:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3127,7 +3133,7 @@ loop128:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop128
+	JNE        loop126
 	RET
 
 // func setpLtuF32()
@@ -3135,14 +3141,14 @@ loop128:
 TEXT setpLtuF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop129:
+loop127:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x19, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop129
+	JNE     loop127
 	RET
 
 // func setpLtuFtzF32()
@@ -3150,7 +3156,7 @@ loop129:
 TEXT setpLtuFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop130:
+loop128:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3166,7 +3172,7 @@ loop130:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop130
+	JNE      loop128
 	RET
 
 // func setpLtuF64()
@@ -3174,7 +3180,7 @@ loop130:
 TEXT setpLtuF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop131:
+loop129:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3191,7 +3197,7 @@ loop131:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop131
+	JNE        loop129
 	RET
 
 // func setpLeuF32()
@@ -3199,14 +3205,14 @@ loop131:
 TEXT setpLeuF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop132:
+loop130:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x1a, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop132
+	JNE     loop130
 	RET
 
 // func setpLeuFtzF32()
@@ -3214,7 +3220,7 @@ loop132:
 TEXT setpLeuFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop133:
+loop131:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3230,7 +3236,7 @@ loop133:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop133
+	JNE      loop131
 	RET
 
 // func setpLeuF64()
@@ -3238,7 +3244,7 @@ loop133:
 TEXT setpLeuF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop134:
+loop132:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3255,7 +3261,7 @@ loop134:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop134
+	JNE        loop132
 	RET
 
 // func setpGtuF32()
@@ -3263,14 +3269,14 @@ loop134:
 TEXT setpGtuF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop135:
+loop133:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x16, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop135
+	JNE     loop133
 	RET
 
 // func setpGtuFtzF32()
@@ -3278,7 +3284,7 @@ loop135:
 TEXT setpGtuFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop136:
+loop134:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3294,7 +3300,7 @@ loop136:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop136
+	JNE      loop134
 	RET
 
 // func setpGtuF64()
@@ -3302,7 +3308,7 @@ loop136:
 TEXT setpGtuF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop137:
+loop135:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3319,7 +3325,7 @@ loop137:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop137
+	JNE        loop135
 	RET
 
 // func setpGeuF32()
@@ -3327,14 +3333,14 @@ loop137:
 TEXT setpGeuF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop138:
+loop136:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x15, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop138
+	JNE     loop136
 	RET
 
 // func setpGeuFtzF32()
@@ -3342,7 +3348,7 @@ loop138:
 TEXT setpGeuFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop139:
+loop137:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3358,7 +3364,7 @@ loop139:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop139
+	JNE      loop137
 	RET
 
 // func setpGeuF64()
@@ -3366,7 +3372,7 @@ loop139:
 TEXT setpGeuF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop140:
+loop138:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3383,7 +3389,7 @@ loop140:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop140
+	JNE        loop138
 	RET
 
 // func setpNumF32()
@@ -3391,14 +3397,14 @@ loop140:
 TEXT setpNumF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop141:
+loop139:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x07, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop141
+	JNE     loop139
 	RET
 
 // func setpNumFtzF32()
@@ -3406,7 +3412,7 @@ loop141:
 TEXT setpNumFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop142:
+loop140:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3422,7 +3428,7 @@ loop142:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop142
+	JNE      loop140
 	RET
 
 // func setpNumF64()
@@ -3430,7 +3436,7 @@ loop142:
 TEXT setpNumF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop143:
+loop141:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3447,7 +3453,7 @@ loop143:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop143
+	JNE        loop141
 	RET
 
 // func setpNanF32()
@@ -3455,14 +3461,14 @@ loop143:
 TEXT setpNanF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop144:
+loop142:
 	VMOVDQU (AX)(CX*1), Y0
 	VCMPPS  $0x03, (BX)(CX*1), Y0, Y0
 	VPSRLD  $0x1f, Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop144
+	JNE     loop142
 	RET
 
 // func setpNanFtzF32()
@@ -3470,7 +3476,7 @@ loop144:
 TEXT setpNanFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop145:
+loop143:
 	VMOVDQU  (AX)(CX*1), Y0
 	VPAND    constant15<>+0(SB), Y0, Y1
 	VPCMPEQD constant2<>+0(SB), Y1, Y1
@@ -3486,7 +3492,7 @@ loop145:
 	VMOVDQU  Y0, (DX)(CX*1)
 	ADDQ     $0x00000020, CX
 	CMPQ     CX, $0x00000080
-	JNE      loop145
+	JNE      loop143
 	RET
 
 // func setpNanF64()
@@ -3494,7 +3500,7 @@ loop145:
 TEXT setpNanF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop146:
+loop144:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3511,7 +3517,7 @@ loop146:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop146
+	JNE        loop144
 	RET
 
 // func addF64()
@@ -3519,7 +3525,7 @@ loop146:
 TEXT addF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop147:
+loop145:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3538,7 +3544,7 @@ loop147:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop147
+	JNE        loop145
 	RET
 
 DATA constant17<>+0(SB)/8, $0xfff8000000000000
@@ -3552,7 +3558,7 @@ GLOBL constant17<>(SB), RODATA|NOPTR, $32
 TEXT subF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop148:
+loop146:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3571,7 +3577,7 @@ loop148:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop148
+	JNE        loop146
 	RET
 
 // func mulF64()
@@ -3579,7 +3585,7 @@ loop148:
 TEXT mulF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop149:
+loop147:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3598,7 +3604,7 @@ loop149:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop149
+	JNE        loop147
 	RET
 
 // func divF64()
@@ -3606,7 +3612,7 @@ loop149:
 TEXT divF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop150:
+loop148:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3625,7 +3631,7 @@ loop150:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop150
+	JNE        loop148
 	RET
 
 // func sqrtF64()
@@ -3633,7 +3639,7 @@ loop150:
 TEXT sqrtF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop151:
+loop149:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3649,7 +3655,7 @@ loop151:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop151
+	JNE        loop149
 	RET
 
 // func rcpF64()
@@ -3657,7 +3663,7 @@ loop151:
 TEXT rcpF64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop152:
+loop150:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -3675,7 +3681,7 @@ loop152:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop152
+	JNE        loop150
 	RET
 
 DATA constant18<>+0(SB)/8, $0x3ff0000000000000
@@ -3689,7 +3695,7 @@ GLOBL constant18<>(SB), RODATA|NOPTR, $32
 TEXT fmaF64<>(SB), NOSPLIT, $0
 	XORL SI, SI
 
-loop153:
+loop151:
 	VMOVDQU     (AX)(SI*1), Y0
 	VPUNPCKLDQ  128(AX)(SI*1), Y0, Y1
 	VPUNPCKHDQ  128(AX)(SI*1), Y0, Y0
@@ -3711,7 +3717,7 @@ loop153:
 	VMOVDQU     Y0, 128(DX)(SI*1)
 	ADDQ        $0x00000020, SI
 	CMPQ        SI, $0x00000080
-	JNE         loop153
+	JNE         loop151
 	RET
 
 // func ex2F32()
@@ -3719,7 +3725,7 @@ loop153:
 TEXT ex2F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop154:
+loop152:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VCVTPS2PD    X0, Y0
@@ -3788,7 +3794,7 @@ loop154:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop154
+	JNE          loop152
 	RET
 
 DATA constant19<>+0(SB)/8, $0x408f400000000000
@@ -3868,7 +3874,7 @@ GLOBL constant30<>(SB), RODATA|NOPTR, $32
 TEXT ex2FtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop155:
+loop153:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPAND        constant15<>+0(SB), Y0, Y1
 	VPCMPEQD     constant2<>+0(SB), Y1, Y1
@@ -3945,7 +3951,7 @@ loop155:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop155
+	JNE          loop153
 	RET
 
 // func lg2F32()
@@ -3953,7 +3959,7 @@ loop155:
 TEXT lg2F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop156:
+loop154:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VCVTPS2PD    X0, Y0
@@ -4034,7 +4040,7 @@ loop156:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop156
+	JNE          loop154
 	RET
 
 DATA constant31<>+0(SB)/8, $0x000fffffffffffff
@@ -4120,7 +4126,7 @@ GLOBL constant43<>(SB), RODATA|NOPTR, $32
 TEXT lg2FtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop157:
+loop155:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPAND        constant15<>+0(SB), Y0, Y1
 	VPCMPEQD     constant2<>+0(SB), Y1, Y1
@@ -4209,7 +4215,7 @@ loop157:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop157
+	JNE          loop155
 	RET
 
 // func tanhF32()
@@ -4217,7 +4223,7 @@ loop157:
 TEXT tanhF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop158:
+loop156:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VCVTPS2PD    X0, Y0
@@ -4344,7 +4350,7 @@ loop158:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop158
+	JNE          loop156
 	RET
 
 DATA constant44<>+0(SB)/8, $0x4034000000000000
@@ -4382,7 +4388,7 @@ GLOBL constant48<>(SB), RODATA|NOPTR, $32
 TEXT tanhFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop159:
+loop157:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPAND        constant15<>+0(SB), Y0, Y1
 	VPCMPEQD     constant2<>+0(SB), Y1, Y1
@@ -4517,7 +4523,7 @@ loop159:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop159
+	JNE          loop157
 	RET
 
 // func rsqrtF32()
@@ -4525,7 +4531,7 @@ loop159:
 TEXT rsqrtF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop160:
+loop158:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VCVTPS2PD    X0, Y0
@@ -4544,7 +4550,7 @@ loop160:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop160
+	JNE          loop158
 	RET
 
 // func rsqrtFtzF32()
@@ -4552,7 +4558,7 @@ loop160:
 TEXT rsqrtFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop161:
+loop159:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPAND        constant15<>+0(SB), Y0, Y1
 	VPCMPEQD     constant2<>+0(SB), Y1, Y1
@@ -4579,7 +4585,7 @@ loop161:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop161
+	JNE          loop159
 	RET
 
 // func sinF32()
@@ -4587,7 +4593,7 @@ loop161:
 TEXT sinF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop162:
+loop160:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VCVTPS2PD    X0, Y0
@@ -4654,7 +4660,7 @@ loop162:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop162
+	JNE          loop160
 	RET
 
 DATA constant49<>+0(SB)/8, $0x400921fb54442d18
@@ -4698,7 +4704,7 @@ GLOBL constant54<>(SB), RODATA|NOPTR, $32
 TEXT sinFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop163:
+loop161:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPAND        constant15<>+0(SB), Y0, Y1
 	VPCMPEQD     constant2<>+0(SB), Y1, Y1
@@ -4773,7 +4779,7 @@ loop163:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop163
+	JNE          loop161
 	RET
 
 // func cosF32()
@@ -4781,7 +4787,7 @@ loop163:
 TEXT cosF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop164:
+loop162:
 	VMOVDQU      (AX)(CX*1), Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VCVTPS2PD    X0, Y0
@@ -4846,7 +4852,7 @@ loop164:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop164
+	JNE          loop162
 	RET
 
 // func cosFtzF32()
@@ -4854,7 +4860,7 @@ loop164:
 TEXT cosFtzF32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop165:
+loop163:
 	VMOVDQU      (AX)(CX*1), Y0
 	VPAND        constant15<>+0(SB), Y0, Y1
 	VPCMPEQD     constant2<>+0(SB), Y1, Y1
@@ -4927,7 +4933,7 @@ loop165:
 	VMOVDQU      Y0, (DX)(CX*1)
 	ADDQ         $0x00000020, CX
 	CMPQ         CX, $0x00000080
-	JNE          loop165
+	JNE          loop163
 	RET
 
 // func cvtF32S32()
@@ -4935,12 +4941,12 @@ loop165:
 TEXT cvtF32S32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop166:
+loop164:
 	VCVTDQ2PS (AX)(CX*1), Y0
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop166
+	JNE       loop164
 	RET
 
 // func cvtF32U32()
@@ -4948,7 +4954,7 @@ loop166:
 TEXT cvtF32U32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop167:
+loop165:
 	VMOVDQU     (AX)(CX*1), Y0
 	VPSRLD      $0x10, Y0, Y0
 	VCVTDQ2PS   Y0, Y0
@@ -4960,7 +4966,7 @@ loop167:
 	VMOVDQU     Y0, (DX)(CX*1)
 	ADDQ        $0x00000020, CX
 	CMPQ        CX, $0x00000080
-	JNE         loop167
+	JNE         loop165
 	RET
 
 DATA constant55<>+0(SB)/8, $0x4780000047800000
@@ -4974,14 +4980,14 @@ GLOBL constant55<>(SB), RODATA|NOPTR, $32
 TEXT cvtSatF32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop168:
+loop166:
 	VMOVDQU (AX)(CX*1), Y0
 	VMAXPS  constant2<>+0(SB), Y0, Y0
 	VMINPS  constant16<>+0(SB), Y0, Y0
 	VMOVDQU Y0, (DX)(CX*1)
 	ADDQ    $0x00000020, CX
 	CMPQ    CX, $0x00000080
-	JNE     loop168
+	JNE     loop166
 	RET
 
 // func cvtRniF32F32()
@@ -4989,7 +4995,7 @@ loop168:
 TEXT cvtRniF32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop169:
+loop167:
 	VMOVDQU   (AX)(CX*1), Y0
 	VROUNDPS  $0x00, Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -4997,7 +5003,7 @@ loop169:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop169
+	JNE       loop167
 	RET
 
 // func cvtRniS32F32()
@@ -5005,7 +5011,7 @@ loop169:
 TEXT cvtRniS32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop170:
+loop168:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x00, Y0, Y0
 	VCVTTPS2DQ Y0, Y1
@@ -5016,7 +5022,7 @@ loop170:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop170
+	JNE        loop168
 	RET
 
 DATA constant56<>+0(SB)/8, $0x4f0000004f000000
@@ -5030,7 +5036,7 @@ GLOBL constant56<>(SB), RODATA|NOPTR, $32
 TEXT cvtRniU32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop171:
+loop169:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x00, Y0, Y0
 	VMAXPS     constant2<>+0(SB), Y0, Y0
@@ -5045,7 +5051,7 @@ loop171:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop171
+	JNE        loop169
 	RET
 
 DATA constant57<>+0(SB)/8, $0x4f8000004f800000
@@ -5059,7 +5065,7 @@ GLOBL constant57<>(SB), RODATA|NOPTR, $32
 TEXT cvtRmiF32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop172:
+loop170:
 	VMOVDQU   (AX)(CX*1), Y0
 	VROUNDPS  $0x01, Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -5067,7 +5073,7 @@ loop172:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop172
+	JNE       loop170
 	RET
 
 // func cvtRmiS32F32()
@@ -5075,7 +5081,7 @@ loop172:
 TEXT cvtRmiS32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop173:
+loop171:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x01, Y0, Y0
 	VCVTTPS2DQ Y0, Y1
@@ -5086,7 +5092,7 @@ loop173:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop173
+	JNE        loop171
 	RET
 
 // func cvtRmiU32F32()
@@ -5094,7 +5100,7 @@ loop173:
 TEXT cvtRmiU32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop174:
+loop172:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x01, Y0, Y0
 	VMAXPS     constant2<>+0(SB), Y0, Y0
@@ -5109,7 +5115,7 @@ loop174:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop174
+	JNE        loop172
 	RET
 
 // func cvtRpiF32F32()
@@ -5117,7 +5123,7 @@ loop174:
 TEXT cvtRpiF32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop175:
+loop173:
 	VMOVDQU   (AX)(CX*1), Y0
 	VROUNDPS  $0x02, Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -5125,7 +5131,7 @@ loop175:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop175
+	JNE       loop173
 	RET
 
 // func cvtRpiS32F32()
@@ -5133,7 +5139,7 @@ loop175:
 TEXT cvtRpiS32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop176:
+loop174:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x02, Y0, Y0
 	VCVTTPS2DQ Y0, Y1
@@ -5144,7 +5150,7 @@ loop176:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop176
+	JNE        loop174
 	RET
 
 // func cvtRpiU32F32()
@@ -5152,7 +5158,7 @@ loop176:
 TEXT cvtRpiU32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop177:
+loop175:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x02, Y0, Y0
 	VMAXPS     constant2<>+0(SB), Y0, Y0
@@ -5167,7 +5173,7 @@ loop177:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop177
+	JNE        loop175
 	RET
 
 // func cvtRziF32F32()
@@ -5175,7 +5181,7 @@ loop177:
 TEXT cvtRziF32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop178:
+loop176:
 	VMOVDQU   (AX)(CX*1), Y0
 	VROUNDPS  $0x03, Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -5183,7 +5189,7 @@ loop178:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop178
+	JNE       loop176
 	RET
 
 // func cvtRziS32F32()
@@ -5191,7 +5197,7 @@ loop178:
 TEXT cvtRziS32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop179:
+loop177:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x03, Y0, Y0
 	VCVTTPS2DQ Y0, Y1
@@ -5202,7 +5208,7 @@ loop179:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop179
+	JNE        loop177
 	RET
 
 // func cvtRziU32F32()
@@ -5210,7 +5216,7 @@ loop179:
 TEXT cvtRziU32F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop180:
+loop178:
 	VMOVDQU    (AX)(CX*1), Y0
 	VROUNDPS   $0x03, Y0, Y0
 	VMAXPS     constant2<>+0(SB), Y0, Y0
@@ -5225,7 +5231,7 @@ loop180:
 	VMOVDQU    Y0, (DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop180
+	JNE        loop178
 	RET
 
 // func cvtF32F64()
@@ -5233,7 +5239,7 @@ loop180:
 TEXT cvtF32F64<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop181:
+loop179:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -5251,7 +5257,7 @@ loop181:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop181
+	JNE        loop179
 	RET
 
 // func cvtF64F32()
@@ -5259,7 +5265,7 @@ loop181:
 TEXT cvtF64F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop182:
+loop180:
 	VMOVDQU    (AX)(CX*1), Y0
 	VPUNPCKLDQ 128(AX)(CX*1), Y0, Y1
 	VPUNPCKHDQ 128(AX)(CX*1), Y0, Y0
@@ -5279,7 +5285,7 @@ loop182:
 	VMOVDQU    Y0, 128(DX)(CX*1)
 	ADDQ       $0x00000020, CX
 	CMPQ       CX, $0x00000080
-	JNE        loop182
+	JNE        loop180
 	RET
 
 DATA constant58<>+0(SB)/8, $0x0000000200000000
@@ -5291,20 +5297,38 @@ GLOBL constant58<>(SB), RODATA|NOPTR, $32
 // func cvtF32F16()
 // Requires: AVX, AVX2, F16C
 TEXT cvtF32F16<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop183:
-	VMOVDQU      (AX)(CX*1), Y0
+	VMOVDQU      (AX), Y0
 	VPAND        constant0<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
 	VCVTPH2PS    X0, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
 	VBLENDVPS    Y1, constant14<>+0(SB), Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop183
+	VMOVDQU      Y0, (DX)
+	VMOVDQU      32(AX), Y0
+	VPAND        constant0<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VCVTPH2PS    X0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VBLENDVPS    Y1, constant14<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, 32(DX)
+	VMOVDQU      64(AX), Y0
+	VPAND        constant0<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VCVTPH2PS    X0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VBLENDVPS    Y1, constant14<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, 64(DX)
+	VMOVDQU      96(AX), Y0
+	VPAND        constant0<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VCVTPH2PS    X0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VBLENDVPS    Y1, constant14<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, 96(DX)
 	RET
 
 // func cvtF16F32()
@@ -5312,7 +5336,7 @@ loop183:
 TEXT cvtF16F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop184:
+loop181:
 	VMOVDQU   (AX)(CX*1), Y0
 	VCMPPS    $0x03, Y0, Y0, Y0
 	VMOVDQU   (AX)(CX*1), Y1
@@ -5322,7 +5346,7 @@ loop184:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop184
+	JNE       loop181
 	RET
 
 DATA constant59<>+0(SB)/8, $0x00007fff00007fff
@@ -5336,7 +5360,7 @@ GLOBL constant59<>(SB), RODATA|NOPTR, $32
 TEXT cvtF16x2F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop185:
+loop182:
 	VMOVDQU   (BX)(CX*1), Y0
 	VCMPPS    $0x03, Y0, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
@@ -5354,12 +5378,93 @@ loop185:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop185
+	JNE       loop182
 	RET
 
 // func addF16()
 // Requires: AVX, AVX2, F16C
 TEXT addF16<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop183:
+	VMOVDQU      (AX)(CX*1), Y0
+	VPAND        constant0<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      (BX)(CX*1), Y1
+	VPAND        constant0<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VCVTPH2PS    X1, Y1
+	VADDPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VCVTPS2PH    $0x00, Y0, X0
+	VPMOVZXWD    X0, Y0
+	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, (DX)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, $0x00000080
+	JNE          loop183
+	RET
+
+// func subF16()
+// Requires: AVX, AVX2, F16C
+TEXT subF16<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop184:
+	VMOVDQU      (AX)(CX*1), Y0
+	VPAND        constant0<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      (BX)(CX*1), Y1
+	VPAND        constant0<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VCVTPH2PS    X1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VCVTPS2PH    $0x00, Y0, X0
+	VPMOVZXWD    X0, Y0
+	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, (DX)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, $0x00000080
+	JNE          loop184
+	RET
+
+// func mulF16()
+// Requires: AVX, AVX2, F16C
+TEXT mulF16<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop185:
+	VMOVDQU      (AX)(CX*1), Y0
+	VPAND        constant0<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VCVTPH2PS    X0, Y0
+	VMOVDQU      (BX)(CX*1), Y1
+	VPAND        constant0<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	VCVTPH2PS    X1, Y1
+	VMULPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VCVTPS2PH    $0x00, Y0, X0
+	VPMOVZXWD    X0, Y0
+	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, (DX)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, $0x00000080
+	JNE          loop185
+	RET
+
+// func minF16()
+// Requires: AVX, AVX2, F16C
+TEXT minF16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop186:
@@ -5373,7 +5478,13 @@ loop186:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	VCVTPH2PS    X1, Y1
-	VADDPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VMINPS       Y1, Y0, Y4
+	VMINPS       Y0, Y1, Y5
+	VPOR         Y5, Y4, Y4
+	VBLENDVPS    Y3, Y1, Y4, Y1
+	VBLENDVPS    Y2, Y0, Y1, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
 	VCVTPS2PH    $0x00, Y0, X0
 	VPMOVZXWD    X0, Y0
@@ -5384,9 +5495,9 @@ loop186:
 	JNE          loop186
 	RET
 
-// func subF16()
+// func maxF16()
 // Requires: AVX, AVX2, F16C
-TEXT subF16<>(SB), NOSPLIT, $0
+TEXT maxF16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop187:
@@ -5400,7 +5511,13 @@ loop187:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	VCVTPH2PS    X1, Y1
-	VSUBPS       Y1, Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VCMPPS       $0x03, Y0, Y0, Y3
+	VMAXPS       Y1, Y0, Y4
+	VMAXPS       Y0, Y1, Y5
+	VPAND        Y5, Y4, Y4
+	VBLENDVPS    Y3, Y1, Y4, Y1
+	VBLENDVPS    Y2, Y0, Y1, Y0
 	VCMPPS       $0x03, Y0, Y0, Y1
 	VCVTPS2PH    $0x00, Y0, X0
 	VPMOVZXWD    X0, Y0
@@ -5411,99 +5528,6 @@ loop187:
 	JNE          loop187
 	RET
 
-// func mulF16()
-// Requires: AVX, AVX2, F16C
-TEXT mulF16<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop188:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VMULPS       Y1, Y0, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop188
-	RET
-
-// func minF16()
-// Requires: AVX, AVX2, F16C
-TEXT minF16<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop189:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCMPPS       $0x03, Y0, Y0, Y3
-	VMINPS       Y1, Y0, Y4
-	VMINPS       Y0, Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VBLENDVPS    Y3, Y1, Y4, Y1
-	VBLENDVPS    Y2, Y0, Y1, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop189
-	RET
-
-// func maxF16()
-// Requires: AVX, AVX2, F16C
-TEXT maxF16<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop190:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCMPPS       $0x03, Y0, Y0, Y3
-	VMAXPS       Y1, Y0, Y4
-	VMAXPS       Y0, Y1, Y5
-	VPAND        Y5, Y4, Y4
-	VBLENDVPS    Y3, Y1, Y4, Y1
-	VBLENDVPS    Y2, Y0, Y1, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop190
-	RET
-
 // func fmaF16()
 // Requires: AVX, AVX2, F16C, FMA3
 TEXT fmaF16<>(SB), NOSPLIT, $144
@@ -5512,7 +5536,7 @@ TEXT fmaF16<>(SB), NOSPLIT, $144
 	VLDMXCSR 132(SP)
 	XORL     SI, SI
 
-loop191:
+loop188:
 	VMOVDQU      (AX)(SI*1), Y0
 	VPAND        constant0<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
@@ -5532,14 +5556,14 @@ loop191:
 	VMOVDQU      Y0, (SP)(SI*1)
 	ADDQ         $0x00000020, SI
 	CMPQ         SI, $0x00000080
-	JNE          loop191
+	JNE          loop188
 	VLDMXCSR     128(SP)
 	VSTMXCSR     136(SP)
 	MOVL         $0x00005f80, 140(SP)
 	VLDMXCSR     140(SP)
 	XORL         SI, SI
 
-loop192:
+loop189:
 	VMOVDQU      (SP)(SI*1), Y0
 	VPSLLD       $0x1f, Y0, Y0
 	VMOVDQU      (AX)(SI*1), Y1
@@ -5566,7 +5590,7 @@ loop192:
 	VMOVDQU      Y0, (DX)(SI*1)
 	ADDQ         $0x00000020, SI
 	CMPQ         SI, $0x00000080
-	JNE          loop192
+	JNE          loop189
 	VLDMXCSR     136(SP)
 	RET
 
@@ -5575,45 +5599,24 @@ loop192:
 TEXT addF16x2<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop193:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VADDPS       Y1, Y0, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      (AX)(CX*1), Y1
-	VPSRLD       $0x10, Y1, Y1
-	VMOVDQU      (BX)(CX*1), Y2
-	VPSRLD       $0x10, Y2, Y2
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X3
-	VPACKUSDW    X3, X1, X1
-	VCVTPH2PS    X1, Y1
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VADDPS       Y2, Y1, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCVTPS2PH    $0x00, Y1, X1
-	VPMOVZXWD    X1, Y1
-	VBLENDVPS    Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD       $0x10, Y1, Y1
-	VPBLENDW     $0xaa, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop193
+loop190:
+	VCVTPH2PS   (AX)(CX*1), Y0
+	VCVTPH2PS   (BX)(CX*1), Y1
+	VADDPS      Y1, Y0, Y0
+	VCVTPH2PS   16(AX)(CX*1), Y1
+	VCVTPH2PS   16(BX)(CX*1), Y3
+	VADDPS      Y3, Y1, Y1
+	VCMPPS      $0x03, Y0, Y0, Y3
+	VBLENDVPS   Y3, constant14<>+0(SB), Y0, Y0
+	VCVTPS2PH   $0x00, Y0, X2
+	VCMPPS      $0x03, Y1, Y1, Y0
+	VBLENDVPS   Y0, constant14<>+0(SB), Y1, Y0
+	VCVTPS2PH   $0x00, Y0, X0
+	VINSERTI128 $0x01, X0, Y2, Y0
+	VMOVDQU     Y0, (DX)(CX*1)
+	ADDQ        $0x00000020, CX
+	CMPQ        CX, $0x00000080
+	JNE         loop190
 	RET
 
 // func subF16x2()
@@ -5621,45 +5624,24 @@ loop193:
 TEXT subF16x2<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop194:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VSUBPS       Y1, Y0, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      (AX)(CX*1), Y1
-	VPSRLD       $0x10, Y1, Y1
-	VMOVDQU      (BX)(CX*1), Y2
-	VPSRLD       $0x10, Y2, Y2
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X3
-	VPACKUSDW    X3, X1, X1
-	VCVTPH2PS    X1, Y1
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VSUBPS       Y2, Y1, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCVTPS2PH    $0x00, Y1, X1
-	VPMOVZXWD    X1, Y1
-	VBLENDVPS    Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD       $0x10, Y1, Y1
-	VPBLENDW     $0xaa, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop194
+loop191:
+	VCVTPH2PS   (AX)(CX*1), Y0
+	VCVTPH2PS   (BX)(CX*1), Y1
+	VSUBPS      Y1, Y0, Y0
+	VCVTPH2PS   16(AX)(CX*1), Y1
+	VCVTPH2PS   16(BX)(CX*1), Y3
+	VSUBPS      Y3, Y1, Y1
+	VCMPPS      $0x03, Y0, Y0, Y3
+	VBLENDVPS   Y3, constant14<>+0(SB), Y0, Y0
+	VCVTPS2PH   $0x00, Y0, X2
+	VCMPPS      $0x03, Y1, Y1, Y0
+	VBLENDVPS   Y0, constant14<>+0(SB), Y1, Y0
+	VCVTPS2PH   $0x00, Y0, X0
+	VINSERTI128 $0x01, X0, Y2, Y0
+	VMOVDQU     Y0, (DX)(CX*1)
+	ADDQ        $0x00000020, CX
+	CMPQ        CX, $0x00000080
+	JNE         loop191
 	RET
 
 // func mulF16x2()
@@ -5667,45 +5649,24 @@ loop194:
 TEXT mulF16x2<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop195:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VMULPS       Y1, Y0, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      (AX)(CX*1), Y1
-	VPSRLD       $0x10, Y1, Y1
-	VMOVDQU      (BX)(CX*1), Y2
-	VPSRLD       $0x10, Y2, Y2
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X3
-	VPACKUSDW    X3, X1, X1
-	VCVTPH2PS    X1, Y1
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VMULPS       Y2, Y1, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCVTPS2PH    $0x00, Y1, X1
-	VPMOVZXWD    X1, Y1
-	VBLENDVPS    Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD       $0x10, Y1, Y1
-	VPBLENDW     $0xaa, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop195
+loop192:
+	VCVTPH2PS   (AX)(CX*1), Y0
+	VCVTPH2PS   (BX)(CX*1), Y1
+	VMULPS      Y1, Y0, Y0
+	VCVTPH2PS   16(AX)(CX*1), Y1
+	VCVTPH2PS   16(BX)(CX*1), Y3
+	VMULPS      Y3, Y1, Y1
+	VCMPPS      $0x03, Y0, Y0, Y3
+	VBLENDVPS   Y3, constant14<>+0(SB), Y0, Y0
+	VCVTPS2PH   $0x00, Y0, X2
+	VCMPPS      $0x03, Y1, Y1, Y0
+	VBLENDVPS   Y0, constant14<>+0(SB), Y1, Y0
+	VCVTPS2PH   $0x00, Y0, X0
+	VINSERTI128 $0x01, X0, Y2, Y0
+	VMOVDQU     Y0, (DX)(CX*1)
+	ADDQ        $0x00000020, CX
+	CMPQ        CX, $0x00000080
+	JNE         loop192
 	RET
 
 // func minF16x2()
@@ -5713,57 +5674,36 @@ loop195:
 TEXT minF16x2<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop196:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCMPPS       $0x03, Y0, Y0, Y3
-	VMINPS       Y1, Y0, Y4
-	VMINPS       Y0, Y1, Y5
-	VPOR         Y5, Y4, Y4
-	VBLENDVPS    Y3, Y1, Y4, Y1
-	VBLENDVPS    Y2, Y0, Y1, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      (AX)(CX*1), Y1
-	VPSRLD       $0x10, Y1, Y1
-	VMOVDQU      (BX)(CX*1), Y2
-	VPSRLD       $0x10, Y2, Y2
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X3
-	VPACKUSDW    X3, X1, X1
-	VCVTPH2PS    X1, Y1
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VCMPPS       $0x03, Y2, Y2, Y3
-	VCMPPS       $0x03, Y1, Y1, Y4
-	VMINPS       Y2, Y1, Y5
-	VMINPS       Y1, Y2, Y6
-	VPOR         Y6, Y5, Y5
-	VBLENDVPS    Y4, Y2, Y5, Y2
-	VBLENDVPS    Y3, Y1, Y2, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCVTPS2PH    $0x00, Y1, X1
-	VPMOVZXWD    X1, Y1
-	VBLENDVPS    Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD       $0x10, Y1, Y1
-	VPBLENDW     $0xaa, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop196
+loop193:
+	VCVTPH2PS   (AX)(CX*1), Y0
+	VCVTPH2PS   (BX)(CX*1), Y1
+	VCMPPS      $0x03, Y1, Y1, Y2
+	VCMPPS      $0x03, Y0, Y0, Y3
+	VMINPS      Y1, Y0, Y4
+	VMINPS      Y0, Y1, Y5
+	VPOR        Y5, Y4, Y4
+	VBLENDVPS   Y3, Y1, Y4, Y1
+	VBLENDVPS   Y2, Y0, Y1, Y0
+	VCVTPH2PS   16(AX)(CX*1), Y1
+	VCVTPH2PS   16(BX)(CX*1), Y2
+	VCMPPS      $0x03, Y2, Y2, Y3
+	VCMPPS      $0x03, Y1, Y1, Y4
+	VMINPS      Y2, Y1, Y5
+	VMINPS      Y1, Y2, Y7
+	VPOR        Y7, Y5, Y5
+	VBLENDVPS   Y4, Y2, Y5, Y2
+	VBLENDVPS   Y3, Y1, Y2, Y1
+	VCMPPS      $0x03, Y0, Y0, Y2
+	VBLENDVPS   Y2, constant14<>+0(SB), Y0, Y0
+	VCVTPS2PH   $0x00, Y0, X6
+	VCMPPS      $0x03, Y1, Y1, Y0
+	VBLENDVPS   Y0, constant14<>+0(SB), Y1, Y0
+	VCVTPS2PH   $0x00, Y0, X0
+	VINSERTI128 $0x01, X0, Y6, Y0
+	VMOVDQU     Y0, (DX)(CX*1)
+	ADDQ        $0x00000020, CX
+	CMPQ        CX, $0x00000080
+	JNE         loop193
 	RET
 
 // func maxF16x2()
@@ -5771,57 +5711,36 @@ loop196:
 TEXT maxF16x2<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop197:
-	VMOVDQU      (AX)(CX*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(CX*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCMPPS       $0x03, Y0, Y0, Y3
-	VMAXPS       Y1, Y0, Y4
-	VMAXPS       Y0, Y1, Y5
-	VPAND        Y5, Y4, Y4
-	VBLENDVPS    Y3, Y1, Y4, Y1
-	VBLENDVPS    Y2, Y0, Y1, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      (AX)(CX*1), Y1
-	VPSRLD       $0x10, Y1, Y1
-	VMOVDQU      (BX)(CX*1), Y2
-	VPSRLD       $0x10, Y2, Y2
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X3
-	VPACKUSDW    X3, X1, X1
-	VCVTPH2PS    X1, Y1
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VCMPPS       $0x03, Y2, Y2, Y3
-	VCMPPS       $0x03, Y1, Y1, Y4
-	VMAXPS       Y2, Y1, Y5
-	VMAXPS       Y1, Y2, Y6
-	VPAND        Y6, Y5, Y5
-	VBLENDVPS    Y4, Y2, Y5, Y2
-	VBLENDVPS    Y3, Y1, Y2, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCVTPS2PH    $0x00, Y1, X1
-	VPMOVZXWD    X1, Y1
-	VBLENDVPS    Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD       $0x10, Y1, Y1
-	VPBLENDW     $0xaa, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, $0x00000080
-	JNE          loop197
+loop194:
+	VCVTPH2PS   (AX)(CX*1), Y0
+	VCVTPH2PS   (BX)(CX*1), Y1
+	VCMPPS      $0x03, Y1, Y1, Y2
+	VCMPPS      $0x03, Y0, Y0, Y3
+	VMAXPS      Y1, Y0, Y4
+	VMAXPS      Y0, Y1, Y5
+	VPAND       Y5, Y4, Y4
+	VBLENDVPS   Y3, Y1, Y4, Y1
+	VBLENDVPS   Y2, Y0, Y1, Y0
+	VCVTPH2PS   16(AX)(CX*1), Y1
+	VCVTPH2PS   16(BX)(CX*1), Y2
+	VCMPPS      $0x03, Y2, Y2, Y3
+	VCMPPS      $0x03, Y1, Y1, Y4
+	VMAXPS      Y2, Y1, Y5
+	VMAXPS      Y1, Y2, Y7
+	VPAND       Y7, Y5, Y5
+	VBLENDVPS   Y4, Y2, Y5, Y2
+	VBLENDVPS   Y3, Y1, Y2, Y1
+	VCMPPS      $0x03, Y0, Y0, Y2
+	VBLENDVPS   Y2, constant14<>+0(SB), Y0, Y0
+	VCVTPS2PH   $0x00, Y0, X6
+	VCMPPS      $0x03, Y1, Y1, Y0
+	VBLENDVPS   Y0, constant14<>+0(SB), Y1, Y0
+	VCVTPS2PH   $0x00, Y0, X0
+	VINSERTI128 $0x01, X0, Y6, Y0
+	VMOVDQU     Y0, (DX)(CX*1)
+	ADDQ        $0x00000020, CX
+	CMPQ        CX, $0x00000080
+	JNE         loop194
 	RET
 
 // func fmaF16x2()
@@ -5832,110 +5751,53 @@ TEXT fmaF16x2<>(SB), NOSPLIT, $272
 	VLDMXCSR 260(SP)
 	XORL     SI, SI
 
-loop198:
-	VMOVDQU      (AX)(SI*1), Y0
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKUSDW    X1, X0, X0
-	VCVTPH2PS    X0, Y0
-	VMOVDQU      (BX)(SI*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VMOVDQU      (CX)(SI*1), Y2
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VMOVDQU      Y0, (SP)(SI*1)
-	VMOVDQU      (AX)(SI*1), Y0
-	VPSRLD       $0x10, Y0, Y0
-	VMOVDQU      (BX)(SI*1), Y1
-	VPSRLD       $0x10, Y1, Y1
-	VMOVDQU      (CX)(SI*1), Y2
-	VPSRLD       $0x10, Y2, Y2
-	VPAND        constant0<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X3
-	VPACKUSDW    X3, X0, X0
-	VCVTPH2PS    X0, Y0
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X3
-	VPACKUSDW    X3, X1, X1
-	VCVTPH2PS    X1, Y1
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VFMADD213PS  Y2, Y1, Y0
-	VMOVDQU      Y0, 128(SP)(SI*1)
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, $0x00000080
-	JNE          loop198
-	VLDMXCSR     256(SP)
-	VSTMXCSR     264(SP)
-	MOVL         $0x00005f80, 268(SP)
-	VLDMXCSR     268(SP)
-	XORL         SI, SI
+loop195:
+	VCVTPH2PS   (AX)(SI*1), Y0
+	VCVTPH2PS   (BX)(SI*1), Y1
+	VCVTPH2PS   (CX)(SI*1), Y2
+	VFMADD213PS Y2, Y1, Y0
+	VMOVDQU     Y0, (SP)(SI*1)
+	VCVTPH2PS   16(AX)(SI*1), Y0
+	VCVTPH2PS   16(BX)(SI*1), Y1
+	VCVTPH2PS   16(CX)(SI*1), Y2
+	VFMADD213PS Y2, Y1, Y0
+	VMOVDQU     Y0, 128(SP)(SI*1)
+	ADDQ        $0x00000020, SI
+	CMPQ        SI, $0x00000080
+	JNE         loop195
+	VLDMXCSR    256(SP)
+	VSTMXCSR    264(SP)
+	MOVL        $0x00005f80, 268(SP)
+	VLDMXCSR    268(SP)
+	XORL        SI, SI
 
-loop199:
-	VMOVDQU      (SP)(SI*1), Y0
-	VPSLLD       $0x1f, Y0, Y0
-	VMOVDQU      (AX)(SI*1), Y1
-	VPAND        constant0<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKUSDW    X2, X1, X1
-	VCVTPH2PS    X1, Y1
-	VMOVDQU      (BX)(SI*1), Y2
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VCVTPH2PS    X2, Y2
-	VMOVDQU      (CX)(SI*1), Y3
-	VPAND        constant0<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPACKUSDW    X4, X3, X3
-	VCVTPH2PS    X3, Y3
-	VFMADD213PS  Y3, Y2, Y1
-	VBLENDVPS    Y0, (SP)(SI*1), Y1, Y0
-	VCMPPS       $0x03, Y0, Y0, Y1
-	VCVTPS2PH    $0x00, Y0, X0
-	VPMOVZXWD    X0, Y0
-	VBLENDVPS    Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU      128(SP)(SI*1), Y1
-	VPSLLD       $0x1f, Y1, Y1
-	VMOVDQU      (AX)(SI*1), Y2
-	VPSRLD       $0x10, Y2, Y2
-	VMOVDQU      (BX)(SI*1), Y3
-	VPSRLD       $0x10, Y3, Y3
-	VMOVDQU      (CX)(SI*1), Y4
-	VPSRLD       $0x10, Y4, Y4
-	VPAND        constant0<>+0(SB), Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X5
-	VPACKUSDW    X5, X2, X2
-	VCVTPH2PS    X2, Y2
-	VPAND        constant0<>+0(SB), Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X5
-	VPACKUSDW    X5, X3, X3
-	VCVTPH2PS    X3, Y3
-	VPAND        constant0<>+0(SB), Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPACKUSDW    X5, X4, X4
-	VCVTPH2PS    X4, Y4
-	VFMADD213PS  Y4, Y3, Y2
-	VBLENDVPS    Y1, 128(SP)(SI*1), Y2, Y1
-	VCMPPS       $0x03, Y1, Y1, Y2
-	VCVTPS2PH    $0x00, Y1, X1
-	VPMOVZXWD    X1, Y1
-	VBLENDVPS    Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD       $0x10, Y1, Y1
-	VPBLENDW     $0xaa, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)(SI*1)
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, $0x00000080
-	JNE          loop199
-	VLDMXCSR     264(SP)
+loop196:
+	VMOVDQU     (SP)(SI*1), Y0
+	VPSLLD      $0x1f, Y0, Y0
+	VCVTPH2PS   (AX)(SI*1), Y1
+	VCVTPH2PS   (BX)(SI*1), Y2
+	VCVTPH2PS   (CX)(SI*1), Y4
+	VFMADD213PS Y4, Y2, Y1
+	VBLENDVPS   Y0, (SP)(SI*1), Y1, Y0
+	VMOVDQU     128(SP)(SI*1), Y1
+	VPSLLD      $0x1f, Y1, Y1
+	VCVTPH2PS   16(AX)(SI*1), Y2
+	VCVTPH2PS   16(BX)(SI*1), Y4
+	VCVTPH2PS   16(CX)(SI*1), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBLENDVPS   Y1, 128(SP)(SI*1), Y2, Y1
+	VCMPPS      $0x03, Y0, Y0, Y2
+	VBLENDVPS   Y2, constant14<>+0(SB), Y0, Y0
+	VCVTPS2PH   $0x00, Y0, X3
+	VCMPPS      $0x03, Y1, Y1, Y0
+	VBLENDVPS   Y0, constant14<>+0(SB), Y1, Y0
+	VCVTPS2PH   $0x00, Y0, X0
+	VINSERTI128 $0x01, X0, Y3, Y0
+	VMOVDQU     Y0, (DX)(SI*1)
+	ADDQ        $0x00000020, SI
+	CMPQ        SI, $0x00000080
+	JNE         loop196
+	VLDMXCSR    264(SP)
 	RET
 
 // func cvtF32Bf16()
@@ -5943,7 +5805,7 @@ loop199:
 TEXT cvtF32Bf16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop200:
+loop197:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
@@ -5951,7 +5813,7 @@ loop200:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop200
+	JNE       loop197
 	RET
 
 // func cvtBf16F32()
@@ -5959,7 +5821,7 @@ loop200:
 TEXT cvtBf16F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop201:
+loop198:
 	VMOVDQU   (AX)(CX*1), Y0
 	VCMPPS    $0x03, Y0, Y0, Y0
 	VMOVDQU   (AX)(CX*1), Y1
@@ -5973,7 +5835,7 @@ loop201:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop201
+	JNE       loop198
 	RET
 
 DATA constant60<>+0(SB)/8, $0x0000000100000001
@@ -5987,7 +5849,7 @@ GLOBL constant60<>(SB), RODATA|NOPTR, $32
 TEXT cvtBf16x2F32<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop202:
+loop199:
 	VMOVDQU   (BX)(CX*1), Y0
 	VCMPPS    $0x03, Y0, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
@@ -6013,7 +5875,7 @@ loop202:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop202
+	JNE       loop199
 	RET
 
 // func addBf16()
@@ -6021,7 +5883,7 @@ loop202:
 TEXT addBf16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop203:
+loop200:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
@@ -6037,7 +5899,7 @@ loop203:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop203
+	JNE       loop200
 	RET
 
 // func subBf16()
@@ -6045,7 +5907,7 @@ loop203:
 TEXT subBf16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop204:
+loop201:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
@@ -6061,7 +5923,7 @@ loop204:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop204
+	JNE       loop201
 	RET
 
 // func mulBf16()
@@ -6069,7 +5931,7 @@ loop204:
 TEXT mulBf16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop205:
+loop202:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
@@ -6085,7 +5947,7 @@ loop205:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop205
+	JNE       loop202
 	RET
 
 // func minBf16()
@@ -6093,7 +5955,7 @@ loop205:
 TEXT minBf16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop206:
+loop203:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
@@ -6115,7 +5977,7 @@ loop206:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop206
+	JNE       loop203
 	RET
 
 // func maxBf16()
@@ -6123,7 +5985,7 @@ loop206:
 TEXT maxBf16<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop207:
+loop204:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
@@ -6145,7 +6007,7 @@ loop207:
 	VMOVDQU   Y0, (DX)(CX*1)
 	ADDQ      $0x00000020, CX
 	CMPQ      CX, $0x00000080
-	JNE       loop207
+	JNE       loop204
 	RET
 
 // func fmaBf16()
@@ -6156,7 +6018,7 @@ TEXT fmaBf16<>(SB), NOSPLIT, $144
 	VLDMXCSR 132(SP)
 	XORL     SI, SI
 
-loop208:
+loop205:
 	VMOVDQU     (AX)(SI*1), Y0
 	VPSLLD      $0x10, Y0, Y0
 	VMOVDQU     (BX)(SI*1), Y1
@@ -6167,14 +6029,14 @@ loop208:
 	VMOVDQU     Y0, (SP)(SI*1)
 	ADDQ        $0x00000020, SI
 	CMPQ        SI, $0x00000080
-	JNE         loop208
+	JNE         loop205
 	VLDMXCSR    128(SP)
 	VSTMXCSR    136(SP)
 	MOVL        $0x00005f80, 140(SP)
 	VLDMXCSR    140(SP)
 	XORL        SI, SI
 
-loop209:
+loop206:
 	VMOVDQU     (SP)(SI*1), Y0
 	VPSLLD      $0x1f, Y0, Y0
 	VMOVDQU     (AX)(SI*1), Y1
@@ -6195,7 +6057,7 @@ loop209:
 	VMOVDQU     Y0, (DX)(SI*1)
 	ADDQ        $0x00000020, SI
 	CMPQ        SI, $0x00000080
-	JNE         loop209
+	JNE         loop206
 	VLDMXCSR    136(SP)
 	RET
 
@@ -6204,26 +6066,158 @@ loop209:
 TEXT addBf16x2<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
-loop210:
+loop207:
 	VMOVDQU   (AX)(CX*1), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
 	VPSLLD    $0x10, Y1, Y1
 	VADDPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y1
-	VPADDD    constant59<>+0(SB), Y0, Y2
-	VPSRLD    $0x10, Y0, Y0
-	VPAND     constant60<>+0(SB), Y0, Y0
-	VPADDD    Y0, Y2, Y0
-	VPSRLD    $0x10, Y0, Y0
-	VBLENDVPS Y1, constant59<>+0(SB), Y0, Y0
 	VMOVDQU   (AX)(CX*1), Y1
 	VPSRLD    $0x10, Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
 	VMOVDQU   (BX)(CX*1), Y2
 	VPSRLD    $0x10, Y2, Y2
-	VPSLLD    $0x10, Y1, Y1
 	VPSLLD    $0x10, Y2, Y2
 	VADDPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y2
+	VPADDD    constant59<>+0(SB), Y0, Y3
+	VPSRLD    $0x10, Y0, Y0
+	VPAND     constant60<>+0(SB), Y0, Y0
+	VPADDD    Y0, Y3, Y0
+	VPSRLD    $0x10, Y0, Y0
+	VBLENDVPS Y2, constant59<>+0(SB), Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VPADDD    constant59<>+0(SB), Y1, Y3
+	VPSRLD    $0x10, Y1, Y1
+	VPAND     constant60<>+0(SB), Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VBLENDVPS Y2, constant59<>+0(SB), Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VPBLENDW  $0xaa, Y1, Y0, Y0
+	VMOVDQU   Y0, (DX)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, $0x00000080
+	JNE       loop207
+	RET
+
+// func subBf16x2()
+// Requires: AVX, AVX2
+TEXT subBf16x2<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop208:
+	VMOVDQU   (AX)(CX*1), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VMOVDQU   (BX)(CX*1), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VSUBPS    Y1, Y0, Y0
+	VMOVDQU   (AX)(CX*1), Y1
+	VPSRLD    $0x10, Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VMOVDQU   (BX)(CX*1), Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y2
+	VPADDD    constant59<>+0(SB), Y0, Y3
+	VPSRLD    $0x10, Y0, Y0
+	VPAND     constant60<>+0(SB), Y0, Y0
+	VPADDD    Y0, Y3, Y0
+	VPSRLD    $0x10, Y0, Y0
+	VBLENDVPS Y2, constant59<>+0(SB), Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VPADDD    constant59<>+0(SB), Y1, Y3
+	VPSRLD    $0x10, Y1, Y1
+	VPAND     constant60<>+0(SB), Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VBLENDVPS Y2, constant59<>+0(SB), Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VPBLENDW  $0xaa, Y1, Y0, Y0
+	VMOVDQU   Y0, (DX)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, $0x00000080
+	JNE       loop208
+	RET
+
+// func mulBf16x2()
+// Requires: AVX, AVX2
+TEXT mulBf16x2<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop209:
+	VMOVDQU   (AX)(CX*1), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VMOVDQU   (BX)(CX*1), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VMULPS    Y1, Y0, Y0
+	VMOVDQU   (AX)(CX*1), Y1
+	VPSRLD    $0x10, Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VMOVDQU   (BX)(CX*1), Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VMULPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y2
+	VPADDD    constant59<>+0(SB), Y0, Y3
+	VPSRLD    $0x10, Y0, Y0
+	VPAND     constant60<>+0(SB), Y0, Y0
+	VPADDD    Y0, Y3, Y0
+	VPSRLD    $0x10, Y0, Y0
+	VBLENDVPS Y2, constant59<>+0(SB), Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VPADDD    constant59<>+0(SB), Y1, Y3
+	VPSRLD    $0x10, Y1, Y1
+	VPAND     constant60<>+0(SB), Y1, Y1
+	VPADDD    Y1, Y3, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VBLENDVPS Y2, constant59<>+0(SB), Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VPBLENDW  $0xaa, Y1, Y0, Y0
+	VMOVDQU   Y0, (DX)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, $0x00000080
+	JNE       loop209
+	RET
+
+// func minBf16x2()
+// Requires: AVX, AVX2
+TEXT minBf16x2<>(SB), NOSPLIT, $0
+	XORL CX, CX
+
+loop210:
+	VMOVDQU   (AX)(CX*1), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VMOVDQU   (BX)(CX*1), Y1
+	VPSLLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VMINPS    Y1, Y0, Y4
+	VMINPS    Y0, Y1, Y5
+	VPOR      Y5, Y4, Y4
+	VBLENDVPS Y3, Y1, Y4, Y1
+	VBLENDVPS Y2, Y0, Y1, Y0
+	VMOVDQU   (AX)(CX*1), Y1
+	VPSRLD    $0x10, Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VMOVDQU   (BX)(CX*1), Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCMPPS    $0x03, Y2, Y2, Y3
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VMINPS    Y2, Y1, Y5
+	VMINPS    Y1, Y2, Y6
+	VPOR      Y6, Y5, Y5
+	VBLENDVPS Y4, Y2, Y5, Y2
+	VBLENDVPS Y3, Y1, Y2, Y1
+	VCMPPS    $0x03, Y0, Y0, Y2
+	VPADDD    constant59<>+0(SB), Y0, Y3
+	VPSRLD    $0x10, Y0, Y0
+	VPAND     constant60<>+0(SB), Y0, Y0
+	VPADDD    Y0, Y3, Y0
+	VPSRLD    $0x10, Y0, Y0
+	VBLENDVPS Y2, constant59<>+0(SB), Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y2
 	VPADDD    constant59<>+0(SB), Y1, Y3
 	VPSRLD    $0x10, Y1, Y1
@@ -6239,9 +6233,9 @@ loop210:
 	JNE       loop210
 	RET
 
-// func subBf16x2()
+// func maxBf16x2()
 // Requires: AVX, AVX2
-TEXT subBf16x2<>(SB), NOSPLIT, $0
+TEXT maxBf16x2<>(SB), NOSPLIT, $0
 	XORL CX, CX
 
 loop211:
@@ -6249,21 +6243,33 @@ loop211:
 	VPSLLD    $0x10, Y0, Y0
 	VMOVDQU   (BX)(CX*1), Y1
 	VPSLLD    $0x10, Y1, Y1
-	VSUBPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y1
-	VPADDD    constant59<>+0(SB), Y0, Y2
-	VPSRLD    $0x10, Y0, Y0
-	VPAND     constant60<>+0(SB), Y0, Y0
-	VPADDD    Y0, Y2, Y0
-	VPSRLD    $0x10, Y0, Y0
-	VBLENDVPS Y1, constant59<>+0(SB), Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y2
+	VCMPPS    $0x03, Y0, Y0, Y3
+	VMAXPS    Y1, Y0, Y4
+	VMAXPS    Y0, Y1, Y5
+	VPAND     Y5, Y4, Y4
+	VBLENDVPS Y3, Y1, Y4, Y1
+	VBLENDVPS Y2, Y0, Y1, Y0
 	VMOVDQU   (AX)(CX*1), Y1
 	VPSRLD    $0x10, Y1, Y1
+	VPSLLD    $0x10, Y1, Y1
 	VMOVDQU   (BX)(CX*1), Y2
 	VPSRLD    $0x10, Y2, Y2
-	VPSLLD    $0x10, Y1, Y1
 	VPSLLD    $0x10, Y2, Y2
-	VSUBPS    Y2, Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y3
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VMAXPS    Y2, Y1, Y5
+	VMAXPS    Y1, Y2, Y6
+	VPAND     Y6, Y5, Y5
+	VBLENDVPS Y4, Y2, Y5, Y2
+	VBLENDVPS Y3, Y1, Y2, Y1
+	VCMPPS    $0x03, Y0, Y0, Y2
+	VPADDD    constant59<>+0(SB), Y0, Y3
+	VPSRLD    $0x10, Y0, Y0
+	VPAND     constant60<>+0(SB), Y0, Y0
+	VPADDD    Y0, Y3, Y0
+	VPSRLD    $0x10, Y0, Y0
+	VBLENDVPS Y2, constant59<>+0(SB), Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y2
 	VPADDD    constant59<>+0(SB), Y1, Y3
 	VPSRLD    $0x10, Y1, Y1
@@ -6279,150 +6285,6 @@ loop211:
 	JNE       loop211
 	RET
 
-// func mulBf16x2()
-// Requires: AVX, AVX2
-TEXT mulBf16x2<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop212:
-	VMOVDQU   (AX)(CX*1), Y0
-	VPSLLD    $0x10, Y0, Y0
-	VMOVDQU   (BX)(CX*1), Y1
-	VPSLLD    $0x10, Y1, Y1
-	VMULPS    Y1, Y0, Y0
-	VCMPPS    $0x03, Y0, Y0, Y1
-	VPADDD    constant59<>+0(SB), Y0, Y2
-	VPSRLD    $0x10, Y0, Y0
-	VPAND     constant60<>+0(SB), Y0, Y0
-	VPADDD    Y0, Y2, Y0
-	VPSRLD    $0x10, Y0, Y0
-	VBLENDVPS Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU   (AX)(CX*1), Y1
-	VPSRLD    $0x10, Y1, Y1
-	VMOVDQU   (BX)(CX*1), Y2
-	VPSRLD    $0x10, Y2, Y2
-	VPSLLD    $0x10, Y1, Y1
-	VPSLLD    $0x10, Y2, Y2
-	VMULPS    Y2, Y1, Y1
-	VCMPPS    $0x03, Y1, Y1, Y2
-	VPADDD    constant59<>+0(SB), Y1, Y3
-	VPSRLD    $0x10, Y1, Y1
-	VPAND     constant60<>+0(SB), Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPSRLD    $0x10, Y1, Y1
-	VBLENDVPS Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD    $0x10, Y1, Y1
-	VPBLENDW  $0xaa, Y1, Y0, Y0
-	VMOVDQU   Y0, (DX)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, $0x00000080
-	JNE       loop212
-	RET
-
-// func minBf16x2()
-// Requires: AVX, AVX2
-TEXT minBf16x2<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop213:
-	VMOVDQU   (AX)(CX*1), Y0
-	VPSLLD    $0x10, Y0, Y0
-	VMOVDQU   (BX)(CX*1), Y1
-	VPSLLD    $0x10, Y1, Y1
-	VCMPPS    $0x03, Y1, Y1, Y2
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VMINPS    Y1, Y0, Y4
-	VMINPS    Y0, Y1, Y5
-	VPOR      Y5, Y4, Y4
-	VBLENDVPS Y3, Y1, Y4, Y1
-	VBLENDVPS Y2, Y0, Y1, Y0
-	VCMPPS    $0x03, Y0, Y0, Y1
-	VPADDD    constant59<>+0(SB), Y0, Y2
-	VPSRLD    $0x10, Y0, Y0
-	VPAND     constant60<>+0(SB), Y0, Y0
-	VPADDD    Y0, Y2, Y0
-	VPSRLD    $0x10, Y0, Y0
-	VBLENDVPS Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU   (AX)(CX*1), Y1
-	VPSRLD    $0x10, Y1, Y1
-	VMOVDQU   (BX)(CX*1), Y2
-	VPSRLD    $0x10, Y2, Y2
-	VPSLLD    $0x10, Y1, Y1
-	VPSLLD    $0x10, Y2, Y2
-	VCMPPS    $0x03, Y2, Y2, Y3
-	VCMPPS    $0x03, Y1, Y1, Y4
-	VMINPS    Y2, Y1, Y5
-	VMINPS    Y1, Y2, Y6
-	VPOR      Y6, Y5, Y5
-	VBLENDVPS Y4, Y2, Y5, Y2
-	VBLENDVPS Y3, Y1, Y2, Y1
-	VCMPPS    $0x03, Y1, Y1, Y2
-	VPADDD    constant59<>+0(SB), Y1, Y3
-	VPSRLD    $0x10, Y1, Y1
-	VPAND     constant60<>+0(SB), Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPSRLD    $0x10, Y1, Y1
-	VBLENDVPS Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD    $0x10, Y1, Y1
-	VPBLENDW  $0xaa, Y1, Y0, Y0
-	VMOVDQU   Y0, (DX)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, $0x00000080
-	JNE       loop213
-	RET
-
-// func maxBf16x2()
-// Requires: AVX, AVX2
-TEXT maxBf16x2<>(SB), NOSPLIT, $0
-	XORL CX, CX
-
-loop214:
-	VMOVDQU   (AX)(CX*1), Y0
-	VPSLLD    $0x10, Y0, Y0
-	VMOVDQU   (BX)(CX*1), Y1
-	VPSLLD    $0x10, Y1, Y1
-	VCMPPS    $0x03, Y1, Y1, Y2
-	VCMPPS    $0x03, Y0, Y0, Y3
-	VMAXPS    Y1, Y0, Y4
-	VMAXPS    Y0, Y1, Y5
-	VPAND     Y5, Y4, Y4
-	VBLENDVPS Y3, Y1, Y4, Y1
-	VBLENDVPS Y2, Y0, Y1, Y0
-	VCMPPS    $0x03, Y0, Y0, Y1
-	VPADDD    constant59<>+0(SB), Y0, Y2
-	VPSRLD    $0x10, Y0, Y0
-	VPAND     constant60<>+0(SB), Y0, Y0
-	VPADDD    Y0, Y2, Y0
-	VPSRLD    $0x10, Y0, Y0
-	VBLENDVPS Y1, constant59<>+0(SB), Y0, Y0
-	VMOVDQU   (AX)(CX*1), Y1
-	VPSRLD    $0x10, Y1, Y1
-	VMOVDQU   (BX)(CX*1), Y2
-	VPSRLD    $0x10, Y2, Y2
-	VPSLLD    $0x10, Y1, Y1
-	VPSLLD    $0x10, Y2, Y2
-	VCMPPS    $0x03, Y2, Y2, Y3
-	VCMPPS    $0x03, Y1, Y1, Y4
-	VMAXPS    Y2, Y1, Y5
-	VMAXPS    Y1, Y2, Y6
-	VPAND     Y6, Y5, Y5
-	VBLENDVPS Y4, Y2, Y5, Y2
-	VBLENDVPS Y3, Y1, Y2, Y1
-	VCMPPS    $0x03, Y1, Y1, Y2
-	VPADDD    constant59<>+0(SB), Y1, Y3
-	VPSRLD    $0x10, Y1, Y1
-	VPAND     constant60<>+0(SB), Y1, Y1
-	VPADDD    Y1, Y3, Y1
-	VPSRLD    $0x10, Y1, Y1
-	VBLENDVPS Y2, constant59<>+0(SB), Y1, Y1
-	VPSLLD    $0x10, Y1, Y1
-	VPBLENDW  $0xaa, Y1, Y0, Y0
-	VMOVDQU   Y0, (DX)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, $0x00000080
-	JNE       loop214
-	RET
-
 // func fmaBf16x2()
 // Requires: AVX, AVX2, FMA3
 TEXT fmaBf16x2<>(SB), NOSPLIT, $272
@@ -6431,7 +6293,7 @@ TEXT fmaBf16x2<>(SB), NOSPLIT, $272
 	VLDMXCSR 260(SP)
 	XORL     SI, SI
 
-loop215:
+loop212:
 	VMOVDQU     (AX)(SI*1), Y0
 	VPSLLD      $0x10, Y0, Y0
 	VMOVDQU     (BX)(SI*1), Y1
@@ -6442,25 +6304,25 @@ loop215:
 	VMOVDQU     Y0, (SP)(SI*1)
 	VMOVDQU     (AX)(SI*1), Y0
 	VPSRLD      $0x10, Y0, Y0
+	VPSLLD      $0x10, Y0, Y0
 	VMOVDQU     (BX)(SI*1), Y1
 	VPSRLD      $0x10, Y1, Y1
+	VPSLLD      $0x10, Y1, Y1
 	VMOVDQU     (CX)(SI*1), Y2
 	VPSRLD      $0x10, Y2, Y2
-	VPSLLD      $0x10, Y0, Y0
-	VPSLLD      $0x10, Y1, Y1
 	VPSLLD      $0x10, Y2, Y2
 	VFMADD213PS Y2, Y1, Y0
 	VMOVDQU     Y0, 128(SP)(SI*1)
 	ADDQ        $0x00000020, SI
 	CMPQ        SI, $0x00000080
-	JNE         loop215
+	JNE         loop212
 	VLDMXCSR    256(SP)
 	VSTMXCSR    264(SP)
 	MOVL        $0x00005f80, 268(SP)
 	VLDMXCSR    268(SP)
 	XORL        SI, SI
 
-loop216:
+loop213:
 	VMOVDQU     (SP)(SI*1), Y0
 	VPSLLD      $0x1f, Y0, Y0
 	VMOVDQU     (AX)(SI*1), Y1
@@ -6471,26 +6333,26 @@ loop216:
 	VPSLLD      $0x10, Y3, Y3
 	VFMADD213PS Y3, Y2, Y1
 	VBLENDVPS   Y0, (SP)(SI*1), Y1, Y0
-	VCMPPS      $0x03, Y0, Y0, Y1
-	VPADDD      constant59<>+0(SB), Y0, Y2
-	VPSRLD      $0x10, Y0, Y0
-	VPAND       constant60<>+0(SB), Y0, Y0
-	VPADDD      Y0, Y2, Y0
-	VPSRLD      $0x10, Y0, Y0
-	VBLENDVPS   Y1, constant59<>+0(SB), Y0, Y0
 	VMOVDQU     128(SP)(SI*1), Y1
 	VPSLLD      $0x1f, Y1, Y1
 	VMOVDQU     (AX)(SI*1), Y2
 	VPSRLD      $0x10, Y2, Y2
+	VPSLLD      $0x10, Y2, Y2
 	VMOVDQU     (BX)(SI*1), Y3
 	VPSRLD      $0x10, Y3, Y3
+	VPSLLD      $0x10, Y3, Y3
 	VMOVDQU     (CX)(SI*1), Y4
 	VPSRLD      $0x10, Y4, Y4
-	VPSLLD      $0x10, Y2, Y2
-	VPSLLD      $0x10, Y3, Y3
 	VPSLLD      $0x10, Y4, Y4
 	VFMADD213PS Y4, Y3, Y2
 	VBLENDVPS   Y1, 128(SP)(SI*1), Y2, Y1
+	VCMPPS      $0x03, Y0, Y0, Y2
+	VPADDD      constant59<>+0(SB), Y0, Y3
+	VPSRLD      $0x10, Y0, Y0
+	VPAND       constant60<>+0(SB), Y0, Y0
+	VPADDD      Y0, Y3, Y0
+	VPSRLD      $0x10, Y0, Y0
+	VBLENDVPS   Y2, constant59<>+0(SB), Y0, Y0
 	VCMPPS      $0x03, Y1, Y1, Y2
 	VPADDD      constant59<>+0(SB), Y1, Y3
 	VPSRLD      $0x10, Y1, Y1
@@ -6503,7 +6365,7 @@ loop216:
 	VMOVDQU     Y0, (DX)(SI*1)
 	ADDQ        $0x00000020, SI
 	CMPQ        SI, $0x00000080
-	JNE         loop216
+	JNE         loop213
 	VLDMXCSR    264(SP)
 	RET
 
@@ -6926,7 +6788,7 @@ TEXT ·expandAVX2(SB), NOSPLIT, $0-24
 	VPBROADCASTD X0, Y0
 	XORL         DX, DX
 
-loop217:
+loop214:
 	VPADDD   (CX)(DX*1), Y1, Y2
 	VPXOR    constant8<>+0(SB), Y1, Y3
 	VPXOR    constant8<>+0(SB), Y2, Y4
@@ -6939,7 +6801,7 @@ loop217:
 	VMOVDQU  Y2, 128(AX)(DX*1)
 	ADDQ     $0x00000020, DX
 	CMPQ     DX, $0x00000080
-	JNE      loop217
+	JNE      loop214
 	VZEROUPPER
 	RET
 
@@ -7255,7 +7117,7 @@ TEXT ·gatherHalvesAVX2(SB), NOSPLIT, $0-24
 	MOVQ o+16(FP), DX
 	XORL BX, BX
 
-loop218:
+loop215:
 	MOVLQSX      (DX)(BX*1), SI
 	VPBROADCASTW (CX)(SI*1), X0
 	MOVLQSX      4(DX)(BX*1), SI
@@ -7276,7 +7138,7 @@ loop218:
 	VMOVDQU      Y0, (AX)(BX*1)
 	ADDQ         $0x00000020, BX
 	CMPQ         BX, $0x00000080
-	JNE          loop218
+	JNE          loop215
 	VZEROUPPER
 	RET
 
@@ -7394,7 +7256,7 @@ TEXT ·gather2AVX2(SB), NOSPLIT, $0-32
 	MOVQ o+24(FP), BX
 	XORL SI, SI
 
-loop219:
+loop216:
 	MOVLQSX      (BX)(SI*1), DI
 	VPBROADCASTQ (DX)(DI*1), Y0
 	MOVLQSX      4(BX)(SI*1), DI
@@ -7423,7 +7285,7 @@ loop219:
 	VMOVDQU      Y0, (CX)(SI*1)
 	ADDQ         $0x00000020, SI
 	CMPQ         SI, $0x00000080
-	JNE          loop219
+	JNE          loop216
 	VZEROUPPER
 	RET
 
@@ -7559,7 +7421,7 @@ TEXT ·scatter1AVX2(SB), NOSPLIT, $0-24
 	MOVQ o+16(FP), DX
 	XORL BX, BX
 
-loop220:
+loop217:
 	MOVL    (AX)(BX*1), SI
 	MOVLQSX (DX)(BX*1), DI
 	MOVL    SI, (CX)(DI*1)
@@ -7586,7 +7448,7 @@ loop220:
 	MOVL    SI, (CX)(DI*1)
 	ADDQ    $0x00000020, BX
 	CMPQ    BX, $0x00000080
-	JNE     loop220
+	JNE     loop217
 	VZEROUPPER
 	RET
 
@@ -7730,15 +7592,15 @@ TEXT ·storePlaneAVX2(SB), NOSPLIT, $0-16
 	VZEROUPPER
 	RET
 
-// func access1x2()
+// func access1x2Anywhere()
 // Requires: AVX, AVX2
-TEXT access1x2<>(SB), NOSPLIT, $0
+TEXT access1x2Anywhere<>(SB), NOSPLIT, $0
 	MOVL 64(R8), CX
 	ADDQ R9, CX
 	MOVL $0x00000000, 264(CX)
 	XORL DX, DX
 
-loop221:
+loop218:
 	MOVLQSX      (BX)(DX*1), SI
 	VPBROADCASTW (AX)(SI*1), X0
 	MOVLQSX      4(BX)(DX*1), SI
@@ -7759,13 +7621,13 @@ loop221:
 	VMOVDQU      Y0, (CX)(DX*1)
 	ADDQ         $0x00000020, DX
 	CMPQ         DX, $0x00000080
-	JNE          loop221
+	JNE          loop218
 	XORL         AX, AX
 	RET
 
-// func access1x4Close()
+// func access1x4Nearby()
 // Requires: AVX, AVX2
-TEXT access1x4Close<>(SB), NOSPLIT, $0
+TEXT access1x4Nearby<>(SB), NOSPLIT, $0
 	MOVL    64(R8), CX
 	ADDQ    R9, CX
 	MOVL    $0x00000000, 264(CX)
@@ -7788,9 +7650,9 @@ TEXT access1x4Close<>(SB), NOSPLIT, $0
 	XORL    AX, AX
 	RET
 
-// func access1x4()
+// func access1x4Anywhere()
 // Requires: AVX, AVX2
-TEXT access1x4<>(SB), NOSPLIT, $0
+TEXT access1x4Anywhere<>(SB), NOSPLIT, $0
 	MOVL         64(R8), CX
 	ADDQ         R9, CX
 	MOVL         $0x00000000, 264(CX)
@@ -7893,9 +7755,9 @@ TEXT access1x4<>(SB), NOSPLIT, $0
 	XORL         AX, AX
 	RET
 
-// func access2x4()
+// func access2x4Anywhere()
 // Requires: AVX, AVX2
-TEXT access2x4<>(SB), NOSPLIT, $0
+TEXT access2x4Anywhere<>(SB), NOSPLIT, $0
 	MOVL 64(R8), CX
 	ADDQ R9, CX
 	MOVL $0x00000000, 264(CX)
@@ -7904,7 +7766,7 @@ TEXT access2x4<>(SB), NOSPLIT, $0
 	MOVL $0x00000000, 264(DX)
 	XORL SI, SI
 
-loop222:
+loop219:
 	MOVLQSX      (BX)(SI*1), DI
 	VPBROADCASTQ (AX)(DI*1), Y0
 	MOVLQSX      4(BX)(SI*1), DI
@@ -7933,19 +7795,19 @@ loop222:
 	VMOVDQU      Y0, (DX)(SI*1)
 	ADDQ         $0x00000020, SI
 	CMPQ         SI, $0x00000080
-	JNE          loop222
+	JNE          loop219
 	XORL         AX, AX
 	RET
 
-// func access1x8()
+// func access1x8Anywhere()
 // Requires: AVX, AVX2
-TEXT access1x8<>(SB), NOSPLIT, $0
+TEXT access1x8Anywhere<>(SB), NOSPLIT, $0
 	MOVL 64(R8), CX
 	ADDQ R9, CX
 	MOVL $0x00000000, 264(CX)
 	XORL DX, DX
 
-loop223:
+loop220:
 	MOVLQSX      (BX)(DX*1), SI
 	VPBROADCASTQ (AX)(SI*1), Y0
 	MOVLQSX      4(BX)(DX*1), SI
@@ -7974,13 +7836,13 @@ loop223:
 	VMOVDQU      Y0, 128(CX)(DX*1)
 	ADDQ         $0x00000020, DX
 	CMPQ         DX, $0x00000080
-	JNE          loop223
+	JNE          loop220
 	XORL         AX, AX
 	RET
 
-// func access4x4()
+// func access4x4Anywhere()
 // Requires: AVX, AVX2
-TEXT access4x4<>(SB), NOSPLIT, $0
+TEXT access4x4Anywhere<>(SB), NOSPLIT, $0
 	MOVL        64(R8), CX
 	ADDQ        R9, CX
 	MOVL        $0x00000000, 264(CX)
@@ -8108,9 +7970,9 @@ TEXT access4x4<>(SB), NOSPLIT, $0
 	XORL        AX, AX
 	RET
 
-// func access2x8()
+// func access2x8Anywhere()
 // Requires: AVX, AVX2
-TEXT access2x8<>(SB), NOSPLIT, $0
+TEXT access2x8Anywhere<>(SB), NOSPLIT, $0
 	MOVL        64(R8), CX
 	ADDQ        R9, CX
 	MOVL        $0x00000000, 264(CX)
@@ -8232,9 +8094,9 @@ TEXT access2x8<>(SB), NOSPLIT, $0
 	XORL        AX, AX
 	RET
 
-// func access1x4StoreClose()
+// func access1x4StoreNearby()
 // Requires: AVX
-TEXT access1x4StoreClose<>(SB), NOSPLIT, $0
+TEXT access1x4StoreNearby<>(SB), NOSPLIT, $0
 	MOVL    64(R8), CX
 	ADDQ    R9, CX
 	TESTL   $0x80000000, 264(CX)
@@ -8252,15 +8114,15 @@ TEXT access1x4StoreClose<>(SB), NOSPLIT, $0
 stale:
 	RET
 
-// func access1x4Store()
-TEXT access1x4Store<>(SB), NOSPLIT, $0
+// func access1x4StoreAnywhere()
+TEXT access1x4StoreAnywhere<>(SB), NOSPLIT, $0
 	MOVL  64(R8), CX
 	ADDQ  R9, CX
 	TESTL $0x80000000, 264(CX)
 	JNE   stale
 	XORL  DX, DX
 
-loop224:
+loop221:
 	MOVL    (CX)(DX*1), SI
 	MOVLQSX (BX)(DX*1), DI
 	MOVL    SI, (AX)(DI*1)
@@ -8287,15 +8149,15 @@ loop224:
 	MOVL    SI, (AX)(DI*1)
 	ADDQ    $0x00000020, DX
 	CMPQ    DX, $0x00000080
-	JNE     loop224
+	JNE     loop221
 	XORL    AX, AX
 
 stale:
 	RET
 
-// func access4x4Store()
+// func access4x4StoreAnywhere()
 // Requires: AVX, AVX2
-TEXT access4x4Store<>(SB), NOSPLIT, $0
+TEXT access4x4StoreAnywhere<>(SB), NOSPLIT, $0
 	MOVL         64(R8), CX
 	ADDQ         R9, CX
 	TESTL        $0x80000000, 264(CX)
@@ -8427,6 +8289,28 @@ TEXT access4x4Store<>(SB), NOSPLIT, $0
 	XORL         AX, AX
 
 stale:
+	RET
+
+// func access1x4Together()
+TEXT access1x4Together<>(SB), NOSPLIT, $0
+	MOVL 64(R8), CX
+	ADDQ R9, CX
+	MOVL $0x00000000, 264(CX)
+	MOVL (AX), AX
+	MOVQ AX, 256(CX)
+	MOVL $0x80000001, 264(CX)
+	XORL AX, AX
+	RET
+
+// func access1x8Together()
+TEXT access1x8Together<>(SB), NOSPLIT, $0
+	MOVL 64(R8), CX
+	ADDQ R9, CX
+	MOVL $0x00000000, 264(CX)
+	MOVQ (AX), AX
+	MOVQ AX, 256(CX)
+	MOVL $0x80000001, 264(CX)
+	XORL AX, AX
 	RET
 
 // func loadRowsAVX2(d *Plane, base *byte, rows *[8]int32)
@@ -8887,7 +8771,7 @@ TEXT ·transposeTileAVX2(SB), NOSPLIT, $0-24
 	MOVQ depth+16(FP), DX
 	XORL BX, BX
 
-loop225:
+loop222:
 	VMOVDQU     (CX)(BX*8), X0
 	VINSERTI128 $0x01, 1024(CX)(BX*8), Y0, Y1
 	VMOVDQU     512(CX)(BX*8), X0
@@ -8907,7 +8791,7 @@ loop225:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000002, BX
 	CMPQ        BX, DX
-	JNE         loop225
+	JNE         loop222
 	VZEROUPPER
 	RET
 
@@ -8931,7 +8815,7 @@ TEXT ·multiplyFloatsAVX2(SB), NOSPLIT, $0-56
 	MOVQ      b+40(FP), R8
 	XORL      R9, R9
 
-loop226:
+loop223:
 	VMOVDQU      (R8), Y8
 	VMOVDQU      32(R8), Y9
 	VBROADCASTSD (SI)(R9*8), Y10
@@ -8963,7 +8847,7 @@ loop226:
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x00000002, R9
 	CMPQ         R9, DI
-	JNE          loop226
+	JNE          loop223
 	VCVTPD2PSY   Y0, X11
 	VCVTPD2PSY   Y1, X0
 	VINSERTI128  $0x01, X0, Y11, Y0
@@ -8999,7 +8883,7 @@ loop226:
 	MOVQ         b+40(FP), DX
 	XORL         BX, BX
 
-loop227:
+loop224:
 	VMOVDQU      (DX), Y8
 	VMOVDQU      32(DX), Y9
 	VBROADCASTSD 1024(SI)(BX*8), Y10
@@ -9031,7 +8915,7 @@ loop227:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000002, BX
 	CMPQ         BX, DI
-	JNE          loop227
+	JNE          loop224
 	VCVTPD2PSY   Y0, X11
 	VCVTPD2PSY   Y1, X0
 	VINSERTI128  $0x01, X0, Y11, Y0
@@ -9079,7 +8963,7 @@ TEXT ·multiplyIntegersAVX2(SB), NOSPLIT, $0-56
 	MOVQ    b+40(FP), R8
 	XORL    R9, R9
 
-loop228:
+loop225:
 	VMOVDQU      (R8), Y8
 	VMOVDQU      32(R8), Y9
 	VBROADCASTSD (SI)(R9*8), Y10
@@ -9111,7 +8995,7 @@ loop228:
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x00000002, R9
 	CMPQ         R9, DI
-	JNE          loop228
+	JNE          loop225
 	VCVTPD2DQY   Y0, X11
 	VCVTPD2DQY   Y1, X0
 	VINSERTI128  $0x01, X0, Y11, Y0
@@ -9143,7 +9027,7 @@ loop228:
 	MOVQ         b+40(FP), R8
 	XORL         R9, R9
 
-loop229:
+loop226:
 	VMOVDQU      (R8), Y8
 	VMOVDQU      32(R8), Y9
 	VBROADCASTSD 1024(SI)(R9*8), Y10
@@ -9175,7 +9059,7 @@ loop229:
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x00000002, R9
 	CMPQ         R9, DI
-	JNE          loop229
+	JNE          loop226
 	VCVTPD2DQY   Y0, X11
 	VCVTPD2DQY   Y1, X0
 	VINSERTI128  $0x01, X0, Y11, Y0
@@ -9541,14 +9425,16 @@ DATA ·avx2Code+1728(SB)/8, $mulBf16x2<>(SB)
 DATA ·avx2Code+1736(SB)/8, $minBf16x2<>(SB)
 DATA ·avx2Code+1744(SB)/8, $maxBf16x2<>(SB)
 DATA ·avx2Code+1752(SB)/8, $fmaBf16x2<>(SB)
-DATA ·avx2Code+1760(SB)/8, $access1x2<>(SB)
-DATA ·avx2Code+1768(SB)/8, $access1x4Close<>(SB)
-DATA ·avx2Code+1776(SB)/8, $access1x4<>(SB)
-DATA ·avx2Code+1784(SB)/8, $access2x4<>(SB)
-DATA ·avx2Code+1792(SB)/8, $access1x8<>(SB)
-DATA ·avx2Code+1800(SB)/8, $access4x4<>(SB)
-DATA ·avx2Code+1808(SB)/8, $access2x8<>(SB)
-DATA ·avx2Code+1816(SB)/8, $access1x4StoreClose<>(SB)
-DATA ·avx2Code+1824(SB)/8, $access1x4Store<>(SB)
-DATA ·avx2Code+1832(SB)/8, $access4x4Store<>(SB)
-GLOBL ·avx2Code(SB), RODATA|NOPTR, $1840
+DATA ·avx2Code+1760(SB)/8, $access1x2Anywhere<>(SB)
+DATA ·avx2Code+1768(SB)/8, $access1x4Nearby<>(SB)
+DATA ·avx2Code+1776(SB)/8, $access1x4Anywhere<>(SB)
+DATA ·avx2Code+1784(SB)/8, $access2x4Anywhere<>(SB)
+DATA ·avx2Code+1792(SB)/8, $access1x8Anywhere<>(SB)
+DATA ·avx2Code+1800(SB)/8, $access4x4Anywhere<>(SB)
+DATA ·avx2Code+1808(SB)/8, $access2x8Anywhere<>(SB)
+DATA ·avx2Code+1816(SB)/8, $access1x4StoreNearby<>(SB)
+DATA ·avx2Code+1824(SB)/8, $access1x4StoreAnywhere<>(SB)
+DATA ·avx2Code+1832(SB)/8, $access4x4StoreAnywhere<>(SB)
+DATA ·avx2Code+1840(SB)/8, $access1x4Together<>(SB)
+DATA ·avx2Code+1848(SB)/8, $access1x8Together<>(SB)
+GLOBL ·avx2Code(SB), RODATA|NOPTR, $1856

@@ -20,13 +20,8 @@ func (p *Pattern) At(memory []byte, offset uint64) Span {
 // After returns the span that is n bytes further on.
 func (s Span) After(n int64) Span { return Span{s.data[n:], s.Pattern} }
 
-// Uniform returns the bytes at the one place of all lanes, or nil if they have several.
-func (s Span) Uniform() []byte {
-	if s.Least != s.Most {
-		return nil
-	}
-	return s.data
-}
+// Bytes returns the memory from the lane with the least offset on.
+func (s Span) Bytes() []byte { return s.data }
 
 // start checks that every lane has so many bytes, and returns the place of the lowest active lane.
 func (s Span) start(size int64) *byte {
@@ -139,16 +134,4 @@ func (u *Unit) Transpose(d, s *Register) {
 	source, _ := u.Planes(s)
 	low, _ := d.Overwrite()
 	host.transposeHalves(low, source)
-}
-
-// CopyTo copies 4, 8 or 16 bytes for each active lane, to a span with the same lanes.
-func (s Span) CopyTo(to Span, size int64) {
-	for lane := range Each(s.Active) {
-		switch target, source := to.lane(lane), s.lane(lane); size {
-		case 16: // a constant size needs no call
-			*(*[16]byte)(target) = [16]byte(source)
-		default:
-			copy(target[:size], source)
-		}
-	}
 }

@@ -45,6 +45,7 @@ type patternTable struct {
 	buckets      [maxPatterns]*Pattern
 	metOnce      [maxPatterns]uint32 // hashes
 	transient    Pattern
+	strided      [33]*Pattern
 	combinations [256]combination
 }
 
@@ -62,6 +63,19 @@ func (u *Unit) Reset() {
 func (u *Unit) Recognise(r *Register) {
 	low, _ := u.Planes(r)
 	r.base, r.state = uint64(low[0]), u.find(low, AllLanes, true).form
+}
+
+// Strided returns the pattern in which lane i is at i times a size of up to 32 bytes.
+func (u *Unit) Strided(size uint64) *Pattern {
+	if p := u.strided[size]; p != nil && !p.Transient {
+		return p
+	}
+	var values Plane
+	for lane := range values {
+		values[lane] = uint32(lane) * uint32(size)
+	}
+	u.strided[size] = u.find(&values, AllLanes, true)
+	return u.strided[size]
 }
 
 // Addresses returns the value of the lowest active lane of r, and the pattern of the active lanes.

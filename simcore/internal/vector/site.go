@@ -17,8 +17,9 @@ type Access struct {
 	// not knowing that they are uniform.
 	Data bool
 
-	Inst int // for the trace
-	Kind trace.AccessKind
+	Recorded bool // in the trace
+	Inst     int
+	Kind     trace.AccessKind
 }
 
 // Memory is a stretch of memory that accesses may use with no further checks.
@@ -52,8 +53,18 @@ type Site struct {
 // accessKind names the generated code for an access.
 type accessKind struct {
 	elements, elementBytes int
-	stores, close          bool // close: the lanes are in windows, or for a store contiguous
+	stores                 bool
+	lanes                  arrangement
 }
+
+// arrangement is what the code for an access may assume of its lanes.
+type arrangement uint8
+
+const (
+	anywhere arrangement = iota
+	nearby               // in windows for a load, and contiguous for a store
+	together             // at one place
+)
 
 // Remembers reports whether the step already has a pattern and a memory.
 func (s *Step) Remembers(p *Pattern, pointer uint64) bool {
@@ -63,16 +74,20 @@ func (s *Step) Remembers(p *Pattern, pointer uint64) bool {
 // Remember has the step do later accesses of the site itself, where they are like one that the
 // front end has just checked. The memory must stay valid until the step is set to zero.
 func (s *Step) Remember(site *Site, p *Pattern, m Memory) {
-	if p.form == varying || p.form == uniform && !site.Data {
+	if p.form == varying {
 		return
 	}
-	kind := accessKind{len(site.Elements), site.ElementBytes, site.Stores, false}
+	kind := accessKind{len(site.Elements), site.ElementBytes, site.Stores, anywhere}
 	size := int64(kind.elements * kind.elementBytes)
 	span, skip, table := p.Most-p.Least+size, -p.Least, unsafe.Pointer(&p.Offsets)
-	if size == 4 && kind.elements == 1 {
-		if kind.close = p.contiguous; !kind.stores && p.windowsEnd <= int64(len(m.Bytes)) {
-			kind.close, span, skip, table = true, p.windowsEnd, 0, unsafe.Pointer(&p.windows)
-		}
+	switch word := size == 4 && kind.elements == 1; {
+	case kind.stores && word && p.contiguous:
+		kind.lanes = nearby
+	case kind.stores:
+	case p.form == uniform && !site.Data:
+		kind.lanes = together
+	case word && p.windowsEnd <= int64(len(m.Bytes)):
+		kind.lanes, span, skip, table = nearby, p.windowsEnd, 0, unsafe.Pointer(&p.windows)
 	}
 	code := host.accesses[kind]
 	if code == 0 {
@@ -89,6 +104,9 @@ func (s *Step) Remember(site *Site, p *Pattern, m Memory) {
 
 // record logs the access that the generated loop has just made.
 func (s *Site) record(log *trace.Log) {
+	if !s.Recorded {
+		return
+	}
 	header := log.Pattern(s.Inst, s.Kind.In(s.memory.Space), s.memory.TraceAddress+s.at-uint64(s.pattern.Least), &s.pattern.Pattern)
 	if s.memory.Space == trace.Shared && s.misaligned >= 3 {
 		s.header = header

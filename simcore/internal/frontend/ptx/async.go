@@ -63,7 +63,13 @@ func (c *asyncCopy) copyWhole(w *warp, active uint64) bool {
 	}
 	from, ok := w.locate(c.from, active)
 	if ok && !w.task.skipped {
-		from.CopyTo(to, int64(c.from.size))
+		w.planes = w.planes[:0]
+		for i := range c.from.size / 4 {
+			low, _ := w.loaded[i].Overwrite()
+			w.planes = append(w.planes, low)
+		}
+		from.LoadWords(w.planes)
+		to.StoreWords(w.planes)
 	}
 	return ok
 }

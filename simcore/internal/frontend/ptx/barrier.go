@@ -72,6 +72,7 @@ func (w *warp) arriveAtBarrier(id int) {
 		return
 	}
 	b := &w.block.barriers[id]
+	w.block.usedBarriers |= 1 << id
 	if b.expected = 0; last.threads != noRow {
 		b.expected = (int(uint32(last.frame.get(last.threads, lowest(last.active)))) + w.warpSize - 1) / w.warpSize
 	}
@@ -127,8 +128,8 @@ func (b *barrier) outcome(reduction string) uint64 {
 // retire notes that a warp has finished, so that barriers wait for it no longer.
 func (b *block) retire() {
 	b.running--
-	for i := range b.barriers {
-		b.barriers[i].openIfComplete(b.running)
+	for id := range vector.Each(b.usedBarriers) {
+		b.barriers[id].openIfComplete(b.running)
 	}
 }
 

@@ -58,8 +58,8 @@ type Buffer struct {
 	watch *watch
 	lazy  *lazyPages // nil if Data is ready
 
-	writtenIn   uint64 // the latest launch that has written to it
-	everTainted bool
+	readIn, writtenIn uint64 // the latest launches in which a block did so in its turn
+	everTainted       bool
 }
 
 // place returns where the buffer lies among the others.

@@ -15,24 +15,32 @@ func (w *warp) locate(a *access, reaching uint64) (vector.Span, bool) {
 		return vector.Span{}, false
 	}
 	base, p := w.unit.Addresses(a.basePlace.In(w.frame.origin), uint32(reaching), a.wideBase)
+	return w.locatePattern(a, base, p)
+}
+
+func (w *warp) locatePattern(a *access, base uint64, p *vector.Pattern) (vector.Span, bool) {
 	pointer := (base + a.offset) & a.significant
 	var r region
 	w.findRegion(&r, a, pointer)
 	at, b, t := pointer-r.origin, r.buffer, w.task
+	if r.space == trace.Local || a.writes && r.space == trace.Constant || !a.fits(at, p, r.size) {
+		return vector.Span{}, false
+	}
+	movesData := b != nil && !t.skipped
+	private := movesData && !w.inPlace(b, a.use())
 	switch {
-	case r.space == trace.Local || a.writes && r.space == trace.Constant || !a.fits(at, p, r.size):
+	case private && !w.stages(a, b), w.tracking && !w.movesNoTaint(&r):
 		return vector.Span{}, false
-	case b != nil && !t.skipped && !w.inPlace(b, a.writes):
-		return vector.Span{}, false
-	case w.tracking && !w.movesNoTaint(&r):
-		return vector.Span{}, false
-	case b != nil && b.lazy != nil && !t.skipped:
+	case movesData && b.lazy != nil:
 		b.fillLanes(int64(at), p, int64(a.size))
-	case t.site != nil && !t.step.Remembers(p, r.origin):
+	case t.site != nil && !private && !t.step.Remembers(p, r.origin):
 		t.step.Remember(t.site, p, vector.Memory{Bytes: r.data, Pointer: r.origin, Space: r.space, TraceAddress: r.place})
 	}
 	if w.log != nil && !a.unrecorded {
 		w.log.Pattern(t.inst, a.kind.In(r.space), r.place+at, &p.Pattern)
+	}
+	if private {
+		return w.stagePattern(a, b, at, p), true
 	}
 	return p.At(r.data, at), true
 }

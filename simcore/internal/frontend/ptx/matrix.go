@@ -121,6 +121,9 @@ func (d *decoder) warpMatrix() {
 
 // run moves the matrix by way of w.staged, where its lines lie side by side.
 func (t *tile) run(w *warp) {
+	if t.byRows && t.locatable && w.shortcuts && t.loadInPlace(w) {
+		return
+	}
 	if t.writes && !w.task.skipped {
 		w.onRows(nil, t.registers, 0, func(_, in [][]uint64) { t.stage(w, in) })
 	}
@@ -141,10 +144,30 @@ func (t *tile) run(w *warp) {
 	switch w.recordLanes(); {
 	case t.writes || w.task.skipped:
 	case t.byRows && w.shortcuts:
-		t.loadByRows(w)
+		t.loadByRows(w, w.staged[:], t.line*t.Type.Bits()/8)
 	default:
 		w.onRows(t.registers, nil, w.allLanes(), func(out, _ [][]uint64) { t.unstage(w, out) })
 	}
+}
+
+// loadInPlace reports false, and does nothing, unless the access has a pattern.
+func (t *tile) loadInPlace(w *warp) bool {
+	const longestLine = 1 << 23 // keeps the offsets within 32 bits
+	base, same := w.unit.Addresses(w.frame.register(t.base), vector.AllLanes, t.wideBase)
+	width, stride := t.Type.Bits(), int(uint32(w.frame.get(t.stride, 0)))
+	if same == nil || same.Least != same.Most || stride > longestLine || width < 8 {
+		return false
+	}
+	offsets, _ := w.loaded[0].Overwrite()
+	for lane, p := range &t.pieces {
+		offsets[lane] = uint32((p.line*stride + p.element) * width >> 3)
+	}
+	_, p := w.unit.Addresses(&w.loaded[0], vector.AllLanes, false)
+	span, ok := w.locatePattern(t.access, base, p)
+	if ok && !w.task.skipped {
+		t.loadByRows(w, span.Bytes(), stride*width/8)
+	}
+	return ok
 }
 
 // cell returns the index in the fragment's matrix of the i-th element in memory.
@@ -172,15 +195,15 @@ func (t *tile) unstage(w *warp, registers [][]uint64) {
 }
 
 // loadByRows is unstage for a factor, each of whose registers holds eight rows of 16 bytes.
-func (t *tile) loadByRows(w *warp) {
-	pitch, down := t.line*t.Type.Bits()/8, t.Rows/8
+func (t *tile) loadByRows(w *warp, data []byte, pitch int) {
+	down := t.Rows / 8
 	distinct := int(t.size) / 4 // any further registers are copies
 	for i, r := range t.registers {
 		top, left := i%distinct%down, i%distinct/down
 		if t.crossed {
 			top, left = left, top
 		}
-		w.unit.LoadTile(w.frame.register(r), w.staged[8*top*pitch+16*left:], pitch, t.crossed)
+		w.unit.LoadTile(w.frame.register(r), data[8*top*pitch+16*left:], pitch, t.crossed)
 	}
 }
 

@@ -161,7 +161,7 @@ func (w *warp) open(a *access, r *region, reached uint64) ([]byte, bool) {
 			b.Fill(int64(w.offsets[lane]), int64(a.size))
 		}
 	}
-	if w.inPlace(b, a.writes) {
+	if w.inPlace(b, a.use()) {
 		return r.data, true
 	}
 	return w.openPrivately(a, b, reached)

@@ -198,7 +198,7 @@ func (r *routine) listSteps() {
 				r.maskedSteps[i] = r.steps[i]
 			}
 		}
-		if x := t.op.transfer; x != nil && x.locatable && !t.skipped && !t.op.racy && !x.unrecorded && t.op.prepare == nil {
+		if x := t.op.transfer; x != nil && x.locatable && !t.skipped && !t.op.racy && t.op.prepare == nil {
 			t.site, t.step = &vector.Site{Access: x.describe(r.homes, t.inst)}, &r.steps[i]
 			r.remembering = append(r.remembering, t.step)
 		}

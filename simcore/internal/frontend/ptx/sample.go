@@ -5,6 +5,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/fp"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/overlay"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
@@ -62,13 +63,17 @@ func (d *decoder) handle(i int) row {
 
 // eachTexture calls visit for each active lane with the texture that it names.
 func (w *warp) eachTexture(handle row, active uint64, visit func(lane int, t *Texture)) {
+	use := overlay.Reads
+	if class := w.task.op.inst.Class; class == trace.Store || class == trace.Atomic {
+		use |= overlay.Writes
+	}
 	for lane := range vector.Each(active) {
 		t := w.device.texture(w.frame.get(handle, lane))
 		if t == nil {
 			w.failLane(lane, "uses a texture or surface that is bound to no buffer")
 			return
 		}
-		if !w.mayUseInPlace(t.Buffer, w.task.op.inst.Class == trace.Store || w.task.op.inst.Class == trace.Atomic) {
+		if !w.inPlace(t.Buffer, use) && !w.mayBeOrdered() {
 			return
 		}
 		visit(lane, t)

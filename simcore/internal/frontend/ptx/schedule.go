@@ -4,19 +4,21 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
 // block is a thread block under way.
 type block struct {
-	index    int // in the grid
-	position [3]int
-	warps    []*warp
-	logs     []*trace.Log
-	running  int // warps that have not finished
-	shared   []byte
-	barriers [trace.Barriers]barrier
-	tainted  shadow
-	cost     int64
+	index        int // in the grid
+	position     [3]int
+	warps        []*warp
+	logs         []*trace.Log
+	running      int // warps that have not finished
+	shared       []byte
+	barriers     [trace.Barriers]barrier
+	usedBarriers uint32
+	tainted      shadow
+	cost         int64
 }
 
 // runGrid runs the blocks in order, each to its end. Only when all that are under way spin does it
@@ -103,7 +105,10 @@ func (m *machine) startBlock(index int) *block {
 		b = m.newBlock()
 	}
 	b.index, b.position = index, coordinates(index, m.Grid)
-	b.running, b.cost, b.barriers = len(b.warps), 0, [trace.Barriers]barrier{}
+	for id := range vector.Each(b.usedBarriers) {
+		b.barriers[id] = barrier{waiting: b.barriers[id].waiting[:0]}
+	}
+	b.running, b.cost, b.usedBarriers = len(b.warps), 0, 0
 	clear(b.shared)
 	clear(b.tainted)
 	for _, w := range b.warps {

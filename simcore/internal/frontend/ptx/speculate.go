@@ -32,36 +32,63 @@ func (m *machine) abandon() {
 
 // inPlace precedes every access to a buffer, and reports whether it may use the buffer's own Data.
 // Out of turn, that holds only for reading a buffer that the launch has never written.
-func (w *warp) inPlace(b *Buffer, writes bool) bool {
-	if w.overlay != nil && (writes || b.writtenIn == w.device.launches) {
+func (w *warp) inPlace(b *Buffer, use overlay.Use) bool {
+	launch, writes := w.device.launches, use&overlay.Writes != 0
+	if w.overlay != nil && (writes || b.writtenIn == launch) {
 		return false
 	}
-	if b.announce(writes); writes {
-		b.writtenIn = w.device.launches
+	if writes {
+		b.writtenIn = launch
 	}
+	if w.overlay == nil && use&overlay.Reads != 0 {
+		b.readIn = launch
+	}
+	b.announce(writes)
 	return true
 }
 
-// mayUseInPlace is inPlace for an access that has no other way.
-func (w *warp) mayUseInPlace(b *Buffer, writes bool) bool {
-	return w.inPlace(b, writes) || w.mayBeOrdered()
-}
-
-// openPrivately points some lanes' offsets into the overlay, and returns its bytes. The first write
-// to a buffer must wait for its turn, because other blocks are reading that buffer in place.
-func (w *warp) openPrivately(a *access, b *Buffer, reached uint64) ([]byte, bool) {
-	var use overlay.Use
+func (a *access) use() (use overlay.Use) {
 	if a.reads || a.updates {
 		use |= overlay.Reads
 	}
 	if a.writes {
 		use |= overlay.Writes
 	}
-	if !w.mayUseOverlay(b) || !w.overlay.Redirect(b.Data, w.offsets[:], reached, a.size, use) {
-		w.abandon()
-		return nil, false
+	return use
+}
+
+// stages reports whether an access out of turn is a store to a buffer that the launch has written,
+// but never read. Most kernels' results are such buffers.
+func (w *warp) stages(a *access, b *Buffer) bool {
+	return a.use() == overlay.Writes && b.readIn != w.device.launches && w.mayUseOverlay(b)
+}
+
+// stagePattern returns where the lanes of a store that stages must write instead.
+func (w *warp) stagePattern(a *access, b *Buffer, at uint64, p *vector.Pattern) vector.Span {
+	for lane, offset := range &p.Offsets {
+		w.offsets[lane] = at + uint64(offset)
 	}
-	return w.overlay.Data(), true
+	staged := w.overlay.Stage(b.Data, w.offsets[:vector.Lanes], uint64(p.Active), a.size)
+	return w.unit.Strided(a.size).At(staged, 0)
+}
+
+// openPrivately points some lanes' offsets into the overlay, and returns its bytes. A launch's first
+// write to a buffer must wait for its turn, because other blocks are reading that buffer in place.
+// So must the first read of one that it writes, because other blocks are staging their stores.
+func (w *warp) openPrivately(a *access, b *Buffer, reached uint64) (data []byte, ok bool) {
+	switch {
+	case w.stages(a, b):
+		data = w.overlay.Stage(b.Data, w.offsets[:w.warpSize], reached, a.size)
+		for lane := range vector.Each(reached) {
+			w.offsets[lane] = uint64(lane) * a.size
+		}
+	case b.readIn == w.device.launches && w.mayUseOverlay(b):
+		data = w.overlay.Redirect(b.Data, w.offsets[:], reached, a.size, a.use())
+	}
+	if data == nil {
+		w.abandon()
+	}
+	return data, data != nil
 }
 
 func (w *warp) mayUseOverlay(b *Buffer) bool {
@@ -77,7 +104,7 @@ func (w *warp) deferAtomic(a *access, active uint64, operands []row, update func
 	if r.buffer == nil || w.task.skipped || w.within(a, &r, active) != active {
 		return false
 	}
-	size, ok := a.size/uint64(len(operands)), w.mayUseOverlay(r.buffer)
+	size, ok := a.size/uint64(len(operands)), r.buffer.readIn == w.device.launches && w.mayUseOverlay(r.buffer)
 	for lane := range vector.Each(active) {
 		r.buffer.Fill(int64(w.offsets[lane]), int64(a.size))
 		for i, operand := range operands {

@@ -84,7 +84,7 @@ func (d *decoder) load() {
 func (x *transfer) describe(homes []home, inst int) vector.Access {
 	a := vector.Access{
 		Base: x.basePlace, Offset: x.offset, Significant: x.significant, ElementBytes: x.t.Bytes(),
-		Stores: x.writes, Data: x.t.Float() || x.writes, Inst: inst, Kind: x.kind,
+		Stores: x.writes, Data: x.t.Float() && !x.unrecorded, Recorded: !x.unrecorded, Inst: inst, Kind: x.kind,
 	}
 	for _, r := range x.registers {
 		a.Elements = append(a.Elements, homes[r].place)
@@ -132,9 +132,9 @@ func (x *transfer) load(w *warp, active uint64) {
 func (x *transfer) fill(w *warp, targets []*vector.Register, span vector.Span) {
 	size := int64(x.size) / int64(len(targets))
 	switch {
-	case span.Uniform() != nil:
+	case span.Least == span.Most:
 		for i, r := range targets {
-			r.SetUniform(x.t.Extend(loadBytes(span.Uniform()[int64(i)*size:], uint64(size))))
+			r.SetUniform(x.t.Extend(loadBytes(span.Bytes()[int64(i)*size:], uint64(size))))
 		}
 		return
 	case size < 4:

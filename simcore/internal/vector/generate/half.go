@@ -27,20 +27,48 @@ var halfFormats = []halfFormat{
 
 func (h halfFormat) narrow(a value) value { return choose(isNaN(a), word(0x7fff), h.round(a)) }
 
-// sources widens the lower (0) or upper (1) half of each source.
-func (h halfFormat) sources(s []value, half int) []value {
-	if half == 1 {
-		s = mapped(s, func(a value) value { return shiftRight(a, 16) })
-	}
-	return mapped(s, h.widen)
+// parts says how a kernel takes its registers apart into vectors of f32, and puts the result together.
+type parts struct {
+	n       int
+	widen   func(a value, part int) value
+	combine func(results []value) value
 }
 
-// results narrows and packs what f gives for each of n halves.
-func (h halfFormat) results(n int, f func(half int) value) value {
-	if n == 1 {
-		return h.narrow(f(0))
+func (h halfFormat) scalar() parts {
+	return parts{1, func(a value, _ int) value { return h.widen(a) }, func(r []value) value { return h.narrow(r[0]) }}
+}
+
+// pairs takes the lower and the upper half of each lane.
+func (h halfFormat) pairs() parts {
+	return parts{
+		2, func(a value, part int) value {
+			if part == 1 {
+				a = shiftRight(a, 16)
+			}
+			return h.widen(a)
+		},
+		func(r []value) value { return packHalves(h.narrow(r[0]), h.narrow(r[1])) },
 	}
-	return packHalves(h.narrow(f(0)), h.narrow(f(1)))
+}
+
+// pairsOfF16 takes the first and the last four lanes, whose halves the host converts where they lie.
+var pairsOfF16 = parts{
+	2, func(a value, part int) value { return do(x.VCVTPH2PS, a.(operand.Mem).Offset(16*part)) },
+	func(r []value) value {
+		return join(doNarrow(x.VCVTPS2PH, canonical(r[0]), imm(nearest)), doNarrow(x.VCVTPS2PH, canonical(r[1]), imm(nearest)))
+	},
+}
+
+func (p parts) sources(s []value, part int) []value {
+	return mapped(s, func(a value) value { return p.widen(a, part) })
+}
+
+func (p parts) result(f func(part int) value) value {
+	var results []value
+	for part := range p.n {
+		results = append(results, f(part))
+	}
+	return p.combine(results)
 }
 
 // halfKernels computes in f32. With more than twice the precision of the halves, rounding a sum
@@ -49,34 +77,38 @@ func halfKernels() {
 	for _, h := range halfFormats {
 		narrow("cvt.f32."+h.name, 1, func(s []value) value { return canonical(h.widen(s[0])) })
 		narrow("cvt."+h.name+".f32", 1, of1(h.narrow))
-		narrow("cvt."+h.name+"x2.f32", 2, func(s []value) value { return h.results(2, func(half int) value { return s[1-half] }) })
-		for i, t := range []string{h.name, h.name + "x2"} {
+		narrow("cvt."+h.name+"x2.f32", 2, func(s []value) value { return h.pairs().combine([]value{s[1], s[0]}) })
+		pairs := h.pairs()
+		if h.name == "f16" {
+			pairs = pairsOfF16
+		}
+		for _, t := range []entry[parts]{{h.name, h.scalar()}, {h.name + "x2", pairs}} {
 			for _, e := range basic {
-				narrow(e.name+"."+t, 2, func(s []value) value {
-					return h.results(i+1, func(half int) value { return e.is(h.sources(s, half)) })
+				narrow(e.name+"."+t.name, 2, func(s []value) value {
+					return t.is.result(func(part int) value { return e.is(t.is.sources(s, part)) })
 				})
 			}
-			kernel("fma."+t, 3, func(d operand.Mem, sources []operand.Mem) { h.fused(i+1, d, sources) })
+			kernel("fma."+t.name, 3, t.is.fused)
 		}
 	}
 }
 
 // fused needs more care, since a*b + c can fall as near to a tie as it likes. It rounds both down
 // and up to f32 and takes the result that is odd, which keeps the knowledge that it was inexact.
-func (h halfFormat) fused(n int, d operand.Mem, sources []operand.Mem) {
-	below := x.AllocLocal(n * planeBytes)
+func (p parts) fused(d operand.Mem, sources []operand.Mem) {
+	below := x.AllocLocal(p.n * planeBytes)
 	rounding(down, func() {
 		eachGroup(func(g group) {
-			for half := range n {
-				store(fused(h.sources(g.of(sources), half)), g(below.Offset(half*planeBytes)))
+			for part := range p.n {
+				store(fused(p.sources(g.of(sources), part)), g(below.Offset(part*planeBytes)))
 			}
 		})
 	})
 	rounding(up, func() {
 		eachGroup(func(g group) {
-			store(h.results(n, func(half int) value {
-				low := g(below.Offset(half * planeBytes))
-				return choose(shiftLeft(low, 31), low, fused(h.sources(g.of(sources), half)))
+			store(p.result(func(part int) value {
+				low := g(below.Offset(part * planeBytes))
+				return choose(shiftLeft(low, 31), low, fused(p.sources(g.of(sources), part)))
 			}), g(d))
 		})
 	})

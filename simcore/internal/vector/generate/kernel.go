@@ -15,7 +15,10 @@ func of1(f func(a value) value) lanewise    { return func(s []value) value { ret
 func of2(f func(a, b value) value) lanewise { return func(s []value) value { return f(s[0], s[1]) } }
 
 // unrolled lists the kernels that are worth four times the code.
-var unrolled = []string{"mov.b32", "add.b32", "mad.b32", "and.b32", "add.f32", "sub.f32", "mul.f32", "fma.f32", "fma.ftz.f32"}
+var unrolled = []string{
+	"mov.b32", "add.b32", "mad.b32", "and.b32", "extend.u16", "upper.b16", "cvt.f32.f16",
+	"add.f32", "sub.f32", "mul.f32", "fma.f32", "fma.ftz.f32",
+}
 
 // kernel emits a kernel with n sources, and lists it under its name.
 func kernel(name string, n int, body func(d operand.Mem, sources []operand.Mem)) {

@@ -28,17 +28,29 @@ func memoryRoutines() {
 	fromGo("scatter4", "(s0, s1, s2, s3 *Plane, base *byte, o *offsets)", scatter4, "o", "s0", "s1", "s2", "s3")
 	routine("storePlane", "(s *Plane, base *byte)", func() { storePlane([]operand.Mem{pointer("s")}, pointer("base"), operand.Mem{}) })
 
-	const load, store, anywhere, close = false, true, false, true
-	access(1, 2, load, anywhere, gatherHalves)
-	access(1, 4, load, close, gatherWindows)
-	access(1, 4, load, anywhere, gather1)
-	access(2, 4, load, anywhere, gather2)
-	access(1, 8, load, anywhere, gather2)
-	access(4, 4, load, anywhere, gather4)
-	access(2, 8, load, anywhere, gather4)
-	access(1, 4, store, close, storePlane)
-	access(1, 4, store, anywhere, scatter1)
-	access(4, 4, store, anywhere, scatter4)
+	const load, store = false, true
+	access(1, 2, load, "anywhere", gatherHalves)
+	access(1, 4, load, "nearby", gatherWindows)
+	access(1, 4, load, "anywhere", gather1)
+	access(2, 4, load, "anywhere", gather2)
+	access(1, 8, load, "anywhere", gather2)
+	access(4, 4, load, "anywhere", gather4)
+	access(2, 8, load, "anywhere", gather4)
+	access(1, 4, store, "nearby", storePlane)
+	access(1, 4, store, "anywhere", scatter1)
+	access(4, 4, store, "anywhere", scatter4)
+	for _, bytes := range []int{4, 8} {
+		access(1, bytes, load, "together", func(d []operand.Mem, base, _ operand.Mem) {
+			value := x.GP64()
+			if bytes == 4 {
+				x.MOVL(base, value.As32())
+			} else {
+				x.MOVQ(base, value)
+			}
+			x.MOVQ(value, d[0].Offset(registerBase))
+			x.MOVL(operand.U32(staleBit|uniformForm), d[0].Offset(registerState))
+		})
+	}
 }
 
 func gatherWindows(d []operand.Mem, base, w operand.Mem) {

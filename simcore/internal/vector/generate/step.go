@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -167,8 +168,8 @@ func runSteps() {
 }
 
 // access emits the code for one kind of access, which moves data to or from some planes.
-func access(elements, elementBytes int, stores, close bool, move mover) {
-	name := fmt.Sprintf("access%dx%d", elements, elementBytes) + map[bool]string{true: "Store"}[stores] + map[bool]string{true: "Close"}[close]
+func access(elements, elementBytes int, stores bool, lanes string, move mover) {
+	name := fmt.Sprintf("access%dx%d", elements, elementBytes) + map[bool]string{true: "Store"}[stores] + strings.ToUpper(lanes[:1]) + lanes[1:]
 	index := subroutine(name, func() {
 		var planes []operand.Mem
 		for i := range elements {
@@ -187,7 +188,7 @@ func access(elements, elementBytes int, stores, close bool, move mover) {
 		x.XORL(reg.EAX, reg.EAX)
 		x.Label("stale")
 	})
-	fmt.Fprintf(&accessList, "{%d, %d, %t, %t}: avx2Code[%d],\n", elements, elementBytes, stores, close, index)
+	fmt.Fprintf(&accessList, "{%d, %d, %t, %s}: avx2Code[%d],\n", elements, elementBytes, stores, lanes, index)
 }
 
 // subroutines lists the code that only other generated code calls.
