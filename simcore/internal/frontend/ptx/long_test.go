@@ -19,6 +19,7 @@ type job struct {
 	grid, block [3]int
 	args        []argument
 	warpSize    int
+	skip        []bool
 }
 
 // argument is a number's bytes, or the contents of a buffer.
@@ -59,7 +60,7 @@ func longKernels(t testing.TB, n int) []job {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return job{name, e, [3]int{grid[0], grid[1], 1}, [3]int{block[0], block[1], 1}, args, 32}
+		return job{name, e, [3]int{grid[0], grid[1], 1}, [3]int{block[0], block[1], 1}, args, 32, nil}
 	}
 	size, twice := word(uint32(n)), word(uint32(2*n))
 	return []job{
@@ -78,7 +79,7 @@ func longKernels(t testing.TB, n int) []job {
 
 // prepare returns the job's launch, and its buffers on a new device.
 func (j *job) prepare(recorded bool) (*ptx.Device, ptx.Launch, []*ptx.Buffer) {
-	d, l := ptx.NewDevice(), ptx.Launch{Entry: j.entry, Grid: j.grid, Block: j.block, WarpSize: j.warpSize}
+	d, l := ptx.NewDevice(), ptx.Launch{Entry: j.entry, Grid: j.grid, Block: j.block, WarpSize: j.warpSize, Skip: j.skip}
 	var buffers []*ptx.Buffer
 	for _, a := range j.args {
 		if a.isBuffer {

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -57,6 +58,8 @@ type transfer struct {
 	t         syntax.Type
 	registers []row      // one for each element; noRow for one that a store leaves alone
 	widen     *vector.Op // extends 32 loaded bits to 64, if a register has room for them
+	// everyLaneAlike marks a load of the kernel's parameter by name.
+	everyLaneAlike bool
 }
 
 func (d *decoder) load() {
@@ -67,6 +70,7 @@ func (d *decoder) load() {
 	t, n := d.payload()
 	x := &transfer{access: d.address(1, d.Space(), n*t.Bytes()), t: t}
 	x.reads, x.registers = true, d.results(n)
+	x.everyLaneAlike = len(d.op.reads) == 0 && d.Entry && x.space == syntax.SpaceParam && !x.inFrame
 	d.does(d.classOf(x.access, trace.Load), x.load)
 	switch narrow := d.allNarrow(d.op.writes); {
 	case t.Bits() <= 32 && !narrow && t.Signed():
@@ -158,16 +162,29 @@ func (x *transfer) fill(w *warp, targets []*vector.Register, span vector.Span) {
 }
 
 func (x *transfer) loadByLane(w *warp, active uint64) {
+	size, signed := uint64(x.t.Bytes()), x.t.Signed()
+	if x.everyLaneAlike && active == w.frame.lanes {
+		w.pointers[0] = (w.frame.get(x.base, 0) + x.offset) & x.significant
+		w.follow(x.access, 1, func(data []byte, _ uint64) {
+			for i, r := range x.registers {
+				w.frame.fill(r, x.t.Extend(loadBytes(data[w.offsets[0]+uint64(i)*size:], size)))
+			}
+		})
+		return
+	}
 	w.reach(x.access, active, func(data []byte, reached uint64) {
-		size, signed := uint64(x.t.Bytes()), x.t.Signed()
 		for i, r := range x.registers {
-			element := data[uint64(i)*size:]
-			for lane := range vector.Each(reached) {
-				if w.values[lane] = loadBytes(element[w.offsets[lane]:], size); signed {
-					w.values[lane] = x.t.Extend(w.values[lane])
+			element, values := data[uint64(i)*size:], &w.values
+			if size == 4 && !signed && reached == w.allLanes() {
+				for lane, offset := range w.offsets[:w.warpSize] {
+					values[lane] = uint64(binary.LittleEndian.Uint32(element[offset : offset+4]))
+				}
+			} else {
+				for lane := range vector.Each(reached) {
+					values[lane] = x.t.Extend(loadBytes(element[w.offsets[lane]:], size))
 				}
 			}
-			w.write(r, reached, &w.values)
+			w.write(r, reached, values)
 		}
 	})
 }
