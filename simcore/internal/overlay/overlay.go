@@ -1,4 +1,4 @@
-// Package overlay lets a thread block run ahead of its turn, on a private view of memory.
+// Package overlay lets a thread block run speculatively, on a private view of memory.
 //
 // The block's writes stay in the overlay, and the overlay remembers what the block read. When the
 // blocks before it have had their effect on memory, [Overlay.Valid] tells whether it read the same

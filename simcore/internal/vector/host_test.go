@@ -124,6 +124,20 @@ func TestGeneratedRoutinesGiveTheBitsOfThePortableOnes(t *testing.T) {
 	}
 }
 
+func TestPortableKernelsGiveTheBitsOfTheGeneratedOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, kernel := range portableKernels {
+		for i := 0; i < 100 && host.kernels != nil; i++ {
+			var b bench
+			b.fill(random)
+			kernel(&b.r[3], &b.r[0], &b.r[1], &b.r[2])
+			if callKernel(host.kernels[name], &b.r[4], &b.r[0], &b.r[1], &b.r[2]); b.r[3].low != b.r[4].low {
+				t.Fatalf("%s gives %x and %x", name, b.r[3].low, b.r[4].low)
+			}
+		}
+	}
+}
+
 func TestLayoutsAreThoseThatTheGeneratorKnows(t *testing.T) {
 	if unsafe.Sizeof(uintptr(0)) != 8 {
 		return

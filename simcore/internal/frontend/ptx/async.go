@@ -78,7 +78,7 @@ func (c *asyncCopy) copyByLane(w *warp, active uint64) {
 	size := c.from.size
 	staged := func(lane int) []byte { return w.staged[uint64(lane)*size:][:size] }
 	clear(w.staged[:uint64(w.warpSize)*size])
-	w.aim(c.from)
+	w.computePointers(c.from)
 	for left, wanted := active, w.read(w.frame, c.wanted, &w.values); left != 0; {
 		n, same := firstGroup(wanted, left, 1<<32-1)
 		left &^= same
@@ -86,13 +86,13 @@ func (c *asyncCopy) copyByLane(w *warp, active uint64) {
 		if part.size = min(n, size); n == 0 {
 			continue
 		}
-		w.follow(&part, same, func(data []byte, reached uint64) {
+		w.resolveLanes(&part, same, func(data []byte, reached uint64) {
 			for lane := range vector.Each(reached) {
 				copy(staged(lane)[:part.size], data[w.offsets[lane]:])
 			}
 		})
 	}
-	w.reach(c.to, active, func(data []byte, reached uint64) {
+	w.accessByLane(c.to, active, func(data []byte, reached uint64) {
 		for lane := range vector.Each(reached) {
 			copy(data[w.offsets[lane]:], staged(lane))
 		}

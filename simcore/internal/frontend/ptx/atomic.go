@@ -37,7 +37,7 @@ func (d *decoder) atomic() {
 		if w.overlay != nil && compared == nil && w.deferAtomic(a, active, operands, update) {
 			return
 		}
-		w.reach(a, active, func(data []byte, reached uint64) {
+		w.accessByLane(a, active, func(data []byte, reached uint64) {
 			var old [8]uint64 // as long as a vector can be
 			for lane := range vector.Each(reached) {
 				cell := data[w.offsets[lane]:]

@@ -39,7 +39,7 @@ func (d *decoder) barrier() {
 	d.op.cost = accessCost
 	if d.Take("warp") {
 		d.require(d.Take("sync"))
-		d.meets(d.source(0, syntax.B32), noRow).lenient = false
+		d.synchronises(d.source(0, syntax.B32), noRow).skipsAbsent = false
 		d.does(trace.Nop, func(*warp, uint64) {})
 		return
 	}
@@ -54,7 +54,7 @@ func (d *decoder) barrier() {
 		a.result, a.vote = d.result(), d.source(end, syntax.Pred)
 		d.require(a.reduction != "" && d.Type() != syntax.NoType)
 	}
-	d.op.meeting = &meeting{members: noRow, offer: noRow, barrier: d.source(first, syntax.U32), givesWay: !a.waits}
+	d.op.syncPoint = &syncPoint{members: noRow, sent: noRow, barrier: d.source(first, syntax.U32), yields: !a.waits}
 	if end > first+1 {
 		a.threads = d.source(first+1, syntax.U32)
 		d.assumeWarpOfAtMost32()
@@ -93,7 +93,7 @@ func (w *warp) arriveAtBarrier(id int) {
 		w.state, b.waiting = atBarrier, append(b.waiting, w)
 	} else {
 		// The warps that it has let through should run before it arrives again.
-		w.arrived, w.gaveWay = w.arrived[:0], true
+		w.arrived, w.yielded = w.arrived[:0], true
 	}
 	b.openIfComplete(w.block.running)
 }

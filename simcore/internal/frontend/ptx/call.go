@@ -42,7 +42,7 @@ func (d *decoder) call() {
 	if callee := d.operand(next); callee.Kind == syntax.KindFunction {
 		d.directCall(site, callee)
 	} else {
-		d.indirectCall(site, d.steering(d.value(callee, syntax.U64)))
+		d.indirectCall(site, d.asControlInput(d.value(callee, syntax.U64)))
 	}
 }
 

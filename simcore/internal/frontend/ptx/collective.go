@@ -9,14 +9,14 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
-// meets makes the instruction a meeting of lanes of one warp.
-func (d *decoder) meets(members, offer row) *meeting {
+// synchronises makes the instruction a sync point of lanes of one warp.
+func (d *decoder) synchronises(members, sent row) *syncPoint {
 	d.assumeWarpOf32()
-	d.op.meeting = &meeting{members: members, offer: offer, barrier: noRow, lenient: true}
-	return d.op.meeting
+	d.op.syncPoint = &syncPoint{members: members, sent: sent, barrier: noRow, skipsAbsent: true}
+	return d.op.syncPoint
 }
 
-// exchange is an instruction in which lanes see each other's offers.
+// exchange is an instruction in which lanes see the values that the others send.
 type exchange struct {
 	named        row // the lanes that take part
 	result, flag row
@@ -26,13 +26,13 @@ type exchange struct {
 
 // exchanges decodes an exchange. With .sync its i-th operand names the lanes that take part; in
 // the old forms they are those that happen to be active.
-func (d *decoder) exchanges(class trace.Class, offer row, i int, lane func(w *warp, lane int, members uint64) (uint64, bool)) *exchange {
+func (d *decoder) exchanges(class trace.Class, sent row, i int, lane func(w *warp, lane int, members uint64) (uint64, bool)) *exchange {
 	x, members := &exchange{named: d.number(1<<nativeWarpSize - 1), lane: lane}, d.number(0)
 	if d.Take("sync") {
 		x.named = d.source(i, syntax.B32)
 		members = x.named
 	}
-	d.meets(members, offer)
+	d.synchronises(members, sent)
 	results, flag := d.resultsAndFlag(1)
 	x.result, x.flag, d.op.cost = results[0], flag, 2*accessCost
 	d.does(class, x.run)
@@ -53,7 +53,7 @@ func (d *decoder) whenTogether(x *exchange, run func(w *warp)) {
 	if !d.allNarrow(d.op.writes) {
 		return
 	}
-	d.op.meeting.direct = true
+	d.op.syncPoint.direct = true
 	d.op.run = func(w *warp, active uint64) {
 		if w.together {
 			run(w)
@@ -69,42 +69,42 @@ func (d *decoder) shuffle() {
 	mode, known := shuffleModes[d.OneOf("up", "down", "bfly", "idx")]
 	d.require(known && d.Type().Bits() == 32)
 	distance, limit := d.source(2, syntax.B32), d.source(3, syntax.B32)
-	offer := d.source(1, syntax.B32)
-	x := d.exchanges(trace.Shuffle, offer, 4, func(w *warp, lane int, _ uint64) (uint64, bool) {
+	sent := d.source(1, syntax.B32)
+	x := d.exchanges(trace.Shuffle, sent, 4, func(w *warp, lane int, _ uint64) (uint64, bool) {
 		from, inRange := mode.Source(lane, uint32(w.frame.get(distance, lane)), uint32(w.frame.get(limit, lane)))
 		return w.exchange[from], inRange
 	})
 	d.whenTogether(x, func(w *warp) {
 		f := w.frame
-		w.unit.Shuffle(mode, f.register(x.result), f.register(x.flag), f.register(offer), f.register(distance), f.register(limit))
+		w.unit.Shuffle(mode, f.register(x.result), f.register(x.flag), f.register(sent), f.register(distance), f.register(limit))
 	})
 }
 
 func (d *decoder) vote() {
-	outcome := map[string]func(ayes, members uint64) uint64{
-		"all":    func(ayes, members uint64) uint64 { return bit(ayes == members) },
-		"any":    func(ayes, _ uint64) uint64 { return bit(ayes != 0) },
-		"uni":    func(ayes, members uint64) uint64 { return bit(ayes == 0 || ayes == members) },
-		"ballot": func(ayes, _ uint64) uint64 { return ayes },
+	outcome := map[string]func(yes, members uint64) uint64{
+		"all":    func(yes, members uint64) uint64 { return bit(yes == members) },
+		"any":    func(yes, _ uint64) uint64 { return bit(yes != 0) },
+		"uni":    func(yes, members uint64) uint64 { return bit(yes == 0 || yes == members) },
+		"ballot": func(yes, _ uint64) uint64 { return yes },
 	}[d.OneOf("all", "any", "uni", "ballot")]
 	d.require(outcome != nil && d.Type() != syntax.NoType)
-	offer := d.source(1, syntax.Pred)
-	x := d.exchanges(trace.Logic, offer, 2, perGroup(func(w *warp, members uint64) (uint64, bool) {
-		var ayes uint64
+	sent := d.source(1, syntax.Pred)
+	x := d.exchanges(trace.Logic, sent, 2, perGroup(func(w *warp, members uint64) (uint64, bool) {
+		var yes uint64
 		for lane := range vector.Each(members) {
-			ayes |= w.exchange[lane] & 1 << lane
+			yes |= w.exchange[lane] & 1 << lane
 		}
-		return outcome(ayes, members), false
+		return outcome(yes, members), false
 	}))
 	d.whenTogether(x, func(w *warp) {
 		f := w.frame
 		if members, ok := f.register(x.named).Uniform(); ok && uint32(members) == vector.AllLanes {
-			result := outcome(f.truths(offer), vector.AllLanes)
+			result := outcome(f.truths(sent), vector.AllLanes)
 			f.fill(x.flag, 0)
 			f.fill(x.result, result)
 			return
 		}
-		w.collectOffers(w.task.op, w.present)
+		w.collectSent(w.task.op, w.present)
 		x.run(w, w.present)
 	})
 }
@@ -120,7 +120,7 @@ func perGroup(f func(w *warp, members uint64) (uint64, bool)) func(*warp, int, u
 	}
 }
 
-// groupResult is what a group of lanes got from the latest meeting.
+// groupResult is what a group of lanes got from the latest sync point.
 type groupResult struct {
 	members, value uint64
 	flag           bool

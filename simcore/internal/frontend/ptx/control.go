@@ -34,7 +34,7 @@ func (d *decoder) branch() {
 func (d *decoder) indexedBranch() {
 	d.Take("uni")
 	d.require(d.Take("idx"))
-	o, index := d.op, d.steering(d.source(0, syntax.U32))
+	o, index := d.op, d.asControlInput(d.source(0, syntax.U32))
 	var targets []int
 	for _, label := range d.operand(1).Elements {
 		targets = append(targets, d.label(label))

@@ -51,7 +51,7 @@ type op struct {
 	in, out     []row
 	run         func(w *warp, active uint64)
 	prepare     []func(w *warp, active uint64) // fill the temporaries that it reads
-	meeting     *meeting                       // set if lanes must wait for each other first
+	syncPoint   *syncPoint                     // set if lanes must wait for each other first
 	transfer    *transfer                      // set if the vector unit can repeat it
 	accesses    []*access                      // whose address is in a register
 	guard       row
@@ -64,7 +64,7 @@ type op struct {
 	runLength, runCost int // of the straight run from here; 0 if there is none
 
 	reads, writes []row // true registers only
-	steers        []row // those of reads that decide the path or an address
+	controlInputs []row // those of reads that decide the path or an address
 	jumps         bool  // it is a plain branch, to target
 	target        int
 	rejoin        int // the immediate post-dominator
@@ -192,7 +192,7 @@ func (d *decoder) decode(in *syntax.Instruction, o *op) {
 			o.invertGuard = ^uint64(0)
 		}
 		if o.compute == nil {
-			o.steers = append(o.steers, o.guard)
+			o.controlInputs = append(o.controlInputs, o.guard)
 		}
 	}
 	if d.problem == "" {

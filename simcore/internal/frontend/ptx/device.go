@@ -58,7 +58,7 @@ type Buffer struct {
 	watch *watch
 	lazy  *lazyPages // nil if Data is ready
 
-	readIn, writtenIn uint64 // the latest launches in which a block did so in its turn
+	readIn, writtenIn uint64 // the latest launches in which a block that ran in order did so
 	everTainted       bool
 }
 

@@ -29,14 +29,14 @@ func (w *warp) take() uint64 {
 func (w *warp) pickPath() bool {
 	for w.state == runnable && w.err == nil {
 		switch n := len(w.ready); {
-		case w.holdMeeting(false):
+		case w.completeSync(false):
 		case n > 0:
 			w.path, w.ready = w.ready[n-1], w.ready[:n-1]
 			return true
 		case w.live == 0:
-			w.state, w.watch.sawNews = finished, true
+			w.state, w.watch.progressed = finished, true
 			w.block.retire()
-		case !w.releaseJoin() && !w.holdMeeting(true):
+		case !w.releaseJoin() && !w.completeSync(true):
 			w.state = stuck
 		}
 	}
@@ -78,13 +78,13 @@ func (w *warp) arrive(j *join, mask uint64) {
 
 func (w *warp) closeIfComplete(j *join) {
 	if j.arrived == j.members {
-		w.letGo(j)
+		w.resumeArrived(j)
 		w.idleJoins = append(w.idleJoins, j)
 	}
 }
 
-// letGo sends on the lanes that have arrived at a join.
-func (w *warp) letGo(j *join) {
+// resumeArrived sends on the lanes that have arrived at a join.
+func (w *warp) resumeArrived(j *join) {
 	if j.arrived != 0 {
 		w.ready = append(w.ready, path{frame: j.frame, pc: j.pc, mask: j.arrived, join: j.outer})
 	}
@@ -116,7 +116,7 @@ func (w *warp) releaseJoin() bool {
 			j = j.outer
 		}
 		if j != nil {
-			w.letGo(j)
+			w.resumeArrived(j)
 		}
 		return j != nil
 	}

@@ -29,7 +29,7 @@ func (w *warp) executeOne(o *op, active uint64) {
 	}
 	if active == 0 {
 		w.pc++
-	} else if !o.racy || w.mayBeOrdered() {
+	} else if !o.racy || w.inOrder() {
 		w.perform(f, 1, active)
 		if w.tracking || o.racy {
 			w.trackResults(f, o, active)
@@ -93,7 +93,7 @@ func (w *warp) computeMasked(f *frame, t *task, active uint64) {
 		d, a, b, c := t.d.In(first), t.a.In(first), t.b.In(first), t.c.In(first)
 		switch mask := uint32(active >> (half * vector.Lanes)); {
 		case mask == 0:
-		case mask == vector.AllLanes || active == f.lanes || t.transient:
+		case mask == vector.AllLanes || active == f.lanes || t.runLocal:
 			w.unit.Apply(t.compute, d, a, b, c)
 		default:
 			w.unit.ApplyMasked(t.compute, d, a, b, c, mask)

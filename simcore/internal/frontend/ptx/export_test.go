@@ -13,7 +13,7 @@ func MakePlain(e *Entry) {
 	}
 }
 
-// SharedInstructions returns the warp instructions that helpers have contributed to the latest
+// SharedInstructions returns the warp instructions that speculators have contributed to the latest
 // launch of each kernel that ended well.
 func (d *Device) SharedInstructions() (total int64) {
 	for _, m := range d.machines {

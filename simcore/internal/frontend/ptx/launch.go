@@ -80,7 +80,7 @@ type machine struct {
 	scratch
 	sharing
 
-	overlay *overlay.Overlay // set on a helper, whose blocks run ahead of their turn
+	overlay *overlay.Overlay // nil unless the machine is a speculator
 	tracker
 	round
 }
@@ -219,7 +219,7 @@ func (m *machine) start(ctx context.Context, l Launch) {
 	l.Limits, l.Skip = l.Limits.orDefaults(), slices.Clone(l.Skip)
 	m.ctx, m.Launch, m.counts, m.reported = ctx, l, Counts{}, 0
 	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
-	m.round, m.sharing = round{}, sharing{helpers: m.helpers}
+	m.round, m.sharing = round{}, sharing{speculators: m.speculators}
 	if m.forgetMemory(); reshaped {
 		m.shapeBlocks()
 	}

@@ -13,7 +13,7 @@ import (
 func (d *decoder) wholeWarp(class trace.Class, cost int, run func(w *warp)) {
 	d.Take("sync")
 	d.Take("aligned")
-	d.meets(noRow, noRow)
+	d.synchronises(noRow, noRow)
 	d.op.cost = cost
 	d.does(class, func(w *warp, active uint64) {
 		if active != w.allLanes() {
@@ -103,7 +103,7 @@ func (d *decoder) warpMatrix() {
 	size := piece * t.Type.Bits() / 8
 	d.require(t.line%piece == 0 && size <= maxAccessBytes)
 	if t.stride = d.number(uint64(t.line)); len(d.in.Operands) > 2 {
-		t.stride = d.steering(d.source(2, syntax.U32))
+		t.stride = d.asControlInput(d.source(2, syntax.U32))
 	}
 	class, registers := trace.Load, []row(nil)
 	if action == "load" {
@@ -127,12 +127,12 @@ func (t *tile) run(w *warp) {
 	if t.writes && !w.task.skipped {
 		w.onRows(nil, t.registers, 0, func(_, in [][]uint64) { t.stage(w, in) })
 	}
-	w.aim(t.access)
+	w.computePointers(t.access)
 	width, stride := t.Type.Bits(), int(uint32(w.frame.get(t.stride, 0)))
 	for lane, p := range &t.pieces {
 		w.pointers[lane] += uint64((p.line*stride + p.element) * width / 8)
 	}
-	w.follow(t.access, w.allLanes(), func(data []byte, reached uint64) {
+	w.resolveLanes(t.access, w.allLanes(), func(data []byte, reached uint64) {
 		for lane := range vector.Each(reached) {
 			if staged := w.staged[uint64(lane)*t.size:][:t.size]; t.writes {
 				copy(data[w.offsets[lane]:], staged)
@@ -240,7 +240,7 @@ func (d *decoder) sharedMatrix() {
 				return
 			}
 		}
-		w.reach(a, pointing, func(data []byte, reached uint64) {
+		w.accessByLane(a, pointing, func(data []byte, reached uint64) {
 			for source := range vector.Each(reached) {
 				w.moveRow(registers[source/8], source%8, data[w.offsets[source]:], transposed, loads)
 			}

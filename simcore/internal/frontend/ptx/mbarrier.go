@@ -103,7 +103,7 @@ func (d *decoder) onBarrier(class trace.Class, i int, operand row, change func(b
 	}
 	a.writes, a.updates, a.unrecorded, d.op.inst.Bytes = true, true, class == trace.Fence, size
 	d.does(class, func(w *warp, active uint64) {
-		w.reach(a, active, func(data []byte, reached uint64) {
+		w.accessByLane(a, active, func(data []byte, reached uint64) {
 			for lane := range vector.Each(reached) {
 				cell := data[w.offsets[lane]:]
 				b := unpackBarrier(loadBytes(cell, size))

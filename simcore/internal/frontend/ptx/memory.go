@@ -71,7 +71,7 @@ func (d *decoder) address(i int, space syntax.Space, size int) *access {
 	if space == syntax.SpaceShared || space == syntax.SpaceLocal {
 		a.significant &= 1<<32 - 1
 	}
-	a.base = d.steering(d.value(base, syntax.U64))
+	a.base = d.asControlInput(d.value(base, syntax.U64))
 	a.locatable, a.wideBase = a.significant >= math.MaxUint32, !d.narrow(a.base)
 	d.op.accesses = append(d.op.accesses, a)
 	return a
@@ -105,8 +105,8 @@ func (w *warp) findRegion(r *region, a *access, pointer uint64) {
 	}
 }
 
-// aim works out every lane's pointer.
-func (w *warp) aim(a *access) {
+// computePointers works out every lane's pointer.
+func (w *warp) computePointers(a *access) {
 	offset, significant := a.offset, a.significant
 	if a.inFrame {
 		offset += w.frame.base
@@ -117,17 +117,16 @@ func (w *warp) aim(a *access) {
 	}
 }
 
-// reach aims an access, follows it and records it. It serves any access, lane by lane; see
-// locate for the quick way.
-func (w *warp) reach(a *access, active uint64, move func(data []byte, reached uint64)) {
-	w.aim(a)
-	w.follow(a, active, move)
+// accessByLane checks, performs and records any access, one lane at a time. See locate for the quick way.
+func (w *warp) accessByLane(a *access, active uint64, move func(data []byte, reached uint64)) {
+	w.computePointers(a)
+	w.resolveLanes(a, active, move)
 	w.recordLanes()
 }
 
-// follow checks the lanes' pointers, and calls move for each memory that they reach; nearly always
+// resolveLanes checks the lanes' pointers, and calls move for each memory that they reach; nearly always
 // there is one. Each lane's place in that memory is then in w.offsets.
-func (w *warp) follow(a *access, active uint64, move func(data []byte, reached uint64)) {
+func (w *warp) resolveLanes(a *access, active uint64, move func(data []byte, reached uint64)) {
 	for active != 0 {
 		first := lowest(active)
 		var r region

@@ -2,8 +2,15 @@
 //
 // [Load] decodes a file once, into operations that each run across all lanes of a warp. A [Device]
 // holds memory and runs launches: one block after another, and within a block each warp until it
-// has to wait, so that every run of a launch takes the same path. Lanes that diverge meet again
+// has to wait, so that every run of a launch takes the same path. Lanes that diverge reconverge
 // at the branch's immediate post-dominator, unless that would keep a spinning lane waiting forever.
+//
+// Every instruction has a plain form that goes lane by lane, and that is its definition. Speed comes
+// from shortcuts, which tests hold to the same bits:
+//
+//   - plan.go finds straight runs, which execute.go hands to package vector a run at a time;
+//   - locate.go checks and records an access by the pattern of its lanes;
+//   - parallel.go runs blocks on all processors, and commits them in order.
 package ptx
 
 import (
@@ -24,7 +31,7 @@ type Module struct {
 	Entries []*Entry
 
 	functions map[*syntax.Function]*function
-	plain     bool // accesses, meetings and matrices take no shortcut; tests hold the shortcuts to this
+	plain     bool // accesses, sync points and matrices take no shortcut; tests hold the shortcuts to this
 }
 
 // Entry is a kernel, together with all that it can reach.

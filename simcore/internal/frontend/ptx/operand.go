@@ -68,9 +68,9 @@ func (d *decoder) write(r row) row {
 	return r
 }
 
-// steering marks a source as one that decides the path or an address.
-func (d *decoder) steering(r row) row {
-	d.op.steers = append(d.op.steers, r)
+// asControlInput marks a source as one that decides the path or an address.
+func (d *decoder) asControlInput(r row) row {
+	d.op.controlInputs = append(d.op.controlInputs, r)
 	return r
 }
 

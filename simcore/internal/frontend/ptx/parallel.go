@@ -13,22 +13,23 @@ import (
 )
 
 // sharing spreads a launch's blocks over the host's processors, with the same values, trace, output
-// and errors as running them one after another.
+// and errors as running them in order.
 //
-// Helpers, each a machine of its own, run a batch of blocks ahead of their turn. Memory does not
-// change meanwhile: a block's writes go to its overlay. Then the blocks are committed in order, for
-// as long as each has read what it would have read in its turn. The first that has not is thrown
-// away with the rest of the batch, and so is one that failed or came to something that cannot be
-// checked (see speculate.go). The launch goes on from there one block at a time, and tries the
-// helpers again after several times the work that was lost. So a kernel whose blocks depend on each
-// other runs about as fast as on one processor.
+// Speculators, each a machine of its own, run a batch of blocks without waiting for the blocks before
+// them. Memory does not change meanwhile: a block's writes go to its overlay. Then the blocks are
+// committed in order, for as long as each has read what it would have read by waiting. The first that
+// has not is discarded with the rest of the batch, and so is one that failed or was aborted (see
+// speculate.go). The launch goes on from there in order, and speculates again after several times the
+// work that was lost. So a kernel whose blocks depend on each other runs about as fast as on one
+// processor.
 //
-// The blocks of one batch are added to the trace while the helpers run the next.
+// The blocks of one batch are added to the trace while the next runs. If the trace then passes a
+// limit, the launch fails as it would in order, but later blocks of that batch have changed memory.
 type sharing struct {
-	helpers []*helper
-	pause   int64 // warp instructions to run alone before the helpers are tried
+	speculators []*speculator
+	pause       int64 // warp instructions to run alone before the speculators are tried
 
-	contributed int64 // by the helpers, in this launch
+	contributed int64 // by the speculators, in this launch
 
 	// When the launch last began to run alone.
 	aloneSince time.Time
@@ -38,36 +39,36 @@ type sharing struct {
 // The sizes of work, in warp instructions.
 const (
 	leastPause   = 1 << 14 // long enough to find the buffers that the kernel writes
-	leastToShare = 1 << 16 // repays starting the helpers
-	firstQuota   = 1 << 15 // of a helper in a batch; it doubles from batch to batch
+	leastToShare = 1 << 16 // repays starting the speculators
+	firstQuota   = 1 << 15 // of a speculator in a batch; it doubles from batch to batch
 	largestQuota = 1 << 20
 )
 
-// leastAttempts is how many blocks a helper runs in a batch if memory allows, which keeps the wait
+// leastAttempts is how many blocks a speculator runs in a batch if memory allows, which keeps the wait
 // for the batch's last block short beside the batch.
 const leastAttempts = 8
 
 // batchBytes bounds the overlays and logs of a batch, but for the blocks under way.
 const batchBytes = 64 << 20
 
-// helper runs blocks ahead of their turn, on one goroutine.
-type helper struct {
+// speculator runs blocks speculatively, on one goroutine.
+type speculator struct {
 	*machine
 	attempts []*attempt // of the batch under way
 	spare    []*attempt
 }
 
-// attempt is a block that has run ahead of its turn.
+// attempt is a block that has run speculatively.
 type attempt struct {
-	position int // among the blocks to execute
-	helper   *helper
-	finished bool
-	counts   Counts
-	logs     []*trace.Log
-	overlay  overlay.Overlay
+	position   int // among the blocks to execute
+	speculator *speculator
+	finished   bool
+	counts     Counts
+	logs       []*trace.Log
+	overlay    overlay.Overlay
 }
 
-// batch is what the helpers share while they run.
+// batch is what the speculators share while they run.
 type batch struct {
 	next   atomic.Int64 // the position of the block to start
 	closed atomic.Bool
@@ -76,7 +77,7 @@ type batch struct {
 	quota        int64
 }
 
-// share has the helpers run the blocks after those that are done, if and while that pays. It
+// share has the speculators run the blocks after those that are done, if and while that pays. It
 // returns how many are done then. No block may be under way.
 func (m *machine) share(done, total int) int {
 	if done == 0 {
@@ -92,7 +93,10 @@ func (m *machine) share(done, total int) int {
 		return done
 	}
 	before, pace := m.contributed, float64(time.Since(m.aloneSince))/float64(alone)
-	done, lost := m.runBatches(m.enlist(threads), done, total, pace)
+	done, lost := m.runBatches(m.readySpeculators(threads), done, total, pace)
+	for _, s := range m.speculators {
+		s.spare, s.overlay = nil, nil
+	}
 	if m.pause *= 2; m.contributed-before > 4*lost {
 		m.pause = leastPause
 	} else {
@@ -102,25 +106,25 @@ func (m *machine) share(done, total int) int {
 	return done
 }
 
-// enlist returns n helpers that are ready for the launch under way.
-func (m *machine) enlist(n int) []*helper {
-	m.helpers = slices.DeleteFunc(m.helpers, func(h *helper) bool { return h.err != nil })
-	for len(m.helpers) < n {
+// readySpeculators returns n speculators that are ready for the launch under way.
+func (m *machine) readySpeculators(n int) []*speculator {
+	m.speculators = slices.DeleteFunc(m.speculators, func(s *speculator) bool { return s.err != nil })
+	for len(m.speculators) < n {
 		own, _ := m.device.newMachine(machineKey{m.Entry, m.warpSize}) // it bound the same names before
-		m.helpers = append(m.helpers, &helper{machine: own})
+		m.speculators = append(m.speculators, &speculator{machine: own})
 	}
 	l := m.Launch
 	l.Progress = nil
-	for _, h := range m.helpers[:n] {
-		h.start(m.ctx, l)
-		h.launches, h.spare = m.launches, nil
+	for _, s := range m.speculators[:n] {
+		s.start(m.ctx, l)
+		s.launches = m.launches
 	}
-	return m.helpers[:n]
+	return m.speculators[:n]
 }
 
-// runBatches goes on until the launch ends, a block must run in its turn, or a batch is slower than
+// runBatches goes on until the launch ends, a block must run in order, or a batch is slower than
 // the pace, in nanoseconds an instruction. It returns the blocks done, and the work that was in vain.
-func (m *machine) runBatches(helpers []*helper, done, total int, pace float64) (_ int, lost int64) {
+func (m *machine) runBatches(speculators []*speculator, done, total int, pace float64) (_ int, lost int64) {
 	var committed []*attempt // and not yet retired
 	retire := func() {
 		for _, a := range committed {
@@ -135,11 +139,11 @@ func (m *machine) runBatches(helpers []*helper, done, total int, pace float64) (
 	defer retire()
 	for quota := int64(firstQuota); done < total && lost == 0 && m.err == nil; quota = min(2*quota, largestQuota) {
 		began := time.Now()
-		b := &batch{end: total, threads: len(helpers), quota: quota}
+		b := &batch{end: total, threads: len(speculators), quota: quota}
 		b.next.Store(int64(done))
-		attempts := m.runBatch(b, helpers, retire)
+		attempts := m.runBatch(b, speculators, retire)
 		for _, a := range committed {
-			a.helper.spare = append(a.helper.spare, a)
+			a.speculator.spare = append(a.speculator.spare, a)
 		}
 		var work int64
 		committed = attempts[:commit(attempts)]
@@ -156,23 +160,23 @@ func (m *machine) runBatches(helpers []*helper, done, total int, pace float64) (
 }
 
 // runBatch returns the batch's attempts in order. The calling goroutine runs first, and then serves
-// as the first helper.
-func (m *machine) runBatch(b *batch, helpers []*helper, first func()) []*attempt {
+// as the first speculator.
+func (m *machine) runBatch(b *batch, speculators []*speculator, first func()) []*attempt {
 	var running sync.WaitGroup
-	for _, h := range helpers[1:] {
-		running.Go(func() { h.work(b) })
+	for _, s := range speculators[1:] {
+		running.Go(func() { s.work(b) })
 	}
 	if first(); m.err != nil {
 		b.closed.Store(true)
 	}
-	own := helpers[0]
+	own := speculators[0]
 	own.counts, own.reported, own.Progress = Counts{}, 0, func(ahead int64) { m.report(m.counts.Warp + ahead) }
 	own.work(b)
 	running.Wait()
 
 	var attempts []*attempt
-	for _, h := range helpers {
-		attempts, h.attempts = append(attempts, h.attempts...), h.attempts[:0]
+	for _, s := range speculators {
+		attempts, s.attempts = append(attempts, s.attempts...), s.attempts[:0]
 	}
 	slices.SortFunc(attempts, func(a, b *attempt) int { return cmp.Compare(a.position, b.position) })
 	return attempts
@@ -189,42 +193,42 @@ func commit(attempts []*attempt) int {
 	return len(attempts)
 }
 
-// work takes blocks until any helper has done its part of the batch.
-func (h *helper) work(b *batch) {
+// work takes blocks until any speculator has done its part of the batch.
+func (s *speculator) work(b *batch) {
 	var instructions, bytes int64
 	for !b.closed.Load() {
 		position := int(b.next.Add(1) - 1)
 		if position >= b.end {
 			return
 		}
-		a := h.attempt(position, 4*batchBytes/int64(b.threads))
-		h.attempts = append(h.attempts, a)
+		a := s.attempt(position, 4*batchBytes/int64(b.threads))
+		s.attempts = append(s.attempts, a)
 		instructions, bytes = instructions+a.counts.Warp, bytes+int64(a.overlay.Bytes())+logBytes(a.logs)
-		if !a.finished || bytes >= batchBytes/int64(b.threads) || instructions >= b.quota && len(h.attempts) >= leastAttempts {
+		if !a.finished || bytes >= batchBytes/int64(b.threads) || instructions >= b.quota && len(s.attempts) >= leastAttempts {
 			b.closed.Store(true)
 		}
 	}
 }
 
-// attempt runs one block. If that does not finish, the helper is of no more use.
-func (h *helper) attempt(position int, mostLogBytes int64) *attempt {
-	a := pop(&h.spare)
+// attempt runs one block. If that does not finish, the speculator is of no more use.
+func (s *speculator) attempt(position int, mostLogBytes int64) *attempt {
+	a := pop(&s.spare)
 	if a == nil {
-		a = &attempt{helper: h, logs: h.newLogs()}
+		a = &attempt{speculator: s, logs: s.newLogs()}
 	}
-	a.position, h.overlay = position, &a.overlay
+	a.position, s.overlay = position, &a.overlay
 	a.overlay.Reset()
-	before := h.counts
-	h.renewPatterns()
-	b := h.startBlock(h.blockIndex(position))
+	before := s.counts
+	s.renewPatterns()
+	b := s.startBlock(s.blockIndex(position))
 	b.useLogs(a.logs)
-	for b.running > 0 && h.err == nil {
-		if h.runBlock(b); logBytes(a.logs) > mostLogBytes {
-			h.abandon()
+	for b.running > 0 && s.err == nil {
+		if s.runBlock(b); logBytes(a.logs) > mostLogBytes {
+			s.abort()
 		}
 	}
-	h.releaseBlock(b)
-	a.finished, a.counts = h.err == nil, Counts{Warp: h.counts.Warp - before.Warp, Thread: h.counts.Thread - before.Thread}
+	s.releaseBlock(b)
+	a.finished, a.counts = s.err == nil, Counts{Warp: s.counts.Warp - before.Warp, Thread: s.counts.Thread - before.Thread}
 	return a
 }
 

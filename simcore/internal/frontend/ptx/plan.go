@@ -11,11 +11,11 @@ import (
 // This file prepares a decoded function for fast execution.
 //
 // A straight run is a stretch of instructions that a path executes from start to end with the same
-// lanes, and with no other path of its warp in between. It has no branch, label, guard, meeting or
+// lanes, and with no other path of its warp in between. It has no branch, label, guard, sync point or
 // poll inside it. The executor checks limits and counts instructions once for a run.
 //
 // Compilers give nearly every value a register of its own, and most are written and then read within
-// one run. Such a transient register needs no merging with the values of idle lanes, and shares its
+// one run. Such a run-local register needs no merging with the values of idle lanes, and shares its
 // storage with others, which keeps a block's registers in the host's cache.
 
 // maxRunLength keeps a run much shorter than a turn, so that few instructions execute one at a time.
@@ -24,7 +24,7 @@ const maxRunLength = 1 << 10
 // home is where a frame keeps a row.
 type home struct {
 	place       vector.Place // in frame.registers
-	transient   bool
+	runLocal    bool
 	significant uint64 // the bits that hold its value
 }
 
@@ -33,7 +33,7 @@ type home struct {
 type task struct {
 	compute    *vector.Op
 	d, a, b, c vector.Place
-	transient  bool // all that it writes is, so idle lanes may be overwritten
+	runLocal   bool // all that it writes is, so idle lanes may be overwritten
 
 	skipped bool // see Launch.Skip
 	inst    int  // index in Entry.Code
@@ -46,7 +46,7 @@ type task struct {
 }
 
 func (o *op) straight() bool {
-	return o.guard == noRow && o.meeting == nil && !o.racy && o.inst.Class != trace.Branch
+	return o.guard == noRow && o.syncPoint == nil && !o.racy && o.inst.Class != trace.Branch
 }
 
 // findRuns sets where the run from each instruction ends, and what it costs.
@@ -71,8 +71,8 @@ func (f *function) findRuns(successors [][]int) {
 
 // lifetime is the instructions from a row's first use to its last.
 type lifetime struct {
-	used, transient bool
-	first, last     int
+	used, runLocal bool
+	first, last    int
 }
 
 func (f *function) lifetimes() []lifetime {
@@ -84,24 +84,24 @@ func (f *function) lifetimes() []lifetime {
 		for i, r := range slices.Concat(o.reads, o.writes) {
 			life := &lives[r]
 			if !life.used {
-				*life = lifetime{used: true, first: pc, transient: i >= len(o.reads) && !polls}
+				*life = lifetime{used: true, first: pc, runLocal: i >= len(o.reads) && !polls}
 			}
 			life.last = pc
-			life.transient = life.transient && pc < life.first+f.ops[life.first].runLength
+			life.runLocal = life.runLocal && pc < life.first+f.ops[life.first].runLength
 		}
 	}
 	return lives
 }
 
-// assignHomes gives the constants the first registers, and each transient row any that is free.
+// assignHomes gives the constants the first registers, and each run-local row any that is free.
 func (f *function) assignHomes() {
 	f.homes, f.homeCount = make([]home, f.rows), 0
 	fresh := func() vector.Place {
 		f.homeCount++
 		return vector.PlaceOf(f.homeCount - 1)
 	}
-	settle := func(r row, place vector.Place, transient bool) {
-		if f.homes[r] = (home{place, transient, math.MaxUint64}); f.narrow(r) {
+	settle := func(r row, place vector.Place, runLocal bool) {
+		if f.homes[r] = (home{place, runLocal, math.MaxUint64}); f.narrow(r) {
 			f.homes[r].significant = math.MaxUint32
 		}
 	}
@@ -110,7 +110,7 @@ func (f *function) assignHomes() {
 	}
 	lives := f.lifetimes()
 	for r, life := range lives {
-		if !life.transient && f.homes[r] == (home{}) {
+		if !life.runLocal && f.homes[r] == (home{}) {
 			settle(row(r), fresh(), false)
 		}
 	}
@@ -128,7 +128,7 @@ func (f *function) assignHomes() {
 			free = free[:len(free)-1]
 		}
 		for _, r := range slices.Concat(o.reads, o.writes) {
-			if life := &lives[r]; life.transient && life.used && life.last == pc {
+			if life := &lives[r]; life.runLocal && life.used && life.last == pc {
 				free, life.used = append(free, f.homes[r].place), false
 			}
 		}
@@ -159,9 +159,9 @@ func (r *routine) listTasks(skip []bool, shortcuts bool) {
 		if skipped && (class < trace.Load || class > trace.AsyncCopy) {
 			continue
 		}
-		common := task{op: o, inst: r.first + pc, skipped: skipped, transient: true}
+		common := task{op: o, inst: r.first + pc, skipped: skipped, runLocal: true}
 		for _, written := range o.writes {
-			common.transient = common.transient && r.homes[written].transient
+			common.runLocal = common.runLocal && r.homes[written].runLocal
 			common.d = r.homes[written].place
 		}
 		add := func(run func(*warp, uint64)) {
@@ -177,7 +177,7 @@ func (r *routine) listTasks(skip []bool, shortcuts bool) {
 		for i := range o.vector {
 			source := func(i int) vector.Place { return r.homes[o.in[min(i, len(o.in)-1)]].place }
 			t, result := common, r.homes[o.out[i]]
-			t.compute, t.transient = &o.vector[i], result.transient
+			t.compute, t.runLocal = &o.vector[i], result.runLocal
 			t.d, t.a, t.b, t.c = result.place, source(0), source(1), source(2)
 			r.tasks = append(r.tasks, t)
 		}
@@ -189,12 +189,12 @@ func (r *routine) listTasks(skip []bool, shortcuts bool) {
 	}
 }
 
-// listSteps offers the tasks to the vector unit. With idle lanes it can do only those whose results are transient.
+// listSteps offers the tasks to the vector unit. With idle lanes it can do only those whose results are run-local.
 func (r *routine) listSteps() {
 	for i := range r.tasks {
 		t := &r.tasks[i]
 		if t.compute != nil {
-			if r.steps[i] = vector.NewStep(t.compute, t.d, t.a, t.b, t.c); t.transient {
+			if r.steps[i] = vector.NewStep(t.compute, t.d, t.a, t.b, t.c); t.runLocal {
 				r.maskedSteps[i] = r.steps[i]
 			}
 		}

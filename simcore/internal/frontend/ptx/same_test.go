@@ -53,7 +53,7 @@ func expectSame(t *testing.T, what string, want, got outcome) {
 }
 
 // expectSameAsPlain holds the executor to its plain form, on a few blocks of the job.
-func expectSameAsPlain(t *testing.T, j, again job) {
+func expectSameAsPlain(t *testing.T, j, again job) outcome {
 	t.Helper()
 	j.grid = [3]int{min(j.grid[0], 4), min(j.grid[1], 2), 1}
 	again.grid = j.grid
@@ -61,6 +61,7 @@ func expectSameAsPlain(t *testing.T, j, again job) {
 	want, _ := again.run(t, 1)
 	got, _ := j.run(t, 1)
 	expectSame(t, j.name, want, got)
+	return want
 }
 
 func TestShortcutsChangeNothing(t *testing.T) {
@@ -73,7 +74,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	}
 }
 
-// expectSameOnThreads returns the job's outcome, and the warp instructions that helpers contributed to it.
+// expectSameOnThreads returns the job's outcome, and the warp instructions that speculators contributed to it.
 func expectSameOnThreads(t *testing.T, j job) (outcome, int64) {
 	t.Helper()
 	want, _ := j.run(t, 1)
@@ -85,7 +86,7 @@ func expectSameOnThreads(t *testing.T, j job) (outcome, int64) {
 func TestThreadsChangeNothingInLongKernels(t *testing.T) {
 	for _, j := range longKernels(t, 128) {
 		if o, shared := expectSameOnThreads(t, j); o.Error != "" || o.Counts.Warp > 100_000 && shared == 0 {
-			t.Errorf("%s: helpers ran %d of %d instructions; error %q", j.name, shared, o.Counts.Warp, o.Error)
+			t.Errorf("%s: speculators ran %d of %d instructions; error %q", j.name, shared, o.Counts.Warp, o.Error)
 		}
 	}
 }
@@ -98,7 +99,7 @@ func TestThreadsChangeNothingInRandomKernels(t *testing.T) {
 			t.Error(o.Error)
 		}
 		for what, happened := range map[string]bool{
-			"a fault": o.Error != "", "output": o.Output != "", "a poll that steers": o.Counts.OrderDependent, "shared work": shared > 0,
+			"a fault": o.Error != "", "output": o.Output != "", "a poll that controlInputs": o.Counts.OrderDependent, "shared work": shared > 0,
 		} {
 			seen[what] = seen[what] || happened
 		}

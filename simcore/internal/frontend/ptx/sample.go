@@ -26,7 +26,7 @@ func (d *decoder) image(i int, t syntax.Type) *image {
 	}
 	given := d.flatten(o.Elements[len(o.Elements)-1])
 	if geometry[0] == 'a' && len(given) > 0 {
-		im.layer, given = d.steering(d.value(given[0], syntax.U32)), given[1:]
+		im.layer, given = d.asControlInput(d.value(given[0], syntax.U32)), given[1:]
 	}
 	dimensions := int(geometry[len(geometry)-2] - '0')
 	if len(given) < dimensions {
@@ -34,7 +34,7 @@ func (d *decoder) image(i int, t syntax.Type) *image {
 		return im
 	}
 	for _, c := range given[:dimensions] {
-		im.coordinates = append(im.coordinates, d.steering(d.value(c, t)))
+		im.coordinates = append(im.coordinates, d.asControlInput(d.value(c, t)))
 	}
 	d.op.cost = 4 * slowCost
 	return im
@@ -73,7 +73,7 @@ func (w *warp) eachTexture(handle row, active uint64, visit func(lane int, t *Te
 			w.failLane(lane, "uses a texture or surface that is bound to no buffer")
 			return
 		}
-		if !w.inPlace(t.Buffer, use) && !w.mayBeOrdered() {
+		if !w.inPlace(t.Buffer, use) && !w.inOrder() {
 			return
 		}
 		visit(lane, t)

@@ -70,18 +70,18 @@ func (l *Launch) blockIndex(n int) int {
 	return n
 }
 
-// runBlock gives the block's warps turns until all have finished or one has given way.
+// runBlock gives the block's warps turns until all have finished or one has yielded.
 func (m *machine) runBlock(b *block) {
 	if b != m.latestBlock {
 		m.latestBlock = b
 		m.forgetMemory()
 	}
-	for gaveWay := false; b.running > 0 && !gaveWay && m.err == nil; {
+	for yielded := false; b.running > 0 && !yielded && m.err == nil; {
 		anyRan := false
 		for _, w := range b.warps {
 			if w.state == runnable && m.err == nil {
 				w.takeTurn()
-				anyRan, gaveWay = true, gaveWay || w.state == runnable && w.gaveWay
+				anyRan, yielded = true, yielded || w.state == runnable && w.yielded
 			}
 		}
 		if !anyRan {

@@ -7,31 +7,31 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
-// This file has the rules for a block that runs ahead of its turn; see [sharing].
+// This file has the rules for a block that runs speculatively; see [sharing].
 
-// errOutOfTurn ends a block that has come to something which it can do only in its turn.
-var errOutOfTurn = errors.New("the block must run in its turn")
+// errAborted ends a block that has come to something which it can do only in order.
+var errAborted = errors.New("the block must run in order")
 
 // maxOverlayBytes bounds the private memory of one block.
 const maxOverlayBytes = 32 << 20
 
-// mayBeOrdered precedes anything whose effect depends on the order of blocks in a way that an
+// inOrder precedes anything whose effect depends on the order of blocks in a way that an
 // overlay cannot check: polls, clocks, printing and the heap. It reports whether to go on.
-func (w *warp) mayBeOrdered() bool {
+func (w *warp) inOrder() bool {
 	if w.overlay != nil {
-		w.abandon()
+		w.abort()
 	}
 	return w.overlay == nil
 }
 
-func (m *machine) abandon() {
+func (m *machine) abort() {
 	if m.err == nil {
-		m.err = errOutOfTurn
+		m.err = errAborted
 	}
 }
 
 // inPlace precedes every access to a buffer, and reports whether it may use the buffer's own Data.
-// Out of turn, that holds only for reading a buffer that the launch has never written.
+// In a speculative block, that holds only for reading a buffer that the launch has never written.
 func (w *warp) inPlace(b *Buffer, use overlay.Use) bool {
 	launch, writes := w.device.launches, use&overlay.Writes != 0
 	if w.overlay != nil && (writes || b.writtenIn == launch) {
@@ -57,7 +57,7 @@ func (a *access) use() (use overlay.Use) {
 	return use
 }
 
-// stages reports whether an access out of turn is a store to a buffer that the launch has written,
+// stages reports whether a speculative access is a store to a buffer that the launch has written,
 // but never read. Most kernels' results are such buffers.
 func (w *warp) stages(a *access, b *Buffer) bool {
 	return a.use() == overlay.Writes && b.readIn != w.device.launches && w.mayUseOverlay(b)
@@ -73,7 +73,7 @@ func (w *warp) stagePattern(a *access, b *Buffer, at uint64, p *vector.Pattern) 
 }
 
 // openPrivately points some lanes' offsets into the overlay, and returns its bytes. A launch's first
-// write to a buffer must wait for its turn, because other blocks are reading that buffer in place.
+// write to a buffer must be made in order, because other blocks are reading that buffer in place.
 // So must the first read of one that it writes, because other blocks are staging their stores.
 func (w *warp) openPrivately(a *access, b *Buffer, reached uint64) (data []byte, ok bool) {
 	switch {
@@ -86,7 +86,7 @@ func (w *warp) openPrivately(a *access, b *Buffer, reached uint64) (data []byte,
 		data = w.overlay.Redirect(b.Data, w.offsets[:], reached, a.size, a.use())
 	}
 	if data == nil {
-		w.abandon()
+		w.abort()
 	}
 	return data, data != nil
 }
@@ -95,10 +95,10 @@ func (w *warp) mayUseOverlay(b *Buffer) bool {
 	return b.writtenIn == w.device.launches && w.overlay.Bytes() < maxOverlayBytes
 }
 
-// deferAtomic leaves an atomic, whose results nobody uses, for the block's turn. It reports false,
+// deferAtomic leaves an atomic, whose results nobody uses, for the block's commit. It reports false,
 // and does nothing, unless all lanes are within one buffer.
 func (w *warp) deferAtomic(a *access, active uint64, operands []row, update func(cell []byte, operand uint64)) bool {
-	w.aim(a)
+	w.computePointers(a)
 	var r region
 	w.findRegion(&r, a, w.pointers[lowest(active)])
 	if r.buffer == nil || w.task.skipped || w.within(a, &r, active) != active {
@@ -112,7 +112,7 @@ func (w *warp) deferAtomic(a *access, active uint64, operands []row, update func
 		}
 	}
 	if !ok {
-		w.abandon()
+		w.abort()
 	} else if w.log != nil {
 		w.recordPointers(&r, active)
 		w.recordLanes()

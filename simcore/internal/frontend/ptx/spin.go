@@ -4,28 +4,34 @@ import "slices"
 
 // A warp keeps its turn until it has to wait, so one that spins on a lock or a flag must be
 // noticed. Only loads whose value depends on other threads can end a spin; they are called polls
-// here. A warp gives way when a poll sees what an earlier one saw, and is taken to spin when that
-// goes on. If a whole round of turns then passes with nothing new, the thread that is waited for
-// cannot be running: it is either held at a join, and is let go, or in a block that has not started.
+// here. A warp yields when a poll returns what an earlier one did, and is taken to spin when that
+// goes on. If a whole round of turns then passes with no progress, the thread that is waited for
+// cannot be running: it is either held at a join, and is released, or in a block that has not started.
+//
+// Starting more blocks changes the order of execution, so it needs strong evidence. Each round with
+// no progress adds to a score, the more the surer it is that a warp is stuck.
 const (
-	maxRepeats = 32   // polls that see nothing new, while registers such as a counter do change
+	maxRepeats = 32   // polls that return nothing new, while registers such as a counter do change
 	maxPolls   = 1024 // polls of any kind, for loops that change memory as they spin
-	patience   = 1024 // idle rounds before more blocks start
-	certainty  = 256  // what a round counts as if a warp came back to the very same state
+
+	repeatsScore   = 1    // for passing maxRepeats
+	pollsScore     = 64   // for passing maxPolls
+	sameStateScore = 256  // for coming back to the very same registers
+	stuckScore     = 1024 // at which more blocks start
 )
 
 // round is what the turns of one round of all resident blocks showed.
 type round struct {
 	progress  bool
-	suspicion int // 0 if nobody spun
-	idle      int // suspicion summed since the last progress
+	spinScore int // 0 if no warp spun
+	idleScore int // summed since the last progress
 }
 
 // spinWatch is a warp's memory of its latest polls.
 type spinWatch struct {
 	results, states history
 	polls, repeats  int
-	sawNews         bool // in this turn
+	progressed      bool // in this turn
 	spinning        bool
 }
 
@@ -52,7 +58,7 @@ func mix(hash uint64, values ...uint64) uint64 {
 // notePoll is called after each poll, and ends the warp's turn if it seems to spin.
 func (w *warp) notePoll(f *frame, o *op, active uint64) {
 	seen := mix(1, uint64(o.line), active)
-	for _, rows := range [...][]row{o.steers, o.writes} {
+	for _, rows := range [...][]row{o.controlInputs, o.writes} {
 		for _, r := range rows {
 			seen = mix(seen, w.read(f, r, &w.values)...)
 		}
@@ -62,16 +68,16 @@ func (w *warp) notePoll(f *frame, o *op, active uint64) {
 	w.watch.repeats++
 	switch {
 	case w.watch.polls >= maxPolls:
-		w.watch.polls, w.watch.sawNews = 0, false
-		w.spin(patience / 16)
+		w.watch.polls, w.watch.progressed = 0, false
+		w.spin(pollsScore)
 	case w.changedMemory || !w.watch.results.repeats(seen):
-		w.watch.sawNews, w.watch.repeats = true, 0
+		w.watch.progressed, w.watch.repeats = true, 0
 	case w.watch.states.repeats(w.hashRegisters(f, seen)):
-		w.spin(certainty)
+		w.spin(sameStateScore)
 	case w.watch.repeats >= maxRepeats:
-		w.spin(1)
+		w.spin(repeatsScore)
 	default:
-		w.gaveWay = true
+		w.yielded = true
 	}
 }
 
@@ -83,12 +89,12 @@ func (w *warp) hashRegisters(f *frame, seed uint64) uint64 {
 	return seed
 }
 
-func (w *warp) spin(suspicion int) {
-	w.watch.spinning, w.gaveWay = true, true
-	w.suspicion = max(w.suspicion, suspicion)
+func (w *warp) spin(score int) {
+	w.watch.spinning, w.yielded = true, true
+	w.spinScore = max(w.spinScore, score)
 }
 
-// endRound lets held lanes go if the round was idle, and reports whether more blocks should start.
+// endRound releases lanes held at joins if the round was idle, and reports whether more blocks should start.
 func (m *machine) endRound(resident []*block) bool {
 	last := m.round
 	m.round = round{}
@@ -102,6 +108,6 @@ func (m *machine) endRound(resident []*block) bool {
 			}
 		}
 	}
-	m.idle = (last.idle + last.suspicion) % patience
-	return last.idle+last.suspicion >= patience
+	m.idleScore = (last.idleScore + last.spinScore) % stuckScore
+	return last.idleScore+last.spinScore >= stuckScore
 }

@@ -35,7 +35,7 @@ func (d *decoder) systemCall(site *callSite, name string) {
 	}
 	significant := uint64(1)<<d.module.AddressBits - 1
 	d.does(trace.Branch, func(w *warp, active uint64) {
-		if !w.mayBeOrdered() {
+		if !w.inOrder() {
 			return
 		}
 		args := make([]uint64, call.args)
@@ -57,7 +57,7 @@ func (w *warp) peek(lane int, pointer, size uint64) (value uint64) {
 	a := access{significant: 1<<w.module.AddressBits - 1, size: size, align: 1, reads: true, unrecorded: true}
 	w.pointers[lane] = pointer
 	w.spent++
-	w.follow(&a, 1<<lane, func(data []byte, _ uint64) { value = loadBytes(data[w.offsets[lane]:], size) })
+	w.resolveLanes(&a, 1<<lane, func(data []byte, _ uint64) { value = loadBytes(data[w.offsets[lane]:], size) })
 	return value
 }
 

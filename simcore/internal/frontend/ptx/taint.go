@@ -6,11 +6,11 @@ import (
 )
 
 // tracker follows values that depend on the order of threads, through registers, calls and memory,
-// until one of them steers a branch or an address. It costs nothing before the first such value or
+// until one of them decides a branch or an address. It costs nothing before the first such value or
 // after that finding. A register is tainted for the whole warp, and memory by the word.
 type tracker struct {
-	tracking bool
-	carrying bool // the instruction being executed has a tainted source
+	tracking      bool
+	taintedSource bool // the instruction being executed has a tainted source
 }
 
 // shadow has a bit for each word of a memory.
@@ -38,11 +38,11 @@ func (s shadow) set(address, size uint64, tainted bool) {
 }
 
 func (w *warp) trackSources(f *frame, o *op) {
-	w.carrying = false
+	w.taintedSource = false
 	for _, r := range o.reads {
-		w.carrying = w.carrying || f.tainted[r]
+		w.taintedSource = w.taintedSource || f.tainted[r]
 	}
-	for _, r := range o.steers {
+	for _, r := range o.controlInputs {
 		if f.tainted[r] {
 			w.counts.OrderDependent = true
 			w.tracker = tracker{}
@@ -59,25 +59,25 @@ func (w *warp) trackResults(f *frame, o *op, active uint64) {
 	}
 	w.tracking = true
 	for _, r := range o.out {
-		f.tainted[r] = w.carrying || o.racy || f.tainted[r] && active != f.lanes
+		f.tainted[r] = w.taintedSource || o.racy || f.tainted[r] && active != f.lanes
 	}
 }
 
 // trackMemory moves taint between the instruction and the words that some of its lanes reach.
 func (w *warp) trackMemory(a *access, r *region, reached uint64) {
 	s := w.shadowOf(r)
-	if len(s) == 0 && !w.carrying {
+	if len(s) == 0 && !w.taintedSource {
 		return
 	}
 	w.spent += trackingCost
 	for lane := range vector.Each(reached) {
 		address := w.pointers[lane] - r.origin + r.place
-		w.carrying = w.carrying || a.reads && s.any(address, a.size)
+		w.taintedSource = w.taintedSource || a.reads && s.any(address, a.size)
 		if a.writes {
-			s.set(address, a.size, w.carrying)
+			s.set(address, a.size, w.taintedSource)
 		}
 	}
-	if r.buffer != nil && a.writes && w.carrying {
+	if r.buffer != nil && a.writes && w.taintedSource {
 		r.buffer.everTainted = true
 	}
 }
@@ -98,7 +98,7 @@ func (w *warp) shadowOf(r *region) shadow {
 // movesNoTaint reports whether an access needs no trackMemory, and if so charges it the same.
 func (w *warp) movesNoTaint(r *region) bool {
 	switch {
-	case w.carrying:
+	case w.taintedSource:
 		return false
 	case len(w.shadowOf(r)) == 0:
 		return true

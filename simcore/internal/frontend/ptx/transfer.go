@@ -99,7 +99,7 @@ func (x *transfer) describe(homes []home, inst int) vector.Access {
 // loadWord is load for the commonest case: 32 bits into a register of that size.
 func (x *transfer) loadWord(w *warp, active uint64) {
 	f := w.frame
-	if active != f.lanes && !w.task.transient {
+	if active != f.lanes && !w.task.runLocal {
 		x.load(w, active)
 	} else if span, ok := w.locate(x.access, active); !ok {
 		x.loadByLane(w, active)
@@ -116,7 +116,7 @@ func (x *transfer) load(w *warp, active uint64) {
 	if !ok || w.task.skipped {
 		return
 	}
-	f, whole := w.frame, active == w.frame.lanes || w.task.transient
+	f, whole := w.frame, active == w.frame.lanes || w.task.runLocal
 	targets := w.operands[:0]
 	for i, r := range x.registers {
 		if whole {
@@ -165,14 +165,14 @@ func (x *transfer) loadByLane(w *warp, active uint64) {
 	size, signed := uint64(x.t.Bytes()), x.t.Signed()
 	if x.everyLaneAlike && active == w.frame.lanes {
 		w.pointers[0] = (w.frame.get(x.base, 0) + x.offset) & x.significant
-		w.follow(x.access, 1, func(data []byte, _ uint64) {
+		w.resolveLanes(x.access, 1, func(data []byte, _ uint64) {
 			for i, r := range x.registers {
 				w.frame.fill(r, x.t.Extend(loadBytes(data[w.offsets[0]+uint64(i)*size:], size)))
 			}
 		})
 		return
 	}
-	w.reach(x.access, active, func(data []byte, reached uint64) {
+	w.accessByLane(x.access, active, func(data []byte, reached uint64) {
 		for i, r := range x.registers {
 			element, values := data[uint64(i)*size:], &w.values
 			if size == 4 && !signed && reached == w.allLanes() {
@@ -234,7 +234,7 @@ func (x *transfer) store(w *warp, active uint64) {
 
 // storeByLane lets the highest of the lanes with one address win.
 func (x *transfer) storeByLane(w *warp, active uint64) {
-	w.reach(x.access, active, func(data []byte, reached uint64) {
+	w.accessByLane(x.access, active, func(data []byte, reached uint64) {
 		size := uint64(x.t.Bytes())
 		for i, r := range x.registers {
 			if r == noRow {

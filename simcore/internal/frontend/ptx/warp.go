@@ -43,7 +43,7 @@ type warp struct {
 	tainted     shadow // of local memory
 
 	spent    int // cost of this turn
-	gaveWay  bool
+	yielded  bool
 	watch    spinWatch
 	clock    uint64
 	log      *trace.Log
@@ -64,7 +64,7 @@ type scratch struct {
 	recordedSpace trace.Space
 	recordedLanes uint64
 
-	// Of meetings.
+	// Of sync points.
 	gathered  []path
 	together  bool   // all 32 lanes are at one instruction
 	exchange  lanes  // what each lane brought, unless the instruction reads registers itself
@@ -95,11 +95,11 @@ func (w *warp) start() {
 	w.path = path{frame: w.enter(w.routines[w.Entry.Function], nil, w.live), mask: w.live}
 }
 
-// takeTurn runs the warp until it finishes, waits at a barrier, or gives way to others.
+// takeTurn runs the warp until it finishes, waits at a barrier, or yields to others.
 func (w *warp) takeTurn() {
-	w.spent, w.gaveWay, w.watch.sawNews, w.watch.spinning = 0, false, false, false
+	w.spent, w.yielded, w.watch.progressed, w.watch.spinning = 0, false, false, false
 	turn := int(min(turnCost, w.Limits.BlockInstructions))
-	for !w.gaveWay && w.err == nil && w.state == runnable && (w.mask != 0 || w.pickPath()) {
+	for !w.yielded && w.err == nil && w.state == runnable && (w.mask != 0 || w.pickPath()) {
 		if j := w.join; j != nil && j.pc == w.pc && j.frame == w.frame {
 			w.arrive(j, w.take())
 			continue
@@ -112,24 +112,24 @@ func (w *warp) takeTurn() {
 			w.executeRun(o.runLength)
 			continue
 		case o.jumps && !w.tracking && w.branchTogether(o):
-		case o.meeting == nil:
+		case o.syncPoint == nil:
 			w.executeOne(o, w.frame.enabled(o, w.mask))
-		case w.mask == w.live && o.meetsAtOnce() && !w.module.plain && w.spent+o.cost < turn:
+		case w.mask == w.live && o.syncsAtOnce() && !w.module.plain && w.spent+o.cost < turn:
 			w.spent += o.cost
-			w.meetAtOnce(o)
+			w.syncAtOnce(o)
 			continue
 		default:
 			w.wait(o)
 		}
 		if w.spent += o.cost; w.spent >= turn {
-			w.gaveWay, w.watch.sawNews = true, true
+			w.yielded, w.watch.progressed = true, true
 		}
 	}
 	if w.watch.spinning && w.mask != 0 { // the warp's other paths come first
 		w.ready = slices.Insert(w.ready, 0, w.path)
 		w.take()
 	}
-	w.progress = w.progress || w.watch.sawNews
+	w.progress = w.progress || w.watch.progressed
 	w.charge(int64(w.spent))
 	if w.err == nil {
 		w.err = w.ctx.Err()

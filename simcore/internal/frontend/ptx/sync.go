@@ -6,39 +6,39 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
-// meeting describes an instruction at which lanes of a warp wait for each other. As on Volta and
+// syncPoint describes an instruction at which lanes of a warp wait for each other. As on Volta and
 // later, they may come by different ways, and even to different instructions of the kind.
-type meeting struct {
-	members  row  // the mask of lanes to wait for, or noRow for all
-	offer    row  // the value that each lane shows the others, or noRow
-	barrier  row  // the number of a block's barrier, or noRow
-	lenient  bool // it goes ahead without lanes that can never come, as GPUs are seen to
-	givesWay bool // the warp's turn ends, although it does not wait for other warps
-	direct   bool // when the warp is together, the instruction reads the offers from their register
+type syncPoint struct {
+	members     row  // the mask of lanes to wait for, or noRow for all
+	sent        row  // the value that each lane shows the others, or noRow
+	barrier     row  // the number of a block's barrier, or noRow
+	skipsAbsent bool // it goes ahead without lanes that can never come, as GPUs are seen to
+	yields      bool // the warp's turn ends, although it does not wait for other warps
+	direct      bool // when the warp is together, the instruction reads the values sent from their register
 }
 
-// waiter is a path that stands at a meeting.
+// waiter is a path that stands at a sync point.
 type waiter struct {
 	path
 	needs   uint64
-	barrier int // -1 for a meeting of the warp alone
+	barrier int // -1 for a sync point of the warp alone
 }
 
 func (p *path) next() *op { return &p.frame.ops[p.pc] }
 
-func (o *op) meetsAtOnce() bool { return o.guard == noRow && !o.racy && !o.meeting.givesWay }
+func (o *op) syncsAtOnce() bool { return o.guard == noRow && !o.racy && !o.syncPoint.yields }
 
-// meetAtOnce executes a meeting that needs no waiting, since the current path has all live lanes.
-func (w *warp) meetAtOnce(o *op) {
-	m, f := o.meeting, w.frame
+// syncAtOnce executes a sync point that needs no waiting, since the current path has all live lanes.
+func (w *warp) syncAtOnce(o *op) {
+	point, f := o.syncPoint, w.frame
 	w.present, w.lastGroup, w.together = w.mask, groupResult{}, w.mask == vector.AllLanes
-	if m.offer != noRow && (!m.direct || !w.together) {
+	if point.sent != noRow && (!point.direct || !w.together) {
 		w.exchange = lanes{}
-		w.collectOffers(o, w.mask)
+		w.collectSent(o, w.mask)
 	}
 	w.executeOne(o, w.mask)
-	if w.together = false; m.barrier != noRow && w.err == nil {
-		w.arriveAtBarrier(int(uint32(f.get(m.barrier, lowest(w.mask)))))
+	if w.together = false; point.barrier != noRow && w.err == nil {
+		w.arriveAtBarrier(int(uint32(f.get(point.barrier, lowest(w.mask)))))
 	}
 }
 
@@ -49,9 +49,9 @@ func (w *warp) prepare(o *op) {
 	}
 }
 
-func (w *warp) collectOffers(o *op, active uint64) {
+func (w *warp) collectSent(o *op, active uint64) {
 	w.prepare(o)
-	values := w.read(w.frame, o.meeting.offer, &w.values)
+	values := w.read(w.frame, o.syncPoint.sent, &w.values)
 	for lane := range vector.Each(active) {
 		w.exchange[lane] = values[lane]
 	}
@@ -67,7 +67,7 @@ func (w *warp) wait(o *op) {
 	}
 	w.prepare(o)
 	needs, barrier := w.live, -1
-	if m := o.meeting; m.members != noRow {
+	if m := o.syncPoint; m.members != noRow {
 		needs = 0
 		for lane := range vector.Each(active) {
 			needs |= f.get(m.members, lane) & w.allLanes()
@@ -79,16 +79,16 @@ func (w *warp) wait(o *op) {
 	w.take()
 }
 
-// holdMeeting finds waiting paths that need nobody but each other, and executes their instructions.
-// As a last resort, lenient ones need nobody. It reports whether it found any.
-func (w *warp) holdMeeting(lastResort bool) bool {
+// completeSync finds waiting paths that need nobody but each other, and executes their instructions.
+// As a last resort, those that skip absent lanes need nobody. It reports whether it found any.
+func (w *warp) completeSync(lastResort bool) bool {
 	if len(w.waiting) == 0 {
 		return false
 	}
-	excused := ^w.live | w.aboutToExit()
+	exempt := ^w.live | w.aboutToExit()
 	for i := range w.waiting {
-		if group := w.closedGroup(w.waiting[i].barrier, excused, lastResort); group != 0 {
-			w.meet(group)
+		if group := w.closedGroup(w.waiting[i].barrier, exempt, lastResort); group != 0 {
+			w.executeSync(group)
 			return true
 		}
 	}
@@ -108,8 +108,8 @@ func (w *warp) aboutToExit() uint64 {
 	return mask
 }
 
-// closedGroup returns the most lanes at one barrier, or at meetings of the warp, that can go on.
-func (w *warp) closedGroup(barrier int, excused uint64, lastResort bool) uint64 {
+// closedGroup returns the most lanes at one barrier, or at sync points of the warp, that can go on.
+func (w *warp) closedGroup(barrier int, exempt uint64, lastResort bool) uint64 {
 	var group uint64
 	for i := range w.waiting {
 		if p := &w.waiting[i]; p.barrier == barrier {
@@ -119,7 +119,7 @@ func (w *warp) closedGroup(barrier int, excused uint64, lastResort bool) uint64 
 	for before := uint64(0); group != before; {
 		before = group
 		for i := range w.waiting {
-			if p := &w.waiting[i]; p.needs&^(group|excused) != 0 && (!lastResort || !p.next().meeting.lenient) {
+			if p := &w.waiting[i]; p.needs&^(group|exempt) != 0 && (!lastResort || !p.next().syncPoint.skipsAbsent) {
 				group &^= p.mask
 			}
 		}
@@ -127,7 +127,7 @@ func (w *warp) closedGroup(barrier int, excused uint64, lastResort bool) uint64 
 	return group
 }
 
-func (w *warp) meet(group uint64) {
+func (w *warp) executeSync(group uint64) {
 	paths, barrier := w.gathered[:0], -1
 	w.waiting = slices.DeleteFunc(w.waiting, func(p waiter) bool {
 		if p.mask&group == 0 {
@@ -148,8 +148,8 @@ func (w *warp) meet(group uint64) {
 		o := p.next()
 		active := p.frame.enabled(o, p.mask)
 		w.present |= active
-		if o.meeting.offer != noRow {
-			w.collectOffers(o, active)
+		if o.syncPoint.sent != noRow {
+			w.collectSent(o, active)
 		}
 	}
 	for _, p := range paths {
