@@ -28,7 +28,7 @@ type Task struct {
 type Status struct {
 	Label   string
 	Elapsed time.Duration
-	// Done and Total count warp instructions. Total is 0 if it is not known.
+	// Done of Total is how far it is. If Total is not known it is 0, and Done counts warp instructions.
 	Done, Total int64
 }
 

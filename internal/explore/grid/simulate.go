@@ -5,6 +5,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/internal/inspect/profile"
+	"github.com/smfarm/smfarm/internal/progress"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/workload"
@@ -45,6 +46,8 @@ func (s *Simulator) Run(ctx context.Context, d Design) (*fields.Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx, task := progress.Simulating(ctx, w.Name())
+	defer task.End()
 	var result simcore.Result
 	var sites profile.Profile
 	if s.Profile == "" && s.Observe == nil {

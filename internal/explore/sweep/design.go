@@ -143,11 +143,11 @@ func (p *Plan) Condition(condition int) []input.Value {
 func (p *Plan) Point(index int64, condition int) Point { return p.build(index, condition).Point }
 
 // Baseline returns the unchanged preset under a condition. Of Set it takes only
-// what says how to simulate and on what work: the fidelity, a higher cycle limit and the vars.
+// what says how to simulate and on what work: the fidelity and sample, a higher cycle limit and the vars.
 func (p *Plan) Baseline(condition int) Point {
 	set, base := Point{Config: p.Base}, Point{Config: p.Base}
 	set.apply(p.Set)
-	base.Config.Fidelity, base.Software.Vars = set.Config.Fidelity, set.Software.Vars
+	base.Config.Fidelity, base.Config.SampleScale, base.Software.Vars = set.Config.Fidelity, set.Config.SampleScale, set.Software.Vars
 	base.Config.CycleLimit = max(base.Config.CycleLimit, set.Config.CycleLimit)
 	base.assign(p.Conditions, p.Condition(condition))
 	return base

@@ -66,6 +66,9 @@ func (c *Campaign) row(p *sweep.Point, result *simcore.Result) store.Simulation 
 	case simcore.Failed:
 		row.Failure = encodeFailure(result)
 	case simcore.OK:
+		for _, k := range result.Launches.All() {
+			row.Launches = append(row.Launches, store.Launches{Kernel: k.Kernel, Count: k.Count, Cycles: k.Cycles})
+		}
 		r := fields.New("", "", p.Config, *result, c.Plan.Cost)
 		row.Figures, row.Details = figuresOf(&r), make([]float32, len(details))
 		for d := range details {

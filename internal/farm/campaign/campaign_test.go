@@ -50,7 +50,7 @@ func expect(t *testing.T, b *campaigntest.Bench, c *campaign.Campaign, want coun
 
 func same[T any](t *testing.T, what string, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(simcore.Config{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(simcore.Config{}, simcore.Launches{})); diff != "" {
 		t.Errorf("%s differ (-want +got):\n%s", what, diff)
 	}
 }
@@ -102,6 +102,7 @@ func TestViewsShowTheRecords(t *testing.T) {
 		fmt.Sprintf("SELECT abs(sum(area_mm2) / %v - 1) < 1e-5 FROM area_parts WHERE design = 12", r.ChipAreaMM2):         "t",
 		"SELECT concat_ws(' ', count(*), count(*) FILTER (WHERE knee AND pareto)) FROM designs":                           "12 1",
 		"SELECT concat_ws(' ', speedup, pareto, params->>'schedulers') FROM baselines":                                    "1 f 4",
+		"SELECT concat_ws(' ', position, kernel, launches, cycles) FROM result_launches" + row:                            fmt.Sprint("1 synthetic 1 ", r.Launches.All()[0].Cycles),
 		"SELECT count(*) FROM importances": "3",
 	} {
 		if got := b.SQL(query); got != want {

@@ -76,6 +76,9 @@ func (c *Campaign) planBudget(ctx context.Context, base designRuns, named []desi
 func chooseLevels(work []levelWork, room float64) []level {
 	levels := make([]level, len(work))
 	for scenario := range work {
+		for l := range exact { // a sample that costs as much as exact is only a step to it
+			work[scenario][l] = min(work[scenario][l], work[scenario][exact])
+		}
 		room -= work[scenario][0]
 	}
 	for {
@@ -96,8 +99,17 @@ func chooseLevels(work []levelWork, room float64) []level {
 func (c *Campaign) pointAt(at store.Place, scenario int, l level) sweep.Point {
 	_, condition := c.scenario(scenario)
 	point := c.point(at, condition)
-	if l != asPlanned {
+	switch l {
+	case asPlanned:
+	case exact:
 		point.Config.Fidelity = simcore.Exact
+	default:
+		larger := point.Config
+		if larger.SampleScale *= sampleFactors[l]; larger.Validate() == nil {
+			point.Config = larger
+		} else { // no sample is that large
+			point.Config.Fidelity = simcore.Exact
+		}
 	}
 	return point
 }
@@ -109,11 +121,9 @@ func (c *Campaign) work(ctx context.Context, scenario int, point *sweep.Point) (
 	if err != nil {
 		return 0, err
 	}
-	sampled := *point // its trace is at hand, and may be far cheaper than that for exact
-	sampled.Config.Fidelity = simcore.Sampled
-	tr, err := runner.Trace(ctx, w, &sampled)
+	tr, err := runner.Trace(ctx, w, point)
 	if err != nil {
 		return 0, err
 	}
-	return tr.WarpInstructions(), nil
+	return simcore.Work(point.Config, tr), nil
 }

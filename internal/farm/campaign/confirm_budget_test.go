@@ -6,7 +6,7 @@ import (
 )
 
 func TestCheapScenariosGetExactAndTheRestALargerSample(t *testing.T) {
-	work := []levelWork{{20, 40, 80, 160, 320, 640, 5000}, {2, 4, 8, 10, 10, 10, 10}, {}}
+	work := []levelWork{{20, 40, 80, 160, 320, 640, 5000}, {2, 4, 8, 16, 32, 64, 10}, {}}
 	for room, want := range map[float64][]level{
 		1:    {0, 0, exact},
 		30:   {0, exact, exact},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/smfarm/smfarm/internal/explore/analysis"
@@ -106,5 +107,22 @@ func TestAFinalistThatFailsWhenConfirmedIsNotRanked(t *testing.T) {
 	})
 	if d := b.Designs(c)[0]; d.Status != analysis.Failed || d.Pareto || d.Knee || !strings.Contains(d.Reason, "more fully, long: it breaks a bound") {
 		t.Errorf("design %+v", d)
+	}
+}
+
+func TestFinalistsTooLargeForExactGetALargerSample(t *testing.T) {
+	t.Parallel()
+	b := campaigntest.New(t)
+	var largest atomic.Int64
+	b.Pool = runner.New(runner.Options{BeforeEach: func(c *simcore.Config) {
+		if c.Fidelity == simcore.Exact {
+			t.Error("exact does not fit the budget")
+		}
+		largest.Store(max(largest.Load(), int64(c.SampleScale)))
+		c.SampleScale = 1 // which saves the test the time
+	}})
+	c := b.Finish(b.Submit("{preset: h100, workloads: [huge.yaml], finalists: 1, space: {schedulers: [1, 2, 4]}}"))
+	if d := knee(t, b.Designs(c)); d.Confirmed != campaign.BySample || !d.Estimated || largest.Load() < 2 {
+		t.Errorf("design %+v was confirmed with a sample %d times as large", d, largest.Load())
 	}
 }

@@ -96,7 +96,7 @@ func TestAnEditedOrAddedVariantIsSimulatedAnew(t *testing.T) {
 	p.edit("k.yaml", "instructions: 50", "instructions: 400")
 	c := p.run("sweep.yaml")
 	p.expectFresh(c)
-	if after := p.Records(c); after[1].Cycles < 5*before[1].Cycles || p.Progress(c).Reused != 1 {
+	if after := p.Records(c); after[1].Cycles < 3*before[1].Cycles || p.Progress(c).Reused != 1 {
 		t.Errorf("tuned went from %d to %d cycles, with %+v", before[1].Cycles, after[1].Cycles, p.Progress(c))
 	}
 

@@ -153,7 +153,7 @@ func (p *Pool) replay(ctx context.Context, w *workload.Workload, memo *simcore.M
 	if p.options.BeforeEach != nil {
 		p.options.BeforeEach(config)
 	}
-	task := progress.Start(ctx, "simulating", w.Name())
+	ctx, task := progress.Simulating(ctx, w.Name())
 	defer task.End()
 	return memo.Run(ctx, *config, tr)
 }

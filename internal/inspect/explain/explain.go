@@ -8,6 +8,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/inspect/fields"
 	"github.com/smfarm/smfarm/internal/inspect/profile"
+	"github.com/smfarm/smfarm/internal/progress"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/workload"
@@ -78,6 +79,8 @@ func observe(ctx context.Context, s Subject) (*observation, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx, task := progress.Simulating(ctx, s.Workload.Name())
+	defer task.End()
 	var p profile.Profile
 	result, err := simcore.Observe(ctx, s.Config, trace, p.Add)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/smfarm/smfarm/internal/progress"
 	"github.com/smfarm/smfarm/simcore"
 )
 
@@ -79,6 +80,8 @@ func tryWhatIfs(ctx context.Context, s Subject, base *observation) ([]WhatIf, er
 				// The kernel ran in the subject's shape, so it cannot in this one: no what-if.
 				return ctx.Err()
 			}
+			ctx, task := progress.Simulating(ctx, s.Workload.Name()+" with "+c.name)
+			defer task.End()
 			result, err := memo.Run(ctx, cfg, trace)
 			if err == nil && result.Status == simcore.OK {
 				tried[i] = newWhatIf(c.name, base, &cfg, &result, s.Cost.Area(cfg).Chip)
