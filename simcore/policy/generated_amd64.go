@@ -23,6 +23,7 @@ func init() {
 		0x4b6cffb61d2dfa7f, // Choose
 	)
 	guard.Check("policy/policy.go", asmgen_policy_go,
+		0xf8a0c644648a9ec8, // Replacer
 		0x54632ba4570a6720, // Scheduler
 	)
 	guard.Check("policy/twolevel.go", asmgen_twolevel_go,
@@ -32,7 +33,7 @@ func init() {
 	guard.Check("policy/warps.go", asmgen_warps_go,
 		0x30ad565d188bc5b5, // MaxWarps
 		0xce7e51ba2a8d28e4, // Warps
-		0xefa6cd357c9eb1e0, // Next
+		0x5756932652ca4561, // Next
 		0xd7be7bed5c4b6b38, // Set
 		0xc089fdb852ffcefd, // Has
 		0xed0ef725741fa783, // From

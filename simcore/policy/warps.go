@@ -27,8 +27,20 @@ type Warps struct {
 
 // Next returns the first eligible position after Last, going round.
 func (w *Warps) Next() uint8 {
-	if w.Positions > 64 {
+	if w.Positions > 128 {
 		return w.Eligible.From(w.Last + 1)
+	}
+	if w.Positions > 64 {
+		word := w.Last / 64 % 2
+		same, other := w.Eligible[word], w.Eligible[word^1]
+		warps, first := same, word*64
+		if other != 0 {
+			warps, first = other, first^64
+		}
+		if later := same & (^uint64(1) << (w.Last % 64)); later != 0 {
+			warps, first = later, word*64
+		}
+		return first + uint8(bits.TrailingZeros64(warps))
 	}
 	warps := w.Eligible[0]
 	if later := warps & (^uint64(1) << (w.Last % 64)); later != 0 {

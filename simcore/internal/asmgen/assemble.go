@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	outOfRangeLabel = "outOfRange"
-	resultOperand   = "ret+?(FP)" // until the size of the arguments is known
+	outOfRangeMessage = "an index, slice bound or shift count is out of range; build with -tags purego to see where"
+	outOfRangeLabel   = "outOfRange"
+	resultOperand     = "ret+?(FP)" // until the size of the arguments is known
 )
 
 // assembly is a translated function.

@@ -22,10 +22,10 @@ type builder struct {
 type frame struct {
 	fn     *ssa.Function
 	caller *frame
-	pos    token.Pos              // of the latest instruction that had one
-	values map[ssa.Value][]*value // each Go value's parts
-	blocks []*block               // where each of its blocks starts
-	exit   *block                 // whose parameters are its results
+	pos    token.Pos                  // of the latest instruction that had one
+	values map[ssa.Value][]*value     // each Go value's parts
+	blocks map[*ssa.BasicBlock]*block // where each of its blocks starts
+	exit   *block                     // whose parameters are its results
 }
 
 func build(s *source, fn *ssa.Function, v variant) *function {
@@ -86,27 +86,66 @@ func (b *builder) inline(fn *ssa.Function, args [][]*value) []*value {
 		}
 	}
 	b.source.dependOn(fn.Object())
-	f := &frame{fn: fn, caller: b.frame, pos: fn.Pos(), values: map[ssa.Value][]*value{}, exit: b.newBlock()}
+	f := &frame{fn: fn, caller: b.frame, pos: fn.Pos(), values: map[ssa.Value][]*value{}, blocks: map[*ssa.BasicBlock]*block{}, exit: b.newBlock()}
 	b.frame = f
 	results := b.addParams(f.exit, fn.Signature.Results())
 	for i, param := range fn.Params {
 		f.values[param] = args[i]
 	}
-	for range fn.Blocks {
-		f.blocks = append(f.blocks, b.newBlock())
-	}
-	b.jump(f.blocks[0], nil)
-	for _, from := range fn.DomPreorder() {
-		b.current = f.blocks[from.Index]
-		for _, instruction := range from.Instrs {
-			if instruction.Pos().IsValid() {
-				f.pos = instruction.Pos()
-			}
-			b.instruction(instruction)
-		}
-	}
+	f.blocks[fn.Blocks[0]] = b.newBlock()
+	b.jump(f.blocks[fn.Blocks[0]], nil)
+	b.subtree(fn.Blocks[0], nil)
 	b.current, b.frame = f.exit, f.caller
 	return results
+}
+
+// subtree appends a Go block and those that it dominates, which are all that can use
+// its values. Edges back to it lead to again, if that is given.
+func (b *builder) subtree(root *ssa.BasicBlock, again *block) {
+	b.current = b.frame.blocks[root]
+	if again != nil {
+		b.frame.blocks[root] = again
+	}
+	for _, child := range root.Dominees() {
+		b.frame.blocks[child] = b.newBlock()
+	}
+	for _, instruction := range root.Instrs {
+		if instruction.Pos().IsValid() {
+			b.frame.pos = instruction.Pos()
+		}
+		b.instruction(instruction)
+	}
+	for _, child := range root.Dominees() {
+		start, trips := b.frame.blocks[child], b.constantTrips(child)
+		if trips == 0 {
+			b.subtree(child, nil)
+			continue
+		}
+		for range trips {
+			b.subtree(child, b.newBlock())
+		}
+		// No trip follows the last.
+		b.current = b.frame.blocks[child]
+		for _, p := range start.params {
+			b.current.params = append(b.current.params, b.newValue(*p))
+		}
+		b.add(value{op: opPanic, symbol: b.source.panicStub(outOfRangeMessage)})
+	}
+}
+
+// constantTrips returns n if a block starts the body of `for range n` for a small
+// constant n, so that the loop is to be unrolled, and otherwise 0.
+func (b *builder) constantTrips(body *ssa.BasicBlock) int64 {
+	const mostTrips = 4
+	before := body.Idom()
+	if entry, ok := before.Instrs[len(before.Instrs)-1].(*ssa.If); ok && body.Comment == "rangeint.body" {
+		if test, ok := entry.Cond.(*ssa.BinOp); ok && test.Op == token.LSS && before.Succs[0] == body && body.Preds[0] == before && len(before.Succs[1].Preds) > 1 {
+			if n, ok := evaluateDeeply(b.scalar(test.Y)); ok && n > 0 && n <= mostTrips {
+				return n
+			}
+		}
+	}
+	return 0
 }
 
 func (b *builder) instruction(instruction ssa.Instruction) {
@@ -147,7 +186,7 @@ func panicMessage(v ssa.Value) (message string, ok bool) {
 // addEdges leads the current block to the successors of a Go block.
 func (b *builder) addEdges(from *ssa.BasicBlock) {
 	for _, to := range from.Succs {
-		e := &edge{to: b.frame.blocks[to.Index]}
+		e := &edge{to: b.frame.blocks[to]}
 		for _, instruction := range to.Instrs {
 			if phi, ok := instruction.(*ssa.Phi); ok {
 				e.args = append(e.args, b.operand(phi.Edges[slices.Index(to.Preds, from)])...)

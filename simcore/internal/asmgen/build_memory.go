@@ -87,14 +87,21 @@ func (b *builder) placeOf(address ssa.Value) place {
 	}
 }
 
-func (b *builder) isVariantField(address ssa.Value) bool {
-	field, ok := address.(*ssa.FieldAddr)
-	return ok && pointee(field.X).Underlying().(*types.Struct).Field(field.Field) == b.variant.field
+// assumed returns the constant that the variant has for what an address points to, or nil.
+func (b *builder) assumed(address ssa.Value) *ssa.Const {
+	if f, ok := address.(*ssa.FieldAddr); ok {
+		for _, a := range b.variant {
+			if a.field == pointee(f.X).Underlying().(*types.Struct).Field(f.Field) {
+				return ssa.NewConst(a.value, a.field.Type())
+			}
+		}
+	}
+	return nil
 }
 
 func (b *builder) load(v *ssa.UnOp) (loaded []*value) {
-	if b.isVariantField(v.X) {
-		return []*value{b.constant(b.variant.value)}
+	if c := b.assumed(v.X); c != nil {
+		return b.operand(c)
 	}
 	if isCopy(v) {
 		return nil
@@ -127,8 +134,8 @@ func (b *builder) store(s *ssa.Store) {
 	if _, pointers := scalarTypes(s.Val.Type()); pointers {
 		b.unsupported("a store of a pointer, which the garbage collector must see")
 	}
-	if b.isVariantField(s.Addr) {
-		b.unsupported("a store to the field that selects the variant")
+	if b.assumed(s.Addr) != nil {
+		b.unsupported("a store to a field that selects a variant")
 	}
 	to, where := b.scalar(s.Addr), b.placeOf(s.Addr)
 	if load, ok := s.Val.(*ssa.UnOp); ok && isCopy(load) {

@@ -9,8 +9,9 @@
 //
 //	//asmgen:translate    on `var v = f`, where f takes one pointer and returns an int64.
 //	                      The generated file sets v to the translation of f.
-//	//asmgen:variant F C  on the same variable: make a further translation, for when the
-//	                      field F of f's argument equals the constant C throughout the call.
+//	//asmgen:variant f=c  on the same variable, with any number of fields: make a further
+//	                      translation for when these fields of the argument equal these
+//	                      constants throughout the call. The first that applies is used.
 //	//asmgen:go           on a function that stays in Go. The assembly calls it.
 //	//asmgen:inline       on a method that is inlined even where it is called through an
 //	                      interface. The methods of other types are called in Go.
@@ -23,7 +24,7 @@
 //
 // # Passes
 //
-//	build*.go        inline the function from go/ssa's form into that of ir.go
+//	build*.go        inline the function into the form of ir.go, and unroll short loops
 //	simplify.go      fold constants, and reuse results and loads
 //	flow.go          tidy the control flow, and turn small ifs into conditional moves
 //	fuse.go          merge addresses, loads and comparisons into their users
@@ -50,6 +51,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 func main() {
@@ -65,6 +67,9 @@ func main() {
 
 func generate(dir string, imports []string) error {
 	files, err := translate(dir, imports)
+	if err != nil {
+		return err
+	}
 	for path, text := range files {
 		if text != nil {
 			err = errors.Join(err, os.WriteFile(path, text, 0o666))
@@ -81,15 +86,7 @@ func translate(dir string, imports []string) (files map[string][]byte, err error
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		switch problem := recover().(type) {
-		case nil:
-		case failure:
-			files, err = nil, problem.error
-		default:
-			panic(problem)
-		}
-	}()
+	defer catch(&err)
 	text := header + "#include \"funcdata.h\"\n"
 	for _, d := range s.declarations {
 		if d.in == s.root && s.isMarked(d.object, "translate") {
@@ -105,10 +102,21 @@ func translate(dir string, imports []string) (files map[string][]byte, err error
 	return files, nil
 }
 
-// variant is an assumption under which a function is translated. The zero variant assumes nothing.
-type variant struct {
+// variant holds the values that fields are assumed to have.
+type variant []assumption
+
+type assumption struct {
 	field *types.Var
-	value int64
+	value constant.Value
+}
+
+// test returns the Go expression that says whether a variant applies.
+func (v variant) test() string {
+	var terms []string
+	for _, a := range v {
+		terms = append(terms, fmt.Sprintf("receiver.%s == %s", a.field.Name(), a.value))
+	}
+	return strings.Join(terms, " && ")
 }
 
 // translateVariable returns the assembly for all variants of a variable's function.
@@ -116,10 +124,10 @@ func (s *source) translateVariable(d *declaration) (text string) {
 	s.dependOn(d.object)
 	fn, g := s.functionOf(d), s.glue[s.root.Types]
 	receiver := paramsOf(fn).At(0).Type()
-	outOfRange := s.panicStub("an index, slice bound or shift count is out of range; build with -tags purego to see where")
+	outOfRange := s.panicStub(outOfRangeMessage)
 	g.imports["unsafe"] = true
 	var dispatch string
-	for i, v := range append(s.variantsOf(d, receiver), variant{}) {
+	for i, v := range append(s.variantsOf(d, receiver), nil) {
 		f := build(s, s.program.FuncValue(fn), v)
 		f.optimize()
 		f.fuse()
@@ -128,9 +136,9 @@ func (s *source) translateVariable(d *declaration) (text string) {
 		pointers := fmt.Sprintf("[%d]unsafe.Pointer", code.pointerSlots)
 		g.declare("func %s(receiver %s, pointers %s) int64", name, g.typeName(receiver), pointers)
 		call, title := fmt.Sprintf("return %s(receiver, %s{})\n", name, pointers), fn.Name()
-		if v.field != nil {
-			call = fmt.Sprintf("if receiver.%s == %d {\n%s}\n", v.field.Name(), v.value, call)
-			title += fmt.Sprintf(", if %s is %d", v.field.Name(), v.value)
+		if v != nil {
+			call = fmt.Sprintf("if %s {\n%s}\n", v.test(), call)
+			title += ", if " + v.test()
 		}
 		dispatch += call
 		text += "\n// " + title + "\n" + code.text
@@ -159,17 +167,21 @@ func (s *source) functionOf(d *declaration) *types.Func {
 
 func (s *source) variantsOf(d *declaration, receiver types.Type) (variants []variant) {
 	for _, words := range d.directives {
-		if len(words) != 3 || words[0] != "variant" {
+		if len(words) < 2 || words[0] != "variant" {
 			continue
 		}
-		member, _, _ := types.LookupFieldOrMethod(receiver, true, d.in.Types, words[1])
-		field, isField := member.(*types.Var)
-		given, err := types.Eval(d.in.Fset, d.in.Types, d.node.Pos(), words[2])
-		if !isField || err != nil || given.Value == nil || given.Value.Kind() != constant.Int {
-			s.fail(d.node.Pos(), "//asmgen:variant needs a field of %s and an integer constant", receiver)
+		var v variant
+		for _, word := range words[1:] {
+			name, text, _ := strings.Cut(word, "=")
+			member, _, _ := types.LookupFieldOrMethod(receiver, true, d.in.Types, name)
+			field, isField := member.(*types.Var)
+			given, err := types.Eval(d.in.Fset, d.in.Types, d.node.Pos(), text)
+			if !isField || err != nil || given.Value == nil || !types.AssignableTo(given.Type, field.Type()) {
+				s.fail(d.node.Pos(), "//asmgen:variant: %s is not a field of %s, an equals sign and a constant", word, receiver)
+			}
+			v = append(v, assumption{field, given.Value})
 		}
-		n, _ := constant.Int64Val(given.Value)
-		variants = append(variants, variant{field, n})
+		variants = append(variants, v)
 	}
 	return variants
 }

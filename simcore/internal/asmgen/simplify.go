@@ -141,6 +141,22 @@ func evaluate(v *value) (n int64, ok bool) {
 	return n, ok
 }
 
+// evaluateDeeply computes an expression that has not been simplified yet.
+func evaluateDeeply(v *value) (n int64, ok bool) {
+	flat := *v
+	flat.args = nil
+	for _, arg := range v.args {
+		if n, ok = evaluateDeeply(arg); !ok {
+			return 0, false
+		}
+		flat.args = append(flat.args, &value{op: opConst, number: n})
+	}
+	if v.op == opConst {
+		return v.number, true
+	}
+	return evaluate(&flat)
+}
+
 // lowBits returns a value that has the same lowest n bits, and may be cheaper.
 func lowBits(v *value, n int) *value {
 	for v.op == opExtend && 8*int(v.kind.size) >= n ||
@@ -171,6 +187,8 @@ func (s *simplifier) rewriteBinary(v *value) *value {
 		return y
 	case n == 0, v.op == opAnd && uint64(n)&uint64(n+1) == 0 && x.bound() <= uint64(n):
 		return x
+	case v.op == opAdd && v.pointer && fitsInt32(n):
+		return s.make(value{op: opAddress, args: []*value{x}, number: n, pointer: true})
 	case v.op == opSub:
 		return s.change(v, opAdd, x, s.constant(-n))
 	case v.op == opAndNot:
@@ -210,8 +228,6 @@ func rewriteAddress(v *value) *value {
 		return base
 	case base.op == opAddress && len(base.args)+len(v.args) <= 3 && fitsInt32(v.number+base.number):
 		v.args, v.number, v.scale = slices.Concat(base.args, v.args[1:]), v.number+base.number, v.scale+base.scale
-	case base.op == opAdd && base.args[1].isImmediate() && fitsInt32(v.number+base.args[1].number):
-		v.args[0], v.number = base.args[0], v.number+base.args[1].number
 	}
 	return nil
 }

@@ -41,6 +41,17 @@ func (s *source) fail(pos token.Pos, format string, args ...any) {
 	panic(failure{fmt.Errorf("%s: %s", s.program.Fset.Position(pos), fmt.Sprintf(format, args...))})
 }
 
+// catch, when deferred, turns a failure into an error.
+func catch(err *error) {
+	switch problem := recover().(type) {
+	case nil:
+	case failure:
+		*err = problem.error
+	default:
+		panic(problem)
+	}
+}
+
 // load reads the package in a directory and some that it imports, without the files that were generated earlier.
 func load(dir string, imports []string) (*source, error) {
 	config := &packages.Config{Mode: packages.LoadSyntax, Dir: dir, BuildFlags: []string{"-tags=asmgen"}, Env: append(os.Environ(), "GOARCH=amd64")}

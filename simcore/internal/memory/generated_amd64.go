@@ -10,10 +10,42 @@ import (
 )
 
 func init() {
+	guard.Check("memory/banks.go", asmgen_banks_go,
+		0xa1d2a4d1df8e541f, // banks
+		0xf550504b5d6c20f1, // holdBanks
+		0x2bbfe5ec64c593b1, // Shared
+	)
+	guard.Check("memory/cache.go", asmgen_cache_go,
+		0x3a1dd88d45cbe5f7, // cache
+	)
+	guard.Check("memory/l1.go", asmgen_l1_go,
+		0x5963f04c3c8ca490, // L1
+	)
 	guard.Check("memory/memory.go", asmgen_memory_go,
+		0xe3f274eb944d9654, // Params
+		0xc4921d666c24ac40, // Associativity
+		0x7719ef7f1b5a6752, // Counters
+		0xe0fe9df954de15db, // SharedAccesses
+		0x09937d7f2fdc4f1f, // Level
 		0xd3db607b05533fa7, // Route
+		0xa7b4991a39552fa1, // SharedAccess
+	)
+	guard.Check("memory/window.go", asmgen_window_go,
+		0xa2715ea96bfd6bb0, // window
 	)
 }
 
+//go:embed banks.go
+var asmgen_banks_go string
+
+//go:embed cache.go
+var asmgen_cache_go string
+
+//go:embed l1.go
+var asmgen_l1_go string
+
 //go:embed memory.go
 var asmgen_memory_go string
+
+//go:embed window.go
+var asmgen_window_go string

@@ -18,7 +18,8 @@ func (m *SM) setAlarm(a alarm) {
 
 func (m *SM) wakeByAlarm(a alarm) {
 	w := m.warps[a.slot]
-	m.sleep(m.schedulers[w.scheduler], w.group, w)
+	s := m.schedulers[w.scheduler]
+	m.sleep(s, s.groupOf(w), w)
 }
 
 // next returns the cycle of the earliest alarm.

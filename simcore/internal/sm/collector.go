@@ -1,7 +1,5 @@
 package sm
 
-import "math/bits"
-
 // collectors holds when each of a scheduler's operand collectors is free, earliest
 // first. With collectors, an instruction issues to a free collector rather than to
 // a free pipeline, so a busy pipeline comes to block the scheduler's others.
@@ -28,46 +26,22 @@ func (c *collectors) collect(all *pipelines, p pipeline, now int64) (start int64
 
 func (c *collectors) sort(count int) { sink(c[1:count]) }
 
-// admit returns which of a group's ready warps can have a collector in cycle now,
-// or need none. One that has just come free goes first to fp32, then to special
-// functions, load/store and fp64, and then to any, as in GPGPU-Sim.
-func (c *collectors) admit(ready uint64, q *queues, now int64) uint64 {
-	if c[0] > now {
-		return ready & q[NoUnit]
+// bestClaim returns the ready warps of a group that may have a collector which has just
+// come free. It goes first to fp32, then to special functions, load/store and fp64, and
+// then to any unit, as in GPGPU-Sim.
+func bestClaim(ready uint64, q *queues) uint64 {
+	warps := ready
+	if fp64 := ready & q[FP64Unit]; fp64 != 0 {
+		warps = fp64
 	}
-	admitted := prefer(ready&q[FP64Unit], ready)
-	admitted = prefer(ready&q.accesses(), admitted)
-	admitted = prefer(ready&q[SFUUnit], admitted)
-	admitted = prefer(ready&q[FP32Unit], admitted)
-	if c[0] < now {
-		admitted = ready
+	if accesses := ready & (q[mioQueue] | q[lgQueue]); accesses != 0 {
+		warps = accesses
 	}
-	return admitted | ready&q[NoUnit]
-}
-
-// prefer returns the preferred warps, or the others if there are none.
-func prefer(preferred, others uint64) uint64 {
-	if preferred != 0 {
-		others = preferred
+	if sfu := ready & q[SFUUnit]; sfu != 0 {
+		warps = sfu
 	}
-	return others
-}
-
-// arbitrate narrows the eligible warps of several groups, which admit has chosen
-// group by group, to those with the best claim of all.
-//
-//asmgen:go
-func (s *scheduler) arbitrate(now int64) {
-	var claims queues // with a bit for each group, in the queue of its claimants
-	var claiming uint64
-	for i := range s.groups() {
-		if claimants := s.view.Eligible[i] &^ s.group(i).queues[NoUnit]; claimants != 0 {
-			claims[s.warps[64*i+bits.TrailingZeros64(claimants)].next.queue] |= 1 << i
-			claiming |= 1 << i
-		}
+	if fp32 := ready & q[FP32Unit]; fp32 != 0 {
+		warps = fp32
 	}
-	for losers := claiming &^ s.collectors.admit(claiming, &claims, now); losers != 0; losers &= losers - 1 {
-		i := bits.TrailingZeros64(losers)
-		s.view.Eligible[i] &= s.group(i).queues[NoUnit]
-	}
+	return warps
 }

@@ -35,18 +35,18 @@ func (c *readyCycles) moveTo(reason WarpStall, stalls *WarpStalls) {
 }
 
 // charge gives the scheduler's cycles before now to its most pressing reason.
-func (m *SM) charge(s *scheduler, now int64) {
-	if m.has(dispatchDelay) && s.held == heldInDispatch {
-		m.chargeDispatchStall(s, now-s.since)
-	}
-	m.counts.stalled[bits.TrailingZeros64(uint64(s.waits|s.held))] += now - s.since
+func (c *counts) charge(s *scheduler, now int64) {
+	c.stalled[bits.TrailingZeros64(uint64(s.waits|s.held))] += now - s.since
 }
 
 // settle accounts for the scheduler's cycles before now. It must be called before
 // anything but a visit changes what the scheduler's warps are waiting for.
 func (m *SM) settle(s *scheduler, now int64) {
 	if now > s.since {
-		m.charge(s, now)
+		if m.dispatchDelay {
+			m.chargeDispatchStall(s, now)
+		}
+		m.counts.charge(s, now)
 		s.since = now
 	}
 }

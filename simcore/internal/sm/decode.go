@@ -42,16 +42,9 @@ type action struct {
 	kind      kind
 	route     memory.Route
 	collected bool // it goes through an operand collector
-	needs     needs
+	accesses  bool // it goes to the memory system
+	irregular bool // it needs finishIssue
 }
-
-// needs says which of the rarer steps of an issue an op takes.
-type needs uint8
-
-const (
-	memoryAccess needs = 1 << iota
-	finishing          // see finishIssue
-)
 
 // kind says what issuing an op takes beyond reserving a pipeline and making its access.
 type kind uint8
@@ -74,9 +67,7 @@ func (p *Program) Decode(t *trace.Trace, design *Params, mem *memory.Params) {
 		p.decodeReadiness(&o.readiness, design)
 		p.decodeIssue(&o, design, mem)
 		o.collected = design.Collectors > 0 && o.unit != NoUnit
-		if o.kind != plain && o.needs&memoryAccess == 0 || design.Pools[o.unit] > 1 || design.Collectors > 2 || design.DualIssue {
-			o.needs |= finishing
-		}
+		o.irregular = o.kind != plain && !o.accesses || design.Pools[o.unit] > 1 || design.Collectors > 2 || design.DualIssue
 		p.ops[i] = o
 		p.rareUnits = p.rareUnits || o.unit == FP64Unit || o.unit == TensorUnit
 	}
@@ -133,7 +124,7 @@ func (o *action) decodeArithmetic(class trace.Class, work int64, design *Params)
 
 func (o *action) decodeAccess(class trace.Class, route memory.Route, design *Params) {
 	o.unit, o.queue, o.interval = LSUUnit, lgQueue, int32(design.LSUInterval)
-	o.needs, o.route, o.result = memoryAccess, route, int32(WarpLongScoreboard)
+	o.accesses, o.route, o.result = true, route, int32(WarpLongScoreboard)
 	switch {
 	case route == memory.SharedAccess:
 		o.queue, o.result = mioQueue, int32(WarpShortScoreboard)

@@ -21,14 +21,13 @@ func init() {
 	guard.Check("sm/collector.go", asmgen_collector_go,
 		0x31163473e07b2161, // collectors
 		0xb7a217aa2d2edd09, // collect
-		0x8d4756c1ed8c48b1, // admit
-		0xfca298a75cfe41bc, // prefer
+		0xef645c3c4bd4bb79, // bestClaim
 	)
 	guard.Check("sm/counts.go", asmgen_counts_go,
 		0xe0b69dff6c1e7a3c, // counts
 		0x1af4843ee0d5e84f, // readyCycles
 		0xd57eb932289897b6, // add
-		0x31dd664bc85ed3d7, // charge
+		0xbdc0ff737a4fb119, // charge
 		0x0002100d8a02ae0d, // waitCounts
 		0xae7bcc2e3135d8e2, // heldInDispatch
 		0x599a1afa93c4644e, // oneWaiting
@@ -37,29 +36,43 @@ func init() {
 		0x17a0362c42e5de49, // Program
 		0xe54461351990090a, // op
 		0xc399879299b78d37, // readiness
-		0x229533d61bc84e01, // action
-		0xa3be2513b39200d5, // needs
-		0x14177fd061c39012, // memoryAccess
+		0x8d3ace602d9e6612, // action
 		0x39f1ca9826d02d1f, // kind
 	)
 	guard.Check("sm/dispatch.go", asmgen_dispatch_go,
-		0x971a8dd9f2c9bc56, // chargeDispatchStall
-		0x072a6d03d2533706, // dispatch
+		0x114005d4d91043df, // dispatch
+		0x9ab4ab92afdd9564, // mayDispatch
+		0x46e5d00f3fc24b7e, // chargeDispatchStall
 	)
 	guard.Check("sm/features.go", asmgen_features_go,
-		0x025ee0c2f2da00e9, // features
-		0x70bb5cc23e9763f9, // operandCollectors
-		0x2fe4c43acd7bc64e, // has
+		0x6a57b1be4fbcdae9, // features
 	)
 	guard.Check("sm/fetch.go", asmgen_fetch_go,
 		0x4d16aa0cf530bff7, // icache
 	)
+	guard.Check("sm/group.go", asmgen_group_go,
+		0x26bc67a79010bb43, // groupSize
+		0xa63e1ee44b98d158, // group
+		0x769da714b0d4cea0, // queues
+		0xa0dbf35c26977d22, // mioQueue
+		0xb9fc948c14dc0d6d, // accesses
+		0x0b410ef1150daf9c, // eligibleInAllGroups
+		0xb1d9bb44509aeb20, // arbitrate
+		0x1d83f973685e8d29, // passOverOtherGroups
+	)
+	guard.Check("sm/hold.go", asmgen_hold_go,
+		0xf3e12f573209cd28, // hold
+		0xe259d49585dc729c, // holdEarly
+		0x635451bb3669f197, // heldByPipelines
+		0x6e99a0bde3e42e70, // firstFree
+	)
 	guard.Check("sm/issue.go", asmgen_issue_go,
-		0x979df9c066ed8c28, // issue
-		0xd7e03147b8712def, // enqueue
+		0x0fcf24a96ce7f339, // issue
+		0x6a80dc712cd537b1, // enqueue
 		0x394420706e04eb14, // dequeue
 	)
 	guard.Check("sm/lsu.go", asmgen_lsu_go,
+		0xb822c0c0b7de33e7, // access
 		0x10817af109214484, // prefetch
 	)
 	guard.Check("sm/params.go", asmgen_params_go,
@@ -69,28 +82,16 @@ func init() {
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,
 		0x4b0b1f7836a7e2d7, // pipeline
-		0x506545b4bd28ef61, // pipelines
+		0x13be6c31bdb948e4, // pipelines
 		0x73b92c27832ea9cd, // reserve
 		0x405ae1114e432b34, // blocked
 		0x20ee31d39eea4279, // freeFor
 	)
 	guard.Check("sm/scheduler.go", asmgen_scheduler_go,
-		0x66fc4df4fbd2a5e1, // scheduler
-		0x26bc67a79010bb43, // groupSize
-		0x46fba2d07e4133b0, // group
-		0x769da714b0d4cea0, // queues
-		0x99d0100ba1d27316, // mioQueue
-		0xb9fc948c14dc0d6d, // accesses
-		0x2c5a3b1bce444036, // visit
-		0x801a21ae9d5ee3ea, // findEligible
-		0xbb61e3dc0eeca9b8, // eligible
-		0xfa7ab4ba34b6cefc, // choose
-		0xbaa84096a4e0f3c8, // passOver
-		0x2b3a28c6aea795c2, // planVisit
-		0x103f28944d251588, // freeAt
-		0xfd22bae5d5fe1949, // hold
-		0xdf8cb31099a2c46c, // heldByPipelines
-		0x6e99a0bde3e42e70, // firstFree
+		0xf70dbcc59c041c72, // scheduler
+		0x35b817363213928f, // visit
+		0x1a563356a3b88cda, // eligible
+		0x008e8e390e117a08, // freeAt
 	)
 	guard.Check("sm/scoreboard.go", asmgen_scoreboard_go,
 		0xbcabf1d75ad2dbf7, // moment
@@ -103,10 +104,10 @@ func init() {
 	)
 	guard.Check("sm/sm.go", asmgen_sm_go,
 		0x071f66260aec92eb, // Never
-		0xf6180fe6b6adaec1, // SM
+		0xd6f09792fa6e762e, // SM
 		0xb82d00316a2f8b8f, // loop
-		0x46e2c0c9c0c8fee5, // visitUntilStop
-		0x8da8c816ab7c6e4e, // round
+		0x9d5d726866c12848, // visitUntilStop
+		0x3a04d945178ea352, // round
 		0x1ad1d1aa43a30135, // firstScheduler
 	)
 	guard.Check("sm/stalls.go", asmgen_stalls_go,
@@ -120,37 +121,44 @@ func init() {
 		0xa9d3d665c3fdef5e, // NoUnit
 	)
 	guard.Check("sm/warp.go", asmgen_warp_go,
-		0x5136c724400135f9, // warp
+		0x09907db0693837ce, // warp
 		0xc924943a2ed3bdd0, // step
 	)
 	guard.Check("sm/wheel.go", asmgen_wheel_go,
 		0x5db3b56827695c66, // horizon
-		0x273188d4750c11fd, // wheel
+		0x8b14aed6fbafeb2f, // schedulerSet
+		0x9f34a49ed3689d7b, // wheel
 		0x858f16a0edf0bbce, // track
-		0x629446413c9866bc, // visitAt
-		0xa5c2706e1adeeb08, // cancel
-		0xbb3ec4aa131e5d87, // visitIfAny
+		0x2dd1bbb3fb0113e7, // visitAt
+		0xe84ad762f8f55a19, // cancel
+		0x49c14383b024dbb3, // visitIfAny
 		0x10f3809da89a5c80, // next
-		0x0633e19b1c954448, // take
+		0x60f43757e9ba45b3, // take
 		0x117eb44d87598c2d, // sleep
-		0x6cbccdce8321af68, // wake
-		0x7fa30b46ec6e07c7, // trackOf
+		0x1fd5b7d99f6f84e9, // wake
+		0x5ae952e77e76070a, // trackOf
 	)
 	if guard.Usable() {
 		loop = func(receiver *SM) int64 {
-			if receiver.features == 0 {
+			if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false {
 				return asmgen_loop_0(receiver, [3]unsafe.Pointer{})
 			}
-			if receiver.features == 2 {
+			if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == true && receiver.fetchMisses == false {
 				return asmgen_loop_1(receiver, [3]unsafe.Pointer{})
 			}
-			if receiver.features == 1 {
+			if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false {
 				return asmgen_loop_2(receiver, [3]unsafe.Pointer{})
 			}
-			if receiver.features == 3 {
+			if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == true {
 				return asmgen_loop_3(receiver, [3]unsafe.Pointer{})
 			}
-			return asmgen_loop_4(receiver, [4]unsafe.Pointer{})
+			if receiver.observed == false && receiver.groups == 2 && receiver.dispatchDelay == false && receiver.manyTracks == true && receiver.operandCollectors == true {
+				return asmgen_loop_4(receiver, [4]unsafe.Pointer{})
+			}
+			if receiver.observed == false && receiver.groups == 2 && receiver.dispatchDelay == false && receiver.manyTracks == true {
+				return asmgen_loop_5(receiver, [4]unsafe.Pointer{})
+			}
+			return asmgen_loop_6(receiver, [4]unsafe.Pointer{})
 		}
 	}
 }
@@ -159,28 +167,20 @@ func asmgen_panic_0() {
 	panic("an index, slice bound or shift count is out of range; build with -tags purego to see where")
 }
 
-func asmgen_observer_heldInDispatch(a0 *observer, a1 *scheduler, a2 int64) {
-	(*observer).heldInDispatch(a0, a1, a2)
+func asmgen_observer_passOver(a0 *observer, a1 *scheduler, a2 int, a3 uint64, a4 WarpStall, a5 int64) {
+	(*observer).passOver(a0, a1, a2, a3, a4, a5)
 }
 
-func asmgen_scheduler_arbitrate(a0 *scheduler, a1 int64) {
-	(*scheduler).arbitrate(a0, a1)
-}
+func asmgen_panic_2() { panic("a scheduling policy chose a position that does not exist") }
 
-func asmgen_policy_Scheduler_Choose(a0 policy.Scheduler, a1 *policy.Warps) uint8 {
-	return (policy.Scheduler).Choose(a0, a1)
-}
-
-func asmgen_panic_4() { panic("a scheduling policy chose a position that does not exist") }
-
-func asmgen_panic_5() { panic("a scheduling policy chose a warp that is not eligible") }
+func asmgen_panic_3() { panic("a scheduling policy chose a warp that is not eligible") }
 
 func asmgen_observer_issuing(a0 *observer, a1 *SM, a2 *scheduler, a3 *warp, a4 int64) {
 	(*observer).issuing(a0, a1, a2, a3, a4)
 }
 
-func asmgen_SM_access(a0 *SM, a1 *warp, a2 int64) moment {
-	return (*SM).access(a0, a1, a2)
+func asmgen_SM_accessL1(a0 *SM, a1 *warp, a2 int64) (int64, int64) {
+	return (*SM).accessL1(a0, a1, a2)
 }
 
 func asmgen_SM_finishIssue(a0 *SM, a1 *scheduler, a2 *warp, a3 int64, a4 int64) bool {
@@ -189,6 +189,10 @@ func asmgen_SM_finishIssue(a0 *SM, a1 *scheduler, a2 *warp, a3 int64, a4 int64) 
 
 func asmgen_SM_advance(a0 *SM, a1 *scheduler, a2 *warp, a3 int64, a4 moment) {
 	(*SM).advance(a0, a1, a2, a3, a4)
+}
+
+func asmgen_policy_Scheduler_Choose(a0 policy.Scheduler, a1 *policy.Warps) uint8 {
+	return (policy.Scheduler).Choose(a0, a1)
 }
 
 func asmgen_loop_0(receiver *SM, pointers [3]unsafe.Pointer) int64
@@ -200,6 +204,10 @@ func asmgen_loop_2(receiver *SM, pointers [3]unsafe.Pointer) int64
 func asmgen_loop_3(receiver *SM, pointers [3]unsafe.Pointer) int64
 
 func asmgen_loop_4(receiver *SM, pointers [4]unsafe.Pointer) int64
+
+func asmgen_loop_5(receiver *SM, pointers [4]unsafe.Pointer) int64
+
+func asmgen_loop_6(receiver *SM, pointers [4]unsafe.Pointer) int64
 
 //go:embed alarm.go
 var asmgen_alarm_go string
@@ -224,6 +232,12 @@ var asmgen_features_go string
 
 //go:embed fetch.go
 var asmgen_fetch_go string
+
+//go:embed group.go
+var asmgen_group_go string
+
+//go:embed hold.go
+var asmgen_hold_go string
 
 //go:embed issue.go
 var asmgen_issue_go string

@@ -4,11 +4,11 @@
 
 #include "funcdata.h"
 
-// visitUntilStop, if features is 0
-TEXT ·asmgen_loop_0(SB), 0, $120-40
+// visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false
+TEXT ·asmgen_loop_0(SB), 0, $144-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    832(AX), CX                     // visitUntilStop
+	MOVQ    840(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -21,7 +21,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
+	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -38,2557 +38,3347 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    1984(AX)(DX*8), DI
+	MOVQ    1992(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b83
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b92
 
 b7:
-	IMUL3Q  $65537, BX, DX                  // round
-	MOVQ    $-7046029254386353131, BX       // firstScheduler
-	IMULQ   CX, BX
-	SHRQ    $32, BX
-	IMULQ   8(AX), BX
-	SHRQ    $32, BX
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
 	MOVQ    $65535, SI                      // round
-	SHLXQ   BX, SI, BX
-	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
-	MOVQ    848(AX)(BX*8), BX
-	MOVQ    $0, SI
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
 
 b8:
-	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
-	MOVQ    848(AX)(DI*8), DI
-	MOVQ    8(BX), R8                       // charge
-	ORQ     16(BX), R8
-	TZCNTQ  R8, R8
-	MOVQ    CX, R9
-	SUBQ    0(BX), R9
-	ADDQ    R9, 1464(AX)(R8*8)
-	MOVQ    CX, R8                          // wake
-	ANDQ    $4095, R8
-	MOVQ    10688(AX)(R8*8), R9
-	MOVQ    48(BX), R10
-	ANDQ    R9, R10
-	XORQ    R10, R9
-	MOVQ    R9, 10688(AX)(R8*8)
-	MOVQ    40(BX), R8
-	SHRXQ   R8, R10, R8
-	ORQ     56(BX), R8
-	MOVQ    R8, 56(BX)
-	MOVBLZX 247(BX), R9                     // eligible
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	MOVQ    43504(AX)(R9*8), R9             // blocked
-	MOVQ    CX, R11
-	SUBQ    R9, R11
-	SARQ    $63, R11
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	MOVQ    CX, R9                          // wake
+	ANDQ    $4095, R9
+	MOVQ    18888(AX)(R9*8), R10
+	MOVQ    304(SI), R11
 	ANDQ    R10, R11
-	MOVBLZX 241(BX), R12                    // eligible
-	MOVQ    72(BX), R13
-	MOVQ    43504(AX)(R12*8), R12           // blocked
-	MOVQ    CX, R14
-	SUBQ    R12, R14
-	SARQ    $63, R14
-	ANDQ    R13, R14
-	ORQ     R14, R11                        // eligible
-	MOVBLZX 242(BX), R14
-	MOVQ    DI, pointers_0+8(FP)
-	MOVQ    80(BX), DI
-	MOVQ    43504(AX)(R14*8), R14           // blocked
+	XORQ    R11, R10
+	MOVQ    R10, 18888(AX)(R9*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R11, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVBLZX 55(SI), R10                     // eligible
+	MOVQ    216(SI), R11                    // accesses
+	ORQ     224(SI), R11
+	MOVQ    51704(AX)(R10*8), R10           // blocked
+	MOVQ    CX, R12
+	SUBQ    R10, R12
+	SARQ    $63, R12
+	ANDQ    R11, R12
+	MOVBLZX 49(SI), R13                     // eligible
+	MOVQ    168(SI), R14
+	MOVQ    51704(AX)(R13*8), R13           // blocked
 	MOVQ    DX, 48(SP)
 	MOVQ    CX, DX
-	SUBQ    R14, DX
+	SUBQ    R13, DX
+	SARQ    $63, DX
+	ANDQ    R14, DX
+	ORQ     DX, R12                         // eligible
+	MOVBLZX 50(SI), DX
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    176(SI), R8
+	MOVQ    51704(AX)(DX*8), DX             // blocked
+	MOVQ    BX, 56(SP)
+	MOVQ    CX, BX
+	SUBQ    DX, BX
+	SARQ    $63, BX
+	ANDQ    R8, BX
+	ORQ     BX, R12                         // eligible
+	MOVBLZX 52(SI), BX
+	MOVQ    DI, 64(SP)
+	MOVQ    192(SI), DI
+	MOVQ    51704(AX)(BX*8), BX             // blocked
+	MOVQ    DX, 72(SP)
+	MOVQ    CX, DX
+	SUBQ    BX, DX
 	SARQ    $63, DX
 	ANDQ    DI, DX
-	ORQ     DX, R11                         // eligible
-	MOVBLZX 244(BX), DX
-	MOVQ    SI, 56(SP)
-	MOVQ    96(BX), SI
-	MOVQ    43504(AX)(DX*8), DX             // blocked
-	MOVQ    DI, 64(SP)
+	ORQ     DX, R12                         // eligible
+	MOVBLZX 54(SI), DX
+	MOVQ    BX, 80(SP)
+	MOVQ    208(SI), BX
+	MOVQ    51704(AX)(DX*8), DX             // blocked
+	MOVQ    DI, 88(SP)
 	MOVQ    CX, DI
 	SUBQ    DX, DI
 	SARQ    $63, DI
-	ANDQ    SI, DI
-	ORQ     DI, R11                         // eligible
-	MOVBLZX 246(BX), DI
-	MOVQ    DX, 72(SP)
-	MOVQ    112(BX), DX
-	MOVQ    43504(AX)(DI*8), DI             // blocked
-	MOVQ    SI, 80(SP)
-	MOVQ    CX, SI
-	SUBQ    DI, SI
-	SARQ    $63, SI
-	ANDQ    DX, SI
-	ORQ     SI, R11                         // eligible
-	MOVBLZX 816(AX), SI
-	TESTQ   SI, SI
+	ANDQ    BX, DI
+	ORQ     DI, R12                         // eligible
+	MOVBLZX 824(AX), DI
+	TESTQ   DI, DI
 	JEQ     b10
 
 b9:
-	MOVQ    SI, 88(SP)                      // eligible
-	MOVBLZX 243(BX), SI
-	MOVQ    DX, 96(SP)                      // blocked
+	MOVQ    DI, 96(SP)                      // eligible
+	MOVBLZX 51(SI), DI
+	MOVQ    DX, 104(SP)                     // blocked
 	MOVQ    CX, DX
-	SUBQ    43504(AX)(SI*8), DX
+	SUBQ    51704(AX)(DI*8), DX
 	SARQ    $63, DX
-	ANDQ    88(BX), DX
-	MOVBLZX 245(BX), SI                     // eligible
-	MOVQ    DI, 104(SP)                     // blocked
-	MOVQ    CX, DI
-	SUBQ    43504(AX)(SI*8), DI
-	SARQ    $63, DI
-	ANDQ    104(BX), DI
-	ORQ     DI, DX                          // eligible
-	ORQ     DX, R11
-	MOVQ    96(SP), DX
-	MOVQ    88(SP), SI
-	MOVQ    104(SP), DI
+	ANDQ    184(SI), DX
+	MOVBLZX 53(SI), DI                      // eligible
+	MOVQ    BX, 112(SP)                     // blocked
+	MOVQ    CX, BX
+	SUBQ    51704(AX)(DI*8), BX
+	SARQ    $63, BX
+	ANDQ    200(SI), BX
+	ORQ     BX, DX                          // eligible
+	ORQ     DX, R12
+	MOVQ    104(SP), DX
+	MOVQ    112(SP), BX
+	MOVQ    96(SP), DI
 
 b10:
-	ANDNQ   R8, R11, R11                    // eligible
-	MOVQ    R11, 352(BX)                    // findEligible
-	JEQ     b71
+	ANDNQ   R9, R12, R12                    // eligible
+	MOVQ    R12, 808(SI)                    // visit
+	JNE     b15
 
 b11:
-	MOVQ    CX, 400(BX)                     // choose
-	MOVQ    336(BX), DX
-	MOVQ    344(BX), SI
-	LEAQ    352(BX), DI
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b25
-
-b12:
-	CMPB    393(BX), $0                     // Choose
-	JEQ     b12tob14
-
-b13:
-	MOVBLZX 392(BX), DX                     // Choose
-	MOVQ    DX, SI                          // Has
-	SHRQ    $6, SI
-	MOVQ    352(BX)(SI*8), SI
-	SHRXQ   DX, SI, SI
-	TESTQ   $1, SI                          // Choose
-	JNE     b57
-	MOVQ    $0, DX
-
-b14:
-	TESTQ   R11, R11                        // oldestInWord
-	JEQ     b16
-
-b15:
-	TZCNTQ  R11, DX                         // oldestInWord
-	ANDQ    408(BX)(DX*8), R11
-	JMP     b14
-
-b16:
-	MOVQ    352(BX), SI                     // Oldest
-	TESTQ   SI, SI
-	SETNE   SI
-	MOVBLZX SI, SI
-	MOVQ    360(BX), DI
-	ORQ     368(BX), DI
-	ORQ     376(BX), DI
-	JEQ     b57
-	MOVQ    $1, DI
-
-b17:
-	CMPQ    DI, $4                          // Oldest
-	JGE     b57
-
-b18:
-	MOVQ    DI, R8                          // Oldest
-	SHLQ    $6, R8
-	MOVBLZX R8, R8
-	CMPQ    DI, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(DI*8), R9
-	MOVQ    $0, R10
-
-b19:
-	TESTQ   R9, R9                          // oldestInWord
-	JEQ     b21
-
-b20:
-	TZCNTQ  R9, R10                         // oldestInWord
-	ADDQ    R8, R10
-	MOVBLZX R10, R10
-	ANDQ    408(BX)(R10*8), R9
-	JMP     b19
-
-b21:
-	CMPQ    DI, $4                          // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(DI*8), $0
-	JEQ     b24
-
-b22:
-	TESTQ   SI, SI                          // Oldest
-	JEQ     b22tob24
-
-b23:
-	MOVQ    2456(BX)(R10*8), R8             // Older
-	MOVQ    2456(BX)(DX*8), R9
-	CMPQ    R8, R9                          // Oldest
-	CMOVQLT R10, DX
-	MOVQ    $1, R10
-	CMOVQGE SI, R10
-	MOVQ    R10, SI
-
-b24:
-	ADDQ    $1, DI                          // Oldest
-	JMP     b17
-
-b25:
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
-	JNE     b32
-
-b26:
-	CMPQ    384(BX), $64                    // Next
-	JLE     b31
-
-b27:
-	MOVBLZX 392(BX), DX                     // Next
-	ADDQ    $1, DX
-	MOVBLZX DX, DX
-
-b28:
-	MOVQ    DX, SI                          // From
-	SHRQ    $6, SI
-	MOVQ    352(BX)(SI*8), SI
-	SHRXQ   DX, SI, SI
-	TESTQ   SI, SI
-	JEQ     b30
-
-b29:
-	TZCNTQ  SI, SI                          // From
-	ADDQ    SI, DX
-	MOVBLZX DX, DX
-	JMP     b57
-
-b30:
-	ANDQ    $-64, DX                        // From
-	ADDQ    $64, DX
-	MOVBLZX DX, DX
-	JMP     b28
-
-b31:
-	MOVBLZX 392(BX), DX                     // Next
-	MOVQ    $-2, SI
-	SHLXQ   DX, SI, DX
-	ANDQ    R11, DX
-	CMOVQNE DX, R11
-	TZCNTQ  R11, DX
-	JMP     b57
-
-b32:
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JNE     b44
-	MOVQ    $0, DX
-
-b33:
-	TESTQ   R11, R11                        // oldestInWord
-	JEQ     b35
-
-b34:
-	TZCNTQ  R11, DX                         // oldestInWord
-	ANDQ    408(BX)(DX*8), R11
-	JMP     b33
-
-b35:
-	MOVQ    352(BX), SI                     // Oldest
-	TESTQ   SI, SI
-	SETNE   SI
-	MOVBLZX SI, SI
-	MOVQ    360(BX), DI
-	ORQ     368(BX), DI
-	ORQ     376(BX), DI
-	JEQ     b57
-	MOVQ    $1, DI
-
-b36:
-	CMPQ    DI, $4                          // Oldest
-	JGE     b57
-
-b37:
-	MOVQ    DI, R8                          // Oldest
-	SHLQ    $6, R8
-	MOVBLZX R8, R8
-	CMPQ    DI, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(DI*8), R9
-	MOVQ    $0, R10
-
-b38:
-	TESTQ   R9, R9                          // oldestInWord
-	JEQ     b40
-
-b39:
-	TZCNTQ  R9, R10                         // oldestInWord
-	ADDQ    R8, R10
-	MOVBLZX R10, R10
-	ANDQ    408(BX)(R10*8), R9
-	JMP     b38
-
-b40:
-	CMPQ    DI, $4                          // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(DI*8), $0
-	JEQ     b43
-
-b41:
-	TESTQ   SI, SI                          // Oldest
-	JEQ     b41tob43
-
-b42:
-	MOVQ    2456(BX)(R10*8), R8             // Older
-	MOVQ    2456(BX)(DX*8), R9
-	CMPQ    R8, R9                          // Oldest
-	CMOVQLT R10, DX
-	MOVQ    $1, R10
-	CMOVQGE SI, R10
-	MOVQ    R10, SI
-
-b43:
-	ADDQ    $1, DI                          // Oldest
-	JMP     b36
-
-b44:
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b56
-
-b45:
-	MOVBLZX 392(BX), DX                     // Choose
-	MOVBLZX 0(SI)(DX*1), DI
-	CMPQ    384(BX), $64                    // Next
-	JLE     b50
-
-b46:
-	ADDQ    $1, DX                          // Next
-	MOVBLZX DX, DX
-
-b47:
-	MOVQ    DX, R8                          // From
-	SHRQ    $6, R8
-	MOVQ    352(BX)(R8*8), R8
-	SHRXQ   DX, R8, R8
-	TESTQ   R8, R8
-	JEQ     b49
-
-b48:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, DX
-	MOVBLZX DX, DX
-	JMP     b51
-
-b49:
-	ANDQ    $-64, DX                        // From
-	ADDQ    $64, DX
-	MOVBLZX DX, DX
-	JMP     b47
-
-b50:
-	MOVQ    $-2, R8                         // Next
-	SHLXQ   DX, R8, DX
-	ANDQ    R11, DX
-	CMOVQNE DX, R11
-	TZCNTQ  R11, DX
-
-b51:
-	MOVBLZX 392(BX), R8                     // Choose
-	CMPQ    DX, R8
-	JLS     b53
-
-b52:
-	MOVBLZX 0(SI)(DX*1), SI                 // Choose
-	CMPQ    SI, DI
-	JEQ     b57
-
-b53:
-	MOVQ    DI, DX                          // From
-	SHRQ    $6, DX
-	MOVQ    352(BX)(DX*8), DX
-	SHRXQ   DI, DX, DX
-	TESTQ   DX, DX
-	JEQ     b55
-
-b54:
-	TZCNTQ  DX, DX                          // From
-	ADDQ    DX, DI
-	MOVBLZX DI, DX
-	JMP     b57
-
-b55:
-	ANDQ    $-64, DI                        // From
-	ADDQ    $64, DI
-	MOVBLZX DI, DI
-	JMP     b53
-
-b57:
-	MOVQ    216(BX), SI                     // choose
-	CMPQ    DX, 224(BX)
-	JCC     b58
-
-b59:
-	IMUL3Q  $712, DX, DI                    // choose
-	ADDQ    DI, SI
-	MOVQ    352(BX), DI
-	MOVQ    64(SI), R8
-	TESTQ   R8, DI
-	JEQ     b60
-
-b61:
-	MOVB    DX, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), DX                      // visit
-	XORQ    R8, DX
-	MOVQ    DX, 56(BX)
-	LEAQ    1(CX), R9
-	MOVQ    R9, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    DX, DI                          // passOver
-	POPCNTQ DI, DX                          // add
-	ADDQ    DX, 1416(AX)
-	MOVQ    120(BX), DX
-	ANDQ    DI, DX
-	POPCNTQ DX, DX
-	ADDQ    DX, 1424(AX)
-	ANDQ    128(BX), DI
-	POPCNTQ DI, DX
-	ADDQ    DX, 1432(AX)
-	MOVBLZX 144(SI), DX                     // issue
-	MOVLQSX 0(SI), DI
-	LEAQ    (DI)(CX*1), R9                  // reserve
-	MOVQ    R9, 43504(AX)(DX*8)
-	ADDQ    DI, 47600(AX)(DX*8)
-	MOVBLZX 9(SI), DX                       // dequeue
-	ANDQ    $15, DX
-	XORQ    R8, 64(BX)(DX*8)
-	MOVQ    48(SI), DI
-	SARQ    $3, DI                          // cycle
-	SUBQ    CX, DI                          // dequeue
-	SUBQ    DI, 1288(AX)(DX*8)
-	MOVQ    56(SI), DX
-	SUBQ    DX, 8(BX)
-	MOVLQSX 4(SI), DX                       // issue
-	LEAQ    0(DX)(CX*8), DX
-	MOVBLZX 8(SI), DI                       // post
-	ANDQ    $63, DI
-	MOVQ    DX, 152(SI)(DI*8)
-	MOVBLZX 14(SI), DI                      // issue
-	TESTQ   DI, DI
-	JEQ     b67
-
-b62:
-	TESTQ   $1, DI                          // issue
-	JNE     b63
-
-b64:
-	MOVBLZX 14(SI), DX                      // issue
-	TESTQ   $2, DX
-	JNE     b65
-
-b66:
-	MOVBLZX 8(SI), DX                       // issue
-	CMPQ    DX, $64
-	JCC     outOfRange
-	MOVQ    152(SI)(DX*8), DX
-
-b67:
-	MOVQ    CX, DI                          // at
-	SHLQ    $3, DI
-	MOVLQSX 20(SI), R8                      // issue
-	LEAQ    0(R8)(CX*8), R8
-	MOVBLZX 16(SI), R9                      // firstWaits
-	ANDQ    $63, R9
-	MOVQ    152(SI)(R9*8), R9
-	MOVBLZX 17(SI), R10
-	ANDQ    $63, R10
-	MOVQ    152(SI)(R10*8), R10
-	CMPQ    R9, R10
-	CMOVQLT R10, R9
-	MOVBQSX 18(SI), R10                     // issue
-	ANDQ    R10, DX
-	CMPQ    R8, R9
-	CMOVQLT R9, R8
-	CMPQ    R8, DX
-	CMOVQLT DX, R8
-	MOVQ    R8, DX
-	SUBQ    DI, DX
-	CMPQ    DX, $31744
-	JGT     b68
-
-b69:
-	MOVQ    R8, 48(SI)                      // issue
-	MOVBLZX 41(SI), DX                      // enqueue
-	ANDQ    $15, DX
-	MOVQ    64(SI), DI
-	ORQ     DI, 64(BX)(DX*8)
-	MOVBLZX 240(BX)(DX*1), DX
-	MOVB    DX, 144(SI)
-	MOVQ    R8, DX
-	ANDQ    $7, DX
-	SARQ    $3, R8                          // cycle
-	LEAQ    1(CX), DI                       // enqueue
-	MOVQ    R8, R9
-	SUBQ    DI, R9
-	ADDQ    R9, 1224(AX)(DX*8)
-	LEAQ    ·oneWaiting(SB), DI
-	MOVQ    0(DI)(DX*8), DX
-	MOVQ    DX, 56(SI)
-	ADDQ    DX, 8(BX)
-	MOVQ    R8, DX                          // sleep
-	ANDQ    $4095, DX
-	MOVQ    72(SI), DI
-	ORQ     DI, 10688(AX)(DX*8)
-	MOVWLZX 24(BX), DI
-	ORW     DI, 2496(AX)(DX*2)              // visitAt
-	SHRQ    $6, DX
-	MOVQ    $1, DI
-	SHLXQ   R8, DI, DI
-	ORQ     DI, 1984(AX)(DX*8)
-	MOVUPS  32(SI), X0                      // step
-	MOVUPS  X0, 0(SI)
-	MOVQ    128(SI), DX
-	ADDQ    $1, DX
-	MOVQ    DX, 128(SI)
-	MOVQ    80(SI), DI
-	CMPQ    DX, 88(SI)
-	JCC     outOfRange
-	MOVL    0(DI)(DX*4), DX
-	CMPQ    DX, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, DX
-	ADDQ    792(AX), DX
-	MOVUPS  0(DX), X0
-	MOVUPS  X0, 16(SI)
-	MOVUPS  16(DX), X0
-	MOVUPS  X0, 32(SI)
-
-b70:
-	MOVWLZX 24(BX), DX                      // planVisit
-	MOVQ    $0, SI
-	CMPQ    56(BX), $0
-	CMOVQNE DX, SI
-	JMP     b75
-
-b71:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    R10, R11                        // heldByPipelines
-	ANDQ    R8, R11
-	MOVQ    $4, AX
-	MOVQ    SI, 88(SP)
-	MOVQ    $0, SI
-	TESTQ   R8, R8
-	CMOVQNE AX, SI
-	MOVQ    $2, AX
-	TESTQ   R11, R11
-	CMOVQEQ SI, AX
-	MOVQ    $9223372036854775807, SI        // freeFor
-	CMOVQNE R9, SI
-	ANDNQ   R8, R10, R9                     // firstFree
-	JEQ     b74
-
-b72:
-	MOVQ    $9223372036854775807, R9        // freeFor
-	TESTQ   R13, R8
-	CMOVQNE R12, R9
-	MOVQ    64(SP), R10
-	MOVQ    $9223372036854775807, R11
-	TESTQ   R10, R8
-	CMOVQNE R14, R11
-	MOVQ    80(SP), R10
-	MOVQ    72(SP), R12
-	MOVQ    $9223372036854775807, R13
-	TESTQ   R10, R8
-	CMOVQNE R12, R13
-	MOVQ    $9223372036854775807, R10
-	TESTQ   DX, R8
-	CMOVQNE DI, R10
-	CMPQ    SI, R9                          // firstFree
-	CMOVQGT R9, SI
-	CMPQ    SI, R11
-	CMOVQGT R11, SI
-	CMPQ    SI, R13
-	CMOVQGT R13, SI
-	CMPQ    SI, R10
-	CMOVQGT R10, SI
-	MOVQ    88(SP), DX
-	TESTQ   DX, DX
-	JEQ     b74
-
-b73:
-	MOVBLZX 243(BX), DX                     // firstFree
-	MOVQ    receiver+0(FP), DI              // freeFor
-	MOVQ    43504(DI)(DX*8), DX
-	MOVQ    $9223372036854775807, R9
-	TESTQ   88(BX), R8
-	CMOVQNE DX, R9
-	MOVBLZX 245(BX), DX                     // firstFree
-	MOVQ    43504(DI)(DX*8), DX             // freeFor
-	MOVQ    $9223372036854775807, R10
-	TESTQ   104(BX), R8
-	CMOVQNE DX, R10
-	CMPQ    SI, R9                          // firstFree
-	CMOVQGT R9, SI
-	CMPQ    SI, R10
-	CMOVQGT R10, SI
-
-b74:
-	MOVQ    AX, 16(BX)                      // hold
-	LEAQ    3968(CX), DX
-	CMPQ    SI, DX
-	CMOVQGT DX, SI
-	MOVWLZX 24(BX), DX
-	MOVQ    SI, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, DI
-	SHLXQ   SI, DI, SI
-	TESTQ   AX, AX
-	CMOVQEQ AX, DX
-	CMOVQEQ AX, SI
-	MOVQ    receiver+0(FP), DI
-	ORW     DX, 2496(DI)(BX*2)
-	SHRQ    $6, BX
-	ORQ     SI, 1984(DI)(BX*8)
-	MOVQ    DI, AX
-	MOVQ    $0, SI
-
-b75:
-	MOVQ    56(SP), DX                      // visitUntilStop
-	ORQ     SI, DX
-	MOVQ    48(SP), BX
-	TESTQ   BX, BX
-	JNE     b75tob8
-
-b76:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), BX
-	MOVQ    BX, SI                          // take
-	ANDQ    $4095, SI
-	MOVWLZX 2496(AX)(SI*2), DI
-	MOVW    $0, 2496(AX)(SI*2)
-	SHRQ    $6, SI
-	MOVQ    $1, R8
-	SHLXQ   BX, R8, R8
-	MOVQ    1984(AX)(SI*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(SI*8)
-	ORQ     DI, DX                          // visitUntilStop
-	JNE     b76tob6
-
-b77:
-	ANDQ    $-64, BX                        // next
-
-b78:
-	LEAQ    4097(CX), DX                    // next
-	CMPQ    BX, DX
-	JGE     b78tob82
-
-b79:
-	MOVQ    BX, DX                          // next
-	ANDQ    $4095, DX
-	SHRQ    $6, DX
-	MOVQ    1984(AX)(DX*8), DX
-	TESTQ   DX, DX
-	JEQ     b81
-
-b80:
-	TZCNTQ  DX, CX                          // next
-	ADDQ    CX, BX
-	MOVQ    BX, CX
-	JMP     b82
-
-b81:
-	ADDQ    $64, BX                         // next
-	JMP     b78
-
-b82:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, R8
-	SHLXQ   CX, R8, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-	JMP     b6
-
-b83:
-	MOVQ    CX, DX                          // visitIfAny
-	ANDQ    $4095, DX
-	MOVQ    $1, R8
-	SHLXQ   CX, R8, SI
-	TESTQ   BX, BX
-	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
-	MOVQ    CX, ret+32(FP)
-	RET
-
-b56:
-	MOVQ    DX, 0(SP)                       // choose
-	MOVQ    SI, 8(SP)
-	MOVQ    DI, 16(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	CALL    ·asmgen_policy_Scheduler_Choose(SB)
-	MOVBLZX 24(SP), AX
-	MOVQ    112(SP), CX
-	MOVQ    AX, DX
-	MOVQ    receiver+0(FP), AX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b57
-
-b58:
-	CALL    ·asmgen_panic_4(SB)             // choose
-	UNDEF
-
-b60:
-	CALL    ·asmgen_panic_5(SB)             // choose
-	UNDEF
-
-b63:
-	MOVQ    104(SI), DX                     // issue
-	MOVQ    136(SI), DI
-	CMPQ    DI, 112(SI)
-	JCC     outOfRange
-	PREFETCHT0 64(DX)(DI*4)
-	MOVQ    AX, 0(SP)
-	MOVQ    SI, 8(SP)
-	MOVQ    CX, 16(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	MOVQ    SI, pointers_2+24(FP)
-	CALL    ·asmgen_SM_access(SB)
-	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), SI           // post
-	MOVBLZX 8(SI), CX
-	ANDQ    $63, CX
-	MOVQ    AX, 152(SI)(CX*8)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b64
-
-b65:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    SI, 16(SP)
-	MOVQ    CX, 24(SP)
-	MOVQ    CX, 32(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	MOVQ    SI, pointers_2+24(FP)
-	CALL    ·asmgen_SM_finishIssue(SB)
-	MOVBLZX 40(SP), AX
-	TESTQ   AX, AX
-	JEQ     b65tob70
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	MOVQ    pointers_2+24(FP), SI
-	JMP     b66
-
-b68:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    SI, 16(SP)
-	MOVQ    CX, 24(SP)
-	MOVQ    $0, 32(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	CALL    ·asmgen_SM_advance(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b70
-
-b1tob5:
-	MOVQ    $9223372036854775807, CX
-	JMP     b5
-
-b12tob14:
-	MOVQ    $0, DX
-	JMP     b14
-
-b22tob24:
-	MOVQ    R10, DX
-	MOVQ    $1, SI
-	JMP     b24
-
-b41tob43:
-	MOVQ    R10, DX
-	MOVQ    $1, SI
-	JMP     b43
-
-b75tob8:
-	MOVQ    DX, SI
-	MOVQ    BX, DX
-	MOVQ    pointers_0+8(FP), BX
-	JMP     b8
-
-b76tob6:
-	MOVQ    BX, CX
-	MOVQ    DX, BX
-	JMP     b6
-
-b78tob82:
-	MOVQ    $9223372036854775807, CX
-	JMP     b82
-
-b65tob70:
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b70
-
-outOfRange:
-	CALL    ·asmgen_panic_0(SB)
-	UNDEF
-
-// visitUntilStop, if features is 2
-TEXT ·asmgen_loop_1(SB), 0, $120-40
-	NO_LOCAL_POINTERS
-	MOVQ    receiver+0(FP), AX
-	MOVQ    832(AX), CX                     // visitUntilStop
-	MOVQ    CX, DX                          // next
-	ANDQ    $-64, DX
-
-b1:
-	LEAQ    4096(CX), BX                    // next
-	CMPQ    DX, BX
-	JGE     b1tob5
-
-b2:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JEQ     b4
-
-b3:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-	JMP     b5
-
-b4:
-	ADDQ    $64, DX                         // next
-	JMP     b1
-
-b5:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, SI
-	SHLXQ   CX, SI, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-
-b6:
-	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b84
-
-b7:
-	IMUL3Q  $65537, BX, DX                  // round
-	MOVQ    $-7046029254386353131, BX       // firstScheduler
-	IMULQ   CX, BX
-	SHRQ    $32, BX
-	IMULQ   8(AX), BX
-	SHRQ    $32, BX
-	MOVQ    $65535, SI                      // round
-	SHLXQ   BX, SI, BX
-	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
-	MOVQ    848(AX)(BX*8), BX
-	MOVQ    $0, SI
-
-b8:
-	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
-	MOVQ    848(AX)(DI*8), DI
-	MOVQ    8(BX), R8                       // charge
-	ORQ     16(BX), R8
-	TZCNTQ  R8, R8
-	MOVQ    CX, R9
-	SUBQ    0(BX), R9
-	ADDQ    R9, 1464(AX)(R8*8)
-	MOVQ    CX, R8                          // wake
-	ANDQ    $4095, R8
-	MOVQ    10688(AX)(R8*8), R9
-	MOVQ    48(BX), R10
-	ANDQ    R9, R10
-	XORQ    R10, R9
-	MOVQ    R9, 10688(AX)(R8*8)
-	MOVQ    40(BX), R8
-	SHRXQ   R8, R10, R8
-	ORQ     56(BX), R8
-	MOVQ    R8, 56(BX)
-	MOVBLZX 247(BX), R9                     // eligible
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	MOVQ    43504(AX)(R9*8), R9             // blocked
-	MOVQ    CX, R11
-	SUBQ    R9, R11
-	SARQ    $63, R11
-	ANDQ    R10, R11
-	MOVBLZX 241(BX), R12                    // eligible
-	MOVQ    72(BX), R13
-	MOVQ    43504(AX)(R12*8), R12           // blocked
-	MOVQ    CX, R14
-	SUBQ    R12, R14
-	SARQ    $63, R14
-	ANDQ    R13, R14
-	ORQ     R14, R11                        // eligible
-	MOVBLZX 242(BX), R14
-	MOVQ    DI, pointers_0+8(FP)
-	MOVQ    80(BX), DI
-	MOVQ    43504(AX)(R14*8), R14           // blocked
-	MOVQ    DX, 48(SP)
-	MOVQ    CX, DX
-	SUBQ    R14, DX
-	SARQ    $63, DX
-	ANDQ    DI, DX
-	ORQ     DX, R11                         // eligible
-	MOVBLZX 244(BX), DX
-	MOVQ    SI, 56(SP)
-	MOVQ    96(BX), SI
-	MOVQ    43504(AX)(DX*8), DX             // blocked
-	MOVQ    DI, 64(SP)
+	MOVQ    8(SI), R12                      // charge
+	ORQ     16(SI), R12
+	TZCNTQ  R12, R12
+	MOVQ    DI, 96(SP)
 	MOVQ    CX, DI
-	SUBQ    DX, DI
-	SARQ    $63, DI
-	ANDQ    SI, DI
-	ORQ     DI, R11                         // eligible
-	MOVBLZX 246(BX), DI
-	MOVQ    DX, 72(SP)
-	MOVQ    112(BX), DX
-	MOVQ    43504(AX)(DI*8), DI             // blocked
-	MOVQ    SI, 80(SP)
-	MOVQ    CX, SI
-	SUBQ    DI, SI
-	SARQ    $63, SI
-	ANDQ    DX, SI
-	ORQ     SI, R11                         // eligible
-	MOVBLZX 816(AX), SI
-	TESTQ   SI, SI
-	JEQ     b10
-
-b9:
-	MOVQ    SI, 88(SP)                      // eligible
-	MOVBLZX 243(BX), SI
-	MOVQ    DX, 96(SP)                      // blocked
-	MOVQ    CX, DX
-	SUBQ    43504(AX)(SI*8), DX
-	SARQ    $63, DX
-	ANDQ    88(BX), DX
-	MOVBLZX 245(BX), SI                     // eligible
-	MOVQ    DI, 104(SP)                     // blocked
-	MOVQ    CX, DI
-	SUBQ    43504(AX)(SI*8), DI
-	SARQ    $63, DI
-	ANDQ    104(BX), DI
-	ORQ     DI, DX                          // eligible
-	ORQ     DX, R11
-	MOVQ    96(SP), DX
-	MOVQ    88(SP), SI
-	MOVQ    104(SP), DI
-
-b10:
-	ANDNQ   R8, R11, R11                    // eligible
-	MOVQ    R11, 352(BX)                    // findEligible
-	JEQ     b72
-
-b11:
-	MOVQ    CX, 400(BX)                     // choose
-	MOVQ    336(BX), DX
-	MOVQ    344(BX), SI
-	LEAQ    352(BX), DI
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b25
-
-b12:
-	CMPB    393(BX), $0                     // Choose
-	JEQ     b12tob14
-
-b13:
-	MOVBLZX 392(BX), DX                     // Choose
-	MOVQ    DX, SI                          // Has
-	SHRQ    $6, SI
-	MOVQ    352(BX)(SI*8), SI
-	SHRXQ   DX, SI, SI
-	TESTQ   $1, SI                          // Choose
-	JNE     b57
-	MOVQ    $0, DX
-
-b14:
-	TESTQ   R11, R11                        // oldestInWord
-	JEQ     b16
-
-b15:
-	TZCNTQ  R11, DX                         // oldestInWord
-	ANDQ    408(BX)(DX*8), R11
-	JMP     b14
-
-b16:
-	MOVQ    352(BX), SI                     // Oldest
-	TESTQ   SI, SI
-	SETNE   SI
-	MOVBLZX SI, SI
-	MOVQ    360(BX), DI
-	ORQ     368(BX), DI
-	ORQ     376(BX), DI
-	JEQ     b57
-	MOVQ    $1, DI
-
-b17:
-	CMPQ    DI, $4                          // Oldest
-	JGE     b57
-
-b18:
-	MOVQ    DI, R8                          // Oldest
-	SHLQ    $6, R8
-	MOVBLZX R8, R8
-	CMPQ    DI, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(DI*8), R9
-	MOVQ    $0, R10
-
-b19:
-	TESTQ   R9, R9                          // oldestInWord
-	JEQ     b21
-
-b20:
-	TZCNTQ  R9, R10                         // oldestInWord
-	ADDQ    R8, R10
-	MOVBLZX R10, R10
-	ANDQ    408(BX)(R10*8), R9
-	JMP     b19
-
-b21:
-	CMPQ    DI, $4                          // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(DI*8), $0
-	JEQ     b24
-
-b22:
-	TESTQ   SI, SI                          // Oldest
-	JEQ     b22tob24
-
-b23:
-	MOVQ    2456(BX)(R10*8), R8             // Older
-	MOVQ    2456(BX)(DX*8), R9
-	CMPQ    R8, R9                          // Oldest
-	CMOVQLT R10, DX
-	MOVQ    $1, R10
-	CMOVQGE SI, R10
-	MOVQ    R10, SI
-
-b24:
-	ADDQ    $1, DI                          // Oldest
-	JMP     b17
-
-b25:
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
-	JNE     b32
-
-b26:
-	CMPQ    384(BX), $64                    // Next
-	JLE     b31
-
-b27:
-	MOVBLZX 392(BX), DX                     // Next
-	ADDQ    $1, DX
-	MOVBLZX DX, DX
-
-b28:
-	MOVQ    DX, SI                          // From
-	SHRQ    $6, SI
-	MOVQ    352(BX)(SI*8), SI
-	SHRXQ   DX, SI, SI
-	TESTQ   SI, SI
-	JEQ     b30
-
-b29:
-	TZCNTQ  SI, SI                          // From
-	ADDQ    SI, DX
-	MOVBLZX DX, DX
-	JMP     b57
-
-b30:
-	ANDQ    $-64, DX                        // From
-	ADDQ    $64, DX
-	MOVBLZX DX, DX
-	JMP     b28
-
-b31:
-	MOVBLZX 392(BX), DX                     // Next
-	MOVQ    $-2, SI
-	SHLXQ   DX, SI, DX
-	ANDQ    R11, DX
-	CMOVQNE DX, R11
-	TZCNTQ  R11, DX
-	JMP     b57
-
-b32:
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JNE     b44
-	MOVQ    $0, DX
-
-b33:
-	TESTQ   R11, R11                        // oldestInWord
-	JEQ     b35
-
-b34:
-	TZCNTQ  R11, DX                         // oldestInWord
-	ANDQ    408(BX)(DX*8), R11
-	JMP     b33
-
-b35:
-	MOVQ    352(BX), SI                     // Oldest
-	TESTQ   SI, SI
-	SETNE   SI
-	MOVBLZX SI, SI
-	MOVQ    360(BX), DI
-	ORQ     368(BX), DI
-	ORQ     376(BX), DI
-	JEQ     b57
-	MOVQ    $1, DI
-
-b36:
-	CMPQ    DI, $4                          // Oldest
-	JGE     b57
-
-b37:
-	MOVQ    DI, R8                          // Oldest
-	SHLQ    $6, R8
-	MOVBLZX R8, R8
-	CMPQ    DI, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(DI*8), R9
-	MOVQ    $0, R10
-
-b38:
-	TESTQ   R9, R9                          // oldestInWord
-	JEQ     b40
-
-b39:
-	TZCNTQ  R9, R10                         // oldestInWord
-	ADDQ    R8, R10
-	MOVBLZX R10, R10
-	ANDQ    408(BX)(R10*8), R9
-	JMP     b38
-
-b40:
-	CMPQ    DI, $4                          // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(DI*8), $0
-	JEQ     b43
-
-b41:
-	TESTQ   SI, SI                          // Oldest
-	JEQ     b41tob43
-
-b42:
-	MOVQ    2456(BX)(R10*8), R8             // Older
-	MOVQ    2456(BX)(DX*8), R9
-	CMPQ    R8, R9                          // Oldest
-	CMOVQLT R10, DX
-	MOVQ    $1, R10
-	CMOVQGE SI, R10
-	MOVQ    R10, SI
-
-b43:
-	ADDQ    $1, DI                          // Oldest
-	JMP     b36
-
-b44:
-	CMPQ    DX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b56
-
-b45:
-	MOVBLZX 392(BX), DX                     // Choose
-	MOVBLZX 0(SI)(DX*1), DI
-	CMPQ    384(BX), $64                    // Next
-	JLE     b50
-
-b46:
-	ADDQ    $1, DX                          // Next
-	MOVBLZX DX, DX
-
-b47:
-	MOVQ    DX, R8                          // From
-	SHRQ    $6, R8
-	MOVQ    352(BX)(R8*8), R8
-	SHRXQ   DX, R8, R8
-	TESTQ   R8, R8
-	JEQ     b49
-
-b48:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, DX
-	MOVBLZX DX, DX
-	JMP     b51
-
-b49:
-	ANDQ    $-64, DX                        // From
-	ADDQ    $64, DX
-	MOVBLZX DX, DX
-	JMP     b47
-
-b50:
-	MOVQ    $-2, R8                         // Next
-	SHLXQ   DX, R8, DX
-	ANDQ    R11, DX
-	CMOVQNE DX, R11
-	TZCNTQ  R11, DX
-
-b51:
-	MOVBLZX 392(BX), R8                     // Choose
-	CMPQ    DX, R8
-	JLS     b53
-
-b52:
-	MOVBLZX 0(SI)(DX*1), SI                 // Choose
-	CMPQ    SI, DI
-	JEQ     b57
-
-b53:
-	MOVQ    DI, DX                          // From
-	SHRQ    $6, DX
-	MOVQ    352(BX)(DX*8), DX
-	SHRXQ   DI, DX, DX
-	TESTQ   DX, DX
-	JEQ     b55
-
-b54:
-	TZCNTQ  DX, DX                          // From
-	ADDQ    DX, DI
-	MOVBLZX DI, DX
-	JMP     b57
-
-b55:
-	ANDQ    $-64, DI                        // From
-	ADDQ    $64, DI
-	MOVBLZX DI, DI
-	JMP     b53
-
-b57:
-	MOVQ    216(BX), SI                     // choose
-	CMPQ    DX, 224(BX)
-	JCC     b58
-
-b59:
-	IMUL3Q  $712, DX, DI                    // choose
-	ADDQ    DI, SI
-	MOVQ    352(BX), DI
-	MOVQ    64(SI), R8
-	TESTQ   R8, DI
-	JEQ     b60
-
-b61:
-	MOVB    DX, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), DX                      // visit
-	XORQ    R8, DX
-	MOVQ    DX, 56(BX)
-	LEAQ    1(CX), R9
-	MOVQ    R9, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    DX, DI                          // passOver
-	POPCNTQ DI, DX                          // add
-	ADDQ    DX, 1416(AX)
-	MOVQ    120(BX), DX
-	ANDQ    DI, DX
-	POPCNTQ DX, DX
-	ADDQ    DX, 1424(AX)
-	ANDQ    128(BX), DI
-	POPCNTQ DI, DX
-	ADDQ    DX, 1432(AX)
-	MOVBLZX 144(SI), DX                     // issue
-	MOVLQSX 0(SI), DI
-	LEAQ    (DI)(CX*1), R9                  // reserve
-	MOVQ    R9, 43504(AX)(DX*8)
-	ADDQ    DI, 47600(AX)(DX*8)
-	MOVBLZX 9(SI), DX                       // dequeue
-	ANDQ    $15, DX
-	XORQ    R8, 64(BX)(DX*8)
-	MOVQ    48(SI), DI
-	SARQ    $3, DI                          // cycle
-	SUBQ    CX, DI                          // dequeue
-	SUBQ    DI, 1288(AX)(DX*8)
-	MOVQ    56(SI), DX
-	SUBQ    DX, 8(BX)
-	MOVLQSX 4(SI), DX                       // issue
-	LEAQ    0(DX)(CX*8), DX
-	MOVBLZX 8(SI), DI                       // post
-	ANDQ    $63, DI
-	MOVQ    DX, 152(SI)(DI*8)
-	MOVBLZX 14(SI), DI                      // issue
-	TESTQ   DI, DI
-	JEQ     b67
-
-b62:
-	TESTQ   $1, DI                          // issue
-	JNE     b63
-
-b64:
-	MOVBLZX 14(SI), DX                      // issue
-	TESTQ   $2, DX
-	JNE     b65
-
-b66:
-	MOVBLZX 8(SI), DX                       // issue
-	CMPQ    DX, $64
-	JCC     outOfRange
-	MOVQ    152(SI)(DX*8), DX
-
-b67:
-	MOVQ    CX, DI                          // at
-	SHLQ    $3, DI
-	MOVLQSX 20(SI), R8                      // issue
-	LEAQ    0(R8)(CX*8), R8
-	MOVBLZX 16(SI), R9                      // firstWaits
-	ANDQ    $63, R9
-	MOVQ    152(SI)(R9*8), R9
-	MOVBLZX 17(SI), R10
-	ANDQ    $63, R10
-	MOVQ    152(SI)(R10*8), R10
-	CMPQ    R9, R10
-	CMOVQLT R10, R9
-	MOVBQSX 18(SI), R10                     // issue
-	ANDQ    R10, DX
-	CMPQ    R8, R9
-	CMOVQLT R9, R8
-	CMPQ    R8, DX
-	CMOVQLT DX, R8
-	MOVQ    R8, DX
-	SUBQ    DI, DX
-	CMPQ    DX, $31744
-	JGT     b69
-
-b68:
-	MOVQ    1136(AX), DX                    // issue
-	MOVL    24(SI), DI
-	CMPQ    DI, 1144(AX)
-	JCC     outOfRange
-	CMPQ    0(DX)(DI*8), R8
-	JGT     b69
-
-b70:
-	MOVQ    R8, 48(SI)                      // issue
-	MOVBLZX 41(SI), DX                      // enqueue
-	ANDQ    $15, DX
-	MOVQ    64(SI), DI
-	ORQ     DI, 64(BX)(DX*8)
-	MOVBLZX 240(BX)(DX*1), DX
-	MOVB    DX, 144(SI)
-	MOVQ    R8, DX
-	ANDQ    $7, DX
-	SARQ    $3, R8                          // cycle
-	LEAQ    1(CX), DI                       // enqueue
-	MOVQ    R8, R9
-	SUBQ    DI, R9
-	ADDQ    R9, 1224(AX)(DX*8)
-	LEAQ    ·oneWaiting(SB), DI
-	MOVQ    0(DI)(DX*8), DX
-	MOVQ    DX, 56(SI)
-	ADDQ    DX, 8(BX)
-	MOVQ    R8, DX                          // sleep
-	ANDQ    $4095, DX
-	MOVQ    72(SI), DI
-	ORQ     DI, 10688(AX)(DX*8)
-	MOVWLZX 24(BX), DI
-	ORW     DI, 2496(AX)(DX*2)              // visitAt
-	SHRQ    $6, DX
-	MOVQ    $1, DI
-	SHLXQ   R8, DI, DI
-	ORQ     DI, 1984(AX)(DX*8)
-	MOVUPS  32(SI), X0                      // step
-	MOVUPS  X0, 0(SI)
-	MOVQ    128(SI), DX
-	ADDQ    $1, DX
-	MOVQ    DX, 128(SI)
-	MOVQ    80(SI), DI
-	CMPQ    DX, 88(SI)
-	JCC     outOfRange
-	MOVL    0(DI)(DX*4), DX
-	CMPQ    DX, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, DX
-	ADDQ    792(AX), DX
-	MOVUPS  0(DX), X0
-	MOVUPS  X0, 16(SI)
-	MOVUPS  16(DX), X0
-	MOVUPS  X0, 32(SI)
-
-b71:
-	MOVWLZX 24(BX), DX                      // planVisit
-	MOVQ    $0, SI
-	CMPQ    56(BX), $0
-	CMOVQNE DX, SI
-	JMP     b76
-
-b72:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    R10, R11                        // heldByPipelines
-	ANDQ    R8, R11
-	MOVQ    $4, AX
-	MOVQ    SI, 88(SP)
-	MOVQ    $0, SI
-	TESTQ   R8, R8
-	CMOVQNE AX, SI
-	MOVQ    $2, AX
-	TESTQ   R11, R11
-	CMOVQEQ SI, AX
-	MOVQ    $9223372036854775807, SI        // freeFor
-	CMOVQNE R9, SI
-	ANDNQ   R8, R10, R9                     // firstFree
-	JEQ     b75
-
-b73:
-	MOVQ    $9223372036854775807, R9        // freeFor
-	TESTQ   R13, R8
-	CMOVQNE R12, R9
-	MOVQ    64(SP), R10
-	MOVQ    $9223372036854775807, R11
-	TESTQ   R10, R8
-	CMOVQNE R14, R11
-	MOVQ    80(SP), R10
-	MOVQ    72(SP), R12
-	MOVQ    $9223372036854775807, R13
-	TESTQ   R10, R8
-	CMOVQNE R12, R13
-	MOVQ    $9223372036854775807, R10
-	TESTQ   DX, R8
-	CMOVQNE DI, R10
-	CMPQ    SI, R9                          // firstFree
-	CMOVQGT R9, SI
-	CMPQ    SI, R11
-	CMOVQGT R11, SI
-	CMPQ    SI, R13
-	CMOVQGT R13, SI
-	CMPQ    SI, R10
-	CMOVQGT R10, SI
-	MOVQ    88(SP), DX
-	TESTQ   DX, DX
-	JEQ     b75
-
-b74:
-	MOVBLZX 243(BX), DX                     // firstFree
-	MOVQ    receiver+0(FP), DI              // freeFor
-	MOVQ    43504(DI)(DX*8), DX
-	MOVQ    $9223372036854775807, R9
-	TESTQ   88(BX), R8
-	CMOVQNE DX, R9
-	MOVBLZX 245(BX), DX                     // firstFree
-	MOVQ    43504(DI)(DX*8), DX             // freeFor
-	MOVQ    $9223372036854775807, R10
-	TESTQ   104(BX), R8
-	CMOVQNE DX, R10
-	CMPQ    SI, R9                          // firstFree
-	CMOVQGT R9, SI
-	CMPQ    SI, R10
-	CMOVQGT R10, SI
-
-b75:
-	MOVQ    AX, 16(BX)                      // hold
-	LEAQ    3968(CX), DX
-	CMPQ    SI, DX
-	CMOVQGT DX, SI
-	MOVWLZX 24(BX), DX
-	MOVQ    SI, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, DI
-	SHLXQ   SI, DI, SI
-	TESTQ   AX, AX
-	CMOVQEQ AX, DX
-	CMOVQEQ AX, SI
-	MOVQ    receiver+0(FP), DI
-	ORW     DX, 2496(DI)(BX*2)
-	SHRQ    $6, BX
-	ORQ     SI, 1984(DI)(BX*8)
-	MOVQ    DI, AX
-	MOVQ    $0, SI
-
-b76:
-	MOVQ    56(SP), DX                      // visitUntilStop
-	ORQ     SI, DX
-	MOVQ    48(SP), BX
-	TESTQ   BX, BX
-	JNE     b76tob8
-
-b77:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), BX
-	MOVQ    BX, SI                          // take
-	ANDQ    $4095, SI
-	MOVWLZX 2496(AX)(SI*2), DI
-	MOVW    $0, 2496(AX)(SI*2)
-	SHRQ    $6, SI
-	MOVQ    $1, R8
-	SHLXQ   BX, R8, R8
-	MOVQ    1984(AX)(SI*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(SI*8)
-	ORQ     DI, DX                          // visitUntilStop
-	JNE     b77tob6
-
-b78:
-	ANDQ    $-64, BX                        // next
-
-b79:
-	LEAQ    4097(CX), DX                    // next
-	CMPQ    BX, DX
-	JGE     b79tob83
-
-b80:
-	MOVQ    BX, DX                          // next
-	ANDQ    $4095, DX
-	SHRQ    $6, DX
-	MOVQ    1984(AX)(DX*8), DX
-	TESTQ   DX, DX
-	JEQ     b82
-
-b81:
-	TZCNTQ  DX, CX                          // next
-	ADDQ    CX, BX
-	MOVQ    BX, CX
-	JMP     b83
-
-b82:
-	ADDQ    $64, BX                         // next
-	JMP     b79
-
-b83:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, R8
-	SHLXQ   CX, R8, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-	JMP     b6
-
-b84:
-	MOVQ    CX, DX                          // visitIfAny
-	ANDQ    $4095, DX
-	MOVQ    $1, R8
-	SHLXQ   CX, R8, SI
-	TESTQ   BX, BX
-	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
-	MOVQ    CX, ret+32(FP)
-	RET
-
-b56:
-	MOVQ    DX, 0(SP)                       // choose
-	MOVQ    SI, 8(SP)
-	MOVQ    DI, 16(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	CALL    ·asmgen_policy_Scheduler_Choose(SB)
-	MOVBLZX 24(SP), AX
-	MOVQ    112(SP), CX
-	MOVQ    AX, DX
-	MOVQ    receiver+0(FP), AX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b57
-
-b58:
-	CALL    ·asmgen_panic_4(SB)             // choose
-	UNDEF
-
-b60:
-	CALL    ·asmgen_panic_5(SB)             // choose
-	UNDEF
-
-b63:
-	MOVQ    104(SI), DX                     // issue
-	MOVQ    136(SI), DI
-	CMPQ    DI, 112(SI)
-	JCC     outOfRange
-	PREFETCHT0 64(DX)(DI*4)
-	MOVQ    AX, 0(SP)
-	MOVQ    SI, 8(SP)
-	MOVQ    CX, 16(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	MOVQ    SI, pointers_2+24(FP)
-	CALL    ·asmgen_SM_access(SB)
-	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), SI           // post
-	MOVBLZX 8(SI), CX
-	ANDQ    $63, CX
-	MOVQ    AX, 152(SI)(CX*8)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b64
-
-b65:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    SI, 16(SP)
-	MOVQ    CX, 24(SP)
-	MOVQ    CX, 32(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	MOVQ    SI, pointers_2+24(FP)
-	CALL    ·asmgen_SM_finishIssue(SB)
-	MOVBLZX 40(SP), AX
-	TESTQ   AX, AX
-	JEQ     b65tob71
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	MOVQ    pointers_2+24(FP), SI
-	JMP     b66
-
-b69:
-	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    SI, 16(SP)
-	MOVQ    CX, 24(SP)
-	MOVQ    $0, 32(SP)
-	MOVQ    CX, 112(SP)
-	MOVQ    BX, pointers_1+16(FP)
-	CALL    ·asmgen_SM_advance(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b71
-
-b1tob5:
-	MOVQ    $9223372036854775807, CX
-	JMP     b5
-
-b12tob14:
-	MOVQ    $0, DX
-	JMP     b14
-
-b22tob24:
-	MOVQ    R10, DX
-	MOVQ    $1, SI
-	JMP     b24
-
-b41tob43:
-	MOVQ    R10, DX
-	MOVQ    $1, SI
-	JMP     b43
-
-b76tob8:
-	MOVQ    DX, SI
-	MOVQ    BX, DX
-	MOVQ    pointers_0+8(FP), BX
-	JMP     b8
-
-b77tob6:
-	MOVQ    BX, CX
-	MOVQ    DX, BX
-	JMP     b6
-
-b79tob83:
-	MOVQ    $9223372036854775807, CX
-	JMP     b83
-
-b65tob71:
-	MOVQ    receiver+0(FP), AX
-	MOVQ    112(SP), CX
-	MOVQ    pointers_1+16(FP), BX
-	JMP     b71
-
-outOfRange:
-	CALL    ·asmgen_panic_0(SB)
-	UNDEF
-
-// visitUntilStop, if features is 1
-TEXT ·asmgen_loop_2(SB), 0, $80-40
-	NO_LOCAL_POINTERS
-	MOVQ    receiver+0(FP), AX
-	MOVQ    832(AX), CX                     // visitUntilStop
-	MOVQ    CX, DX                          // next
-	ANDQ    $-64, DX
-
-b1:
-	LEAQ    4096(CX), BX                    // next
-	CMPQ    DX, BX
-	JGE     b1tob5
-
-b2:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JEQ     b4
-
-b3:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-	JMP     b5
-
-b4:
-	ADDQ    $64, DX                         // next
-	JMP     b1
-
-b5:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, SI
-	SHLXQ   CX, SI, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-
-b6:
-	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b86
-
-b7:
-	IMUL3Q  $65537, BX, DX                  // round
-	MOVQ    $-7046029254386353131, BX       // firstScheduler
-	IMULQ   CX, BX
-	SHRQ    $32, BX
-	IMULQ   8(AX), BX
-	SHRQ    $32, BX
-	MOVQ    $65535, SI                      // round
-	SHLXQ   BX, SI, BX
-	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
-	MOVQ    848(AX)(BX*8), BX
-	MOVQ    $0, SI
-
-b8:
-	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
-	MOVQ    848(AX)(DI*8), DI
-	MOVQ    8(BX), R8                       // charge
-	ORQ     16(BX), R8
-	TZCNTQ  R8, R8
-	MOVQ    CX, R9
-	SUBQ    0(BX), R9
-	ADDQ    R9, 1464(AX)(R8*8)
-	MOVQ    CX, R8                          // wake
-	ANDQ    $4095, R8
-	MOVQ    10688(AX)(R8*8), R9
-	MOVQ    48(BX), R10
-	ANDQ    R9, R10
-	XORQ    R10, R9
-	MOVQ    R9, 10688(AX)(R8*8)
-	MOVQ    40(BX), R8
-	SHRXQ   R8, R10, R8
-	ORQ     56(BX), R8
-	MOVQ    R8, 56(BX)
-	MOVQ    256(BX), R9                     // admit
-	CMPQ    R9, CX
-	JLE     b10
-
-b9:
-	MOVQ    64(BX), R10                     // admit
-	ANDQ    R8, R10
-	JMP     b11
-
-b10:
-	MOVQ    88(BX), R10                     // admit
-	ANDQ    R8, R10
-	CMOVQEQ R8, R10                         // prefer
-	MOVQ    120(BX), R11                    // accesses
-	ORQ     128(BX), R11
-	ANDQ    R8, R11                         // admit
-	CMOVQNE R11, R10                        // prefer
-	MOVQ    96(BX), R11                     // admit
-	ANDQ    R8, R11
-	CMOVQNE R11, R10                        // prefer
-	MOVQ    72(BX), R11                     // admit
-	ANDQ    R8, R11
-	CMOVQNE R11, R10                        // prefer
-	CMPQ    R9, CX                          // admit
-	CMOVQLT R8, R10
-	MOVQ    64(BX), R11
-	ANDQ    R8, R11
-	ORQ     R11, R10
-
-b11:
-	MOVQ    R10, 352(BX)                    // findEligible
-	TESTQ   R10, R10                        // visit
-	JEQ     b77
-
-b12:
-	MOVQ    CX, 400(BX)                     // choose
-	MOVQ    336(BX), R8
-	MOVQ    344(BX), R9
-	LEAQ    352(BX), R11
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b26
-
-b13:
-	CMPB    393(BX), $0                     // Choose
-	JEQ     b13tob15
-
-b14:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // Choose
-	JNE     b58
-	MOVQ    $0, R8
-
-b15:
-	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b17
-
-b16:
-	TZCNTQ  R10, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R10
-	JMP     b15
-
-b17:
-	MOVQ    352(BX), R9                     // Oldest
+	SUBQ    0(SI), DI
+	ADDQ    DI, 1472(AX)(R12*8)
+	MOVQ    CX, 0(SI)                       // visit
+	MOVQ    R11, DI                         // heldByPipelines
+	ANDQ    R9, DI
+	MOVQ    $4, R12
+	MOVQ    $0, AX
 	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b58
-	MOVQ    $1, R10
+	CMOVQNE R12, AX
+	MOVQ    $2, R12
+	TESTQ   DI, DI
+	CMOVQEQ AX, R12
+	MOVQ    $9223372036854775807, AX        // freeFor
+	CMOVQNE R10, AX
+	ANDNQ   R9, R11, DI                     // firstFree
+	JEQ     b14
+
+b12:
+	MOVQ    $9223372036854775807, DI        // freeFor
+	TESTQ   R14, R9
+	CMOVQNE R13, DI
+	MOVQ    72(SP), R10
+	MOVQ    $9223372036854775807, R11
+	TESTQ   R8, R9
+	CMOVQNE R10, R11
+	MOVQ    88(SP), R8
+	MOVQ    80(SP), R10
+	MOVQ    $9223372036854775807, R13
+	TESTQ   R8, R9
+	CMOVQNE R10, R13
+	MOVQ    $9223372036854775807, R8
+	TESTQ   BX, R9
+	CMOVQNE DX, R8
+	CMPQ    AX, DI                          // firstFree
+	CMOVQGT DI, AX
+	CMPQ    AX, R11
+	CMOVQGT R11, AX
+	CMPQ    AX, R13
+	CMOVQGT R13, AX
+	CMPQ    AX, R8
+	CMOVQGT R8, AX
+	MOVQ    96(SP), DI
+	TESTQ   DI, DI
+	JEQ     b14
+
+b13:
+	MOVBLZX 51(SI), DX                      // firstFree
+	MOVQ    receiver+0(FP), BX              // freeFor
+	MOVQ    51704(BX)(DX*8), DX
+	MOVQ    $9223372036854775807, DI
+	TESTQ   184(SI), R9
+	CMOVQNE DX, DI
+	MOVBLZX 53(SI), DX                      // firstFree
+	MOVQ    51704(BX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   200(SI), R9
+	CMOVQNE DX, R8
+	CMPQ    AX, DI                          // firstFree
+	CMOVQGT DI, AX
+	CMPQ    AX, R8
+	CMOVQGT R8, AX
+
+b14:
+	MOVQ    $9223372036854775807, DX        // hold
+	CMPQ    AX, DX
+	CMOVQLT AX, DX
+	MOVQ    R12, 16(SI)
+	LEAQ    3968(CX), AX
+	CMPQ    DX, AX
+	CMOVQGT AX, DX
+	MOVL    24(SI), AX
+	MOVQ    DX, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, SI
+	SHLXQ   DX, SI, DX
+	TESTQ   R12, R12
+	CMOVQEQ R12, AX
+	CMOVQEQ R12, DX
+	MOVQ    receiver+0(FP), SI
+	ORL     AX, 2504(SI)(BX*4)
+	SHRQ    $6, BX
+	ORQ     DX, 1992(SI)(BX*8)
+	MOVQ    $0, AX
+	JMP     b84
+
+b15:
+	MOVBLZX 848(SI), DX                     // visit
+	MOVQ    CX, 856(SI)
+	MOVQ    792(SI), BX
+	MOVQ    800(SI), DI
+	LEAQ    808(SI), R8
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b29
+
+b16:
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b16tob18
+
+b17:
+	MOVQ    DX, BX                          // Has
+	SHRQ    $6, BX
+	MOVQ    808(SI)(BX*8), BX
+	SHRXQ   DX, BX, BX
+	TESTQ   $1, BX                          // Choose
+	JNE     b65
+	MOVQ    R12, DX
+	MOVQ    $0, BX
 
 b18:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b58
+	TESTQ   DX, DX                          // oldestInWord
+	JEQ     b20
 
 b19:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
-
-b20:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b22
-
-b21:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
-	JMP     b20
-
-b22:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b25
-
-b23:
-	TESTQ   R9, R9                          // Oldest
-	JEQ     b23tob25
-
-b24:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
-
-b25:
-	ADDQ    $1, R10                         // Oldest
+	TZCNTQ  DX, BX                          // oldestInWord
+	ANDQ    864(SI)(BX*8), DX
 	JMP     b18
 
+b20:
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), DI
+	ORQ     824(SI), DI
+	ORQ     832(SI), DI
+	JEQ     b20tob65
+	MOVQ    $1, DI
+
+b21:
+	CMPQ    DI, $4                          // Oldest
+	JGE     b21tob65
+
+b22:
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(DI*8), R9
+	MOVQ    $0, R10
+
+b23:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b25
+
+b24:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b23
+
+b25:
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(DI*8), $0
+	JEQ     b28
+
 b26:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
-	JNE     b33
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b26tob28
 
 b27:
-	CMPQ    384(BX), $64                    // Next
-	JLE     b32
+	MOVQ    2912(SI)(R10*8), R8             // Older
+	MOVQ    2912(SI)(BX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, BX
+	MOVQ    $1, R10
+	CMOVQGE DX, R10
+	MOVQ    R10, DX
 
 b28:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
+	ADDQ    $1, DI                          // Oldest
+	JMP     b21
 
 b29:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JEQ     b31
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b38
 
 b30:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b58
+	MOVQ    840(SI), BX                     // Next
+	CMPQ    BX, $128
+	JLE     b35
 
 b31:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b29
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
 
 b32:
-	MOVBLZX 392(BX), R8                     // Next
-	MOVQ    $-2, R9
-	SHLXQ   R8, R9, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
-	JMP     b58
+	MOVQ    DX, BX                          // From
+	SHRQ    $6, BX
+	MOVQ    808(SI)(BX*8), BX
+	SHRXQ   DX, BX, BX
+	TESTQ   BX, BX
+	JEQ     b34
 
 b33:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JNE     b45
-	MOVQ    $0, R8
+	TZCNTQ  BX, BX                          // From
+	ADDQ    BX, DX
+	MOVBLZX DX, DX
+	JMP     b65
 
 b34:
-	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b36
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b32
 
 b35:
-	TZCNTQ  R10, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R10
-	JMP     b34
+	CMPQ    BX, $64                         // Next
+	JLE     b37
 
 b36:
-	MOVQ    352(BX), R9                     // Oldest
-	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b58
-	MOVQ    $1, R10
+	MOVQ    DX, BX                          // Next
+	SHRQ    $6, BX
+	ANDQ    $1, BX
+	MOVQ    808(SI)(BX*8), DI
+	MOVQ    BX, R8
+	XORQ    $1, R8
+	MOVQ    808(SI)(R8*8), R8
+	SHLQ    $6, BX
+	MOVQ    BX, R9
+	XORQ    $64, R9
+	MOVQ    R8, R10
+	TESTQ   R8, R8
+	CMOVQEQ DI, R10
+	CMOVQEQ BX, R9
+	MOVQ    $-2, R8
+	SHLXQ   DX, R8, DX
+	ANDQ    DX, DI
+	CMOVQNE DI, R10
+	CMOVQNE BX, R9
+	TZCNTQ  R10, DX
+	ADDQ    DX, R9
+	MOVQ    R9, DX
+	JMP     b65
 
 b37:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b58
+	MOVQ    $-2, R8                         // Next
+	SHLXQ   DX, R8, DX
+	ANDQ    R12, DX
+	CMOVQEQ R12, DX
+	TZCNTQ  DX, DX
+	JMP     b65
 
 b38:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b50
+	MOVQ    R12, DX
+	MOVQ    $0, BX
 
 b39:
-	TESTQ   R12, R12                        // oldestInWord
+	TESTQ   DX, DX                          // oldestInWord
 	JEQ     b41
 
 b40:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
+	TZCNTQ  DX, BX                          // oldestInWord
+	ANDQ    864(SI)(BX*8), DX
 	JMP     b39
 
 b41:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b44
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), DI
+	ORQ     824(SI), DI
+	ORQ     832(SI), DI
+	JEQ     b41tob65
+	MOVQ    $1, DI
 
 b42:
-	TESTQ   R9, R9                          // Oldest
-	JEQ     b42tob44
+	CMPQ    DI, $4                          // Oldest
+	JGE     b42tob65
 
 b43:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(DI*8), R9
+	MOVQ    $0, R10
 
 b44:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b37
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b46
 
 b45:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b57
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b44
 
 b46:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R11
-	CMPQ    384(BX), $64                    // Next
-	JLE     b51
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(DI*8), $0
+	JEQ     b49
 
 b47:
-	ADDQ    $1, R8                          // Next
-	MOVBLZX R8, R8
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b47tob49
 
 b48:
-	MOVQ    R8, R10                         // From
-	SHRQ    $6, R10
-	MOVQ    352(BX)(R10*8), R10
-	SHRXQ   R8, R10, R10
-	TESTQ   R10, R10
-	JEQ     b50
+	MOVQ    2912(SI)(R10*8), R8             // Older
+	MOVQ    2912(SI)(BX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, BX
+	MOVQ    $1, R10
+	CMOVQGE DX, R10
+	MOVQ    R10, DX
 
 b49:
-	TZCNTQ  R10, R10                        // From
-	ADDQ    R10, R8
-	MOVBLZX R8, R8
-	JMP     b52
+	ADDQ    $1, DI                          // Oldest
+	JMP     b42
 
 b50:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b48
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b64
 
 b51:
-	MOVQ    $-2, R12                        // Next
-	SHLXQ   R8, R12, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
+	MOVBLZX 0(DI)(DX*1), BX                 // Choose
+	MOVQ    840(SI), R8                     // Next
+	CMPQ    R8, $128
+	JLE     b56
 
 b52:
-	MOVBLZX 392(BX), R10                    // Choose
-	CMPQ    R8, R10
-	JLS     b54
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
 
 b53:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R11
-	JEQ     b58
+	MOVQ    DX, R8                          // From
+	SHRQ    $6, R8
+	MOVQ    808(SI)(R8*8), R8
+	SHRXQ   DX, R8, R8
+	TESTQ   R8, R8
+	JEQ     b55
 
 b54:
-	MOVQ    R11, R8                         // From
-	SHRQ    $6, R8
-	MOVQ    352(BX)(R8*8), R8
-	SHRXQ   R11, R8, R8
-	TESTQ   R8, R8
-	JEQ     b56
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, DX
+	MOVBLZX DX, DX
+	JMP     b59
 
 b55:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R11
-	MOVBLZX R11, R8
-	JMP     b58
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b53
 
 b56:
-	ANDQ    $-64, R11                       // From
-	ADDQ    $64, R11
-	MOVBLZX R11, R11
-	JMP     b54
+	CMPQ    R8, $64                         // Next
+	JLE     b58
+
+b57:
+	MOVQ    DX, R8                          // Next
+	SHRQ    $6, R8
+	ANDQ    $1, R8
+	MOVQ    808(SI)(R8*8), R9
+	MOVQ    R8, R10
+	XORQ    $1, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHLQ    $6, R8
+	MOVQ    R8, R11
+	XORQ    $64, R11
+	MOVQ    R10, R13
+	TESTQ   R10, R10
+	CMOVQEQ R9, R13
+	CMOVQEQ R8, R11
+	MOVQ    $-2, R10
+	SHLXQ   DX, R10, DX
+	ANDQ    DX, R9
+	CMOVQNE R9, R13
+	CMOVQNE R8, R11
+	TZCNTQ  R13, DX
+	ADDQ    DX, R11
+	MOVQ    R11, DX
+	JMP     b59
 
 b58:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b59
+	MOVQ    $-2, R10                        // Next
+	SHLXQ   DX, R10, DX
+	ANDQ    R12, DX
+	CMOVQEQ R12, DX
+	TZCNTQ  DX, DX
+
+b59:
+	MOVBLZX 848(SI), R8                     // Choose
+	CMPQ    DX, R8
+	JLS     b61
 
 b60:
-	IMUL3Q  $712, R8, R10                   // choose
-	ADDQ    R10, R9
-	MOVQ    352(BX), R10
-	MOVQ    64(R9), R11
-	TESTQ   R11, R10
-	JEQ     b61
+	MOVBLZX 0(DI)(DX*1), DI                 // Choose
+	CMPQ    DI, BX
+	JEQ     b65
+
+b61:
+	MOVQ    BX, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHRXQ   BX, DX, DX
+	TESTQ   DX, DX
+	JEQ     b63
 
 b62:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), R8                      // visit
-	XORQ    R11, R8
-	MOVQ    R8, 56(BX)
-	LEAQ    1(CX), R12
-	MOVQ    R12, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    R8, R10                         // passOver
-	POPCNTQ R10, R8                         // add
-	ADDQ    R8, 1416(AX)
-	MOVQ    120(BX), R8
-	ANDQ    R10, R8
-	POPCNTQ R8, R8
-	ADDQ    R8, 1424(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R8
-	ADDQ    R8, 1432(AX)
-	MOVBLZX 144(R9), R8                     // issue
-	CMPB    13(R9), $0
-	MOVQ    CX, R10
-	JEQ     b64
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, BX
+	MOVBLZX BX, DX
+	JMP     b65
 
 b63:
-	MOVQ    45552(AX)(R8*8), R10            // collect
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	ADDQ    $1, R10
-	MOVQ    264(BX), R12
-	MOVQ    R12, R13
-	CMPQ    R10, R12
-	CMOVQLE R10, R13
-	CMOVQLT R12, R10
-	MOVQ    R13, 256(BX)
-	MOVQ    R10, 264(BX)
-	MOVQ    43504(AX)(R8*8), R10
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	MOVQ    R10, 45552(AX)(R8*8)
-
-b64:
-	MOVLQSX 0(R9), R12                      // issue
-	LEAQ    (R12)(R10*1), R13               // reserve
-	MOVQ    R13, 43504(AX)(R8*8)
-	ADDQ    R12, 47600(AX)(R8*8)
-	MOVBLZX 9(R9), R8                       // dequeue
-	ANDQ    $15, R8
-	XORQ    R11, 64(BX)(R8*8)
-	MOVQ    48(R9), R11
-	SARQ    $3, R11                         // cycle
-	SUBQ    CX, R11                         // dequeue
-	SUBQ    R11, 1288(AX)(R8*8)
-	MOVQ    56(R9), R8
-	SUBQ    R8, 8(BX)
-	MOVLQSX 4(R9), R8                       // issue
-	LEAQ    0(R8)(R10*8), R8
-	MOVBLZX 8(R9), R11                      // post
-	ANDQ    $63, R11
-	MOVQ    R8, 152(R9)(R11*8)
-	MOVBLZX 14(R9), R11                     // issue
-	TESTQ   R11, R11
-	JEQ     b70
+	ANDQ    $-64, BX                        // From
+	ADDQ    $64, BX
+	MOVBLZX BX, BX
+	JMP     b61
 
 b65:
-	TESTQ   $1, R11                         // issue
-	JNE     b66
+	MOVQ    64(SI), BX                      // visit
+	CMPQ    DX, 72(SI)
+	JCC     b66
 
 b67:
-	MOVBLZX 14(R9), R8                      // issue
-	TESTQ   $2, R8
-	JNE     b68
+	IMUL3Q  $704, DX, DI                    // visit
+	ADDQ    DI, BX
+	MOVQ    64(BX), DI
+	TESTQ   DI, R12
+	JNE     b70
 
-b69:
-	MOVBLZX 8(R9), R8                       // issue
-	CMPQ    R8, $64
-	JCC     outOfRange
-	MOVQ    152(R9)(R8*8), R8
+b68:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b69
 
 b70:
-	MOVQ    CX, R10                         // at
-	SHLQ    $3, R10
-	MOVLQSX 20(R9), R11                     // issue
-	LEAQ    0(R11)(CX*8), R11
-	MOVBLZX 16(R9), R12                     // firstWaits
-	ANDQ    $63, R12
-	MOVQ    152(R9)(R12*8), R12
-	MOVBLZX 17(R9), R13
-	ANDQ    $63, R13
-	MOVQ    152(R9)(R13*8), R13
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	MOVBQSX 18(R9), R13                     // issue
-	ANDQ    R13, R8
-	CMPQ    R11, R12
-	CMOVQLT R12, R11
-	CMPQ    R11, R8
-	CMOVQLT R8, R11
-	MOVQ    R11, R8
-	SUBQ    R10, R8
-	CMPQ    R8, $31744
-	JGT     b71
+	MOVQ    8(SI), R8                       // charge
+	MOVQ    16(SI), R9
+	ORQ     R8, R9
+	TZCNTQ  R9, R9
+	MOVQ    CX, R10
+	SUBQ    0(SI), R10
+	ADDQ    R10, 1472(AX)(R9*8)
+	MOVQ    152(SI), R9                     // visit
+	XORQ    DI, R9
+	MOVQ    R9, 152(SI)
+	MOVB    DX, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), DX
+	MOVQ    DX, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    808(SI), DX
+	ANDQ    R9, DX
+	POPCNTQ DX, R10                         // add
+	ADDQ    R10, 1424(AX)
+	MOVQ    216(SI), R10
+	ANDQ    DX, R10
+	POPCNTQ R10, R10
+	ADDQ    R10, 1432(AX)
+	ANDQ    224(SI), DX
+	POPCNTQ DX, DX
+	ADDQ    DX, 1440(AX)
+	MOVBLZX 144(BX), DX                     // issue
+	MOVLQSX 0(BX), R10
+	LEAQ    (R10)(CX*1), R11                // reserve
+	MOVQ    R11, 51704(AX)(DX*8)
+	ADDQ    R10, 56824(AX)(DX*8)
+	MOVBLZX 9(BX), DX                       // dequeue
+	ANDQ    $15, DX
+	XORQ    DI, 160(SI)(DX*8)
+	MOVQ    48(BX), DI
+	SARQ    $3, DI                          // cycle
+	SUBQ    CX, DI                          // dequeue
+	SUBQ    DI, 1296(AX)(DX*8)
+	SUBQ    56(BX), R8
+	MOVQ    R8, 8(SI)
+	MOVLQSX 4(BX), DX                       // issue
+	LEAQ    0(DX)(CX*8), DX
+	CMPB    14(BX), $0
+	JEQ     b75
+
+b71:
+	MOVQ    104(BX), DX                     // access
+	MOVQ    136(BX), DI
+	CMPQ    DI, 112(BX)
+	JCC     outOfRange
+	PREFETCHT0 64(DX)(DI*4)
+	CMPB    12(BX), $0
+	JNE     b73
 
 b72:
-	MOVQ    R11, 48(R9)                     // issue
-	MOVBLZX 41(R9), R8                      // enqueue
-	ANDQ    $15, R8
-	MOVQ    64(R9), R10
-	ORQ     R10, 64(BX)(R8*8)
-	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 144(R9)
-	MOVQ    R11, R8
-	ANDQ    $7, R8
-	SARQ    $3, R11                         // cycle
-	LEAQ    1(CX), R10                      // enqueue
-	MOVQ    R11, R12
-	SUBQ    R10, R12
-	ADDQ    R12, 1224(AX)(R8*8)
-	LEAQ    ·oneWaiting(SB), R10
-	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 56(R9)
-	ADDQ    R8, 8(BX)
-	MOVQ    R11, R8                         // sleep
-	ANDQ    $4095, R8
-	MOVQ    72(R9), R10
-	ORQ     R10, 10688(AX)(R8*8)
-	MOVWLZX 24(BX), R10
-	ORW     R10, 2496(AX)(R8*2)             // visitAt
-	SHRQ    $6, R8
-	MOVQ    $1, R10
-	SHLXQ   R11, R10, R10
-	ORQ     R10, 1984(AX)(R8*8)
-	MOVUPS  32(R9), X0                      // step
-	MOVUPS  X0, 0(R9)
-	MOVQ    128(R9), R8
-	ADDQ    $1, R8
-	MOVQ    R8, 128(R9)
-	MOVQ    80(R9), R10
-	CMPQ    R8, 88(R9)
-	JCC     outOfRange
-	MOVL    0(R10)(R8*4), R8
-	CMPQ    R8, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R8
-	ADDQ    792(AX), R8
-	MOVUPS  0(R8), X0
-	MOVUPS  X0, 16(R9)
-	MOVUPS  16(R8), X0
-	MOVUPS  X0, 32(R9)
-
-b73:
-	LEAQ    1(CX), R8                       // visit
-	MOVQ    256(BX), R9                     // planVisit
-	CMPQ    R9, R8
-	JLE     b76
+	MOVQ    1200(AX), R8                    // access
+	MOVL    0(DX)(DI*4), DX
+	ADDQ    $1, 0(R8)                       // Shared
+	MOVQ    DX, R10                         // Passes
+	ANDQ    $255, R10
+	ADDQ    R10, 8(R8)                      // Shared
+	MOVQ    DX, R11                         // Conflicts
+	SHRQ    $8, R11
+	ANDQ    $255, R11
+	ADDQ    R11, 16(R8)                     // Shared
+	MOVQ    664(R8), R11
+	CMPQ    CX, R11
+	CMOVQGE CX, R11
+	MOVQ    96(R8), R12
+	IMULQ   R12, R10
+	SHRQ    $24, DX                         // Collisions
+	IMULQ   112(R8), DX                     // Shared
+	ADDQ    DX, R10
+	ADDQ    R10, 40(R8)                     // holdBanks
+	ADDQ    R10, R11
+	MOVQ    R11, 664(R8)
+	MOVBLZX 672(R8), DX
+	MOVQ    R11, 680(R8)(DX*8)
+	ADDQ    $1, DX
+	MOVBLZX DX, R10
+	MOVB    DX, 672(R8)
+	MOVQ    88(R8), DX
+	MOVBLZX DX, DX
+	SUBQ    DX, R10
+	MOVBLZX R10, DX
+	MOVQ    680(R8)(DX*8), DX
+	SUBQ    R12, R11                        // Shared
+	ADDQ    104(R8), R11
+	ADDQ    $1, DI                          // access
+	MOVQ    DI, 136(BX)
 
 b74:
-	ANDQ    $4095, R8                       // wake
-	MOVQ    10688(AX)(R8*8), R10
-	MOVQ    48(BX), R11
-	ANDQ    R10, R11
-	XORQ    R11, R10
-	MOVQ    R10, 10688(AX)(R8*8)
-	MOVQ    40(BX), R10
-	SHRXQ   R10, R11, R10
-	ORQ     56(BX), R10
-	MOVQ    R10, 56(BX)
-	TESTQ   64(BX), R10                     // planVisit
-	JNE     b76
+	MOVBLZX 144(BX), DI                     // access
+	MOVQ    51704(AX)(DI*8), R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, 51704(AX)(DI*8)
+	LEAQ    1(CX), DX
+	CMPQ    R11, DX
+	CMOVQLT DX, R11
+	MOVLQSX 4(BX), DX
+	LEAQ    0(DX)(R11*8), DX
 
 b75:
-	MOVWLZX 24(BX), R11                     // planVisit
-	MOVWLZX 2496(AX)(R8*2), R12             // cancel
-	ANDNQ   R12, R11, R12
-	MOVW    R12, 2496(AX)(R8*2)
-	MOVQ    120(BX), R8                     // accesses
-	ORQ     128(BX), R8
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R13
-	TESTQ   R10, R10
-	CMOVQNE R12, R13
-	MOVQ    $2, R12
-	TESTQ   R8, R10
-	CMOVQEQ R13, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3969(CX), BX
-	CMPQ    R9, BX
-	CMOVQGT BX, R9
-	MOVQ    R9, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R8
-	TESTQ   R12, R12
-	CMOVQEQ R12, R11
-	CMOVQEQ R12, R8
-	ORW     R11, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	ORQ     R8, 1984(AX)(BX*8)
-	MOVQ    $0, BX
-	JMP     b78
-
-b76:
-	MOVWLZX 24(BX), R8                      // planVisit
-	MOVQ    $0, R9
-	CMPQ    56(BX), $0
-	CMOVQNE R8, R9
-	MOVQ    R9, BX
-	JMP     b78
-
-b77:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R11
-	TESTQ   R8, R8
-	CMOVQNE R12, R11
-	MOVQ    $2, R12
-	TESTQ   R10, R8
-	CMOVQEQ R11, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3968(CX), R8
-	CMPQ    R9, R8
-	CMOVQGT R8, R9
-	MOVWLZX 24(BX), BX
-	MOVQ    R9, R8                          // visitIfAny
-	ANDQ    $4095, R8
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R9
-	TESTQ   R12, R12
-	CMOVQEQ R12, BX
-	CMOVQEQ R12, R9
-	ORW     BX, 2496(AX)(R8*2)
-	SHRQ    $6, R8
-	ORQ     R9, 1984(AX)(R8*8)
-	MOVQ    $0, BX
+	MOVBLZX 8(BX), DI                       // post
+	ANDQ    $63, DI
+	MOVQ    DX, 152(BX)(DI*8)
+	CMPB    15(BX), $0                      // issue
+	JNE     b76
 
 b78:
-	ORQ     BX, SI                          // visitUntilStop
-	TESTQ   DX, DX
-	MOVQ    DI, BX
-	JNE     b8
+	MOVQ    CX, DI                          // at
+	SHLQ    $3, DI
+	MOVLQSX 20(BX), R8                      // issue
+	LEAQ    0(R8)(CX*8), R8
+	MOVBLZX 16(BX), R10                     // firstWaits
+	ANDQ    $63, R10
+	MOVQ    152(BX)(R10*8), R10
+	MOVBLZX 17(BX), R11
+	ANDQ    $63, R11
+	MOVQ    152(BX)(R11*8), R11
+	CMPQ    R10, R11
+	CMOVQLT R11, R10
+	MOVBQSX 18(BX), R11                     // issue
+	ANDQ    R11, DX
+	CMPQ    R8, R10
+	CMOVQLT R10, R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	ADDQ    $31744, DI
+	CMPQ    R8, DI
+	JGT     b81
 
 b79:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), DX
-	MOVQ    DX, BX                          // take
-	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, R8
-	MOVQ    1984(AX)(BX*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JNE     b79tob6
+	CMPB    10(AX), $0                      // issue
+	JEQ     b82
 
 b80:
-	ANDQ    $-64, DX                        // next
-
-b81:
-	LEAQ    4097(CX), BX                    // next
-	CMPQ    DX, BX
-	JGE     b81tob85
+	MOVQ    1144(AX), DX                    // issue
+	MOVL    24(BX), DI
+	CMPQ    DI, 1152(AX)
+	JCC     outOfRange
+	CMPQ    0(DX)(DI*8), R8
+	JGT     b81
 
 b82:
+	MOVQ    R8, 48(BX)                      // issue
+	MOVBLZX 41(BX), DX                      // enqueue
+	ANDQ    $15, DX
+	MOVQ    64(BX), DI
+	ORQ     DI, 160(SI)(DX*8)
+	MOVBLZX 48(SI)(DX*1), DX
+	MOVB    DX, 144(BX)
+	MOVQ    R8, DX
+	ANDQ    $7, DX
+	SARQ    $3, R8
+	LEAQ    1(CX), DI
+	MOVQ    R8, R10
+	SUBQ    DI, R10
+	ADDQ    R10, 1232(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), DI
+	MOVQ    0(DI)(DX*8), DX
+	MOVQ    DX, 56(BX)
+	ADDQ    DX, 8(SI)
+	MOVQ    R8, DX                          // sleep
+	ANDQ    $4095, DX
+	MOVQ    72(BX), DI
+	ORQ     DI, 18888(AX)(DX*8)
+	MOVL    24(SI), DI
+	ORL     DI, 2504(AX)(DX*4)              // visitAt
+	SHRQ    $6, DX
+	MOVQ    $1, DI
+	SHLXQ   R8, DI, DI
+	ORQ     DI, 1992(AX)(DX*8)
+	MOVUPS  32(BX), X0                      // step
+	MOVUPS  X0, 0(BX)
+	MOVQ    128(BX), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 128(BX)
+	MOVQ    80(BX), DI
+	CMPQ    DX, 88(BX)
+	JCC     outOfRange
+	MOVL    0(DI)(DX*4), DX
+	CMPQ    DX, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    800(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(BX)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(BX)
+
+b83:
+	MOVL    24(SI), DX                      // visit
+	MOVQ    $0, BX
+	TESTQ   R9, R9
+	CMOVQNE DX, BX
+	MOVQ    AX, SI
+	MOVQ    BX, AX
+
+b84:
+	MOVQ    64(SP), DI                      // visitUntilStop
+	ORQ     AX, DI
+	MOVQ    56(SP), BX
+	TESTQ   BX, BX
+	JNE     b84tob8
+
+b85:
+	MOVQ    CX, 840(SI)                     // visitUntilStop
+	LEAQ    1(CX), AX
+	MOVQ    AX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(SI)(DX*4), BX
+	MOVL    $0, 2504(SI)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, R8
+	SHLXQ   AX, R8, R8
+	MOVQ    1992(SI)(DX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1992(SI)(DX*8)
+	ORQ     BX, DI                          // visitUntilStop
+	JNE     b85tob6
+
+b86:
+	ANDQ    $-64, AX                        // next
+
+b87:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    AX, DX
+	JGE     b87tob91
+
+b88:
+	MOVQ    AX, DX                          // next
+	ANDQ    $4095, DX
+	SHRQ    $6, DX
+	MOVQ    1992(SI)(DX*8), DX
+	TESTQ   DX, DX
+	JEQ     b90
+
+b89:
+	TZCNTQ  DX, CX                          // next
+	ADDQ    CX, AX
+	MOVQ    AX, CX
+	JMP     b91
+
+b90:
+	ADDQ    $64, AX                         // next
+	JMP     b87
+
+b91:
+	MOVQ    CX, AX                          // take
+	ANDQ    $4095, AX
+	MOVL    2504(SI)(AX*4), BX
+	MOVL    $0, 2504(SI)(AX*4)
+	SHRQ    $6, AX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, DX
+	MOVQ    1992(SI)(AX*8), DI
+	ANDNQ   DI, DX, DX
+	MOVQ    DX, 1992(SI)(AX*8)
+	MOVQ    $-7046029254386353131, AX       // firstScheduler
+	IMULQ   CX, AX
+	SHRQ    $32, AX
+	IMULQ   16(SI), AX
+	SHRQ    $32, AX
+	MOVQ    $65535, DX                      // round
+	SHLXQ   AX, DX, DX
+	MOVQ    SI, AX
+	JMP     b6
+
+b92:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORL     BX, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	ORQ     SI, 1992(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
+
+b64:
+	MOVQ    BX, 0(SP)                       // visit
+	MOVQ    DI, 8(SP)
+	MOVQ    R8, 16(SP)
+	MOVQ    CX, 120(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    R12, 128(SP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    120(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    128(SP), R12
+	JMP     b65
+
+b66:
+	CALL    ·asmgen_panic_2(SB)             // visit
+	UNDEF
+
+b69:
+	CALL    ·asmgen_panic_3(SB)             // visit
+	UNDEF
+
+b73:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    BX, 8(SP)
+	MOVQ    CX, 16(SP)
+	MOVQ    CX, 120(SP)
+	MOVQ    BX, pointers_2+24(FP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    R9, 136(SP)
+	CALL    ·asmgen_SM_accessL1(SB)
+	MOVQ    24(SP), AX
+	MOVQ    32(SP), CX
+	MOVQ    CX, DX
+	MOVQ    120(SP), CX
+	MOVQ    pointers_2+24(FP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    136(SP), R9
+	MOVQ    AX, R11
+	MOVQ    receiver+0(FP), AX
+	JMP     b74
+
+b76:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    BX, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 120(SP)
+	MOVQ    BX, pointers_2+24(FP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    R9, 136(SP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b76tob83
+
+b77:
+	MOVQ    pointers_2+24(FP), BX           // issue
+	MOVBLZX 8(BX), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(BX)(AX*8), AX
+	MOVQ    120(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    136(SP), R9
+	JMP     b78
+
+b81:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    BX, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 120(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    R9, 136(SP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    120(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    136(SP), R9
+	JMP     b83
+
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b16tob18:
+	MOVQ    R12, DX
+	MOVQ    $0, BX
+	JMP     b18
+
+b20tob65:
+	MOVQ    BX, DX
+	JMP     b65
+
+b21tob65:
+	MOVQ    BX, DX
+	JMP     b65
+
+b26tob28:
+	MOVQ    $1, DX
+	MOVQ    R10, BX
+	JMP     b28
+
+b41tob65:
+	MOVQ    BX, DX
+	JMP     b65
+
+b42tob65:
+	MOVQ    BX, DX
+	JMP     b65
+
+b47tob49:
+	MOVQ    $1, DX
+	MOVQ    R10, BX
+	JMP     b49
+
+b84tob8:
+	MOVQ    SI, AX
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), SI
+	JMP     b8
+
+b85tob6:
+	MOVQ    AX, CX
+	MOVQ    SI, AX
+	MOVQ    48(SP), DX
+	MOVQ    DI, BX
+	JMP     b6
+
+b87tob91:
+	MOVQ    $9223372036854775807, CX
+	JMP     b91
+
+b76tob83:
+	MOVQ    receiver+0(FP), AX
+	MOVQ    120(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    136(SP), R9
+	JMP     b83
+
+outOfRange:
+	CALL    ·asmgen_panic_0(SB)
+	UNDEF
+
+// visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == true && receiver.fetchMisses == false
+TEXT ·asmgen_loop_1(SB), 0, $104-40
+	NO_LOCAL_POINTERS
+	MOVQ    receiver+0(FP), AX
+	MOVQ    840(AX), CX                     // visitUntilStop
+	MOVQ    CX, DX                          // next
+	ANDQ    $-64, DX
+
+b1:
+	LEAQ    4096(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b1tob5
+
+b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
+	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
+	JEQ     b4
+
+b3:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
+
+b5:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, SI
+	SHLXQ   CX, SI, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+
+b6:
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b93
+
+b7:
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
+
+b8:
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	MOVQ    CX, R9                          // wake
+	ANDQ    $4095, R9
+	MOVQ    18888(AX)(R9*8), R10
+	MOVQ    304(SI), R11
+	ANDQ    R10, R11
+	XORQ    R11, R10
+	MOVQ    R10, 18888(AX)(R9*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R11, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVQ    88(SI), R10                     // eligible
+	CMPQ    R10, CX
+	JLE     b10
+
+b9:
+	MOVQ    160(SI), R11                    // eligible
+	ANDQ    R9, R11
+	JMP     b11
+
+b10:
+	MOVQ    184(SI), R11                    // bestClaim
+	ANDQ    R9, R11
+	CMOVQEQ R9, R11
+	MOVQ    216(SI), R12
+	ORQ     224(SI), R12
+	ANDQ    R9, R12
+	CMOVQNE R12, R11
+	MOVQ    192(SI), R12
+	ANDQ    R9, R12
+	CMOVQNE R12, R11
+	MOVQ    168(SI), R12
+	ANDQ    R9, R12
+	CMOVQNE R12, R11
+	CMPQ    R10, CX                         // eligible
+	CMOVQLT R9, R11
+	MOVQ    160(SI), R12
+	ANDQ    R9, R12
+	ORQ     R12, R11
+
+b11:
+	MOVQ    R11, 808(SI)                    // visit
+	TESTQ   R11, R11
+	JNE     b13
+
+b12:
+	MOVQ    8(SI), R11                      // charge
+	ORQ     16(SI), R11
+	TZCNTQ  R11, R11
+	MOVQ    CX, R12
+	SUBQ    0(SI), R12
+	ADDQ    R12, 1472(AX)(R11*8)
+	MOVQ    CX, 0(SI)                       // visit
+	MOVQ    216(SI), R11                    // accesses
+	ORQ     224(SI), R11
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R13
+	TESTQ   R9, R9
+	CMOVQNE R12, R13
+	MOVQ    $2, R12
+	TESTQ   R11, R9
+	CMOVQEQ R13, R12
+	MOVQ    R12, 16(SI)                     // hold
+	LEAQ    3968(CX), R9
+	CMPQ    R10, R9
+	CMOVQGT R9, R10
+	MOVL    24(SI), SI
+	MOVQ    R10, R9                         // visitIfAny
+	ANDQ    $4095, R9
+	MOVQ    $1, R11
+	SHLXQ   R10, R11, R10
+	TESTQ   R12, R12
+	CMOVQEQ R12, SI
+	CMOVQEQ R12, R10
+	ORL     SI, 2504(AX)(R9*4)
+	SHRQ    $6, R9
+	ORQ     R10, 1992(AX)(R9*8)
+	MOVQ    $0, SI
+	JMP     b85
+
+b13:
+	MOVBLZX 848(SI), R9                     // visit
+	MOVQ    CX, 856(SI)
+	MOVQ    792(SI), R10
+	MOVQ    800(SI), R12
+	LEAQ    808(SI), R13
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b27
+
+b14:
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b14tob16
+
+b15:
+	MOVQ    R9, R10                         // Has
+	SHRQ    $6, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHRXQ   R9, R10, R10
+	TESTQ   $1, R10                         // Choose
+	JNE     b63
+	MOVQ    R11, R9
+	MOVQ    $0, R10
+
+b16:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b18
+
+b17:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b16
+
+b18:
+	MOVQ    808(SI), R9                     // Oldest
+	TESTQ   R9, R9
+	SETNE   R9
+	MOVBLZX R9, R9
+	MOVQ    816(SI), R12
+	ORQ     824(SI), R12
+	ORQ     832(SI), R12
+	JEQ     b18tob63
+	MOVQ    $1, R12
+
+b19:
+	CMPQ    R12, $4                         // Oldest
+	JGE     b19tob63
+
+b20:
+	MOVQ    R12, R13                        // Oldest
+	SHLQ    $6, R13
+	MOVBLZX R13, R13
+	CMPQ    R12, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R12*8), R14
+	MOVQ    DX, 48(SP)
+	MOVQ    $0, DX
+
+b21:
+	TESTQ   R14, R14                        // oldestInWord
+	JEQ     b23
+
+b22:
+	TZCNTQ  R14, DX                         // oldestInWord
+	ADDQ    R13, DX
+	MOVBLZX DX, DX
+	ANDQ    864(SI)(DX*8), R14
+	JMP     b21
+
+b23:
+	CMPQ    R12, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R12*8), $0
+	JEQ     b26
+
+b24:
+	TESTQ   R9, R9                          // Oldest
+	JEQ     b24tob26
+
+b25:
+	MOVQ    2912(SI)(DX*8), R13             // Older
+	MOVQ    2912(SI)(R10*8), R14
+	CMPQ    R13, R14                        // Oldest
+	CMOVQLT DX, R10
+	MOVQ    $1, DX
+	CMOVQGE R9, DX
+	MOVQ    DX, R9
+
+b26:
+	ADDQ    $1, R12                         // Oldest
+	MOVQ    48(SP), DX
+	JMP     b19
+
+b27:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b36
+
+b28:
+	MOVQ    840(SI), R10                    // Next
+	CMPQ    R10, $128
+	JLE     b33
+
+b29:
+	ADDQ    $1, R9                          // Next
+	MOVBLZX R9, R9
+
+b30:
+	MOVQ    R9, R10                         // From
+	SHRQ    $6, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHRXQ   R9, R10, R10
+	TESTQ   R10, R10
+	JEQ     b32
+
+b31:
+	TZCNTQ  R10, R10                        // From
+	ADDQ    R10, R9
+	MOVBLZX R9, R9
+	JMP     b63
+
+b32:
+	ANDQ    $-64, R9                        // From
+	ADDQ    $64, R9
+	MOVBLZX R9, R9
+	JMP     b30
+
+b33:
+	CMPQ    R10, $64                        // Next
+	JLE     b35
+
+b34:
+	MOVQ    R9, R10                         // Next
+	SHRQ    $6, R10
+	ANDQ    $1, R10
+	MOVQ    808(SI)(R10*8), R12
+	MOVQ    R10, R13
+	XORQ    $1, R13
+	MOVQ    808(SI)(R13*8), R13
+	SHLQ    $6, R10
+	MOVQ    R10, R14
+	XORQ    $64, R14
+	MOVQ    DX, 48(SP)
+	MOVQ    R13, DX
+	TESTQ   R13, R13
+	CMOVQEQ R12, DX
+	CMOVQEQ R10, R14
+	MOVQ    $-2, R13
+	SHLXQ   R9, R13, R9
+	ANDQ    R9, R12
+	CMOVQNE R12, DX
+	CMOVQNE R10, R14
+	TZCNTQ  DX, DX
+	ADDQ    DX, R14
+	MOVQ    48(SP), DX
+	MOVQ    R14, R9
+	JMP     b63
+
+b35:
+	MOVQ    $-2, R13                        // Next
+	SHLXQ   R9, R13, R9
+	ANDQ    R11, R9
+	CMOVQEQ R11, R9
+	TZCNTQ  R9, R9
+	JMP     b63
+
+b36:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b48
+	MOVQ    R11, R9
+	MOVQ    $0, R10
+
+b37:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b39
+
+b38:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b37
+
+b39:
+	MOVQ    808(SI), R9                     // Oldest
+	TESTQ   R9, R9
+	SETNE   R9
+	MOVBLZX R9, R9
+	MOVQ    816(SI), R12
+	ORQ     824(SI), R12
+	ORQ     832(SI), R12
+	JEQ     b39tob63
+	MOVQ    $1, R12
+
+b40:
+	CMPQ    R12, $4                         // Oldest
+	JGE     b40tob63
+
+b41:
+	MOVQ    R12, R13                        // Oldest
+	SHLQ    $6, R13
+	MOVBLZX R13, R13
+	CMPQ    R12, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R12*8), R14
+	MOVQ    DX, 48(SP)
+	MOVQ    $0, DX
+
+b42:
+	TESTQ   R14, R14                        // oldestInWord
+	JEQ     b44
+
+b43:
+	TZCNTQ  R14, DX                         // oldestInWord
+	ADDQ    R13, DX
+	MOVBLZX DX, DX
+	ANDQ    864(SI)(DX*8), R14
+	JMP     b42
+
+b44:
+	CMPQ    R12, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R12*8), $0
+	JEQ     b47
+
+b45:
+	TESTQ   R9, R9                          // Oldest
+	JEQ     b45tob47
+
+b46:
+	MOVQ    2912(SI)(DX*8), R13             // Older
+	MOVQ    2912(SI)(R10*8), R14
+	CMPQ    R13, R14                        // Oldest
+	CMOVQLT DX, R10
+	MOVQ    $1, DX
+	CMOVQGE R9, DX
+	MOVQ    DX, R9
+
+b47:
+	ADDQ    $1, R12                         // Oldest
+	MOVQ    48(SP), DX
+	JMP     b40
+
+b48:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b62
+
+b49:
+	MOVBLZX 0(R12)(R9*1), R10               // Choose
+	MOVQ    840(SI), R13                    // Next
+	CMPQ    R13, $128
+	JLE     b54
+
+b50:
+	ADDQ    $1, R9                          // Next
+	MOVBLZX R9, R9
+
+b51:
+	MOVQ    R9, R13                         // From
+	SHRQ    $6, R13
+	MOVQ    808(SI)(R13*8), R13
+	SHRXQ   R9, R13, R13
+	TESTQ   R13, R13
+	JEQ     b53
+
+b52:
+	TZCNTQ  R13, R13                        // From
+	ADDQ    R13, R9
+	MOVBLZX R9, R9
+	JMP     b57
+
+b53:
+	ANDQ    $-64, R9                        // From
+	ADDQ    $64, R9
+	MOVBLZX R9, R9
+	JMP     b51
+
+b54:
+	CMPQ    R13, $64                        // Next
+	JLE     b56
+
+b55:
+	MOVQ    R9, R13                         // Next
+	SHRQ    $6, R13
+	ANDQ    $1, R13
+	MOVQ    808(SI)(R13*8), R14
+	MOVQ    DX, 48(SP)
+	MOVQ    R13, DX
+	XORQ    $1, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHLQ    $6, R13
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    R13, R8
+	XORQ    $64, R8
+	MOVQ    BX, 56(SP)
+	MOVQ    DX, BX
+	TESTQ   DX, DX
+	CMOVQEQ R14, BX
+	CMOVQEQ R13, R8
+	MOVQ    $-2, DX
+	SHLXQ   R9, DX, DX
+	ANDQ    DX, R14
+	CMOVQNE R14, BX
+	CMOVQNE R13, R8
+	TZCNTQ  BX, DX
+	ADDQ    DX, R8
+	MOVQ    48(SP), DX
+	MOVQ    56(SP), BX
+	MOVQ    R8, R9
+	MOVQ    pointers_0+8(FP), R8
+	JMP     b57
+
+b56:
+	MOVQ    $-2, R13                        // Next
+	SHLXQ   R9, R13, R9
+	ANDQ    R11, R9
+	CMOVQEQ R11, R9
+	TZCNTQ  R9, R9
+
+b57:
+	MOVBLZX 848(SI), R13                    // Choose
+	CMPQ    R9, R13
+	JLS     b59
+
+b58:
+	MOVBLZX 0(R12)(R9*1), R12               // Choose
+	CMPQ    R12, R10
+	JEQ     b63
+
+b59:
+	MOVQ    R10, R9                         // From
+	SHRQ    $6, R9
+	MOVQ    808(SI)(R9*8), R9
+	SHRXQ   R10, R9, R9
+	TESTQ   R9, R9
+	JEQ     b61
+
+b60:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R10
+	MOVBLZX R10, R9
+	JMP     b63
+
+b61:
+	ANDQ    $-64, R10                       // From
+	ADDQ    $64, R10
+	MOVBLZX R10, R10
+	JMP     b59
+
+b63:
+	MOVQ    64(SI), R10                     // visit
+	CMPQ    R9, 72(SI)
+	JCC     b64
+
+b65:
+	IMUL3Q  $704, R9, R12                   // visit
+	ADDQ    R12, R10
+	MOVQ    64(R10), R12
+	TESTQ   R12, R11
+	JNE     b68
+
+b66:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b67
+
+b68:
+	MOVQ    8(SI), R11                      // charge
+	MOVQ    16(SI), R13
+	ORQ     R11, R13
+	TZCNTQ  R13, R13
+	MOVQ    CX, R14
+	SUBQ    0(SI), R14
+	ADDQ    R14, 1472(AX)(R13*8)
+	MOVQ    152(SI), R13                    // visit
+	XORQ    R12, R13
+	MOVQ    R13, 152(SI)
+	MOVB    R9, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), R9
+	MOVQ    R9, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    808(SI), R9
+	ANDQ    R13, R9
+	POPCNTQ R9, R14                         // add
+	ADDQ    R14, 1424(AX)
+	MOVQ    216(SI), R14
+	ANDQ    R9, R14
+	POPCNTQ R14, R14
+	ADDQ    R14, 1432(AX)
+	ANDQ    224(SI), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, 1440(AX)
+	MOVBLZX 144(R10), R9                    // issue
+	CMPB    13(R10), $0
+	MOVQ    CX, R14
+	JEQ     b70
+
+b69:
+	MOVQ    53752(AX)(R9*8), R14            // collect
+	CMPQ    CX, R14
+	CMOVQGE CX, R14
+	ADDQ    $1, R14
+	MOVQ    DX, 48(SP)
+	MOVQ    96(SI), DX
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    DX, R8
+	CMPQ    R14, DX
+	CMOVQLE R14, R8
+	CMOVQLT DX, R14
+	MOVQ    R8, 88(SI)
+	MOVQ    R14, 96(SI)
+	MOVQ    51704(AX)(R9*8), DX
+	CMPQ    CX, DX
+	CMOVQGE CX, DX
+	MOVQ    DX, 53752(AX)(R9*8)
+	MOVQ    pointers_0+8(FP), R8
+	MOVQ    DX, R14
+	MOVQ    48(SP), DX
+
+b70:
+	MOVQ    DX, 48(SP)                      // issue
+	MOVLQSX 0(R10), DX
+	MOVQ    R8, pointers_0+8(FP)            // reserve
+	LEAQ    (DX)(R14*1), R8
+	MOVQ    R8, 51704(AX)(R9*8)
+	ADDQ    DX, 56824(AX)(R9*8)
+	MOVBLZX 9(R10), DX                      // dequeue
+	ANDQ    $15, DX
+	XORQ    R12, 160(SI)(DX*8)
+	MOVQ    48(R10), R8
+	SARQ    $3, R8                          // cycle
+	SUBQ    CX, R8                          // dequeue
+	SUBQ    R8, 1296(AX)(DX*8)
+	SUBQ    56(R10), R11
+	MOVQ    R11, 8(SI)
+	MOVLQSX 4(R10), DX                      // issue
+	LEAQ    0(DX)(R14*8), DX
+	CMPB    14(R10), $0
+	JEQ     b75
+
+b71:
+	MOVQ    104(R10), DX                    // access
+	MOVQ    136(R10), R8
+	CMPQ    R8, 112(R10)
+	JCC     outOfRange
+	PREFETCHT0 64(DX)(R8*4)
+	CMPB    12(R10), $0
+	JNE     b73
+
+b72:
+	MOVQ    1200(AX), R9                    // access
+	MOVL    0(DX)(R8*4), DX
+	ADDQ    $1, 0(R9)                       // Shared
+	MOVQ    DX, R11                         // Passes
+	ANDQ    $255, R11
+	ADDQ    R11, 8(R9)                      // Shared
+	MOVQ    DX, R12                         // Conflicts
+	SHRQ    $8, R12
+	ANDQ    $255, R12
+	ADDQ    R12, 16(R9)                     // Shared
+	MOVQ    664(R9), R12
+	CMPQ    R14, R12
+	CMOVQGE R14, R12
+	MOVQ    BX, 56(SP)
+	MOVQ    96(R9), BX
+	IMULQ   BX, R11
+	SHRQ    $24, DX                         // Collisions
+	IMULQ   112(R9), DX                     // Shared
+	ADDQ    DX, R11
+	ADDQ    R11, 40(R9)                     // holdBanks
+	ADDQ    R11, R12
+	MOVQ    R12, 664(R9)
+	MOVBLZX 672(R9), DX
+	MOVQ    R12, 680(R9)(DX*8)
+	ADDQ    $1, DX
+	MOVBLZX DX, R11
+	MOVB    DX, 672(R9)
+	MOVQ    88(R9), DX
+	MOVBLZX DX, DX
+	SUBQ    DX, R11
+	MOVBLZX R11, DX
+	MOVQ    680(R9)(DX*8), DX
+	SUBQ    BX, R12                         // Shared
+	ADDQ    104(R9), R12
+	ADDQ    $1, R8                          // access
+	MOVQ    R8, 136(R10)
+
+b74:
+	MOVBLZX 144(R10), BX                    // access
+	MOVQ    51704(AX)(BX*8), R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, 51704(AX)(BX*8)
+	LEAQ    1(R14), DX
+	CMPQ    R12, DX
+	CMOVQLT DX, R12
+	MOVLQSX 4(R10), DX
+	LEAQ    0(DX)(R12*8), DX
+	MOVQ    56(SP), BX
+
+b75:
+	MOVBLZX 8(R10), R8                      // post
+	ANDQ    $63, R8
+	MOVQ    DX, 152(R10)(R8*8)
+	CMPB    15(R10), $0                     // issue
+	JNE     b76
+
+b78:
+	MOVQ    CX, R8                          // at
+	SHLQ    $3, R8
+	MOVLQSX 20(R10), R9                     // issue
+	LEAQ    0(R9)(CX*8), R9
+	MOVBLZX 16(R10), R11                    // firstWaits
+	ANDQ    $63, R11
+	MOVQ    152(R10)(R11*8), R11
+	MOVBLZX 17(R10), R12
+	ANDQ    $63, R12
+	MOVQ    152(R10)(R12*8), R12
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	MOVBQSX 18(R10), R12                    // issue
+	ANDQ    R12, DX
+	CMPQ    R9, R11
+	CMOVQLT R11, R9
+	CMPQ    R9, DX
+	CMOVQLT DX, R9
+	ADDQ    $31744, R8
+	CMPQ    R9, R8
+	JGT     b79
+
+b80:
+	MOVQ    R9, 48(R10)                     // issue
+	MOVBLZX 41(R10), DX                     // enqueue
+	ANDQ    $15, DX
+	MOVQ    64(R10), R8
+	ORQ     R8, 160(SI)(DX*8)
+	MOVBLZX 48(SI)(DX*1), DX
+	MOVB    DX, 144(R10)
+	MOVQ    R9, DX
+	ANDQ    $7, DX
+	SARQ    $3, R9
+	LEAQ    1(CX), R8
+	MOVQ    R9, R11
+	SUBQ    R8, R11
+	ADDQ    R11, 1232(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), R8
+	MOVQ    0(R8)(DX*8), DX
+	MOVQ    DX, 56(R10)
+	ADDQ    DX, 8(SI)
+	MOVQ    R9, DX                          // sleep
+	ANDQ    $4095, DX
+	MOVQ    72(R10), R8
+	ORQ     R8, 18888(AX)(DX*8)
+	MOVL    24(SI), R8
+	ORL     R8, 2504(AX)(DX*4)              // visitAt
+	SHRQ    $6, DX
+	MOVQ    $1, R11
+	SHLXQ   R9, R11, R8
+	ORQ     R8, 1992(AX)(DX*8)
+	MOVUPS  32(R10), X0                     // step
+	MOVUPS  X0, 0(R10)
+	MOVQ    128(R10), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 128(R10)
+	MOVQ    80(R10), R8
+	CMPQ    DX, 88(R10)
+	JCC     outOfRange
+	MOVL    0(R8)(DX*4), DX
+	CMPQ    DX, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    800(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(R10)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(R10)
+
+b81:
+	MOVQ    88(SI), DX                      // visit
+	LEAQ    1(CX), R8
+	CMPQ    DX, R8
+	JLE     b84
+
+b82:
+	ANDQ    $4095, R8                       // wake
+	MOVQ    18888(AX)(R8*8), R9
+	MOVQ    304(SI), R10
+	ANDQ    R9, R10
+	XORQ    R10, R9
+	MOVQ    R9, 18888(AX)(R8*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R10, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	TESTQ   160(SI), R9                     // holdEarly
+	JNE     b84
+
+b83:
+	MOVL    24(SI), R10                     // holdEarly
+	MOVL    2504(AX)(R8*4), R11             // cancel
+	ANDNQ   R11, R10, R11
+	MOVL    R11, 2504(AX)(R8*4)
+	MOVQ    216(SI), R8                     // accesses
+	ORQ     224(SI), R8
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R11
+	TESTQ   R9, R9
+	CMOVQNE R12, R11
+	MOVQ    $2, R12
+	TESTQ   R8, R9
+	CMOVQEQ R11, R12
+	MOVQ    R12, 16(SI)                     // hold
+	LEAQ    3969(CX), SI
+	CMPQ    DX, SI
+	CMOVQGT SI, DX
+	MOVQ    DX, SI                          // visitIfAny
+	ANDQ    $4095, SI
+	MOVQ    $1, R11
+	SHLXQ   DX, R11, DX
+	TESTQ   R12, R12
+	CMOVQEQ R12, R10
+	CMOVQEQ R12, DX
+	ORL     R10, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	ORQ     DX, 1992(AX)(SI*8)
+	MOVQ    48(SP), DX
+	MOVQ    $0, SI
+	MOVQ    pointers_0+8(FP), R8
+	JMP     b85
+
+b84:
+	MOVL    24(SI), DX                      // visit
+	MOVQ    $0, SI
+	TESTQ   R13, R13
+	CMOVQNE DX, SI
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), R8
+
+b85:
+	ORQ     SI, DI                          // visitUntilStop
+	TESTQ   BX, BX
+	MOVQ    R8, SI
+	JNE     b8
+
+b86:
+	MOVQ    CX, 840(AX)                     // visitUntilStop
+	LEAQ    1(CX), BX
+	MOVQ    BX, SI                          // take
+	ANDQ    $4095, SI
+	MOVL    2504(AX)(SI*4), R8
+	MOVL    $0, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	MOVQ    $1, R11
+	SHLXQ   BX, R11, R9
+	MOVQ    1992(AX)(SI*8), R10
+	ANDNQ   R10, R9, R9
+	MOVQ    R9, 1992(AX)(SI*8)
+	ORQ     R8, DI                          // visitUntilStop
+	JNE     b86tob6
+
+b87:
+	ANDQ    $-64, BX                        // next
+
+b88:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    BX, DX
+	JGE     b88tob92
+
+b89:
+	MOVQ    BX, DX                          // next
+	ANDQ    $4095, DX
+	SHRQ    $6, DX
+	MOVQ    1992(AX)(DX*8), DX
+	TESTQ   DX, DX
+	JEQ     b91
+
+b90:
+	TZCNTQ  DX, CX                          // next
+	ADDQ    CX, BX
+	MOVQ    BX, CX
+	JMP     b92
+
+b91:
+	ADDQ    $64, BX                         // next
+	JMP     b88
+
+b92:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, R11
+	SHLXQ   CX, R11, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	JMP     b6
+
+b93:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R11
+	SHLXQ   CX, R11, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORL     BX, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	ORQ     SI, 1992(AX)(DX*8)
+	MOVQ    CX, ret+32(FP)
+	RET
+
+b62:
+	MOVQ    R10, 0(SP)                      // visit
+	MOVQ    R12, 8(SP)
+	MOVQ    R13, 16(SP)
+	MOVQ    CX, 64(SP)
+	MOVQ    DX, 48(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    R11, 80(SP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    64(SP), CX
+	MOVQ    48(SP), DX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_0+8(FP), R8
+	MOVQ    AX, R9
+	MOVQ    receiver+0(FP), AX
+	MOVQ    80(SP), R11
+	JMP     b63
+
+b64:
+	CALL    ·asmgen_panic_2(SB)             // visit
+	UNDEF
+
+b67:
+	CALL    ·asmgen_panic_3(SB)             // visit
+	UNDEF
+
+b73:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    R10, 8(SP)
+	MOVQ    R14, 16(SP)
+	MOVQ    CX, 64(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R10, pointers_2+24(FP)
+	MOVQ    R13, 88(SP)
+	MOVQ    R14, 96(SP)
+	CALL    ·asmgen_SM_accessL1(SB)
+	MOVQ    24(SP), AX
+	MOVQ    32(SP), CX
+	MOVQ    CX, DX
+	MOVQ    64(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_2+24(FP), R10
+	MOVQ    AX, R12
+	MOVQ    receiver+0(FP), AX
+	MOVQ    88(SP), R13
+	MOVQ    96(SP), R14
+	JMP     b74
+
+b76:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    R10, 16(SP)
+	MOVQ    R14, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 64(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R10, pointers_2+24(FP)
+	MOVQ    R13, 88(SP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b76tob81
+
+b77:
+	MOVQ    pointers_2+24(FP), R10          // issue
+	MOVBLZX 8(R10), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(R10)(AX*8), AX
+	MOVQ    64(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    88(SP), R13
+	JMP     b78
+
+b79:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    R10, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 64(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R13, 88(SP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    64(SP), CX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    88(SP), R13
+	JMP     b81
+
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b14tob16:
+	MOVQ    R11, R9
+	MOVQ    $0, R10
+	JMP     b16
+
+b18tob63:
+	MOVQ    R10, R9
+	JMP     b63
+
+b19tob63:
+	MOVQ    R10, R9
+	JMP     b63
+
+b24tob26:
+	MOVQ    $1, R9
+	MOVQ    DX, R10
+	JMP     b26
+
+b39tob63:
+	MOVQ    R10, R9
+	JMP     b63
+
+b40tob63:
+	MOVQ    R10, R9
+	JMP     b63
+
+b45tob47:
+	MOVQ    $1, R9
+	MOVQ    DX, R10
+	JMP     b47
+
+b86tob6:
+	MOVQ    BX, CX
+	MOVQ    DI, BX
+	JMP     b6
+
+b88tob92:
+	MOVQ    $9223372036854775807, CX
+	JMP     b92
+
+b76tob81:
+	MOVQ    receiver+0(FP), AX
+	MOVQ    64(SP), CX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    88(SP), R13
+	JMP     b81
+
+outOfRange:
+	CALL    ·asmgen_panic_0(SB)
+	UNDEF
+
+// visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false
+TEXT ·asmgen_loop_2(SB), 0, $104-40
+	NO_LOCAL_POINTERS
+	MOVQ    receiver+0(FP), AX
+	MOVQ    840(AX), CX                     // visitUntilStop
+	MOVQ    CX, DX                          // next
+	ANDQ    $-64, DX
+
+b1:
+	LEAQ    4096(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b1tob5
+
+b2:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1992(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b4
+
+b3:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
+
+b5:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, SI
+	SHLXQ   CX, SI, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+
+b6:
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b121
+
+b7:
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
+
+b8:
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b10
+
+b9:
+	MOVQ    288(SI), R9                     // trackOf
+	JMP     b11
+
+b10:
+	LEAQ    18888(AX), R9                   // trackOf
+
+b11:
+	MOVQ    CX, R10                         // wake
+	ANDQ    $4095, R10
+	MOVQ    0(R9)(R10*8), R11
+	MOVQ    304(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R9)(R10*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R12, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVBLZX 9(AX), R10                      // eligible
+	TESTQ   R10, R10
+	JEQ     b15
+
+b12:
+	MOVQ    88(SI), R11                     // eligible
+	CMPQ    R11, CX
+	JLE     b14
+
+b13:
+	MOVQ    160(SI), R11                    // eligible
+	ANDQ    R9, R11
+	JMP     b18
+
+b14:
+	MOVQ    184(SI), R12                    // bestClaim
+	ANDQ    R9, R12
+	CMOVQEQ R9, R12
+	MOVQ    216(SI), R13
+	ORQ     224(SI), R13
+	ANDQ    R9, R13
+	CMOVQNE R13, R12
+	MOVQ    192(SI), R13
+	ANDQ    R9, R13
+	CMOVQNE R13, R12
+	MOVQ    168(SI), R13
+	ANDQ    R9, R13
+	CMOVQNE R13, R12
+	CMPQ    R11, CX                         // eligible
+	CMOVQLT R9, R12
+	MOVQ    160(SI), R11
+	ANDQ    R9, R11
+	ORQ     R11, R12
+	MOVQ    R12, R11
+	JMP     b18
+
+b15:
+	MOVBLZX 55(SI), R11                     // eligible
+	MOVQ    216(SI), R12                    // accesses
+	ORQ     224(SI), R12
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R11*8), R13
+	SARQ    $63, R13
+	ANDQ    R13, R12
+	MOVBLZX 49(SI), R11                     // eligible
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R11*8), R13
+	SARQ    $63, R13
+	ANDQ    168(SI), R13
+	ORQ     R13, R12                        // eligible
+	MOVBLZX 50(SI), R11
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R11*8), R13
+	SARQ    $63, R13
+	ANDQ    176(SI), R13
+	ORQ     R13, R12                        // eligible
+	MOVBLZX 52(SI), R11
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R11*8), R13
+	SARQ    $63, R13
+	ANDQ    192(SI), R13
+	ORQ     R13, R12                        // eligible
+	MOVBLZX 54(SI), R11
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R11*8), R13
+	SARQ    $63, R13
+	ANDQ    208(SI), R13
+	ORQ     R13, R12                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b17
+
+b16:
+	MOVBLZX 51(SI), R11                     // eligible
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R11*8), R13
+	SARQ    $63, R13
+	ANDQ    184(SI), R13
+	MOVBLZX 53(SI), R11                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R11*8), R14
+	SARQ    $63, R14
+	ANDQ    200(SI), R14
+	ORQ     R14, R13                        // eligible
+	ORQ     R13, R12
+
+b17:
+	ANDNQ   R9, R12, R11                    // eligible
+
+b18:
+	MOVQ    R11, 808(SI)                    // visit
+	TESTQ   R11, R11
+	JNE     b26
+
+b19:
+	MOVQ    8(SI), R11                      // charge
+	ORQ     16(SI), R11
+	TZCNTQ  R11, R11
+	MOVQ    CX, R12
+	SUBQ    0(SI), R12
+	ADDQ    R12, 1472(AX)(R11*8)
+	MOVQ    CX, 0(SI)                       // visit
+	MOVQ    216(SI), R11                    // accesses
+	ORQ     224(SI), R11
+	MOVQ    R11, R12                        // heldByPipelines
+	ANDQ    R9, R12
+	MOVQ    $4, R13
+	MOVQ    $0, R14
+	TESTQ   R9, R9
+	CMOVQNE R13, R14
+	MOVQ    $2, R13
+	TESTQ   R12, R12
+	CMOVQEQ R14, R13
+	TESTQ   R10, R10                        // hold
+	JEQ     b21
+
+b20:
+	MOVQ    88(SI), R9                      // hold
+	JMP     b25
+
+b21:
+	MOVBLZX 55(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   R12, R12
+	CMOVQNE R10, R14
+	ANDNQ   R9, R11, R10                    // firstFree
+	JEQ     b24
+
+b22:
+	MOVBLZX 49(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   168(SI), R9
+	CMOVQNE R10, R11
+	MOVBLZX 50(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   176(SI), R9
+	CMOVQNE R10, R12
+	MOVBLZX 52(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    DX, 48(SP)
+	MOVQ    $9223372036854775807, DX
+	TESTQ   192(SI), R9
+	CMOVQNE R10, DX
+	MOVBLZX 54(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    $9223372036854775807, R8
+	TESTQ   208(SI), R9
+	CMOVQNE R10, R8
+	CMPQ    R14, R11                        // firstFree
+	CMOVQGT R11, R14
+	CMPQ    R14, R12
+	CMOVQGT R12, R14
+	CMPQ    R14, DX
+	CMOVQGT DX, R14
+	CMPQ    R14, R8
+	CMOVQGT R8, R14
+	CMPB    824(AX), $0
+	JEQ     b22tob24
+
+b23:
+	MOVBLZX 51(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   184(SI), R9
+	CMOVQNE DX, R8
+	MOVBLZX 53(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   200(SI), R9
+	CMOVQNE DX, R10
+	CMPQ    R14, R8                         // firstFree
+	CMOVQGT R8, R14
+	CMPQ    R14, R10
+	CMOVQGT R10, R14
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), R8
+
+b24:
+	MOVQ    $9223372036854775807, R9        // hold
+	CMPQ    R14, R9
+	CMOVQLT R14, R9
+
+b25:
+	MOVQ    R13, 16(SI)                     // hold
+	LEAQ    3968(CX), R10
+	CMPQ    R9, R10
+	CMOVQGT R10, R9
+	MOVL    24(SI), SI
+	MOVQ    R9, R10                         // visitIfAny
+	ANDQ    $4095, R10
+	MOVQ    $1, R11
+	SHLXQ   R9, R11, R9
+	TESTQ   R13, R13
+	CMOVQEQ R13, SI
+	CMOVQEQ R13, R9
+	ORL     SI, 2504(AX)(R10*4)
+	SHRQ    $6, R10
+	ORQ     R9, 1992(AX)(R10*8)
+	MOVQ    $0, SI
+	JMP     b113
+
+b26:
+	MOVBLZX 848(SI), R9                     // visit
+	MOVQ    CX, 856(SI)
+	MOVQ    792(SI), R10
+	MOVQ    800(SI), R12
+	LEAQ    808(SI), R13
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b40
+
+b27:
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b27tob29
+
+b28:
+	MOVQ    R9, R10                         // Has
+	SHRQ    $6, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHRXQ   R9, R10, R10
+	TESTQ   $1, R10                         // Choose
+	JNE     b76
+	MOVQ    R11, R9
+	MOVQ    $0, R10
+
+b29:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b31
+
+b30:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b29
+
+b31:
+	MOVQ    808(SI), R9                     // Oldest
+	TESTQ   R9, R9
+	SETNE   R9
+	MOVBLZX R9, R9
+	MOVQ    816(SI), R12
+	ORQ     824(SI), R12
+	ORQ     832(SI), R12
+	JEQ     b31tob76
+	MOVQ    $1, R12
+
+b32:
+	CMPQ    R12, $4                         // Oldest
+	JGE     b32tob76
+
+b33:
+	MOVQ    R12, R13                        // Oldest
+	SHLQ    $6, R13
+	MOVBLZX R13, R13
+	CMPQ    R12, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R12*8), R14
+	MOVQ    DX, 48(SP)
+	MOVQ    $0, DX
+
+b34:
+	TESTQ   R14, R14                        // oldestInWord
+	JEQ     b36
+
+b35:
+	TZCNTQ  R14, DX                         // oldestInWord
+	ADDQ    R13, DX
+	MOVBLZX DX, DX
+	ANDQ    864(SI)(DX*8), R14
+	JMP     b34
+
+b36:
+	CMPQ    R12, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R12*8), $0
+	JEQ     b39
+
+b37:
+	TESTQ   R9, R9                          // Oldest
+	JEQ     b37tob39
+
+b38:
+	MOVQ    2912(SI)(DX*8), R13             // Older
+	MOVQ    2912(SI)(R10*8), R14
+	CMPQ    R13, R14                        // Oldest
+	CMOVQLT DX, R10
+	MOVQ    $1, DX
+	CMOVQGE R9, DX
+	MOVQ    DX, R9
+
+b39:
+	ADDQ    $1, R12                         // Oldest
+	MOVQ    48(SP), DX
+	JMP     b32
+
+b40:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b49
+
+b41:
+	MOVQ    840(SI), R10                    // Next
+	CMPQ    R10, $128
+	JLE     b46
+
+b42:
+	ADDQ    $1, R9                          // Next
+	MOVBLZX R9, R9
+
+b43:
+	MOVQ    R9, R10                         // From
+	SHRQ    $6, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHRXQ   R9, R10, R10
+	TESTQ   R10, R10
+	JEQ     b45
+
+b44:
+	TZCNTQ  R10, R10                        // From
+	ADDQ    R10, R9
+	MOVBLZX R9, R9
+	JMP     b76
+
+b45:
+	ANDQ    $-64, R9                        // From
+	ADDQ    $64, R9
+	MOVBLZX R9, R9
+	JMP     b43
+
+b46:
+	CMPQ    R10, $64                        // Next
+	JLE     b48
+
+b47:
+	MOVQ    R9, R10                         // Next
+	SHRQ    $6, R10
+	ANDQ    $1, R10
+	MOVQ    808(SI)(R10*8), R12
+	MOVQ    R10, R13
+	XORQ    $1, R13
+	MOVQ    808(SI)(R13*8), R13
+	SHLQ    $6, R10
+	MOVQ    R10, R14
+	XORQ    $64, R14
+	MOVQ    DX, 48(SP)
+	MOVQ    R13, DX
+	TESTQ   R13, R13
+	CMOVQEQ R12, DX
+	CMOVQEQ R10, R14
+	MOVQ    $-2, R13
+	SHLXQ   R9, R13, R9
+	ANDQ    R9, R12
+	CMOVQNE R12, DX
+	CMOVQNE R10, R14
+	TZCNTQ  DX, DX
+	ADDQ    DX, R14
+	MOVQ    48(SP), DX
+	MOVQ    R14, R9
+	JMP     b76
+
+b48:
+	MOVQ    $-2, R13                        // Next
+	SHLXQ   R9, R13, R9
+	ANDQ    R11, R9
+	CMOVQEQ R11, R9
+	TZCNTQ  R9, R9
+	JMP     b76
+
+b49:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b61
+	MOVQ    R11, R9
+	MOVQ    $0, R10
+
+b50:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b52
+
+b51:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b50
+
+b52:
+	MOVQ    808(SI), R9                     // Oldest
+	TESTQ   R9, R9
+	SETNE   R9
+	MOVBLZX R9, R9
+	MOVQ    816(SI), R12
+	ORQ     824(SI), R12
+	ORQ     832(SI), R12
+	JEQ     b52tob76
+	MOVQ    $1, R12
+
+b53:
+	CMPQ    R12, $4                         // Oldest
+	JGE     b53tob76
+
+b54:
+	MOVQ    R12, R13                        // Oldest
+	SHLQ    $6, R13
+	MOVBLZX R13, R13
+	CMPQ    R12, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R12*8), R14
+	MOVQ    DX, 48(SP)
+	MOVQ    $0, DX
+
+b55:
+	TESTQ   R14, R14                        // oldestInWord
+	JEQ     b57
+
+b56:
+	TZCNTQ  R14, DX                         // oldestInWord
+	ADDQ    R13, DX
+	MOVBLZX DX, DX
+	ANDQ    864(SI)(DX*8), R14
+	JMP     b55
+
+b57:
+	CMPQ    R12, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R12*8), $0
+	JEQ     b60
+
+b58:
+	TESTQ   R9, R9                          // Oldest
+	JEQ     b58tob60
+
+b59:
+	MOVQ    2912(SI)(DX*8), R13             // Older
+	MOVQ    2912(SI)(R10*8), R14
+	CMPQ    R13, R14                        // Oldest
+	CMOVQLT DX, R10
+	MOVQ    $1, DX
+	CMOVQGE R9, DX
+	MOVQ    DX, R9
+
+b60:
+	ADDQ    $1, R12                         // Oldest
+	MOVQ    48(SP), DX
+	JMP     b53
+
+b61:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b75
+
+b62:
+	MOVBLZX 0(R12)(R9*1), R10               // Choose
+	MOVQ    840(SI), R13                    // Next
+	CMPQ    R13, $128
+	JLE     b67
+
+b63:
+	ADDQ    $1, R9                          // Next
+	MOVBLZX R9, R9
+
+b64:
+	MOVQ    R9, R13                         // From
+	SHRQ    $6, R13
+	MOVQ    808(SI)(R13*8), R13
+	SHRXQ   R9, R13, R13
+	TESTQ   R13, R13
+	JEQ     b66
+
+b65:
+	TZCNTQ  R13, R13                        // From
+	ADDQ    R13, R9
+	MOVBLZX R9, R9
+	JMP     b70
+
+b66:
+	ANDQ    $-64, R9                        // From
+	ADDQ    $64, R9
+	MOVBLZX R9, R9
+	JMP     b64
+
+b67:
+	CMPQ    R13, $64                        // Next
+	JLE     b69
+
+b68:
+	MOVQ    R9, R13                         // Next
+	SHRQ    $6, R13
+	ANDQ    $1, R13
+	MOVQ    808(SI)(R13*8), R14
+	MOVQ    DX, 48(SP)
+	MOVQ    R13, DX
+	XORQ    $1, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHLQ    $6, R13
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    R13, R8
+	XORQ    $64, R8
+	MOVQ    BX, 56(SP)
+	MOVQ    DX, BX
+	TESTQ   DX, DX
+	CMOVQEQ R14, BX
+	CMOVQEQ R13, R8
+	MOVQ    $-2, DX
+	SHLXQ   R9, DX, DX
+	ANDQ    DX, R14
+	CMOVQNE R14, BX
+	CMOVQNE R13, R8
+	TZCNTQ  BX, DX
+	ADDQ    DX, R8
+	MOVQ    48(SP), DX
+	MOVQ    56(SP), BX
+	MOVQ    R8, R9
+	MOVQ    pointers_0+8(FP), R8
+	JMP     b70
+
+b69:
+	MOVQ    $-2, R13                        // Next
+	SHLXQ   R9, R13, R9
+	ANDQ    R11, R9
+	CMOVQEQ R11, R9
+	TZCNTQ  R9, R9
+
+b70:
+	MOVBLZX 848(SI), R13                    // Choose
+	CMPQ    R9, R13
+	JLS     b72
+
+b71:
+	MOVBLZX 0(R12)(R9*1), R12               // Choose
+	CMPQ    R12, R10
+	JEQ     b76
+
+b72:
+	MOVQ    R10, R9                         // From
+	SHRQ    $6, R9
+	MOVQ    808(SI)(R9*8), R9
+	SHRXQ   R10, R9, R9
+	TESTQ   R9, R9
+	JEQ     b74
+
+b73:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, R10
+	MOVBLZX R10, R9
+	JMP     b76
+
+b74:
+	ANDQ    $-64, R10                       // From
+	ADDQ    $64, R10
+	MOVBLZX R10, R10
+	JMP     b72
+
+b76:
+	MOVQ    64(SI), R10                     // visit
+	CMPQ    R9, 72(SI)
+	JCC     b77
+
+b78:
+	IMUL3Q  $704, R9, R12                   // visit
+	ADDQ    R12, R10
+	MOVQ    64(R10), R12
+	TESTQ   R12, R11
+	JNE     b81
+
+b79:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b80
+
+b81:
+	MOVQ    8(SI), R11                      // charge
+	MOVQ    16(SI), R13
+	ORQ     R11, R13
+	TZCNTQ  R13, R13
+	MOVQ    CX, R14
+	SUBQ    0(SI), R14
+	ADDQ    R14, 1472(AX)(R13*8)
+	MOVQ    152(SI), R13                    // visit
+	XORQ    R12, R13
+	MOVQ    R13, 152(SI)
+	MOVB    R9, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), R9
+	MOVQ    R9, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    808(SI), R9
+	ANDQ    R13, R9
+	POPCNTQ R9, R14                         // add
+	ADDQ    R14, 1424(AX)
+	MOVQ    216(SI), R14
+	ANDQ    R9, R14
+	POPCNTQ R14, R14
+	ADDQ    R14, 1432(AX)
+	ANDQ    224(SI), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, 1440(AX)
+	MOVBLZX 144(R10), R9                    // issue
+	CMPB    9(AX), $0
+	MOVQ    CX, R14
+	JEQ     b84
+
+b82:
+	CMPB    13(R10), $0                     // issue
+	MOVQ    CX, R14
 	JEQ     b84
 
 b83:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-	JMP     b85
+	MOVQ    53752(AX)(R9*8), R14            // collect
+	CMPQ    CX, R14
+	CMOVQGE CX, R14
+	ADDQ    $1, R14
+	MOVQ    DX, 48(SP)
+	MOVQ    96(SI), DX
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    DX, R8
+	CMPQ    R14, DX
+	CMOVQLE R14, R8
+	CMOVQLT DX, R14
+	MOVQ    R8, 88(SI)
+	MOVQ    R14, 96(SI)
+	MOVQ    51704(AX)(R9*8), DX
+	CMPQ    CX, DX
+	CMOVQGE CX, DX
+	MOVQ    DX, 53752(AX)(R9*8)
+	MOVQ    pointers_0+8(FP), R8
+	MOVQ    DX, R14
+	MOVQ    48(SP), DX
 
 b84:
-	ADDQ    $64, DX                         // next
-	JMP     b81
+	MOVQ    DX, 48(SP)                      // issue
+	MOVLQSX 0(R10), DX
+	MOVQ    R8, pointers_0+8(FP)            // reserve
+	LEAQ    (DX)(R14*1), R8
+	MOVQ    R8, 51704(AX)(R9*8)
+	ADDQ    DX, 56824(AX)(R9*8)
+	MOVBLZX 9(R10), DX                      // dequeue
+	ANDQ    $15, DX
+	XORQ    R12, 160(SI)(DX*8)
+	MOVQ    48(R10), R8
+	SARQ    $3, R8                          // cycle
+	SUBQ    CX, R8                          // dequeue
+	SUBQ    R8, 1296(AX)(DX*8)
+	SUBQ    56(R10), R11
+	MOVQ    R11, 8(SI)
+	MOVLQSX 4(R10), DX                      // issue
+	LEAQ    0(DX)(R14*8), DX
+	CMPB    14(R10), $0
+	JEQ     b89
 
 b85:
-	MOVQ    CX, DX                          // take
-	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
-	SHRQ    $6, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	MOVQ    1984(AX)(DX*8), DI
-	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
-	JMP     b6
+	MOVQ    104(R10), DX                    // access
+	MOVQ    136(R10), R8
+	CMPQ    R8, 112(R10)
+	JCC     outOfRange
+	PREFETCHT0 64(DX)(R8*4)
+	CMPB    12(R10), $0
+	JNE     b87
 
 b86:
+	MOVQ    1200(AX), R9                    // access
+	MOVL    0(DX)(R8*4), DX
+	ADDQ    $1, 0(R9)                       // Shared
+	MOVQ    DX, R11                         // Passes
+	ANDQ    $255, R11
+	ADDQ    R11, 8(R9)                      // Shared
+	MOVQ    DX, R12                         // Conflicts
+	SHRQ    $8, R12
+	ANDQ    $255, R12
+	ADDQ    R12, 16(R9)                     // Shared
+	MOVQ    664(R9), R12
+	CMPQ    R14, R12
+	CMOVQGE R14, R12
+	MOVQ    BX, 56(SP)
+	MOVQ    96(R9), BX
+	IMULQ   BX, R11
+	SHRQ    $24, DX                         // Collisions
+	IMULQ   112(R9), DX                     // Shared
+	ADDQ    DX, R11
+	ADDQ    R11, 40(R9)                     // holdBanks
+	ADDQ    R11, R12
+	MOVQ    R12, 664(R9)
+	MOVBLZX 672(R9), DX
+	MOVQ    R12, 680(R9)(DX*8)
+	ADDQ    $1, DX
+	MOVBLZX DX, R11
+	MOVB    DX, 672(R9)
+	MOVQ    88(R9), DX
+	MOVBLZX DX, DX
+	SUBQ    DX, R11
+	MOVBLZX R11, DX
+	MOVQ    680(R9)(DX*8), DX
+	SUBQ    BX, R12                         // Shared
+	ADDQ    104(R9), R12
+	ADDQ    $1, R8                          // access
+	MOVQ    R8, 136(R10)
+
+b88:
+	MOVBLZX 144(R10), BX                    // access
+	MOVQ    51704(AX)(BX*8), R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, 51704(AX)(BX*8)
+	LEAQ    1(R14), DX
+	CMPQ    R12, DX
+	CMOVQLT DX, R12
+	MOVLQSX 4(R10), DX
+	LEAQ    0(DX)(R12*8), DX
+	MOVQ    56(SP), BX
+
+b89:
+	MOVBLZX 8(R10), R8                      // post
+	ANDQ    $63, R8
+	MOVQ    DX, 152(R10)(R8*8)
+	CMPB    15(R10), $0                     // issue
+	JNE     b90
+
+b92:
+	MOVQ    CX, R8                          // at
+	SHLQ    $3, R8
+	MOVLQSX 20(R10), R9                     // issue
+	LEAQ    0(R9)(CX*8), R9
+	MOVBLZX 16(R10), R11                    // firstWaits
+	ANDQ    $63, R11
+	MOVQ    152(R10)(R11*8), R11
+	MOVBLZX 17(R10), R12
+	ANDQ    $63, R12
+	MOVQ    152(R10)(R12*8), R12
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	MOVBQSX 18(R10), R12                    // issue
+	ANDQ    R12, DX
+	CMPQ    R9, R11
+	CMOVQLT R11, R9
+	CMPQ    R9, DX
+	CMOVQLT DX, R9
+	ADDQ    $31744, R8
+	CMPQ    R9, R8
+	JGT     b95
+
+b93:
+	CMPB    10(AX), $0                      // issue
+	JEQ     b96
+
+b94:
+	MOVQ    1144(AX), DX                    // issue
+	MOVL    24(R10), R8
+	CMPQ    R8, 1152(AX)
+	JCC     outOfRange
+	CMPQ    0(DX)(R8*8), R9
+	JGT     b95
+
+b96:
+	MOVQ    R9, 48(R10)                     // issue
+	MOVBLZX 41(R10), DX                     // enqueue
+	ANDQ    $15, DX
+	MOVQ    64(R10), R8
+	ORQ     R8, 160(SI)(DX*8)
+	MOVBLZX 48(SI)(DX*1), DX
+	MOVB    DX, 144(R10)
+	MOVQ    R9, DX
+	ANDQ    $7, DX
+	SARQ    $3, R9
+	LEAQ    1(CX), R8
+	MOVQ    R9, R11
+	SUBQ    R8, R11
+	ADDQ    R11, 1232(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), R8
+	MOVQ    0(R8)(DX*8), DX
+	MOVQ    DX, 56(R10)
+	ADDQ    DX, 8(SI)
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b98
+
+b97:
+	MOVQ    288(SI), DX                     // trackOf
+	JMP     b99
+
+b98:
+	LEAQ    18888(AX), DX                   // trackOf
+
+b99:
+	MOVQ    R9, R8                          // sleep
+	ANDQ    $4095, R8
+	MOVQ    72(R10), R11
+	ORQ     R11, 0(DX)(R8*8)
+	MOVL    24(SI), DX
+	ORL     DX, 2504(AX)(R8*4)              // visitAt
+	SHRQ    $6, R8
+	MOVQ    $1, R11
+	SHLXQ   R9, R11, DX
+	ORQ     DX, 1992(AX)(R8*8)
+	MOVUPS  32(R10), X0                     // step
+	MOVUPS  X0, 0(R10)
+	MOVQ    128(R10), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 128(R10)
+	MOVQ    80(R10), R8
+	CMPQ    DX, 88(R10)
+	JCC     outOfRange
+	MOVL    0(R8)(DX*4), DX
+	CMPQ    DX, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    800(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(R10)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(R10)
+
+b100:
+	MOVBLZX 9(AX), DX                       // visit
+	TESTQ   DX, DX
+	JEQ     b112
+
+b101:
+	MOVQ    88(SI), R8                      // visit
+	LEAQ    1(CX), R9
+	CMPQ    R8, R9
+	JLE     b112
+
+b102:
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b104
+
+b103:
+	MOVQ    288(SI), R10                    // trackOf
+	JMP     b105
+
+b104:
+	LEAQ    18888(AX), R10                  // trackOf
+
+b105:
+	ANDQ    $4095, R9                       // wake
+	MOVQ    0(R10)(R9*8), R11
+	MOVQ    304(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R10)(R9*8)
+	MOVQ    296(SI), R10
+	SHRXQ   R10, R12, R10
+	ORQ     152(SI), R10
+	MOVQ    R10, 152(SI)
+	TESTQ   160(SI), R10                    // holdEarly
+	JNE     b112
+
+b106:
+	MOVL    24(SI), R11                     // holdEarly
+	MOVL    2504(AX)(R9*4), R12             // cancel
+	ANDNQ   R12, R11, R12
+	MOVL    R12, 2504(AX)(R9*4)
+	MOVQ    216(SI), R9                     // accesses
+	ORQ     224(SI), R9
+	MOVQ    R9, R12                         // heldByPipelines
+	ANDQ    R10, R12
+	MOVQ    $4, R13
+	MOVQ    $0, R14
+	TESTQ   R10, R10
+	CMOVQNE R13, R14
+	MOVQ    $2, R13
+	TESTQ   R12, R12
+	CMOVQEQ R14, R13
+	TESTQ   DX, DX                          // hold
+	JNE     b111
+
+b107:
+	MOVBLZX 55(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   R12, R12
+	CMOVQNE DX, R8
+	ANDNQ   R10, R9, DX                     // firstFree
+	JEQ     b110
+
+b108:
+	MOVBLZX 49(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R9
+	TESTQ   168(SI), R10
+	CMOVQNE DX, R9
+	MOVBLZX 50(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   176(SI), R10
+	CMOVQNE DX, R12
+	MOVBLZX 52(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   192(SI), R10
+	CMOVQNE DX, R14
+	MOVBLZX 54(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    BX, 56(SP)
+	MOVQ    $9223372036854775807, BX
+	TESTQ   208(SI), R10
+	CMOVQNE DX, BX
+	CMPQ    R8, R9                          // firstFree
+	CMOVQGT R9, R8
+	CMPQ    R8, R12
+	CMOVQGT R12, R8
+	CMPQ    R8, R14
+	CMOVQGT R14, R8
+	CMPQ    R8, BX
+	CMOVQGT BX, R8
+	CMPB    824(AX), $0
+	JEQ     b108tob110
+
+b109:
+	MOVBLZX 51(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, BX
+	TESTQ   184(SI), R10
+	CMOVQNE DX, BX
+	MOVBLZX 53(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R9
+	TESTQ   200(SI), R10
+	CMOVQNE DX, R9
+	CMPQ    R8, BX                          // firstFree
+	CMOVQGT BX, R8
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	MOVQ    56(SP), BX
+
+b110:
+	MOVQ    $9223372036854775807, R9        // hold
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
+	MOVQ    R9, R8
+
+b111:
+	MOVQ    R13, 16(SI)                     // hold
+	LEAQ    3969(CX), DX
+	CMPQ    R8, DX
+	CMOVQGT DX, R8
+	MOVQ    R8, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, SI
+	SHLXQ   R8, SI, SI
+	TESTQ   R13, R13
+	CMOVQEQ R13, R11
+	CMOVQEQ R13, SI
+	ORL     R11, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	ORQ     SI, 1992(AX)(DX*8)
+	MOVQ    48(SP), DX
+	MOVQ    $0, SI
+	MOVQ    pointers_0+8(FP), R8
+	JMP     b113
+
+b112:
+	MOVL    24(SI), DX                      // visit
+	MOVQ    $0, SI
+	TESTQ   R13, R13
+	CMOVQNE DX, SI
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), R8
+
+b113:
+	ORQ     SI, DI                          // visitUntilStop
+	TESTQ   BX, BX
+	MOVQ    R8, SI
+	JNE     b8
+
+b114:
+	MOVQ    CX, 840(AX)                     // visitUntilStop
+	LEAQ    1(CX), BX
+	MOVQ    BX, SI                          // take
+	ANDQ    $4095, SI
+	MOVL    2504(AX)(SI*4), R8
+	MOVL    $0, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	MOVQ    $1, R9
+	SHLXQ   BX, R9, R9
+	MOVQ    1992(AX)(SI*8), R10
+	ANDNQ   R10, R9, R9
+	MOVQ    R9, 1992(AX)(SI*8)
+	ORQ     R8, DI                          // visitUntilStop
+	JNE     b114tob6
+
+b115:
+	ANDQ    $-64, BX                        // next
+
+b116:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    BX, DX
+	JGE     b116tob120
+
+b117:
+	MOVQ    BX, DX                          // next
+	ANDQ    $4095, DX
+	SHRQ    $6, DX
+	MOVQ    1992(AX)(DX*8), DX
+	TESTQ   DX, DX
+	JEQ     b119
+
+b118:
+	TZCNTQ  DX, CX                          // next
+	ADDQ    CX, BX
+	MOVQ    BX, CX
+	JMP     b120
+
+b119:
+	ADDQ    $64, BX                         // next
+	JMP     b116
+
+b120:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, R9
+	SHLXQ   CX, R9, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	JMP     b6
+
+b121:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
+	MOVQ    $1, R9
+	SHLXQ   CX, R9, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
+	ORL     BX, 2504(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
+	ORQ     SI, 1992(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
-b57:
-	MOVQ    R8, 0(SP)                       // choose
-	MOVQ    R9, 8(SP)
-	MOVQ    R11, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
+b75:
+	MOVQ    R10, 0(SP)                      // visit
+	MOVQ    R12, 8(SP)
+	MOVQ    R13, 16(SP)
+	MOVQ    CX, 64(SP)
+	MOVQ    DX, 48(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    R11, 80(SP)
 	CALL    ·asmgen_policy_Scheduler_Choose(SB)
 	MOVBLZX 24(SP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    AX, R8
+	MOVQ    64(SP), CX
+	MOVQ    48(SP), DX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_0+8(FP), R8
+	MOVQ    AX, R9
 	MOVQ    receiver+0(FP), AX
-	JMP     b58
+	MOVQ    80(SP), R11
+	JMP     b76
 
-b59:
-	CALL    ·asmgen_panic_4(SB)             // choose
+b77:
+	CALL    ·asmgen_panic_2(SB)             // visit
 	UNDEF
 
-b61:
-	CALL    ·asmgen_panic_5(SB)             // choose
+b80:
+	CALL    ·asmgen_panic_3(SB)             // visit
 	UNDEF
 
-b66:
-	MOVQ    104(R9), R8                     // issue
-	MOVQ    136(R9), R11
-	CMPQ    R11, 112(R9)
-	JCC     outOfRange
-	PREFETCHT0 64(R8)(R11*4)
-	MOVQ    AX, 0(SP)
-	MOVQ    R9, 8(SP)
-	MOVQ    R10, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
-	MOVQ    R10, 72(SP)
-	CALL    ·asmgen_SM_access(SB)
+b87:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    R10, 8(SP)
+	MOVQ    R14, 16(SP)
+	MOVQ    CX, 64(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R10, pointers_2+24(FP)
+	MOVQ    R13, 88(SP)
+	MOVQ    R14, 96(SP)
+	CALL    ·asmgen_SM_accessL1(SB)
 	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), R9           // post
-	MOVBLZX 8(R9), CX
-	ANDQ    $63, CX
-	MOVQ    AX, 152(R9)(CX*8)
+	MOVQ    32(SP), CX
+	MOVQ    CX, DX
+	MOVQ    64(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_2+24(FP), R10
+	MOVQ    AX, R12
 	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    72(SP), R10
-	JMP     b67
+	MOVQ    88(SP), R13
+	MOVQ    96(SP), R14
+	JMP     b88
 
-b68:
+b90:
 	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
-	MOVQ    R10, 24(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    R10, 16(SP)
+	MOVQ    R14, 24(SP)
 	MOVQ    CX, 32(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    CX, 64(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R10, pointers_2+24(FP)
+	MOVQ    R13, 88(SP)
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b68tob73
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R9
-	JMP     b69
+	JEQ     b90tob100
 
-b71:
+b91:
+	MOVQ    pointers_2+24(FP), R10          // issue
+	MOVBLZX 8(R10), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(R10)(AX*8), AX
+	MOVQ    64(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    88(SP), R13
+	JMP     b92
+
+b95:
 	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    R10, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    $0, 32(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    CX, 64(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R13, 88(SP)
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b73
+	MOVQ    64(SP), CX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    88(SP), R13
+	JMP     b100
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b13tob15:
-	MOVQ    $0, R8
-	JMP     b15
+b22tob24:
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), R8
+	JMP     b24
 
-b23tob25:
-	MOVQ    R13, R8
+b27tob29:
+	MOVQ    R11, R9
+	MOVQ    $0, R10
+	JMP     b29
+
+b31tob76:
+	MOVQ    R10, R9
+	JMP     b76
+
+b32tob76:
+	MOVQ    R10, R9
+	JMP     b76
+
+b37tob39:
 	MOVQ    $1, R9
-	JMP     b25
+	MOVQ    DX, R10
+	JMP     b39
 
-b42tob44:
-	MOVQ    R13, R8
+b52tob76:
+	MOVQ    R10, R9
+	JMP     b76
+
+b53tob76:
+	MOVQ    R10, R9
+	JMP     b76
+
+b58tob60:
 	MOVQ    $1, R9
-	JMP     b44
+	MOVQ    DX, R10
+	JMP     b60
 
-b79tob6:
-	MOVQ    DX, CX
-	MOVQ    SI, BX
+b108tob110:
+	MOVQ    56(SP), BX
+	JMP     b110
+
+b114tob6:
+	MOVQ    BX, CX
+	MOVQ    DI, BX
 	JMP     b6
 
-b81tob85:
+b116tob120:
 	MOVQ    $9223372036854775807, CX
-	JMP     b85
+	JMP     b120
 
-b68tob73:
+b90tob100:
 	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b73
+	MOVQ    64(SP), CX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    88(SP), R13
+	JMP     b100
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
 	UNDEF
 
-// visitUntilStop, if features is 3
-TEXT ·asmgen_loop_3(SB), 0, $80-40
+// visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == true
+TEXT ·asmgen_loop_3(SB), 0, $104-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    832(AX), CX                     // visitUntilStop
+	MOVQ    840(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -2601,7 +3391,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
+	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -2618,843 +3408,4087 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    1984(AX)(DX*8), DI
+	MOVQ    1992(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b87
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b145
 
 b7:
-	IMUL3Q  $65537, BX, DX                  // round
-	MOVQ    $-7046029254386353131, BX       // firstScheduler
-	IMULQ   CX, BX
-	SHRQ    $32, BX
-	IMULQ   8(AX), BX
-	SHRQ    $32, BX
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
 	MOVQ    $65535, SI                      // round
-	SHLXQ   BX, SI, BX
-	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
-	MOVQ    848(AX)(BX*8), BX
-	MOVQ    $0, SI
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
 
 b8:
-	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
-	MOVQ    848(AX)(DI*8), DI
-	MOVQ    8(BX), R8                       // charge
-	ORQ     16(BX), R8
-	TZCNTQ  R8, R8
-	MOVQ    CX, R9
-	SUBQ    0(BX), R9
-	ADDQ    R9, 1464(AX)(R8*8)
-	MOVQ    CX, R8                          // wake
-	ANDQ    $4095, R8
-	MOVQ    10688(AX)(R8*8), R9
-	MOVQ    48(BX), R10
-	ANDQ    R9, R10
-	XORQ    R10, R9
-	MOVQ    R9, 10688(AX)(R8*8)
-	MOVQ    40(BX), R8
-	SHRXQ   R8, R10, R8
-	ORQ     56(BX), R8
-	MOVQ    R8, 56(BX)
-	MOVQ    256(BX), R9                     // admit
-	CMPQ    R9, CX
-	JLE     b10
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	MOVQ    CX, R9                          // chargeDispatchStall
+	SUBQ    0(SI), R9
+	MOVQ    16(SI), R10
+	MOVQ    $0, R11
+	CMPQ    R10, $1
+	CMOVQEQ R9, R11
+	MOVQ    152(SI), R12
+	POPCNTQ R12, R13                        // add
+	IMULQ   R11, R13
+	ADDQ    R13, 1448(AX)
+	MOVQ    216(SI), R13
+	MOVQ    R13, R14
+	ANDQ    R12, R14
+	POPCNTQ R14, R14
+	IMULQ   R11, R14
+	ADDQ    R14, 1456(AX)
+	MOVQ    224(SI), R14
+	MOVQ    DX, 48(SP)
+	MOVQ    R14, DX
+	ANDQ    R12, DX
+	POPCNTQ DX, DX
+	IMULQ   DX, R11
+	ADDQ    R11, 1464(AX)
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b10
 
 b9:
-	MOVQ    64(BX), R10                     // admit
-	ANDQ    R8, R10
+	MOVQ    288(SI), DX                     // trackOf
 	JMP     b11
 
 b10:
-	MOVQ    88(BX), R10                     // admit
-	ANDQ    R8, R10
-	CMOVQEQ R8, R10                         // prefer
-	MOVQ    120(BX), R11                    // accesses
-	ORQ     128(BX), R11
-	ANDQ    R8, R11                         // admit
-	CMOVQNE R11, R10                        // prefer
-	MOVQ    96(BX), R11                     // admit
-	ANDQ    R8, R11
-	CMOVQNE R11, R10                        // prefer
-	MOVQ    72(BX), R11                     // admit
-	ANDQ    R8, R11
-	CMOVQNE R11, R10                        // prefer
-	CMPQ    R9, CX                          // admit
-	CMOVQLT R8, R10
-	MOVQ    64(BX), R11
-	ANDQ    R8, R11
-	ORQ     R11, R10
+	LEAQ    18888(AX), DX                   // trackOf
 
 b11:
-	MOVQ    R10, 352(BX)                    // findEligible
-	TESTQ   R10, R10                        // visit
-	JEQ     b78
+	MOVQ    CX, R11                         // wake
+	ANDQ    $4095, R11
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    0(DX)(R11*8), R8
+	MOVQ    BX, 56(SP)
+	MOVQ    304(SI), BX
+	ANDQ    R8, BX
+	XORQ    BX, R8
+	MOVQ    R8, 0(DX)(R11*8)
+	MOVQ    296(SI), DX
+	SHRXQ   DX, BX, DX
+	ORQ     DX, R12
+	MOVQ    R12, 152(SI)
+	MOVBLZX 9(AX), DX                       // eligible
+	TESTQ   DX, DX
+	JEQ     b15
 
 b12:
-	MOVQ    CX, 400(BX)                     // choose
-	MOVQ    336(BX), R8
-	MOVQ    344(BX), R9
-	LEAQ    352(BX), R11
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b26
+	MOVQ    88(SI), BX                      // eligible
+	CMPQ    BX, CX
+	JLE     b14
 
 b13:
-	CMPB    393(BX), $0                     // Choose
-	JEQ     b13tob15
+	MOVQ    160(SI), BX                     // eligible
+	ANDQ    R12, BX
+	JMP     b18
 
 b14:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // Choose
-	JNE     b58
-	MOVQ    $0, R8
+	MOVQ    184(SI), R8                     // bestClaim
+	ANDQ    R12, R8
+	CMOVQEQ R12, R8
+	MOVQ    R14, R11
+	ORQ     R13, R11
+	ANDQ    R12, R11
+	CMOVQNE R11, R8
+	MOVQ    192(SI), R11
+	ANDQ    R12, R11
+	CMOVQNE R11, R8
+	MOVQ    168(SI), R11
+	ANDQ    R12, R11
+	CMOVQNE R11, R8
+	CMPQ    BX, CX                          // eligible
+	CMOVQLT R12, R8
+	MOVQ    160(SI), BX
+	ANDQ    R12, BX
+	ORQ     BX, R8
+	MOVQ    R8, BX
+	JMP     b18
 
 b15:
-	TESTQ   R10, R10                        // oldestInWord
+	MOVBLZX 55(SI), BX                      // eligible
+	MOVQ    R14, R8                         // accesses
+	ORQ     R13, R8
+	MOVQ    CX, R11                         // blocked
+	SUBQ    51704(AX)(BX*8), R11
+	SARQ    $63, R11
+	ANDQ    R11, R8
+	MOVBLZX 49(SI), BX                      // eligible
+	MOVQ    CX, R11                         // blocked
+	SUBQ    51704(AX)(BX*8), R11
+	SARQ    $63, R11
+	ANDQ    168(SI), R11
+	ORQ     R11, R8                         // eligible
+	MOVBLZX 50(SI), BX
+	MOVQ    CX, R11                         // blocked
+	SUBQ    51704(AX)(BX*8), R11
+	SARQ    $63, R11
+	ANDQ    176(SI), R11
+	ORQ     R11, R8                         // eligible
+	MOVBLZX 52(SI), BX
+	MOVQ    CX, R11                         // blocked
+	SUBQ    51704(AX)(BX*8), R11
+	SARQ    $63, R11
+	ANDQ    192(SI), R11
+	ORQ     R11, R8                         // eligible
+	MOVBLZX 54(SI), BX
+	MOVQ    CX, R11                         // blocked
+	SUBQ    51704(AX)(BX*8), R11
+	SARQ    $63, R11
+	ANDQ    208(SI), R11
+	ORQ     R11, R8                         // eligible
+	CMPB    824(AX), $0
 	JEQ     b17
 
 b16:
-	TZCNTQ  R10, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R10
-	JMP     b15
+	MOVBLZX 51(SI), BX                      // eligible
+	MOVQ    CX, R11                         // blocked
+	SUBQ    51704(AX)(BX*8), R11
+	SARQ    $63, R11
+	ANDQ    184(SI), R11
+	MOVBLZX 53(SI), BX                      // eligible
+	MOVQ    DI, 64(SP)                      // blocked
+	MOVQ    CX, DI
+	SUBQ    51704(AX)(BX*8), DI
+	SARQ    $63, DI
+	ANDQ    200(SI), DI
+	ORQ     DI, R11                         // eligible
+	ORQ     R11, R8
+	MOVQ    64(SP), DI
 
 b17:
-	MOVQ    352(BX), R9                     // Oldest
-	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b58
-	MOVQ    $1, R10
+	ANDNQ   R12, R8, BX                     // eligible
 
 b18:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b58
+	MOVQ    BX, 808(SI)                     // visit
+	TESTQ   BX, BX
+	JEQ     b20
 
 b19:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
+	CMPQ    CX, 32(SI)                      // visit
+	JGE     b29
 
 b20:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b22
+	ORQ     8(SI), R10                      // charge
+	TZCNTQ  R10, BX
+	ADDQ    R9, 1472(AX)(BX*8)
+	MOVQ    CX, 0(SI)                       // visit
+	ORQ     R14, R13                        // accesses
+	MOVQ    R13, BX                         // heldByPipelines
+	ANDQ    R12, BX
+	MOVQ    $4, R8
+	MOVQ    $0, R9
+	TESTQ   R12, R12
+	CMOVQNE R8, R9
+	MOVQ    $2, R8
+	TESTQ   BX, BX
+	CMOVQEQ R9, R8
+	MOVQ    32(SI), R9                      // hold
+	CMPQ    CX, R9
+	JGE     b22
 
 b21:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
-	JMP     b20
+	MOVQ    $1, DX                          // hold
+	CMPQ    R8, $1
+	CMOVQLS R8, DX
+	JMP     b28
 
 b22:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b25
+	TESTQ   DX, DX                          // hold
+	JEQ     b24
 
 b23:
-	TESTQ   R9, R9                          // Oldest
-	JEQ     b23tob25
+	MOVQ    88(SI), DX                      // hold
+	MOVQ    DX, R9
+	MOVQ    R8, DX
+	JMP     b28
 
 b24:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
+	MOVBLZX 55(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R9
+	TESTQ   BX, BX
+	CMOVQNE DX, R9
+	ANDNQ   R12, R13, DX                    // firstFree
+	JEQ     b27
 
 b25:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b18
+	MOVBLZX 49(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, BX
+	TESTQ   168(SI), R12
+	CMOVQNE DX, BX
+	MOVBLZX 50(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   176(SI), R12
+	CMOVQNE DX, R10
+	MOVBLZX 52(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   192(SI), R12
+	CMOVQNE DX, R11
+	MOVBLZX 54(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   208(SI), R12
+	CMOVQNE DX, R13
+	CMPQ    R9, BX                          // firstFree
+	CMOVQGT BX, R9
+	CMPQ    R9, R10
+	CMOVQGT R10, R9
+	CMPQ    R9, R11
+	CMOVQGT R11, R9
+	CMPQ    R9, R13
+	CMOVQGT R13, R9
+	CMPB    824(AX), $0
+	JEQ     b27
 
 b26:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
-	JNE     b33
+	MOVBLZX 51(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, BX
+	TESTQ   184(SI), R12
+	CMOVQNE DX, BX
+	MOVBLZX 53(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   200(SI), R12
+	CMOVQNE DX, R10
+	CMPQ    R9, BX                          // firstFree
+	CMOVQGT BX, R9
+	CMPQ    R9, R10
+	CMOVQGT R10, R9
 
 b27:
-	CMPQ    384(BX), $64                    // Next
-	JLE     b32
+	MOVQ    $9223372036854775807, DX        // hold
+	CMPQ    R9, DX
+	CMOVQLT R9, DX
+	MOVQ    DX, R9
+	MOVQ    R8, DX
 
 b28:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
+	MOVQ    DX, 16(SI)                      // hold
+	LEAQ    3968(CX), BX
+	CMPQ    R9, BX
+	CMOVQGT BX, R9
+	MOVL    24(SI), BX
+	MOVQ    R9, SI                          // visitIfAny
+	ANDQ    $4095, SI
+	MOVQ    $1, R8
+	SHLXQ   R9, R8, R8
+	TESTQ   DX, DX
+	CMOVQEQ DX, BX
+	CMOVQEQ DX, R8
+	MOVL    BX, DX
+	ORL     DX, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	ORQ     R8, 1992(AX)(SI*8)
+	MOVQ    $0, DX
+	JMP     b137
 
 b29:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JEQ     b31
+	MOVBLZX 848(SI), DX                     // visit
+	CMPB    40(SI), $0
+	JNE     b80
 
 b30:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b58
+	MOVQ    CX, 856(SI)                     // visit
+	MOVQ    792(SI), R8
+	MOVQ    800(SI), R9
+	LEAQ    808(SI), R10
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b44
 
 b31:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b29
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b31tob33
 
 b32:
-	MOVBLZX 392(BX), R8                     // Next
-	MOVQ    $-2, R9
-	SHLXQ   R8, R9, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
-	JMP     b58
-
-b33:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JNE     b45
+	MOVQ    DX, R8                          // Has
+	SHRQ    $6, R8
+	MOVQ    808(SI)(R8*8), R8
+	SHRXQ   DX, R8, R8
+	TESTQ   $1, R8                          // Choose
+	JNE     b80
+	MOVQ    BX, DX
 	MOVQ    $0, R8
 
+b33:
+	TESTQ   DX, DX                          // oldestInWord
+	JEQ     b35
+
 b34:
-	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b36
+	TZCNTQ  DX, R8                          // oldestInWord
+	ANDQ    864(SI)(R8*8), DX
+	JMP     b33
 
 b35:
-	TZCNTQ  R10, R8                         // oldestInWord
-	ANDQ    408(BX)(R8*8), R10
-	JMP     b34
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), R9
+	ORQ     824(SI), R9
+	ORQ     832(SI), R9
+	JEQ     b35tob80
+	MOVQ    $1, R9
 
 b36:
-	MOVQ    352(BX), R9                     // Oldest
-	TESTQ   R9, R9
-	SETNE   R9
-	MOVBLZX R9, R9
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b58
-	MOVQ    $1, R10
+	CMPQ    R9, $4                          // Oldest
+	JGE     b36tob80
 
 b37:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b58
+	MOVQ    R9, R10                         // Oldest
+	SHLQ    $6, R10
+	MOVBLZX R10, R10
+	CMPQ    R9, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R9*8), R11
+	MOVQ    $0, R12
 
 b38:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
+	TESTQ   R11, R11                        // oldestInWord
+	JEQ     b40
 
 b39:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b41
+	TZCNTQ  R11, R12                        // oldestInWord
+	ADDQ    R10, R12
+	MOVBLZX R12, R12
+	ANDQ    864(SI)(R12*8), R11
+	JMP     b38
 
 b40:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
-	JMP     b39
+	CMPQ    R9, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R9*8), $0
+	JEQ     b43
 
 b41:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b44
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b41tob43
 
 b42:
-	TESTQ   R9, R9                          // Oldest
-	JEQ     b42tob44
+	MOVQ    2912(SI)(R12*8), R10            // Older
+	MOVQ    2912(SI)(R8*8), R11
+	CMPQ    R10, R11                        // Oldest
+	CMOVQLT R12, R8
+	MOVQ    $1, R12
+	CMOVQGE DX, R12
+	MOVQ    R12, DX
 
 b43:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R8*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R8
-	MOVQ    $1, R13
-	CMOVQGE R9, R13
-	MOVQ    R13, R9
+	ADDQ    $1, R9                          // Oldest
+	JMP     b36
 
 b44:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b37
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b53
 
 b45:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b57
+	MOVQ    840(SI), R8                     // Next
+	CMPQ    R8, $128
+	JLE     b50
 
 b46:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R11
-	CMPQ    384(BX), $64                    // Next
-	JLE     b51
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
 
 b47:
-	ADDQ    $1, R8                          // Next
-	MOVBLZX R8, R8
+	MOVQ    DX, R8                          // From
+	SHRQ    $6, R8
+	MOVQ    808(SI)(R8*8), R8
+	SHRXQ   DX, R8, R8
+	TESTQ   R8, R8
+	JEQ     b49
 
 b48:
-	MOVQ    R8, R10                         // From
-	SHRQ    $6, R10
-	MOVQ    352(BX)(R10*8), R10
-	SHRXQ   R8, R10, R10
-	TESTQ   R10, R10
-	JEQ     b50
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, DX
+	MOVBLZX DX, DX
+	JMP     b80
 
 b49:
-	TZCNTQ  R10, R10                        // From
-	ADDQ    R10, R8
-	MOVBLZX R8, R8
-	JMP     b52
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b47
 
 b50:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b48
+	CMPQ    R8, $64                         // Next
+	JLE     b52
 
 b51:
-	MOVQ    $-2, R12                        // Next
-	SHLXQ   R8, R12, R8
-	ANDQ    R10, R8
-	CMOVQNE R8, R10
-	TZCNTQ  R10, R8
+	MOVQ    DX, R8                          // Next
+	SHRQ    $6, R8
+	ANDQ    $1, R8
+	MOVQ    808(SI)(R8*8), R9
+	MOVQ    R8, R10
+	XORQ    $1, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHLQ    $6, R8
+	MOVQ    R8, R11
+	XORQ    $64, R11
+	MOVQ    R10, R12
+	TESTQ   R10, R10
+	CMOVQEQ R9, R12
+	CMOVQEQ R8, R11
+	MOVQ    $-2, R10
+	SHLXQ   DX, R10, DX
+	ANDQ    DX, R9
+	CMOVQNE R9, R12
+	CMOVQNE R8, R11
+	TZCNTQ  R12, DX
+	ADDQ    DX, R11
+	MOVQ    R11, DX
+	JMP     b80
 
 b52:
-	MOVBLZX 392(BX), R10                    // Choose
-	CMPQ    R8, R10
-	JLS     b54
+	MOVQ    $-2, R10                        // Next
+	SHLXQ   DX, R10, DX
+	ANDQ    BX, DX
+	CMOVQEQ BX, DX
+	TZCNTQ  DX, DX
+	JMP     b80
 
 b53:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R11
-	JEQ     b58
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b65
+	MOVQ    BX, DX
+	MOVQ    $0, R8
 
 b54:
-	MOVQ    R11, R8                         // From
-	SHRQ    $6, R8
-	MOVQ    352(BX)(R8*8), R8
-	SHRXQ   R11, R8, R8
-	TESTQ   R8, R8
+	TESTQ   DX, DX                          // oldestInWord
 	JEQ     b56
 
 b55:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R11
-	MOVBLZX R11, R8
-	JMP     b58
-
-b56:
-	ANDQ    $-64, R11                       // From
-	ADDQ    $64, R11
-	MOVBLZX R11, R11
+	TZCNTQ  DX, R8                          // oldestInWord
+	ANDQ    864(SI)(R8*8), DX
 	JMP     b54
 
-b58:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b59
+b56:
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), R9
+	ORQ     824(SI), R9
+	ORQ     832(SI), R9
+	JEQ     b56tob80
+	MOVQ    $1, R9
 
-b60:
-	IMUL3Q  $712, R8, R10                   // choose
-	ADDQ    R10, R9
-	MOVQ    352(BX), R10
-	MOVQ    64(R9), R11
-	TESTQ   R11, R10
+b57:
+	CMPQ    R9, $4                          // Oldest
+	JGE     b57tob80
+
+b58:
+	MOVQ    R9, R10                         // Oldest
+	SHLQ    $6, R10
+	MOVBLZX R10, R10
+	CMPQ    R9, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R9*8), R11
+	MOVQ    $0, R12
+
+b59:
+	TESTQ   R11, R11                        // oldestInWord
 	JEQ     b61
 
-b62:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    56(BX), R8                      // visit
-	XORQ    R11, R8
-	MOVQ    R8, 56(BX)
-	LEAQ    1(CX), R12
-	MOVQ    R12, 0(BX)
-	MOVQ    $0, 16(BX)
-	ANDQ    R8, R10                         // passOver
-	POPCNTQ R10, R8                         // add
-	ADDQ    R8, 1416(AX)
-	MOVQ    120(BX), R8
-	ANDQ    R10, R8
-	POPCNTQ R8, R8
-	ADDQ    R8, 1424(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R8
-	ADDQ    R8, 1432(AX)
-	MOVBLZX 144(R9), R8                     // issue
-	CMPB    13(R9), $0
-	MOVQ    CX, R10
+b60:
+	TZCNTQ  R11, R12                        // oldestInWord
+	ADDQ    R10, R12
+	MOVBLZX R12, R12
+	ANDQ    864(SI)(R12*8), R11
+	JMP     b59
+
+b61:
+	CMPQ    R9, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R9*8), $0
 	JEQ     b64
 
+b62:
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b62tob64
+
 b63:
-	MOVQ    45552(AX)(R8*8), R10            // collect
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	ADDQ    $1, R10
-	MOVQ    264(BX), R12
-	MOVQ    R12, R13
-	CMPQ    R10, R12
-	CMOVQLE R10, R13
-	CMOVQLT R12, R10
-	MOVQ    R13, 256(BX)
-	MOVQ    R10, 264(BX)
-	MOVQ    43504(AX)(R8*8), R10
-	CMPQ    CX, R10
-	CMOVQGE CX, R10
-	MOVQ    R10, 45552(AX)(R8*8)
+	MOVQ    2912(SI)(R12*8), R10            // Older
+	MOVQ    2912(SI)(R8*8), R11
+	CMPQ    R10, R11                        // Oldest
+	CMOVQLT R12, R8
+	MOVQ    $1, R12
+	CMOVQGE DX, R12
+	MOVQ    R12, DX
 
 b64:
-	MOVLQSX 0(R9), R12                      // issue
-	LEAQ    (R12)(R10*1), R13               // reserve
-	MOVQ    R13, 43504(AX)(R8*8)
-	ADDQ    R12, 47600(AX)(R8*8)
-	MOVBLZX 9(R9), R8                       // dequeue
-	ANDQ    $15, R8
-	XORQ    R11, 64(BX)(R8*8)
-	MOVQ    48(R9), R11
-	SARQ    $3, R11                         // cycle
-	SUBQ    CX, R11                         // dequeue
-	SUBQ    R11, 1288(AX)(R8*8)
-	MOVQ    56(R9), R8
-	SUBQ    R8, 8(BX)
-	MOVLQSX 4(R9), R8                       // issue
-	LEAQ    0(R8)(R10*8), R8
-	MOVBLZX 8(R9), R11                      // post
-	ANDQ    $63, R11
-	MOVQ    R8, 152(R9)(R11*8)
-	MOVBLZX 14(R9), R11                     // issue
-	TESTQ   R11, R11
-	JEQ     b70
+	ADDQ    $1, R9                          // Oldest
+	JMP     b57
 
 b65:
-	TESTQ   $1, R11                         // issue
-	JNE     b66
+	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b79
+
+b66:
+	MOVBLZX 0(R9)(DX*1), R8                 // Choose
+	MOVQ    840(SI), R10                    // Next
+	CMPQ    R10, $128
+	JLE     b71
 
 b67:
-	MOVBLZX 14(R9), R8                      // issue
-	TESTQ   $2, R8
-	JNE     b68
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b68:
+	MOVQ    DX, R10                         // From
+	SHRQ    $6, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHRXQ   DX, R10, R10
+	TESTQ   R10, R10
+	JEQ     b70
 
 b69:
-	MOVBLZX 8(R9), R8                       // issue
-	CMPQ    R8, $64
-	JCC     outOfRange
-	MOVQ    152(R9)(R8*8), R8
+	TZCNTQ  R10, R10                        // From
+	ADDQ    R10, DX
+	MOVBLZX DX, DX
+	JMP     b74
 
 b70:
-	MOVQ    CX, R10                         // at
-	SHLQ    $3, R10
-	MOVLQSX 20(R9), R11                     // issue
-	LEAQ    0(R11)(CX*8), R11
-	MOVBLZX 16(R9), R12                     // firstWaits
-	ANDQ    $63, R12
-	MOVQ    152(R9)(R12*8), R12
-	MOVBLZX 17(R9), R13
-	ANDQ    $63, R13
-	MOVQ    152(R9)(R13*8), R13
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	MOVBQSX 18(R9), R13                     // issue
-	ANDQ    R13, R8
-	CMPQ    R11, R12
-	CMOVQLT R12, R11
-	CMPQ    R11, R8
-	CMOVQLT R8, R11
-	MOVQ    R11, R8
-	SUBQ    R10, R8
-	CMPQ    R8, $31744
-	JGT     b72
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b68
 
 b71:
-	MOVQ    1136(AX), R8                    // issue
-	MOVL    24(R9), R10
-	CMPQ    R10, 1144(AX)
-	JCC     outOfRange
-	CMPQ    0(R8)(R10*8), R11
-	JGT     b72
+	CMPQ    R10, $64                        // Next
+	JLE     b73
+
+b72:
+	MOVQ    DX, R10                         // Next
+	SHRQ    $6, R10
+	ANDQ    $1, R10
+	MOVQ    808(SI)(R10*8), R11
+	MOVQ    R10, R12
+	XORQ    $1, R12
+	MOVQ    808(SI)(R12*8), R12
+	SHLQ    $6, R10
+	MOVQ    R10, R13
+	XORQ    $64, R13
+	MOVQ    R12, R14
+	TESTQ   R12, R12
+	CMOVQEQ R11, R14
+	CMOVQEQ R10, R13
+	MOVQ    $-2, R12
+	SHLXQ   DX, R12, DX
+	ANDQ    DX, R11
+	CMOVQNE R11, R14
+	CMOVQNE R10, R13
+	TZCNTQ  R14, DX
+	ADDQ    DX, R13
+	MOVQ    R13, DX
+	JMP     b74
 
 b73:
-	MOVQ    R11, 48(R9)                     // issue
-	MOVBLZX 41(R9), R8                      // enqueue
-	ANDQ    $15, R8
-	MOVQ    64(R9), R10
-	ORQ     R10, 64(BX)(R8*8)
-	MOVBLZX 240(BX)(R8*1), R8
-	MOVB    R8, 144(R9)
-	MOVQ    R11, R8
-	ANDQ    $7, R8
-	SARQ    $3, R11                         // cycle
-	LEAQ    1(CX), R10                      // enqueue
-	MOVQ    R11, R12
-	SUBQ    R10, R12
-	ADDQ    R12, 1224(AX)(R8*8)
-	LEAQ    ·oneWaiting(SB), R10
-	MOVQ    0(R10)(R8*8), R8
-	MOVQ    R8, 56(R9)
-	ADDQ    R8, 8(BX)
-	MOVQ    R11, R8                         // sleep
-	ANDQ    $4095, R8
-	MOVQ    72(R9), R10
-	ORQ     R10, 10688(AX)(R8*8)
-	MOVWLZX 24(BX), R10
-	ORW     R10, 2496(AX)(R8*2)             // visitAt
-	SHRQ    $6, R8
-	MOVQ    $1, R10
-	SHLXQ   R11, R10, R10
-	ORQ     R10, 1984(AX)(R8*8)
-	MOVUPS  32(R9), X0                      // step
-	MOVUPS  X0, 0(R9)
-	MOVQ    128(R9), R8
-	ADDQ    $1, R8
-	MOVQ    R8, 128(R9)
-	MOVQ    80(R9), R10
-	CMPQ    R8, 88(R9)
-	JCC     outOfRange
-	MOVL    0(R10)(R8*4), R8
-	CMPQ    R8, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R8
-	ADDQ    792(AX), R8
-	MOVUPS  0(R8), X0
-	MOVUPS  X0, 16(R9)
-	MOVUPS  16(R8), X0
-	MOVUPS  X0, 32(R9)
+	MOVQ    $-2, R12                        // Next
+	SHLXQ   DX, R12, DX
+	ANDQ    BX, DX
+	CMOVQEQ BX, DX
+	TZCNTQ  DX, DX
 
 b74:
-	LEAQ    1(CX), R8                       // visit
-	MOVQ    256(BX), R9                     // planVisit
-	CMPQ    R9, R8
-	JLE     b77
+	MOVBLZX 848(SI), R10                    // Choose
+	CMPQ    DX, R10
+	JLS     b76
 
 b75:
-	ANDQ    $4095, R8                       // wake
-	MOVQ    10688(AX)(R8*8), R10
-	MOVQ    48(BX), R11
-	ANDQ    R10, R11
-	XORQ    R11, R10
-	MOVQ    R10, 10688(AX)(R8*8)
-	MOVQ    40(BX), R10
-	SHRXQ   R10, R11, R10
-	ORQ     56(BX), R10
-	MOVQ    R10, 56(BX)
-	TESTQ   64(BX), R10                     // planVisit
-	JNE     b77
+	MOVBLZX 0(R9)(DX*1), R9                 // Choose
+	CMPQ    R9, R8
+	JEQ     b80
 
 b76:
-	MOVWLZX 24(BX), R11                     // planVisit
-	MOVWLZX 2496(AX)(R8*2), R12             // cancel
-	ANDNQ   R12, R11, R12
-	MOVW    R12, 2496(AX)(R8*2)
-	MOVQ    120(BX), R8                     // accesses
-	ORQ     128(BX), R8
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R13
-	TESTQ   R10, R10
-	CMOVQNE R12, R13
-	MOVQ    $2, R12
-	TESTQ   R8, R10
-	CMOVQEQ R13, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3969(CX), BX
-	CMPQ    R9, BX
-	CMOVQGT BX, R9
-	MOVQ    R9, BX                          // visitIfAny
-	ANDQ    $4095, BX
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R8
-	TESTQ   R12, R12
-	CMOVQEQ R12, R11
-	CMOVQEQ R12, R8
-	ORW     R11, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	ORQ     R8, 1984(AX)(BX*8)
-	MOVQ    $0, BX
-	JMP     b79
+	MOVQ    R8, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHRXQ   R8, DX, DX
+	TESTQ   DX, DX
+	JEQ     b78
 
 b77:
-	MOVWLZX 24(BX), R8                      // planVisit
-	MOVQ    $0, R9
-	CMPQ    56(BX), $0
-	CMOVQNE R8, R9
-	MOVQ    R9, BX
-	JMP     b79
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, R8
+	MOVBLZX R8, DX
+	JMP     b80
 
 b78:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	MOVQ    $4, R12                         // heldByPipelines
-	MOVQ    $0, R11
-	TESTQ   R8, R8
-	CMOVQNE R12, R11
-	MOVQ    $2, R12
-	TESTQ   R10, R8
-	CMOVQEQ R11, R12
-	MOVQ    R12, 16(BX)                     // hold
-	LEAQ    3968(CX), R8
-	CMPQ    R9, R8
-	CMOVQGT R8, R9
-	MOVWLZX 24(BX), BX
-	MOVQ    R9, R8                          // visitIfAny
-	ANDQ    $4095, R8
-	MOVQ    $1, R10
-	SHLXQ   R9, R10, R9
-	TESTQ   R12, R12
-	CMOVQEQ R12, BX
-	CMOVQEQ R12, R9
-	ORW     BX, 2496(AX)(R8*2)
-	SHRQ    $6, R8
-	ORQ     R9, 1984(AX)(R8*8)
-	MOVQ    $0, BX
-
-b79:
-	ORQ     BX, SI                          // visitUntilStop
-	TESTQ   DX, DX
-	MOVQ    DI, BX
-	JNE     b8
+	ANDQ    $-64, R8                        // From
+	ADDQ    $64, R8
+	MOVBLZX R8, R8
+	JMP     b76
 
 b80:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
+	MOVQ    64(SI), R8                      // visit
+	CMPQ    DX, 72(SI)
+	JCC     b81
+
+b82:
+	IMUL3Q  $704, DX, R9                    // visit
+	ADDQ    R9, R8
+	MOVQ    64(R8), R9
+	TESTQ   R9, BX
+	JNE     b85
+
+b83:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b84
+
+b85:
+	MOVQ    8(SI), BX                       // charge
+	MOVQ    16(SI), R10
+	ORQ     BX, R10
+	TZCNTQ  R10, R10
+	MOVQ    CX, R11
+	SUBQ    0(SI), R11
+	ADDQ    R11, 1472(AX)(R10*8)
+	CMPB    40(SI), $0                      // mayDispatch
+	JEQ     b96
+
+b86:
+	MOVBLZX 10(R8), R10                     // mayDispatch
+	TESTQ   R10, R10                        // freeAt
+	JEQ     b86tob90
+
+b87:
+	CMPB    9(AX), $0                       // freeAt
+	JEQ     b89
+
+b88:
+	MOVQ    88(SI), R10                     // freeAt
+	JMP     b90
+
+b89:
+	CMPQ    R10, $16                        // freeAt
+	JCC     outOfRange
+	MOVBLZX 48(SI)(R10*1), R10
+	MOVQ    51704(AX)(R10*8), R10
+
+b90:
+	CMPQ    R10, CX                         // mayDispatch
+	JLE     b92
+
+b91:
+	MOVQ    152(SI), DX                     // heldByPipelines
+	MOVQ    216(SI), BX                     // accesses
+	ORQ     224(SI), BX
+	MOVQ    $4, R8                          // heldByPipelines
+	MOVQ    $0, R9
+	TESTQ   DX, DX
+	CMOVQNE R8, R9
+	MOVQ    $2, R8
+	TESTQ   BX, DX
+	CMOVQEQ R9, R8
+	MOVQ    CX, 0(SI)                       // mayDispatch
+	MOVQ    R8, 16(SI)
+	LEAQ    3968(CX), DX
+	CMPQ    R10, DX
+	CMOVQGT DX, R10
+	MOVL    24(SI), DX
+	MOVQ    R10, BX                         // visitAt
+	ANDQ    $4095, BX
+	ORL     DX, 2504(AX)(BX*4)
+	SHRQ    $6, BX
+	MOVQ    $1, R8
+	SHLXQ   R10, R8, DX
+	ORQ     DX, 1992(AX)(BX*8)
+	MOVQ    $0, DX
+	JMP     b137
+
+b92:
+	CMPB    9(AX), $0                       // mayDispatch
+	JEQ     b95
+
+b93:
+	CMPQ    88(SI), CX                      // mayDispatch
+	JNE     b95
+
+b94:
+	MOVQ    152(SI), R10                    // mayDispatch
+	MOVQ    R10, 808(SI)
+
+b95:
+	MOVB    $0, 40(SI)                      // mayDispatch
+	JMP     b100
+
+b96:
+	MOVQ    64(AX), R10                     // mayDispatch
+	TESTQ   R10, R10
+	JLE     b100
+
+b97:
+	MOVBLZX 848(SI), R11                    // mayDispatch
+	CMPQ    DX, R11
+	JNE     b99
+
+b98:
+	CMPB    849(SI), $0                     // mayDispatch
+	JNE     b100
+
+b99:
+	ADDQ    CX, R10                         // mayDispatch
+	MOVB    $1, 40(SI)
+	MOVQ    R10, 32(SI)
+	MOVB    DX, 848(SI)
+	MOVB    $1, 849(SI)
+	MOVQ    CX, 0(SI)
+	MOVQ    $1, 16(SI)
+	LEAQ    3968(CX), DX
+	CMPQ    R10, DX
+	CMOVQGT DX, R10
+	MOVL    24(SI), DX
+	MOVQ    R10, BX                         // visitAt
+	ANDQ    $4095, BX
+	ORL     DX, 2504(AX)(BX*4)
+	SHRQ    $6, BX
+	MOVQ    $1, R8
+	SHLXQ   R10, R8, DX
+	ORQ     DX, 1992(AX)(BX*8)
+	MOVQ    $0, DX
+	JMP     b137
+
+b100:
+	MOVQ    56(AX), R10                     // mayDispatch
+	ADDQ    CX, R10
+	MOVQ    R10, 32(SI)
+	MOVQ    152(SI), R10                    // visit
+	XORQ    R9, R10
+	MOVQ    R10, 152(SI)
+	MOVB    DX, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), DX
+	MOVQ    DX, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    808(SI), DX
+	ANDQ    R10, DX
+	POPCNTQ DX, R11                         // add
+	ADDQ    R11, 1424(AX)
+	MOVQ    216(SI), R11
+	ANDQ    DX, R11
+	POPCNTQ R11, R11
+	ADDQ    R11, 1432(AX)
+	ANDQ    224(SI), DX
+	POPCNTQ DX, DX
+	ADDQ    DX, 1440(AX)
+	MOVBLZX 144(R8), DX                     // issue
+	CMPB    9(AX), $0
+	MOVQ    CX, R11
+	JEQ     b103
+
+b101:
+	CMPB    13(R8), $0                      // issue
+	MOVQ    CX, R11
+	JEQ     b103
+
+b102:
+	MOVQ    53752(AX)(DX*8), R11            // collect
+	CMPQ    CX, R11
+	CMOVQGE CX, R11
+	ADDQ    $1, R11
+	MOVQ    96(SI), R12
+	MOVQ    R12, R13
+	CMPQ    R11, R12
+	CMOVQLE R11, R13
+	CMOVQLT R12, R11
+	MOVQ    R13, 88(SI)
+	MOVQ    R11, 96(SI)
+	MOVQ    51704(AX)(DX*8), R11
+	CMPQ    CX, R11
+	CMOVQGE CX, R11
+	MOVQ    R11, 53752(AX)(DX*8)
+
+b103:
+	MOVLQSX 0(R8), R12                      // issue
+	LEAQ    (R12)(R11*1), R13               // reserve
+	MOVQ    R13, 51704(AX)(DX*8)
+	ADDQ    R12, 56824(AX)(DX*8)
+	MOVBLZX 9(R8), DX                       // dequeue
+	ANDQ    $15, DX
+	XORQ    R9, 160(SI)(DX*8)
+	MOVQ    48(R8), R9
+	SARQ    $3, R9                          // cycle
+	SUBQ    CX, R9                          // dequeue
+	SUBQ    R9, 1296(AX)(DX*8)
+	SUBQ    56(R8), BX
+	MOVQ    BX, 8(SI)
+	MOVLQSX 4(R8), DX                       // issue
+	LEAQ    0(DX)(R11*8), DX
+	CMPB    14(R8), $0
+	JEQ     b108
+
+b104:
+	MOVQ    104(R8), DX                     // access
+	MOVQ    136(R8), BX
+	CMPQ    BX, 112(R8)
+	JCC     outOfRange
+	PREFETCHT0 64(DX)(BX*4)
+	CMPB    12(R8), $0
+	JNE     b106
+
+b105:
+	MOVQ    1200(AX), R9                    // access
+	MOVL    0(DX)(BX*4), DX
+	ADDQ    $1, 0(R9)                       // Shared
+	MOVQ    DX, R12                         // Passes
+	ANDQ    $255, R12
+	ADDQ    R12, 8(R9)                      // Shared
+	MOVQ    DX, R13                         // Conflicts
+	SHRQ    $8, R13
+	ANDQ    $255, R13
+	ADDQ    R13, 16(R9)                     // Shared
+	MOVQ    664(R9), R13
+	CMPQ    R11, R13
+	CMOVQGE R11, R13
+	MOVQ    96(R9), R14
+	IMULQ   R14, R12
+	SHRQ    $24, DX                         // Collisions
+	IMULQ   112(R9), DX                     // Shared
+	ADDQ    DX, R12
+	ADDQ    R12, 40(R9)                     // holdBanks
+	ADDQ    R12, R13
+	MOVQ    R13, 664(R9)
+	MOVBLZX 672(R9), DX
+	MOVQ    R13, 680(R9)(DX*8)
+	ADDQ    $1, DX
+	MOVBLZX DX, R12
+	MOVB    DX, 672(R9)
+	MOVQ    88(R9), DX
+	MOVBLZX DX, DX
+	SUBQ    DX, R12
+	MOVBLZX R12, DX
+	MOVQ    680(R9)(DX*8), DX
+	SUBQ    R14, R13                        // Shared
+	ADDQ    104(R9), R13
+	ADDQ    $1, BX                          // access
+	MOVQ    BX, 136(R8)
+
+b107:
+	MOVBLZX 144(R8), BX                     // access
+	MOVQ    51704(AX)(BX*8), R9
+	CMPQ    R9, DX
+	CMOVQLT DX, R9
+	MOVQ    R9, 51704(AX)(BX*8)
+	LEAQ    1(R11), DX
+	CMPQ    R13, DX
+	CMOVQLT DX, R13
+	MOVLQSX 4(R8), DX
+	LEAQ    0(DX)(R13*8), DX
+
+b108:
+	MOVBLZX 8(R8), BX                       // post
+	ANDQ    $63, BX
+	MOVQ    DX, 152(R8)(BX*8)
+	CMPB    15(R8), $0                      // issue
+	JNE     b109
+
+b111:
+	MOVQ    CX, BX                          // at
+	SHLQ    $3, BX
+	MOVLQSX 20(R8), R9                      // issue
+	LEAQ    0(R9)(CX*8), R9
+	MOVBLZX 16(R8), R11                     // firstWaits
+	ANDQ    $63, R11
+	MOVQ    152(R8)(R11*8), R11
+	MOVBLZX 17(R8), R12
+	ANDQ    $63, R12
+	MOVQ    152(R8)(R12*8), R12
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	MOVBQSX 18(R8), R12                     // issue
+	ANDQ    R12, DX
+	CMPQ    R9, R11
+	CMOVQLT R11, R9
+	CMPQ    R9, DX
+	CMOVQLT DX, R9
+	ADDQ    $31744, BX
+	CMPQ    R9, BX
+	JGT     b114
+
+b112:
+	CMPB    10(AX), $0                      // issue
+	JEQ     b115
+
+b113:
+	MOVQ    1144(AX), DX                    // issue
+	MOVL    24(R8), BX
+	CMPQ    BX, 1152(AX)
+	JCC     outOfRange
+	CMPQ    0(DX)(BX*8), R9
+	JGT     b114
+
+b115:
+	MOVQ    R9, 48(R8)                      // issue
+	MOVBLZX 41(R8), DX                      // enqueue
+	ANDQ    $15, DX
+	MOVQ    64(R8), BX
+	ORQ     BX, 160(SI)(DX*8)
+	MOVBLZX 48(SI)(DX*1), DX
+	MOVB    DX, 144(R8)
+	MOVQ    R9, DX
+	ANDQ    $7, DX
+	SARQ    $3, R9
+	LEAQ    1(CX), BX
+	MOVQ    R9, R11
+	SUBQ    BX, R11
+	ADDQ    R11, 1232(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), BX
+	MOVQ    0(BX)(DX*8), DX
+	MOVQ    DX, 56(R8)
+	ADDQ    DX, 8(SI)
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b117
+
+b116:
+	MOVQ    288(SI), DX                     // trackOf
+	JMP     b118
+
+b117:
+	LEAQ    18888(AX), DX                   // trackOf
+
+b118:
+	MOVQ    R9, BX                          // sleep
+	ANDQ    $4095, BX
+	MOVQ    72(R8), R11
+	ORQ     R11, 0(DX)(BX*8)
+	MOVL    24(SI), DX
+	ORL     DX, 2504(AX)(BX*4)              // visitAt
+	SHRQ    $6, BX
+	MOVQ    $1, DX
+	SHLXQ   R9, DX, DX
+	ORQ     DX, 1992(AX)(BX*8)
+	MOVUPS  32(R8), X0                      // step
+	MOVUPS  X0, 0(R8)
+	MOVQ    128(R8), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 128(R8)
+	MOVQ    80(R8), BX
+	CMPQ    DX, 88(R8)
+	JCC     outOfRange
+	MOVL    0(BX)(DX*4), DX
+	CMPQ    DX, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    800(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(R8)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(R8)
+
+b119:
+	MOVQ    32(SI), DX                      // visit
+	LEAQ    1(CX), BX
+	CMPQ    DX, BX
+	JGT     b122
+
+b120:
+	CMPB    9(AX), $0                       // visit
+	JEQ     b136
+
+b121:
+	CMPQ    88(SI), BX                      // visit
+	JLE     b136
+
+b122:
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b124
+
+b123:
+	MOVQ    288(SI), R8                     // trackOf
+	JMP     b125
+
+b124:
+	LEAQ    18888(AX), R8                   // trackOf
+
+b125:
+	MOVQ    BX, R9                          // wake
+	ANDQ    $4095, R9
+	MOVQ    0(R8)(R9*8), R11
+	MOVQ    304(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R8)(R9*8)
+	MOVQ    296(SI), R8
+	SHRXQ   R8, R12, R8
+	ORQ     152(SI), R8
+	MOVQ    R8, 152(SI)
+	TESTQ   160(SI), R8                     // holdEarly
+	JEQ     b127
+
+b126:
+	CMPQ    DX, BX                          // holdEarly
+	JLE     b136
+
+b127:
+	MOVL    24(SI), R10                     // holdEarly
+	MOVL    2504(AX)(R9*4), R11             // cancel
+	ANDNQ   R11, R10, R11
+	MOVL    R11, 2504(AX)(R9*4)
+	MOVQ    216(SI), R9                     // accesses
+	ORQ     224(SI), R9
+	MOVQ    R9, R11                         // heldByPipelines
+	ANDQ    R8, R11
+	MOVQ    $4, R12
+	MOVQ    $0, R13
+	TESTQ   R8, R8
+	CMOVQNE R12, R13
+	MOVQ    $2, R12
+	TESTQ   R11, R11
+	CMOVQEQ R13, R12
+	CMPQ    BX, DX                          // hold
+	JGE     b129
+
+b128:
+	MOVQ    $1, BX                          // hold
+	CMPQ    R12, $1
+	CMOVQLS R12, BX
+	JMP     b135
+
+b129:
+	CMPB    9(AX), $0                       // hold
+	JEQ     b131
+
+b130:
+	MOVQ    88(SI), DX                      // hold
+	MOVQ    R12, BX
+	JMP     b135
+
+b131:
+	MOVBLZX 55(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, BX
+	TESTQ   R11, R11
+	CMOVQNE DX, BX
+	ANDNQ   R8, R9, DX                      // firstFree
+	JEQ     b134
+
+b132:
+	MOVBLZX 49(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R9
+	TESTQ   168(SI), R8
+	CMOVQNE DX, R9
+	MOVBLZX 50(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   176(SI), R8
+	CMOVQNE DX, R11
+	MOVBLZX 52(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   192(SI), R8
+	CMOVQNE DX, R13
+	MOVBLZX 54(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   208(SI), R8
+	CMOVQNE DX, R14
+	CMPQ    BX, R9                          // firstFree
+	CMOVQGT R9, BX
+	CMPQ    BX, R11
+	CMOVQGT R11, BX
+	CMPQ    BX, R13
+	CMOVQGT R13, BX
+	CMPQ    BX, R14
+	CMOVQGT R14, BX
+	CMPB    824(AX), $0
+	JEQ     b134
+
+b133:
+	MOVBLZX 51(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R9
+	TESTQ   184(SI), R8
+	CMOVQNE DX, R9
+	MOVBLZX 53(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   200(SI), R8
+	CMOVQNE DX, R11
+	CMPQ    BX, R9                          // firstFree
+	CMOVQGT R9, BX
+	CMPQ    BX, R11
+	CMOVQGT R11, BX
+
+b134:
+	MOVQ    $9223372036854775807, DX        // hold
+	CMPQ    BX, DX
+	CMOVQLT BX, DX
+	MOVQ    R12, BX
+
+b135:
+	MOVQ    BX, 16(SI)                      // hold
+	LEAQ    3969(CX), SI
+	CMPQ    DX, SI
+	CMOVQGT SI, DX
+	MOVQ    DX, SI                          // visitIfAny
+	ANDQ    $4095, SI
+	MOVQ    $1, R8
+	SHLXQ   DX, R8, DX
+	TESTQ   BX, BX
+	CMOVQEQ BX, R10
+	CMOVQEQ BX, DX
+	MOVL    R10, BX
+	ORL     BX, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	ORQ     DX, 1992(AX)(SI*8)
+	MOVQ    $0, DX
+	JMP     b137
+
+b136:
+	MOVL    24(SI), DX                      // visit
+	MOVQ    $0, BX
+	TESTQ   R10, R10
+	CMOVQNE DX, BX
+	MOVQ    BX, DX
+
+b137:
+	ORQ     DX, DI                          // visitUntilStop
+	MOVQ    56(SP), BX
+	TESTQ   BX, BX
+	JNE     b137tob8
+
+b138:
+	MOVQ    CX, 840(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
 	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
+	MOVL    2504(AX)(BX*4), SI
+	MOVL    $0, 2504(AX)(BX*4)
 	SHRQ    $6, BX
-	MOVQ    $1, R10
-	SHLXQ   DX, R10, R8
-	MOVQ    1984(AX)(BX*8), R9
+	MOVQ    $1, R8
+	SHLXQ   DX, R8, R8
+	MOVQ    1992(AX)(BX*8), R9
 	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JNE     b80tob6
+	MOVQ    R8, 1992(AX)(BX*8)
+	ORQ     SI, DI                          // visitUntilStop
+	JNE     b138tob6
 
-b81:
+b139:
 	ANDQ    $-64, DX                        // next
 
-b82:
+b140:
 	LEAQ    4097(CX), BX                    // next
 	CMPQ    DX, BX
-	JGE     b82tob86
+	JGE     b140tob144
 
-b83:
+b141:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
+	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JEQ     b85
+	JEQ     b143
 
-b84:
+b142:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
-	JMP     b86
+	JMP     b144
 
-b85:
+b143:
 	ADDQ    $64, DX                         // next
-	JMP     b82
+	JMP     b140
 
-b86:
+b144:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
 	SHRQ    $6, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
-	MOVQ    1984(AX)(DX*8), DI
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	MOVQ    1992(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
 	JMP     b6
 
-b87:
+b145:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
-	MOVQ    $1, R10
-	SHLXQ   CX, R10, SI
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
+	ORL     BX, 2504(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
+	ORQ     SI, 1992(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
-b57:
-	MOVQ    R8, 0(SP)                       // choose
-	MOVQ    R9, 8(SP)
-	MOVQ    R11, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	CALL    ·asmgen_policy_Scheduler_Choose(SB)
-	MOVBLZX 24(SP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    AX, R8
-	MOVQ    receiver+0(FP), AX
-	JMP     b58
-
-b59:
-	CALL    ·asmgen_panic_4(SB)             // choose
-	UNDEF
-
-b61:
-	CALL    ·asmgen_panic_5(SB)             // choose
-	UNDEF
-
-b66:
-	MOVQ    104(R9), R8                     // issue
-	MOVQ    136(R9), R11
-	CMPQ    R11, 112(R9)
-	JCC     outOfRange
-	PREFETCHT0 64(R8)(R11*4)
-	MOVQ    AX, 0(SP)
+b79:
+	MOVQ    R8, 0(SP)                       // visit
 	MOVQ    R9, 8(SP)
 	MOVQ    R10, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
-	MOVQ    R10, 72(SP)
-	CALL    ·asmgen_SM_access(SB)
-	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), R9           // post
-	MOVBLZX 8(R9), CX
-	ANDQ    $63, CX
-	MOVQ    AX, 152(R9)(CX*8)
+	MOVQ    CX, 72(SP)
+	MOVQ    BX, 80(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 64(SP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    72(SP), CX
+	MOVQ    AX, DX
 	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    72(SP), R10
-	JMP     b67
+	MOVQ    80(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    64(SP), DI
+	JMP     b80
 
-b68:
+b81:
+	CALL    ·asmgen_panic_2(SB)             // visit
+	UNDEF
+
+b84:
+	CALL    ·asmgen_panic_3(SB)             // visit
+	UNDEF
+
+b106:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    R8, 8(SP)
+	MOVQ    R11, 16(SP)
+	MOVQ    CX, 72(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 64(SP)
+	MOVQ    R8, pointers_2+24(FP)
+	MOVQ    R10, 88(SP)
+	MOVQ    R11, 96(SP)
+	CALL    ·asmgen_SM_accessL1(SB)
+	MOVQ    24(SP), AX
+	MOVQ    32(SP), CX
+	MOVQ    CX, DX
+	MOVQ    72(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    64(SP), DI
+	MOVQ    pointers_2+24(FP), R8
+	MOVQ    88(SP), R10
+	MOVQ    96(SP), R11
+	MOVQ    AX, R13
+	MOVQ    receiver+0(FP), AX
+	JMP     b107
+
+b109:
 	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
-	MOVQ    R10, 24(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    R8, 16(SP)
+	MOVQ    R11, 24(SP)
 	MOVQ    CX, 32(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    CX, 72(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 64(SP)
+	MOVQ    R8, pointers_2+24(FP)
+	MOVQ    R10, 88(SP)
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b68tob74
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R9
-	JMP     b69
+	JEQ     b109tob119
 
-b72:
+b110:
+	MOVQ    pointers_2+24(FP), R8           // issue
+	MOVBLZX 8(R8), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(R8)(AX*8), AX
+	MOVQ    72(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    64(SP), DI
+	MOVQ    88(SP), R10
+	JMP     b111
+
+b114:
 	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    R8, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    $0, 32(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    CX, 72(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 64(SP)
+	MOVQ    R10, 88(SP)
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b74
+	MOVQ    72(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    64(SP), DI
+	MOVQ    88(SP), R10
+	JMP     b119
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b13tob15:
+b31tob33:
+	MOVQ    BX, DX
 	MOVQ    $0, R8
-	JMP     b15
+	JMP     b33
 
-b23tob25:
-	MOVQ    R13, R8
-	MOVQ    $1, R9
-	JMP     b25
+b35tob80:
+	MOVQ    R8, DX
+	JMP     b80
 
-b42tob44:
-	MOVQ    R13, R8
-	MOVQ    $1, R9
-	JMP     b44
+b36tob80:
+	MOVQ    R8, DX
+	JMP     b80
 
-b80tob6:
+b41tob43:
+	MOVQ    $1, DX
+	MOVQ    R12, R8
+	JMP     b43
+
+b56tob80:
+	MOVQ    R8, DX
+	JMP     b80
+
+b57tob80:
+	MOVQ    R8, DX
+	JMP     b80
+
+b62tob64:
+	MOVQ    $1, DX
+	MOVQ    R12, R8
+	JMP     b64
+
+b86tob90:
+	MOVQ    $0, R10
+	JMP     b90
+
+b137tob8:
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), SI
+	JMP     b8
+
+b138tob6:
 	MOVQ    DX, CX
-	MOVQ    SI, BX
+	MOVQ    48(SP), DX
+	MOVQ    DI, BX
 	JMP     b6
 
-b82tob86:
+b140tob144:
 	MOVQ    $9223372036854775807, CX
+	JMP     b144
+
+b109tob119:
+	MOVQ    receiver+0(FP), AX
+	MOVQ    72(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    64(SP), DI
+	MOVQ    88(SP), R10
+	JMP     b119
+
+outOfRange:
+	CALL    ·asmgen_panic_0(SB)
+	UNDEF
+
+// visitUntilStop, if receiver.observed == false && receiver.groups == 2 && receiver.dispatchDelay == false && receiver.manyTracks == true && receiver.operandCollectors == true
+TEXT ·asmgen_loop_4(SB), 0, $120-48
+	NO_LOCAL_POINTERS
+	MOVQ    receiver+0(FP), AX
+	MOVQ    840(AX), CX                     // visitUntilStop
+	MOVQ    CX, DX                          // next
+	ANDQ    $-64, DX
+
+b1:
+	LEAQ    4096(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b1tob5
+
+b2:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1992(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b4
+
+b3:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
+
+b5:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, SI
+	SHLXQ   CX, SI, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+
+b6:
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b98
+
+b7:
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
+
+b8:
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	MOVQ    288(SI), R9                     // trackOf
+	MOVQ    CX, R10                         // wake
+	ANDQ    $4095, R10
+	MOVQ    0(R9)(R10*8), R11
+	MOVQ    304(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R9)(R10*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R12, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVQ    88(SI), R11                     // eligible
+	CMPQ    R11, CX
+	JLE     b10
+
+b9:
+	MOVQ    160(SI), R12                    // eligible
+	ANDQ    R9, R12
+	JMP     b11
+
+b10:
+	MOVQ    160(SI), R12                    // eligible
+	ANDQ    R9, R12
+	ORQ     R9, R12
+
+b11:
+	MOVQ    R12, 808(SI)                    // visit
+	MOVQ    448(SI), R13                    // trackOf
+	MOVQ    0(R13)(R10*8), R14              // wake
+	MOVQ    DX, 48(SP)
+	MOVQ    464(SI), DX
+	ANDQ    R14, DX
+	XORQ    DX, R14
+	MOVQ    R14, 0(R13)(R10*8)
+	MOVQ    456(SI), R10
+	SHRXQ   R10, DX, DX
+	ORQ     312(SI), DX
+	MOVQ    DX, 312(SI)
+	CMPQ    R11, CX                         // eligible
+	JLE     b13
+
+b12:
+	MOVQ    320(SI), R10                    // eligible
+	ANDQ    DX, R10
+	JMP     b14
+
+b13:
+	MOVQ    320(SI), R10                    // eligible
+	ANDQ    DX, R10
+	ORQ     DX, R10
+
+b14:
+	MOVQ    R10, 816(SI)                    // eligibleInAllGroups
+	MOVQ    R10, R13
+	ORQ     R12, R13
+	MOVQ    184(SI), R14                    // arbitrate
+	ANDQ    R9, R14
+	MOVQ    R8, pointers_0+8(FP)            // accesses
+	MOVQ    216(SI), R8
+	ORQ     224(SI), R8
+	ANDQ    R9, R8                          // arbitrate
+	MOVQ    BX, 56(SP)
+	MOVQ    192(SI), BX
+	ANDQ    R9, BX
+	MOVQ    DI, 64(SP)
+	MOVQ    168(SI), DI
+	ANDQ    R9, DI
+	MOVQ    R9, 72(SP)
+	MOVQ    344(SI), R9
+	ANDQ    DX, R9
+	ORQ     R9, R14
+	MOVQ    376(SI), R9                     // accesses
+	ORQ     384(SI), R9
+	ANDQ    DX, R9                          // arbitrate
+	ORQ     R9, R8
+	MOVQ    352(SI), R9
+	ANDQ    DX, R9
+	ORQ     R9, BX
+	MOVQ    328(SI), R9
+	ANDQ    DX, R9
+	ORQ     R9, DI
+	MOVQ    $3, R9
+	MOVQ    DX, 80(SP)
+	MOVQ    $9, DX
+	TESTQ   R14, R14
+	CMOVQNE R9, DX
+	MOVQ    $7, R9
+	TESTQ   R8, R8
+	CMOVQEQ DX, R9
+	MOVQ    $4, DX
+	TESTQ   BX, BX
+	CMOVQEQ R9, DX
+	MOVQ    $1, BX
+	TESTQ   DI, DI
+	CMOVQEQ DX, BX
+	MOVQ    $9, DX
+	CMPQ    R11, CX
+	CMOVQEQ BX, DX
+	MOVQ    $8, BX
+	CMPQ    DX, $7
+	CMOVQNE DX, BX
+	MOVQ    160(SI)(DX*8), DI
+	ORQ     160(SI)(BX*8), DI
+	ORQ     160(SI), DI
+	ANDQ    DI, R12
+	MOVQ    R12, 808(SI)
+	MOVQ    320(SI)(DX*8), DX
+	ORQ     320(SI)(BX*8), DX
+	ORQ     320(SI), DX
+	ANDQ    DX, R10
+	MOVQ    R10, 816(SI)
+	TESTQ   R13, R13                        // visit
+	JNE     b16
+
+b15:
+	MOVQ    8(SI), DX                       // charge
+	ORQ     16(SI), DX
+	TZCNTQ  DX, DX
+	MOVQ    CX, BX
+	SUBQ    0(SI), BX
+	ADDQ    BX, 1472(AX)(DX*8)
+	MOVQ    CX, 0(SI)                       // visit
+	MOVQ    80(SP), DX                      // heldByPipelines
+	MOVQ    72(SP), BX
+	ORQ     DX, BX
+	MOVQ    $4, DX
+	MOVQ    $0, DI
+	TESTQ   BX, BX
+	CMOVQNE DX, DI
+	MOVQ    $2, DX
+	TESTQ   R8, R8
+	CMOVQEQ DI, DX
+	MOVQ    DX, 16(SI)                      // hold
+	LEAQ    3968(CX), BX
+	CMPQ    R11, BX
+	CMOVQGT BX, R11
+	MOVL    24(SI), BX
+	MOVQ    R11, SI                         // visitIfAny
+	ANDQ    $4095, SI
+	MOVQ    $1, DI
+	SHLXQ   R11, DI, DI
+	TESTQ   DX, DX
+	CMOVQEQ DX, BX
+	CMOVQEQ DX, DI
+	ORL     BX, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	ORQ     DI, 1992(AX)(SI*8)
+	MOVQ    $0, DX
+	JMP     b90
+
+b16:
+	MOVBLZX 848(SI), DX                     // visit
+	MOVQ    CX, 856(SI)
+	MOVQ    792(SI), BX
+	MOVQ    800(SI), DI
+	LEAQ    808(SI), R8
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b30
+
+b17:
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b17tob19
+
+b18:
+	MOVQ    DX, BX                          // Has
+	SHRQ    $6, BX
+	MOVQ    808(SI)(BX*8), BX
+	SHRXQ   DX, BX, BX
+	TESTQ   $1, BX                          // Choose
+	JNE     b66
+	MOVQ    $0, DX
+
+b19:
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b21
+
+b20:
+	TZCNTQ  R12, DX                         // oldestInWord
+	ANDQ    864(SI)(DX*8), R12
+	JMP     b19
+
+b21:
+	MOVQ    808(SI), BX                     // Oldest
+	TESTQ   BX, BX
+	SETNE   BX
+	MOVBLZX BX, BX
+	MOVQ    816(SI), DI
+	ORQ     824(SI), DI
+	ORQ     832(SI), DI
+	JEQ     b66
+	MOVQ    $1, DI
+
+b22:
+	CMPQ    DI, $4                          // Oldest
+	JGE     b66
+
+b23:
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(DI*8), R9
+	MOVQ    $0, R10
+
+b24:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b26
+
+b25:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b24
+
+b26:
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(DI*8), $0
+	JEQ     b29
+
+b27:
+	TESTQ   BX, BX                          // Oldest
+	JEQ     b27tob29
+
+b28:
+	MOVQ    2912(SI)(R10*8), R8             // Older
+	MOVQ    2912(SI)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE BX, R10
+	MOVQ    R10, BX
+
+b29:
+	ADDQ    $1, DI                          // Oldest
+	JMP     b22
+
+b30:
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b39
+
+b31:
+	MOVQ    840(SI), BX                     // Next
+	CMPQ    BX, $128
+	JLE     b36
+
+b32:
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b33:
+	MOVQ    DX, BX                          // From
+	SHRQ    $6, BX
+	MOVQ    808(SI)(BX*8), BX
+	SHRXQ   DX, BX, BX
+	TESTQ   BX, BX
+	JEQ     b35
+
+b34:
+	TZCNTQ  BX, BX                          // From
+	ADDQ    BX, DX
+	MOVBLZX DX, DX
+	JMP     b66
+
+b35:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b33
+
+b36:
+	CMPQ    BX, $64                         // Next
+	JLE     b38
+
+b37:
+	MOVQ    DX, BX                          // Next
+	SHRQ    $6, BX
+	ANDQ    $1, BX
+	MOVQ    808(SI)(BX*8), DI
+	MOVQ    BX, R8
+	XORQ    $1, R8
+	MOVQ    808(SI)(R8*8), R8
+	SHLQ    $6, BX
+	MOVQ    BX, R9
+	XORQ    $64, R9
+	MOVQ    R8, R10
+	TESTQ   R8, R8
+	CMOVQEQ DI, R10
+	CMOVQEQ BX, R9
+	MOVQ    $-2, R8
+	SHLXQ   DX, R8, DX
+	ANDQ    DX, DI
+	CMOVQNE DI, R10
+	CMOVQNE BX, R9
+	TZCNTQ  R10, DX
+	ADDQ    DX, R9
+	MOVQ    R9, DX
+	JMP     b66
+
+b38:
+	MOVQ    $-2, R8                         // Next
+	SHLXQ   DX, R8, DX
+	ANDQ    R12, DX
+	CMOVQNE DX, R12
+	TZCNTQ  R12, DX
+	JMP     b66
+
+b39:
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b51
+	MOVQ    $0, DX
+
+b40:
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b42
+
+b41:
+	TZCNTQ  R12, DX                         // oldestInWord
+	ANDQ    864(SI)(DX*8), R12
+	JMP     b40
+
+b42:
+	MOVQ    808(SI), BX                     // Oldest
+	TESTQ   BX, BX
+	SETNE   BX
+	MOVBLZX BX, BX
+	MOVQ    816(SI), DI
+	ORQ     824(SI), DI
+	ORQ     832(SI), DI
+	JEQ     b66
+	MOVQ    $1, DI
+
+b43:
+	CMPQ    DI, $4                          // Oldest
+	JGE     b66
+
+b44:
+	MOVQ    DI, R8                          // Oldest
+	SHLQ    $6, R8
+	MOVBLZX R8, R8
+	CMPQ    DI, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(DI*8), R9
+	MOVQ    $0, R10
+
+b45:
+	TESTQ   R9, R9                          // oldestInWord
+	JEQ     b47
+
+b46:
+	TZCNTQ  R9, R10                         // oldestInWord
+	ADDQ    R8, R10
+	MOVBLZX R10, R10
+	ANDQ    864(SI)(R10*8), R9
+	JMP     b45
+
+b47:
+	CMPQ    DI, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(DI*8), $0
+	JEQ     b50
+
+b48:
+	TESTQ   BX, BX                          // Oldest
+	JEQ     b48tob50
+
+b49:
+	MOVQ    2912(SI)(R10*8), R8             // Older
+	MOVQ    2912(SI)(DX*8), R9
+	CMPQ    R8, R9                          // Oldest
+	CMOVQLT R10, DX
+	MOVQ    $1, R10
+	CMOVQGE BX, R10
+	MOVQ    R10, BX
+
+b50:
+	ADDQ    $1, DI                          // Oldest
+	JMP     b43
+
+b51:
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b65
+
+b52:
+	MOVBLZX 0(DI)(DX*1), BX                 // Choose
+	MOVQ    840(SI), R8                     // Next
+	CMPQ    R8, $128
+	JLE     b57
+
+b53:
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b54:
+	MOVQ    DX, R8                          // From
+	SHRQ    $6, R8
+	MOVQ    808(SI)(R8*8), R8
+	SHRXQ   DX, R8, R8
+	TESTQ   R8, R8
+	JEQ     b56
+
+b55:
+	TZCNTQ  R8, R8                          // From
+	ADDQ    R8, DX
+	MOVBLZX DX, DX
+	JMP     b60
+
+b56:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b54
+
+b57:
+	CMPQ    R8, $64                         // Next
+	JLE     b59
+
+b58:
+	MOVQ    DX, R8                          // Next
+	SHRQ    $6, R8
+	ANDQ    $1, R8
+	MOVQ    808(SI)(R8*8), R9
+	MOVQ    R8, R10
+	XORQ    $1, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHLQ    $6, R8
+	MOVQ    R8, R11
+	XORQ    $64, R11
+	MOVQ    R10, R12
+	TESTQ   R10, R10
+	CMOVQEQ R9, R12
+	CMOVQEQ R8, R11
+	MOVQ    $-2, R10
+	SHLXQ   DX, R10, DX
+	ANDQ    DX, R9
+	CMOVQNE R9, R12
+	CMOVQNE R8, R11
+	TZCNTQ  R12, DX
+	ADDQ    DX, R11
+	MOVQ    R11, DX
+	JMP     b60
+
+b59:
+	MOVQ    $-2, R10                        // Next
+	SHLXQ   DX, R10, DX
+	ANDQ    R12, DX
+	CMOVQNE DX, R12
+	TZCNTQ  R12, DX
+
+b60:
+	MOVBLZX 848(SI), R8                     // Choose
+	CMPQ    DX, R8
+	JLS     b62
+
+b61:
+	MOVBLZX 0(DI)(DX*1), DI                 // Choose
+	CMPQ    DI, BX
+	JEQ     b66
+
+b62:
+	MOVQ    BX, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHRXQ   BX, DX, DX
+	TESTQ   DX, DX
+	JEQ     b64
+
+b63:
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, BX
+	MOVBLZX BX, DX
+	JMP     b66
+
+b64:
+	ANDQ    $-64, BX                        // From
+	ADDQ    $64, BX
+	MOVBLZX BX, BX
+	JMP     b62
+
+b66:
+	MOVQ    64(SI), BX                      // visit
+	CMPQ    DX, 72(SI)
+	JCC     b67
+
+b68:
+	IMUL3Q  $704, DX, DI                    // visit
+	ADDQ    DI, BX
+	LEAQ    152(SI), DI
+	MOVQ    DX, R8
+	SHRQ    $6, R8
+	IMUL3Q  $160, R8, R9
+	ADDQ    R9, DI
+	MOVQ    64(BX), R9
+	TESTQ   808(SI)(R8*8), R9
+	JNE     b71
+
+b69:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b70
+
+b71:
+	MOVQ    8(SI), R8                       // charge
+	MOVQ    16(SI), R10
+	ORQ     R8, R10
+	TZCNTQ  R10, R10
+	MOVQ    CX, R11
+	SUBQ    0(SI), R11
+	ADDQ    R11, 1472(AX)(R10*8)
+	XORQ    R9, 0(DI)                       // visit
+	MOVB    DX, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), DX
+	MOVQ    DX, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    152(SI), DX
+	MOVQ    808(SI), R10
+	ANDQ    DX, R10
+	POPCNTQ R10, R11                        // add
+	ADDQ    1424(AX), R11
+	MOVQ    R11, 1424(AX)
+	MOVQ    216(SI), R12
+	ANDQ    R10, R12
+	POPCNTQ R12, R12
+	ADDQ    1432(AX), R12
+	MOVQ    R12, 1432(AX)
+	ANDQ    224(SI), R10
+	POPCNTQ R10, R10
+	ADDQ    1440(AX), R10
+	MOVQ    R10, 1440(AX)
+	MOVQ    312(SI), R13                    // passOverOtherGroups
+	MOVQ    816(SI), R14
+	ANDQ    R13, R14
+	MOVQ    R8, 96(SP)                      // add
+	POPCNTQ R14, R8
+	ADDQ    R8, R11
+	MOVQ    R11, 1424(AX)
+	MOVQ    376(SI), R8
+	ANDQ    R14, R8
+	POPCNTQ R8, R8
+	ADDQ    R8, R12
+	MOVQ    R12, 1432(AX)
+	ANDQ    384(SI), R14
+	POPCNTQ R14, R8
+	ADDQ    R8, R10
+	MOVQ    R10, 1440(AX)
+	ORQ     R13, DX                         // visit
+	MOVBLZX 144(BX), R8                     // issue
+	CMPB    13(BX), $0
+	MOVQ    CX, R10
+	JEQ     b73
+
+b72:
+	MOVQ    53752(AX)(R8*8), R10            // collect
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	ADDQ    $1, R10
+	MOVQ    96(SI), R11
+	MOVQ    R11, R12
+	CMPQ    R10, R11
+	CMOVQLE R10, R12
+	CMOVQLT R11, R10
+	MOVQ    R12, 88(SI)
+	MOVQ    R10, 96(SI)
+	MOVQ    51704(AX)(R8*8), R10
+	CMPQ    CX, R10
+	CMOVQGE CX, R10
+	MOVQ    R10, 53752(AX)(R8*8)
+
+b73:
+	MOVLQSX 0(BX), R11                      // issue
+	LEAQ    (R11)(R10*1), R12               // reserve
+	MOVQ    R12, 51704(AX)(R8*8)
+	ADDQ    R11, 56824(AX)(R8*8)
+	MOVBLZX 9(BX), R8                       // dequeue
+	ANDQ    $15, R8
+	XORQ    R9, 8(DI)(R8*8)
+	MOVQ    48(BX), R9
+	SARQ    $3, R9                          // cycle
+	SUBQ    CX, R9                          // dequeue
+	SUBQ    R9, 1296(AX)(R8*8)
+	MOVQ    96(SP), R8
+	SUBQ    56(BX), R8
+	MOVQ    R8, 8(SI)
+	MOVLQSX 4(BX), R8                       // issue
+	LEAQ    0(R8)(R10*8), R8
+	CMPB    14(BX), $0
+	JEQ     b78
+
+b74:
+	MOVQ    104(BX), R8                     // access
+	MOVQ    136(BX), R9
+	CMPQ    R9, 112(BX)
+	JCC     outOfRange
+	PREFETCHT0 64(R8)(R9*4)
+	CMPB    12(BX), $0
+	JNE     b76
+
+b75:
+	MOVQ    1200(AX), R11                   // access
+	MOVL    0(R8)(R9*4), R8
+	ADDQ    $1, 0(R11)                      // Shared
+	MOVQ    R8, R12                         // Passes
+	ANDQ    $255, R12
+	ADDQ    R12, 8(R11)                     // Shared
+	MOVQ    R8, R13                         // Conflicts
+	SHRQ    $8, R13
+	ANDQ    $255, R13
+	ADDQ    R13, 16(R11)                    // Shared
+	MOVQ    664(R11), R13
+	CMPQ    R10, R13
+	CMOVQGE R10, R13
+	MOVQ    96(R11), R14
+	IMULQ   R14, R12
+	SHRQ    $24, R8                         // Collisions
+	IMULQ   112(R11), R8                    // Shared
+	ADDQ    R8, R12
+	ADDQ    R12, 40(R11)                    // holdBanks
+	ADDQ    R12, R13
+	MOVQ    R13, 664(R11)
+	MOVBLZX 672(R11), R8
+	MOVQ    R13, 680(R11)(R8*8)
+	ADDQ    $1, R8
+	MOVBLZX R8, R12
+	MOVB    R8, 672(R11)
+	MOVQ    88(R11), R8
+	MOVBLZX R8, R8
+	SUBQ    R8, R12
+	MOVBLZX R12, R8
+	MOVQ    680(R11)(R8*8), R8
+	SUBQ    R14, R13                        // Shared
+	ADDQ    104(R11), R13
+	ADDQ    $1, R9                          // access
+	MOVQ    R9, 136(BX)
+
+b77:
+	MOVBLZX 144(BX), R9                     // access
+	MOVQ    51704(AX)(R9*8), R11
+	CMPQ    R11, R8
+	CMOVQLT R8, R11
+	MOVQ    R11, 51704(AX)(R9*8)
+	LEAQ    1(R10), R8
+	CMPQ    R13, R8
+	CMOVQLT R8, R13
+	MOVLQSX 4(BX), R8
+	LEAQ    0(R8)(R13*8), R8
+
+b78:
+	MOVBLZX 8(BX), R9                       // post
+	ANDQ    $63, R9
+	MOVQ    R8, 152(BX)(R9*8)
+	CMPB    15(BX), $0                      // issue
+	JNE     b79
+
+b81:
+	MOVQ    CX, R9                          // at
+	SHLQ    $3, R9
+	MOVLQSX 20(BX), R10                     // issue
+	LEAQ    0(R10)(CX*8), R10
+	MOVBLZX 16(BX), R11                     // firstWaits
+	ANDQ    $63, R11
+	MOVQ    152(BX)(R11*8), R11
+	MOVBLZX 17(BX), R12
+	ANDQ    $63, R12
+	MOVQ    152(BX)(R12*8), R12
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	MOVBQSX 18(BX), R12                     // issue
+	ANDQ    R12, R8
+	CMPQ    R10, R11
+	CMOVQLT R11, R10
+	CMPQ    R10, R8
+	CMOVQLT R8, R10
+	ADDQ    $31744, R9
+	CMPQ    R10, R9
+	JGT     b84
+
+b82:
+	CMPB    10(AX), $0                      // issue
+	JEQ     b85
+
+b83:
+	MOVQ    1144(AX), R8                    // issue
+	MOVL    24(BX), R9
+	CMPQ    R9, 1152(AX)
+	JCC     outOfRange
+	CMPQ    0(R8)(R9*8), R10
+	JGT     b84
+
+b85:
+	MOVQ    R10, 48(BX)                     // issue
+	MOVBLZX 41(BX), R8                      // enqueue
+	ANDQ    $15, R8
+	MOVQ    64(BX), R9
+	ORQ     R9, 8(DI)(R8*8)
+	MOVBLZX 48(SI)(R8*1), R8
+	MOVB    R8, 144(BX)
+	MOVQ    R10, R8
+	ANDQ    $7, R8
+	SARQ    $3, R10
+	LEAQ    1(CX), R9
+	MOVQ    R10, R11
+	SUBQ    R9, R11
+	ADDQ    R11, 1232(AX)(R8*8)
+	LEAQ    ·oneWaiting(SB), R9
+	MOVQ    0(R9)(R8*8), R8
+	MOVQ    R8, 56(BX)
+	ADDQ    R8, 8(SI)
+	MOVQ    136(DI), DI                     // trackOf
+	MOVQ    R10, R8                         // sleep
+	ANDQ    $4095, R8
+	MOVQ    72(BX), R9
+	ORQ     R9, 0(DI)(R8*8)
+	MOVL    24(SI), DI
+	ORL     DI, 2504(AX)(R8*4)              // visitAt
+	SHRQ    $6, R8
+	MOVQ    $1, DI
+	SHLXQ   R10, DI, DI
+	ORQ     DI, 1992(AX)(R8*8)
+	MOVUPS  32(BX), X0                      // step
+	MOVUPS  X0, 0(BX)
+	MOVQ    128(BX), DI
+	ADDQ    $1, DI
+	MOVQ    DI, 128(BX)
+	MOVQ    80(BX), R8
+	CMPQ    DI, 88(BX)
+	JCC     outOfRange
+	MOVL    0(R8)(DI*4), DI
+	CMPQ    DI, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, DI
+	ADDQ    800(AX), DI
+	MOVUPS  0(DI), X0
+	MOVUPS  X0, 16(BX)
+	MOVUPS  16(DI), X0
+	MOVUPS  X0, 32(BX)
+
+b86:
+	MOVQ    88(SI), BX                      // visit
+	LEAQ    1(CX), DI
+	CMPQ    BX, DI
+	JLE     b89
+
+b87:
+	MOVQ    288(SI), R8                     // trackOf
+	ANDQ    $4095, DI                       // wake
+	MOVQ    0(R8)(DI*8), R9
+	MOVQ    304(SI), R10
+	ANDQ    R9, R10
+	XORQ    R10, R9
+	MOVQ    R9, 0(R8)(DI*8)
+	MOVQ    296(SI), R8
+	SHRXQ   R8, R10, R8
+	ORQ     152(SI), R8
+	MOVQ    R8, 152(SI)
+	MOVQ    160(SI), R9                     // holdEarly
+	ANDQ    R8, R9
+	MOVQ    448(SI), R10                    // trackOf
+	MOVQ    0(R10)(DI*8), R11               // wake
+	MOVQ    464(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R10)(DI*8)
+	MOVQ    456(SI), R10
+	SHRXQ   R10, R12, R10
+	ORQ     312(SI), R10
+	MOVQ    R10, 312(SI)
+	MOVQ    320(SI), R11                    // holdEarly
+	ANDQ    R10, R11
+	ORQ     R11, R9
+	JNE     b89
+
+b88:
+	MOVL    24(SI), DX                      // holdEarly
+	MOVL    2504(AX)(DI*4), R9              // cancel
+	ANDNQ   R9, DX, R9
+	MOVL    R9, 2504(AX)(DI*4)
+	MOVQ    216(SI), DI                     // accesses
+	ORQ     224(SI), DI
+	ANDQ    R8, DI                          // heldByPipelines
+	ORQ     R10, R8
+	MOVQ    376(SI), R9                     // accesses
+	ORQ     384(SI), R9
+	ANDQ    R9, R10                         // heldByPipelines
+	ORQ     R10, DI
+	MOVQ    $4, R9
+	MOVQ    $0, R10
+	TESTQ   R8, R8
+	CMOVQNE R9, R10
+	MOVQ    $2, R8
+	TESTQ   DI, DI
+	CMOVQEQ R10, R8
+	MOVQ    R8, 16(SI)                      // hold
+	LEAQ    3969(CX), SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	MOVQ    BX, SI                          // visitIfAny
+	ANDQ    $4095, SI
+	MOVQ    $1, DI
+	SHLXQ   BX, DI, BX
+	TESTQ   R8, R8
+	CMOVQEQ R8, DX
+	CMOVQEQ R8, BX
+	ORL     DX, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	ORQ     BX, 1992(AX)(SI*8)
+	MOVQ    $0, DX
+	JMP     b90
+
+b89:
+	MOVL    24(SI), BX                      // visit
+	MOVQ    $0, SI
+	TESTQ   DX, DX
+	CMOVQNE BX, SI
+	MOVQ    SI, DX
+
+b90:
+	MOVQ    64(SP), DI                      // visitUntilStop
+	ORQ     DX, DI
+	MOVQ    56(SP), BX
+	TESTQ   BX, BX
+	JNE     b90tob8
+
+b91:
+	MOVQ    CX, 840(AX)                     // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    DX, BX                          // take
+	ANDQ    $4095, BX
+	MOVL    2504(AX)(BX*4), SI
+	MOVL    $0, 2504(AX)(BX*4)
+	SHRQ    $6, BX
+	MOVQ    $1, R8
+	SHLXQ   DX, R8, R8
+	MOVQ    1992(AX)(BX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1992(AX)(BX*8)
+	ORQ     SI, DI                          // visitUntilStop
+	JNE     b91tob6
+
+b92:
+	ANDQ    $-64, DX                        // next
+
+b93:
+	LEAQ    4097(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b93tob97
+
+b94:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1992(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b96
+
+b95:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b97
+
+b96:
+	ADDQ    $64, DX                         // next
+	JMP     b93
+
+b97:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	JMP     b6
+
+b98:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORL     BX, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	ORQ     SI, 1992(AX)(DX*8)
+	MOVQ    CX, ret+40(FP)
+	RET
+
+b65:
+	MOVQ    BX, 0(SP)                       // visit
+	MOVQ    DI, 8(SP)
+	MOVQ    R8, 16(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    88(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), SI
+	JMP     b66
+
+b67:
+	CALL    ·asmgen_panic_2(SB)             // visit
+	UNDEF
+
+b70:
+	CALL    ·asmgen_panic_3(SB)             // visit
+	UNDEF
+
+b76:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    BX, 8(SP)
+	MOVQ    R10, 16(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    DX, 104(SP)
+	MOVQ    BX, pointers_2+24(FP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, pointers_3+32(FP)
+	MOVQ    R10, 112(SP)
+	CALL    ·asmgen_SM_accessL1(SB)
+	MOVQ    24(SP), AX
+	MOVQ    32(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    pointers_2+24(FP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    pointers_3+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    88(SP), CX
+	MOVQ    112(SP), R10
+	MOVQ    AX, R13
+	MOVQ    receiver+0(FP), AX
+	JMP     b77
+
+b79:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    BX, 16(SP)
+	MOVQ    R10, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    DX, 104(SP)
+	MOVQ    BX, pointers_2+24(FP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, pointers_3+32(FP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b79tob86
+
+b80:
+	MOVQ    pointers_2+24(FP), BX           // issue
+	MOVBLZX 8(BX), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(BX)(AX*8), AX
+	MOVQ    88(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    pointers_3+32(FP), DI
+	MOVQ    AX, R8
+	MOVQ    receiver+0(FP), AX
+	JMP     b81
+
+b84:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    BX, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    DX, 104(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    88(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    pointers_1+16(FP), SI
 	JMP     b86
 
-b68tob74:
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b17tob19:
+	MOVQ    $0, DX
+	JMP     b19
+
+b27tob29:
+	MOVQ    R10, DX
+	MOVQ    $1, BX
+	JMP     b29
+
+b48tob50:
+	MOVQ    R10, DX
+	MOVQ    $1, BX
+	JMP     b50
+
+b90tob8:
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), SI
+	JMP     b8
+
+b91tob6:
+	MOVQ    DX, CX
+	MOVQ    48(SP), DX
+	MOVQ    DI, BX
+	JMP     b6
+
+b93tob97:
+	MOVQ    $9223372036854775807, CX
+	JMP     b97
+
+b79tob86:
 	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b74
+	MOVQ    88(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    pointers_1+16(FP), SI
+	JMP     b86
+
+outOfRange:
+	CALL    ·asmgen_panic_0(SB)
+	UNDEF
+
+// visitUntilStop, if receiver.observed == false && receiver.groups == 2 && receiver.dispatchDelay == false && receiver.manyTracks == true
+TEXT ·asmgen_loop_5(SB), 0, $144-48
+	NO_LOCAL_POINTERS
+	MOVQ    receiver+0(FP), AX
+	MOVQ    840(AX), CX                     // visitUntilStop
+	MOVQ    CX, DX                          // next
+	ANDQ    $-64, DX
+
+b1:
+	LEAQ    4096(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b1tob5
+
+b2:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1992(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b4
+
+b3:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
+
+b5:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, SI
+	SHLXQ   CX, SI, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+
+b6:
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b129
+
+b7:
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
+
+b8:
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	MOVQ    288(SI), R9                     // trackOf
+	MOVQ    CX, R10                         // wake
+	ANDQ    $4095, R10
+	MOVQ    0(R9)(R10*8), R11
+	MOVQ    304(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R9)(R10*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R12, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVBLZX 9(AX), R11                      // eligible
+	TESTQ   R11, R11
+	JEQ     b12
+
+b9:
+	CMPQ    88(SI), CX                      // eligible
+	JLE     b11
+
+b10:
+	MOVQ    160(SI), R12                    // eligible
+	ANDQ    R9, R12
+	JMP     b15
+
+b11:
+	MOVQ    160(SI), R12                    // eligible
+	ANDQ    R9, R12
+	ORQ     R9, R12
+	JMP     b15
+
+b12:
+	MOVBLZX 55(SI), R12                     // eligible
+	MOVQ    216(SI), R13                    // accesses
+	ORQ     224(SI), R13
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    R14, R13
+	MOVBLZX 49(SI), R12                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    168(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 50(SI), R12
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    176(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 52(SI), R12
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    192(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 54(SI), R12
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    208(SI), R14
+	ORQ     R14, R13                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b14
+
+b13:
+	MOVBLZX 51(SI), R12                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    184(SI), R14
+	MOVBLZX 53(SI), R12                     // eligible
+	MOVQ    DX, 48(SP)                      // blocked
+	MOVQ    CX, DX
+	SUBQ    51704(AX)(R12*8), DX
+	SARQ    $63, DX
+	ANDQ    200(SI), DX
+	ORQ     DX, R14                         // eligible
+	ORQ     R14, R13
+	MOVQ    48(SP), DX
+
+b14:
+	ANDNQ   R9, R13, R12                    // eligible
+
+b15:
+	MOVQ    R12, 808(SI)                    // visit
+	MOVQ    448(SI), R13                    // trackOf
+	MOVQ    0(R13)(R10*8), R14              // wake
+	MOVQ    DX, 48(SP)
+	MOVQ    464(SI), DX
+	ANDQ    R14, DX
+	XORQ    DX, R14
+	MOVQ    R14, 0(R13)(R10*8)
+	MOVQ    456(SI), R10
+	SHRXQ   R10, DX, DX
+	ORQ     312(SI), DX
+	MOVQ    DX, 312(SI)
+	TESTQ   R11, R11                        // eligible
+	JEQ     b19
+
+b16:
+	CMPQ    88(SI), CX                      // eligible
+	JLE     b18
+
+b17:
+	MOVQ    320(SI), R10                    // eligible
+	ANDQ    DX, R10
+	JMP     b22
+
+b18:
+	MOVQ    320(SI), R10                    // eligible
+	ANDQ    DX, R10
+	ORQ     DX, R10
+	JMP     b22
+
+b19:
+	MOVBLZX 55(SI), R10                     // eligible
+	MOVQ    376(SI), R13                    // accesses
+	ORQ     384(SI), R13
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R10*8), R14
+	SARQ    $63, R14
+	ANDQ    R14, R13
+	MOVBLZX 49(SI), R10                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R10*8), R14
+	SARQ    $63, R14
+	ANDQ    328(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 50(SI), R10
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R10*8), R14
+	SARQ    $63, R14
+	ANDQ    336(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 52(SI), R10
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R10*8), R14
+	SARQ    $63, R14
+	ANDQ    352(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 54(SI), R10
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R10*8), R14
+	SARQ    $63, R14
+	ANDQ    368(SI), R14
+	ORQ     R14, R13                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b21
+
+b20:
+	MOVBLZX 51(SI), R10                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R10*8), R14
+	SARQ    $63, R14
+	ANDQ    344(SI), R14
+	MOVBLZX 53(SI), R10                     // eligible
+	MOVQ    R8, pointers_0+8(FP)            // blocked
+	MOVQ    CX, R8
+	SUBQ    51704(AX)(R10*8), R8
+	SARQ    $63, R8
+	ANDQ    360(SI), R8
+	ORQ     R8, R14                         // eligible
+	ORQ     R14, R13
+	MOVQ    pointers_0+8(FP), R8
+
+b21:
+	ANDNQ   DX, R13, R10                    // eligible
+
+b22:
+	MOVQ    R10, 816(SI)                    // eligibleInAllGroups
+	MOVQ    R10, R13
+	ORQ     R12, R13
+	TESTQ   R11, R11
+	JEQ     b24
+
+b23:
+	MOVQ    184(SI), R14                    // arbitrate
+	ANDQ    R9, R14
+	MOVQ    R8, pointers_0+8(FP)            // accesses
+	MOVQ    216(SI), R8
+	ORQ     224(SI), R8
+	ANDQ    R9, R8                          // arbitrate
+	MOVQ    BX, 56(SP)
+	MOVQ    192(SI), BX
+	ANDQ    R9, BX
+	MOVQ    DI, 64(SP)
+	MOVQ    168(SI), DI
+	ANDQ    R9, DI
+	MOVQ    R11, 72(SP)
+	MOVQ    344(SI), R11
+	ANDQ    DX, R11
+	ORQ     R11, R14
+	MOVQ    376(SI), R11                    // accesses
+	ORQ     384(SI), R11
+	ANDQ    DX, R11                         // arbitrate
+	ORQ     R11, R8
+	MOVQ    352(SI), R11
+	ANDQ    DX, R11
+	ORQ     R11, BX
+	MOVQ    328(SI), R11
+	ANDQ    DX, R11
+	ORQ     R11, DI
+	MOVQ    $3, R11
+	MOVQ    DX, 80(SP)
+	MOVQ    $9, DX
+	TESTQ   R14, R14
+	CMOVQNE R11, DX
+	MOVQ    $7, R11
+	TESTQ   R8, R8
+	CMOVQEQ DX, R11
+	MOVQ    $4, DX
+	TESTQ   BX, BX
+	CMOVQEQ R11, DX
+	MOVQ    $1, BX
+	TESTQ   DI, DI
+	CMOVQEQ DX, BX
+	MOVQ    $9, DX
+	CMPQ    88(SI), CX
+	CMOVQEQ BX, DX
+	MOVQ    $8, BX
+	CMPQ    DX, $7
+	CMOVQNE DX, BX
+	MOVQ    160(SI)(DX*8), DI
+	ORQ     160(SI)(BX*8), DI
+	ORQ     160(SI), DI
+	ANDQ    DI, R12
+	MOVQ    R12, 808(SI)
+	MOVQ    320(SI)(DX*8), DX
+	ORQ     320(SI)(BX*8), DX
+	ORQ     320(SI), DX
+	ANDQ    DX, R10
+	MOVQ    R10, 816(SI)
+	MOVQ    80(SP), DX
+	MOVQ    56(SP), BX
+	MOVQ    64(SP), DI
+	MOVQ    pointers_0+8(FP), R8
+	MOVQ    72(SP), R11
+
+b24:
+	TESTQ   R13, R13                        // visit
+	JNE     b35
+
+b25:
+	MOVQ    8(SI), R10                      // charge
+	ORQ     16(SI), R10
+	TZCNTQ  R10, R10
+	MOVQ    CX, R12
+	SUBQ    0(SI), R12
+	ADDQ    R12, 1472(AX)(R10*8)
+	MOVQ    CX, 0(SI)                       // visit
+	MOVQ    216(SI), R10                    // accesses
+	ORQ     224(SI), R10
+	MOVQ    R10, R12                        // heldByPipelines
+	ANDQ    R9, R12
+	MOVQ    DX, R13
+	ORQ     R9, R13
+	MOVQ    376(SI), R14                    // accesses
+	ORQ     384(SI), R14
+	MOVQ    R8, pointers_0+8(FP)            // heldByPipelines
+	MOVQ    R14, R8
+	ANDQ    DX, R8
+	MOVQ    BX, 56(SP)
+	MOVQ    R8, BX
+	ORQ     R12, BX
+	MOVQ    DI, 64(SP)
+	MOVQ    $4, DI
+	MOVQ    DX, 80(SP)
+	MOVQ    $0, DX
+	TESTQ   R13, R13
+	CMOVQNE DI, DX
+	MOVQ    $2, DI
+	TESTQ   BX, BX
+	CMOVQEQ DX, DI
+	TESTQ   R11, R11                        // hold
+	JEQ     b27
+
+b26:
+	MOVQ    88(SI), DX                      // hold
+	JMP     b34
+
+b27:
+	MOVBLZX 55(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, BX
+	TESTQ   R12, R12
+	CMOVQNE DX, BX
+	ANDNQ   R9, R10, R10                    // firstFree
+	JEQ     b30
+
+b28:
+	MOVBLZX 49(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   168(SI), R9
+	CMOVQNE R10, R11
+	MOVBLZX 50(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   176(SI), R9
+	CMOVQNE R10, R12
+	MOVBLZX 52(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   192(SI), R9
+	CMOVQNE R10, R13
+	MOVBLZX 54(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    CX, 88(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   208(SI), R9
+	CMOVQNE R10, CX
+	CMPQ    BX, R11                         // firstFree
+	CMOVQGT R11, BX
+	CMPQ    BX, R12
+	CMOVQGT R12, BX
+	CMPQ    BX, R13
+	CMOVQGT R13, BX
+	CMPQ    BX, CX
+	CMOVQGT CX, BX
+	CMPB    824(AX), $0
+	JEQ     b28tob30
+
+b29:
+	MOVBLZX 51(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   184(SI), R9
+	CMOVQNE CX, R10
+	MOVBLZX 53(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   200(SI), R9
+	CMOVQNE CX, R11
+	CMPQ    BX, R10                         // firstFree
+	CMOVQGT R10, BX
+	CMPQ    BX, R11
+	CMOVQGT R11, BX
+	MOVQ    88(SP), CX
+
+b30:
+	MOVQ    $9223372036854775807, R9        // hold
+	CMPQ    BX, R9
+	CMOVQLT BX, R9
+	MOVQ    $9223372036854775807, BX        // freeFor
+	TESTQ   R8, R8
+	CMOVQNE DX, BX
+	MOVQ    80(SP), DX                      // firstFree
+	ANDNQ   DX, R14, R8
+	JEQ     b33
+
+b31:
+	MOVBLZX 49(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   328(SI), DX
+	CMOVQNE R8, R10
+	MOVBLZX 50(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   336(SI), DX
+	CMOVQNE R8, R11
+	MOVBLZX 52(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   352(SI), DX
+	CMOVQNE R8, R12
+	MOVBLZX 54(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   368(SI), DX
+	CMOVQNE R8, R13
+	CMPQ    BX, R10                         // firstFree
+	CMOVQGT R10, BX
+	CMPQ    BX, R11
+	CMOVQGT R11, BX
+	CMPQ    BX, R12
+	CMOVQGT R12, BX
+	CMPQ    BX, R13
+	CMOVQGT R13, BX
+	CMPB    824(AX), $0
+	JEQ     b33
+
+b32:
+	MOVBLZX 51(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   344(SI), DX
+	CMOVQNE R8, R10
+	MOVBLZX 53(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   360(SI), DX
+	CMOVQNE R8, R11
+	CMPQ    BX, R10                         // firstFree
+	CMOVQGT R10, BX
+	CMPQ    BX, R11
+	CMOVQGT R11, BX
+
+b33:
+	CMPQ    R9, BX                          // hold
+	CMOVQGT BX, R9
+	MOVQ    R9, DX
+
+b34:
+	MOVQ    DI, 16(SI)                      // hold
+	LEAQ    3968(CX), BX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	MOVL    24(SI), BX
+	MOVQ    DX, SI                          // visitIfAny
+	ANDQ    $4095, SI
+	MOVQ    $1, R8
+	SHLXQ   DX, R8, DX
+	TESTQ   DI, DI
+	CMOVQEQ DI, BX
+	CMOVQEQ DI, DX
+	ORL     BX, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	ORQ     DX, 1992(AX)(SI*8)
+	MOVQ    $0, DX
+	JMP     b121
+
+b35:
+	MOVBLZX 848(SI), DX                     // visit
+	MOVQ    CX, 856(SI)
+	MOVQ    792(SI), R9
+	MOVQ    800(SI), R10
+	LEAQ    808(SI), R11
+	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b50
+
+b36:
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b38
+
+b37:
+	MOVQ    DX, R9                          // Has
+	SHRQ    $6, R9
+	MOVQ    808(SI)(R9*8), R9
+	SHRXQ   DX, R9, R9
+	TESTQ   $1, R9                          // Choose
+	JNE     b87
+
+b38:
+	MOVQ    808(SI), DX                     // Oldest
+	MOVQ    $0, R9
+
+b39:
+	TESTQ   DX, DX                          // oldestInWord
+	JEQ     b41
+
+b40:
+	TZCNTQ  DX, R9                          // oldestInWord
+	ANDQ    864(SI)(R9*8), DX
+	JMP     b39
+
+b41:
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), R10
+	ORQ     824(SI), R10
+	ORQ     832(SI), R10
+	JEQ     b41tob87
+	MOVQ    $1, R10
+
+b42:
+	CMPQ    R10, $4                         // Oldest
+	JGE     b42tob87
+
+b43:
+	MOVQ    R10, R11                        // Oldest
+	SHLQ    $6, R11
+	MOVBLZX R11, R11
+	CMPQ    R10, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R10*8), R12
+	MOVQ    $0, R13
+
+b44:
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b46
+
+b45:
+	TZCNTQ  R12, R13                        // oldestInWord
+	ADDQ    R11, R13
+	MOVBLZX R13, R13
+	ANDQ    864(SI)(R13*8), R12
+	JMP     b44
+
+b46:
+	CMPQ    R10, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R10*8), $0
+	JEQ     b49
+
+b47:
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b47tob49
+
+b48:
+	MOVQ    2912(SI)(R13*8), R11            // Older
+	MOVQ    2912(SI)(R9*8), R12
+	CMPQ    R11, R12                        // Oldest
+	CMOVQLT R13, R9
+	MOVQ    $1, R13
+	CMOVQGE DX, R13
+	MOVQ    R13, DX
+
+b49:
+	ADDQ    $1, R10                         // Oldest
+	JMP     b42
+
+b50:
+	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b59
+
+b51:
+	MOVQ    840(SI), R9                     // Next
+	CMPQ    R9, $128
+	JLE     b56
+
+b52:
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b53:
+	MOVQ    DX, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    808(SI)(R9*8), R9
+	SHRXQ   DX, R9, R9
+	TESTQ   R9, R9
+	JEQ     b55
+
+b54:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, DX
+	MOVBLZX DX, DX
+	JMP     b87
+
+b55:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b53
+
+b56:
+	CMPQ    R9, $64                         // Next
+	JLE     b58
+
+b57:
+	MOVQ    DX, R9                          // Next
+	SHRQ    $6, R9
+	ANDQ    $1, R9
+	MOVQ    808(SI)(R9*8), R10
+	MOVQ    R9, R11
+	XORQ    $1, R11
+	MOVQ    808(SI)(R11*8), R11
+	SHLQ    $6, R9
+	MOVQ    R9, R12
+	XORQ    $64, R12
+	MOVQ    R11, R13
+	TESTQ   R11, R11
+	CMOVQEQ R10, R13
+	CMOVQEQ R9, R12
+	MOVQ    $-2, R11
+	SHLXQ   DX, R11, DX
+	ANDQ    DX, R10
+	CMOVQNE R10, R13
+	CMOVQNE R9, R12
+	TZCNTQ  R13, DX
+	ADDQ    DX, R12
+	MOVQ    R12, DX
+	JMP     b87
+
+b58:
+	MOVQ    808(SI), R9                     // Next
+	MOVQ    $-2, R11
+	SHLXQ   DX, R11, DX
+	ANDQ    R9, DX
+	CMOVQNE DX, R9
+	TZCNTQ  R9, DX
+	JMP     b87
+
+b59:
+	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b72
+
+b60:
+	MOVQ    808(SI), DX                     // Oldest
+	MOVQ    $0, R9
+
+b61:
+	TESTQ   DX, DX                          // oldestInWord
+	JEQ     b63
+
+b62:
+	TZCNTQ  DX, R9                          // oldestInWord
+	ANDQ    864(SI)(R9*8), DX
+	JMP     b61
+
+b63:
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), R10
+	ORQ     824(SI), R10
+	ORQ     832(SI), R10
+	JEQ     b63tob87
+	MOVQ    $1, R10
+
+b64:
+	CMPQ    R10, $4                         // Oldest
+	JGE     b64tob87
+
+b65:
+	MOVQ    R10, R11                        // Oldest
+	SHLQ    $6, R11
+	MOVBLZX R11, R11
+	CMPQ    R10, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R10*8), R12
+	MOVQ    $0, R13
+
+b66:
+	TESTQ   R12, R12                        // oldestInWord
+	JEQ     b68
+
+b67:
+	TZCNTQ  R12, R13                        // oldestInWord
+	ADDQ    R11, R13
+	MOVBLZX R13, R13
+	ANDQ    864(SI)(R13*8), R12
+	JMP     b66
+
+b68:
+	CMPQ    R10, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R10*8), $0
+	JEQ     b71
+
+b69:
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b69tob71
+
+b70:
+	MOVQ    2912(SI)(R13*8), R11            // Older
+	MOVQ    2912(SI)(R9*8), R12
+	CMPQ    R11, R12                        // Oldest
+	CMOVQLT R13, R9
+	MOVQ    $1, R13
+	CMOVQGE DX, R13
+	MOVQ    R13, DX
+
+b71:
+	ADDQ    $1, R10                         // Oldest
+	JMP     b64
+
+b72:
+	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b86
+
+b73:
+	MOVBLZX 0(R10)(DX*1), R9                // Choose
+	MOVQ    840(SI), R11                    // Next
+	CMPQ    R11, $128
+	JLE     b78
+
+b74:
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b75:
+	MOVQ    DX, R11                         // From
+	SHRQ    $6, R11
+	MOVQ    808(SI)(R11*8), R11
+	SHRXQ   DX, R11, R11
+	TESTQ   R11, R11
+	JEQ     b77
+
+b76:
+	TZCNTQ  R11, R11                        // From
+	ADDQ    R11, DX
+	MOVBLZX DX, DX
+	JMP     b81
+
+b77:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b75
+
+b78:
+	CMPQ    R11, $64                        // Next
+	JLE     b80
+
+b79:
+	MOVQ    DX, R11                         // Next
+	SHRQ    $6, R11
+	ANDQ    $1, R11
+	MOVQ    808(SI)(R11*8), R12
+	MOVQ    R11, R13
+	XORQ    $1, R13
+	MOVQ    808(SI)(R13*8), R13
+	SHLQ    $6, R11
+	MOVQ    R11, R14
+	XORQ    $64, R14
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    R13, R8
+	TESTQ   R13, R13
+	CMOVQEQ R12, R8
+	CMOVQEQ R11, R14
+	MOVQ    $-2, R13
+	SHLXQ   DX, R13, DX
+	ANDQ    DX, R12
+	CMOVQNE R12, R8
+	CMOVQNE R11, R14
+	TZCNTQ  R8, DX
+	ADDQ    DX, R14
+	MOVQ    R14, DX
+	MOVQ    pointers_0+8(FP), R8
+	JMP     b81
+
+b80:
+	MOVQ    808(SI), R11                    // Next
+	MOVQ    $-2, R13
+	SHLXQ   DX, R13, DX
+	ANDQ    R11, DX
+	CMOVQNE DX, R11
+	TZCNTQ  R11, DX
+
+b81:
+	MOVBLZX 848(SI), R11                    // Choose
+	CMPQ    DX, R11
+	JLS     b83
+
+b82:
+	MOVBLZX 0(R10)(DX*1), R10               // Choose
+	CMPQ    R10, R9
+	JEQ     b87
+
+b83:
+	MOVQ    R9, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHRXQ   R9, DX, DX
+	TESTQ   DX, DX
+	JEQ     b85
+
+b84:
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, R9
+	MOVBLZX R9, DX
+	JMP     b87
+
+b85:
+	ANDQ    $-64, R9                        // From
+	ADDQ    $64, R9
+	MOVBLZX R9, R9
+	JMP     b83
+
+b87:
+	MOVQ    64(SI), R9                      // visit
+	CMPQ    DX, 72(SI)
+	JCC     b88
+
+b89:
+	IMUL3Q  $704, DX, R10                   // visit
+	ADDQ    R10, R9
+	LEAQ    152(SI), R10
+	MOVQ    DX, R11
+	SHRQ    $6, R11
+	IMUL3Q  $160, R11, R12
+	ADDQ    R12, R10
+	MOVQ    64(R9), R12
+	TESTQ   808(SI)(R11*8), R12
+	JNE     b92
+
+b90:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b91
+
+b92:
+	MOVQ    8(SI), R11                      // charge
+	MOVQ    16(SI), R13
+	ORQ     R11, R13
+	TZCNTQ  R13, R13
+	MOVQ    CX, R14
+	SUBQ    0(SI), R14
+	ADDQ    R14, 1472(AX)(R13*8)
+	XORQ    R12, 0(R10)                     // visit
+	MOVB    DX, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), DX
+	MOVQ    DX, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    152(SI), DX
+	MOVQ    808(SI), R13
+	ANDQ    DX, R13
+	POPCNTQ R13, R14                        // add
+	ADDQ    1424(AX), R14
+	MOVQ    R14, 1424(AX)
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    216(SI), R8
+	ANDQ    R13, R8
+	POPCNTQ R8, R8
+	ADDQ    1432(AX), R8
+	MOVQ    R8, 1432(AX)
+	ANDQ    224(SI), R13
+	POPCNTQ R13, R13
+	ADDQ    1440(AX), R13
+	MOVQ    R13, 1440(AX)
+	MOVQ    BX, 56(SP)                      // passOverOtherGroups
+	MOVQ    312(SI), BX
+	MOVQ    DI, 64(SP)
+	MOVQ    816(SI), DI
+	ANDQ    BX, DI
+	MOVQ    R11, 96(SP)                     // add
+	POPCNTQ DI, R11
+	ADDQ    R11, R14
+	MOVQ    R14, 1424(AX)
+	MOVQ    376(SI), R11
+	ANDQ    DI, R11
+	POPCNTQ R11, R11
+	ADDQ    R11, R8
+	MOVQ    R8, 1432(AX)
+	ANDQ    384(SI), DI
+	POPCNTQ DI, DI
+	ADDQ    DI, R13
+	MOVQ    R13, 1440(AX)
+	ORQ     BX, DX                          // visit
+	MOVBLZX 144(R9), BX                     // issue
+	CMPB    9(AX), $0
+	MOVQ    CX, DI
+	JEQ     b95
+
+b93:
+	CMPB    13(R9), $0                      // issue
+	MOVQ    CX, DI
+	JEQ     b95
+
+b94:
+	MOVQ    53752(AX)(BX*8), DI             // collect
+	CMPQ    CX, DI
+	CMOVQGE CX, DI
+	ADDQ    $1, DI
+	MOVQ    96(SI), R8
+	MOVQ    R8, R11
+	CMPQ    DI, R8
+	CMOVQLE DI, R11
+	CMOVQLT R8, DI
+	MOVQ    R11, 88(SI)
+	MOVQ    DI, 96(SI)
+	MOVQ    51704(AX)(BX*8), DI
+	CMPQ    CX, DI
+	CMOVQGE CX, DI
+	MOVQ    DI, 53752(AX)(BX*8)
+
+b95:
+	MOVLQSX 0(R9), R8                       // issue
+	LEAQ    (R8)(DI*1), R11                 // reserve
+	MOVQ    R11, 51704(AX)(BX*8)
+	ADDQ    R8, 56824(AX)(BX*8)
+	MOVBLZX 9(R9), BX                       // dequeue
+	ANDQ    $15, BX
+	XORQ    R12, 8(R10)(BX*8)
+	MOVQ    48(R9), R8
+	SARQ    $3, R8                          // cycle
+	SUBQ    CX, R8                          // dequeue
+	SUBQ    R8, 1296(AX)(BX*8)
+	MOVQ    96(SP), BX
+	SUBQ    56(R9), BX
+	MOVQ    BX, 8(SI)
+	MOVLQSX 4(R9), BX                       // issue
+	LEAQ    0(BX)(DI*8), BX
+	CMPB    14(R9), $0
+	JEQ     b100
+
+b96:
+	MOVQ    104(R9), BX                     // access
+	MOVQ    136(R9), R8
+	CMPQ    R8, 112(R9)
+	JCC     outOfRange
+	PREFETCHT0 64(BX)(R8*4)
+	CMPB    12(R9), $0
+	JNE     b98
+
+b97:
+	MOVQ    1200(AX), R11                   // access
+	MOVL    0(BX)(R8*4), BX
+	ADDQ    $1, 0(R11)                      // Shared
+	MOVQ    BX, R12                         // Passes
+	ANDQ    $255, R12
+	ADDQ    R12, 8(R11)                     // Shared
+	MOVQ    BX, R13                         // Conflicts
+	SHRQ    $8, R13
+	ANDQ    $255, R13
+	ADDQ    R13, 16(R11)                    // Shared
+	MOVQ    664(R11), R13
+	CMPQ    DI, R13
+	CMOVQGE DI, R13
+	MOVQ    96(R11), R14
+	IMULQ   R14, R12
+	SHRQ    $24, BX                         // Collisions
+	IMULQ   112(R11), BX                    // Shared
+	ADDQ    BX, R12
+	ADDQ    R12, 40(R11)                    // holdBanks
+	ADDQ    R12, R13
+	MOVQ    R13, 664(R11)
+	MOVBLZX 672(R11), BX
+	MOVQ    R13, 680(R11)(BX*8)
+	ADDQ    $1, BX
+	MOVBLZX BX, R12
+	MOVB    BX, 672(R11)
+	MOVQ    88(R11), BX
+	MOVBLZX BX, BX
+	SUBQ    BX, R12
+	MOVBLZX R12, BX
+	MOVQ    680(R11)(BX*8), BX
+	SUBQ    R14, R13                        // Shared
+	ADDQ    104(R11), R13
+	ADDQ    $1, R8                          // access
+	MOVQ    R8, 136(R9)
+
+b99:
+	MOVBLZX 144(R9), R8                     // access
+	MOVQ    51704(AX)(R8*8), R11
+	CMPQ    R11, BX
+	CMOVQLT BX, R11
+	MOVQ    R11, 51704(AX)(R8*8)
+	LEAQ    1(DI), BX
+	CMPQ    R13, BX
+	CMOVQLT BX, R13
+	MOVLQSX 4(R9), BX
+	LEAQ    0(BX)(R13*8), BX
+
+b100:
+	MOVBLZX 8(R9), R8                       // post
+	ANDQ    $63, R8
+	MOVQ    BX, 152(R9)(R8*8)
+	CMPB    15(R9), $0                      // issue
+	JNE     b101
+
+b103:
+	MOVQ    CX, DI                          // at
+	SHLQ    $3, DI
+	MOVLQSX 20(R9), R8                      // issue
+	LEAQ    0(R8)(CX*8), R8
+	MOVBLZX 16(R9), R11                     // firstWaits
+	ANDQ    $63, R11
+	MOVQ    152(R9)(R11*8), R11
+	MOVBLZX 17(R9), R12
+	ANDQ    $63, R12
+	MOVQ    152(R9)(R12*8), R12
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	MOVBQSX 18(R9), R12                     // issue
+	ANDQ    R12, BX
+	CMPQ    R8, R11
+	CMOVQLT R11, R8
+	CMPQ    R8, BX
+	CMOVQLT BX, R8
+	ADDQ    $31744, DI
+	CMPQ    R8, DI
+	JGT     b106
+
+b104:
+	CMPB    10(AX), $0                      // issue
+	JEQ     b107
+
+b105:
+	MOVQ    1144(AX), BX                    // issue
+	MOVL    24(R9), DI
+	CMPQ    DI, 1152(AX)
+	JCC     outOfRange
+	CMPQ    0(BX)(DI*8), R8
+	JGT     b106
+
+b107:
+	MOVQ    R8, 48(R9)                      // issue
+	MOVBLZX 41(R9), BX                      // enqueue
+	ANDQ    $15, BX
+	MOVQ    64(R9), DI
+	ORQ     DI, 8(R10)(BX*8)
+	MOVBLZX 48(SI)(BX*1), BX
+	MOVB    BX, 144(R9)
+	MOVQ    R8, BX
+	ANDQ    $7, BX
+	SARQ    $3, R8
+	LEAQ    1(CX), DI
+	MOVQ    R8, R11
+	SUBQ    DI, R11
+	ADDQ    R11, 1232(AX)(BX*8)
+	LEAQ    ·oneWaiting(SB), DI
+	MOVQ    0(DI)(BX*8), BX
+	MOVQ    BX, 56(R9)
+	ADDQ    BX, 8(SI)
+	MOVQ    136(R10), BX                    // trackOf
+	MOVQ    R8, DI                          // sleep
+	ANDQ    $4095, DI
+	MOVQ    72(R9), R10
+	ORQ     R10, 0(BX)(DI*8)
+	MOVL    24(SI), BX
+	ORL     BX, 2504(AX)(DI*4)              // visitAt
+	SHRQ    $6, DI
+	MOVQ    $1, BX
+	SHLXQ   R8, BX, BX
+	ORQ     BX, 1992(AX)(DI*8)
+	MOVUPS  32(R9), X0                      // step
+	MOVUPS  X0, 0(R9)
+	MOVQ    128(R9), BX
+	ADDQ    $1, BX
+	MOVQ    BX, 128(R9)
+	MOVQ    80(R9), DI
+	CMPQ    BX, 88(R9)
+	JCC     outOfRange
+	MOVL    0(DI)(BX*4), BX
+	CMPQ    BX, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, BX
+	ADDQ    800(AX), BX
+	MOVUPS  0(BX), X0
+	MOVUPS  X0, 16(R9)
+	MOVUPS  16(BX), X0
+	MOVUPS  X0, 32(R9)
+
+b108:
+	MOVBLZX 9(AX), BX                       // visit
+	TESTQ   BX, BX
+	JEQ     b120
+
+b109:
+	MOVQ    88(SI), DI                      // visit
+	LEAQ    1(CX), R8
+	CMPQ    DI, R8
+	JLE     b120
+
+b110:
+	MOVQ    288(SI), R9                     // trackOf
+	ANDQ    $4095, R8                       // wake
+	MOVQ    0(R9)(R8*8), R10
+	MOVQ    304(SI), R11
+	ANDQ    R10, R11
+	XORQ    R11, R10
+	MOVQ    R10, 0(R9)(R8*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R11, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVQ    160(SI), R10                    // holdEarly
+	ANDQ    R9, R10
+	MOVQ    448(SI), R11                    // trackOf
+	MOVQ    0(R11)(R8*8), R12               // wake
+	MOVQ    464(SI), R13
+	ANDQ    R12, R13
+	XORQ    R13, R12
+	MOVQ    R12, 0(R11)(R8*8)
+	MOVQ    456(SI), R11
+	SHRXQ   R11, R13, R11
+	ORQ     312(SI), R11
+	MOVQ    R11, 312(SI)
+	MOVQ    320(SI), R12                    // holdEarly
+	ANDQ    R11, R12
+	ORQ     R12, R10
+	JNE     b120
+
+b111:
+	MOVL    24(SI), DX                      // holdEarly
+	MOVL    2504(AX)(R8*4), R10             // cancel
+	ANDNQ   R10, DX, R10
+	MOVL    R10, 2504(AX)(R8*4)
+	MOVQ    216(SI), R8                     // accesses
+	ORQ     224(SI), R8
+	MOVQ    R8, R10                         // heldByPipelines
+	ANDQ    R9, R10
+	MOVQ    R11, R12
+	ORQ     R9, R12
+	MOVQ    376(SI), R13                    // accesses
+	ORQ     384(SI), R13
+	MOVQ    R13, R14                        // heldByPipelines
+	ANDQ    R11, R14
+	MOVQ    R11, 120(SP)
+	MOVQ    R14, R11
+	ORQ     R10, R11
+	MOVQ    R13, 128(SP)
+	MOVQ    $4, R13
+	MOVQ    R14, 136(SP)
+	MOVQ    $0, R14
+	TESTQ   R12, R12
+	CMOVQNE R13, R14
+	MOVQ    $2, R12
+	TESTQ   R11, R11
+	CMOVQEQ R14, R12
+	TESTQ   BX, BX                          // hold
+	JNE     b119
+
+b112:
+	MOVBLZX 55(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, DI
+	TESTQ   R10, R10
+	CMOVQNE BX, DI
+	ANDNQ   R9, R8, R8                      // firstFree
+	JEQ     b115
+
+b113:
+	MOVBLZX 49(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   168(SI), R9
+	CMOVQNE R8, R10
+	MOVBLZX 50(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   176(SI), R9
+	CMOVQNE R8, R11
+	MOVBLZX 52(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   192(SI), R9
+	CMOVQNE R8, R13
+	MOVBLZX 54(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   208(SI), R9
+	CMOVQNE R8, R14
+	CMPQ    DI, R10                         // firstFree
+	CMOVQGT R10, DI
+	CMPQ    DI, R11
+	CMOVQGT R11, DI
+	CMPQ    DI, R13
+	CMOVQGT R13, DI
+	CMPQ    DI, R14
+	CMOVQGT R14, DI
+	CMPB    824(AX), $0
+	JEQ     b115
+
+b114:
+	MOVBLZX 51(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   184(SI), R9
+	CMOVQNE R8, R10
+	MOVBLZX 53(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   200(SI), R9
+	CMOVQNE R8, R11
+	CMPQ    DI, R10                         // firstFree
+	CMOVQGT R10, DI
+	CMPQ    DI, R11
+	CMOVQGT R11, DI
+
+b115:
+	MOVQ    $9223372036854775807, R9        // hold
+	CMPQ    DI, R9
+	CMOVQLT DI, R9
+	MOVQ    136(SP), R14                    // freeFor
+	MOVQ    $9223372036854775807, DI
+	TESTQ   R14, R14
+	CMOVQNE BX, DI
+	MOVQ    120(SP), R11                    // firstFree
+	MOVQ    128(SP), R13
+	ANDNQ   R11, R13, BX
+	JEQ     b118
+
+b116:
+	MOVBLZX 49(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   328(SI), R11
+	CMOVQNE BX, R8
+	MOVBLZX 50(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   336(SI), R11
+	CMOVQNE BX, R10
+	MOVBLZX 52(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   352(SI), R11
+	CMOVQNE BX, R13
+	MOVBLZX 54(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   368(SI), R11
+	CMOVQNE BX, R14
+	CMPQ    DI, R8                          // firstFree
+	CMOVQGT R8, DI
+	CMPQ    DI, R10
+	CMOVQGT R10, DI
+	CMPQ    DI, R13
+	CMOVQGT R13, DI
+	CMPQ    DI, R14
+	CMOVQGT R14, DI
+	CMPB    824(AX), $0
+	JEQ     b118
+
+b117:
+	MOVBLZX 51(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   344(SI), R11
+	CMOVQNE BX, R8
+	MOVBLZX 53(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   360(SI), R11
+	CMOVQNE BX, R10
+	CMPQ    DI, R8                          // firstFree
+	CMOVQGT R8, DI
+	CMPQ    DI, R10
+	CMOVQGT R10, DI
+
+b118:
+	CMPQ    R9, DI                          // hold
+	CMOVQGT DI, R9
+	MOVQ    R9, DI
+
+b119:
+	MOVQ    R12, 16(SI)                     // hold
+	LEAQ    3969(CX), BX
+	CMPQ    DI, BX
+	CMOVQGT BX, DI
+	MOVQ    DI, BX                          // visitIfAny
+	ANDQ    $4095, BX
+	MOVQ    $1, SI
+	SHLXQ   DI, SI, SI
+	TESTQ   R12, R12
+	CMOVQEQ R12, DX
+	CMOVQEQ R12, SI
+	ORL     DX, 2504(AX)(BX*4)
+	SHRQ    $6, BX
+	ORQ     SI, 1992(AX)(BX*8)
+	MOVQ    $0, DX
+	JMP     b121
+
+b120:
+	MOVL    24(SI), BX                      // visit
+	MOVQ    $0, SI
+	TESTQ   DX, DX
+	CMOVQNE BX, SI
+	MOVQ    SI, DX
+
+b121:
+	MOVQ    64(SP), DI                      // visitUntilStop
+	ORQ     DX, DI
+	MOVQ    56(SP), BX
+	TESTQ   BX, BX
+	JNE     b121tob8
+
+b122:
+	MOVQ    CX, 840(AX)                     // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    DX, BX                          // take
+	ANDQ    $4095, BX
+	MOVL    2504(AX)(BX*4), SI
+	MOVL    $0, 2504(AX)(BX*4)
+	SHRQ    $6, BX
+	MOVQ    $1, R8
+	SHLXQ   DX, R8, R8
+	MOVQ    1992(AX)(BX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1992(AX)(BX*8)
+	ORQ     SI, DI                          // visitUntilStop
+	JNE     b122tob6
+
+b123:
+	ANDQ    $-64, DX                        // next
+
+b124:
+	LEAQ    4097(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b124tob128
+
+b125:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1992(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b127
+
+b126:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b128
+
+b127:
+	ADDQ    $64, DX                         // next
+	JMP     b124
+
+b128:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
+	JMP     b6
+
+b129:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORL     BX, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	ORQ     SI, 1992(AX)(DX*8)
+	MOVQ    CX, ret+40(FP)
+	RET
+
+b86:
+	MOVQ    R9, 0(SP)                       // visit
+	MOVQ    R10, 8(SP)
+	MOVQ    R11, 16(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 64(SP)
+	MOVQ    R8, pointers_0+8(FP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    88(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    56(SP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    64(SP), DI
+	MOVQ    pointers_0+8(FP), R8
+	JMP     b87
+
+b88:
+	CALL    ·asmgen_panic_2(SB)             // visit
+	UNDEF
+
+b91:
+	CALL    ·asmgen_panic_3(SB)             // visit
+	UNDEF
+
+b98:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    R9, 8(SP)
+	MOVQ    DI, 16(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    DX, 104(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 112(SP)
+	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    R10, pointers_3+32(FP)
+	CALL    ·asmgen_SM_accessL1(SB)
+	MOVQ    24(SP), AX
+	MOVQ    32(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    CX, BX
+	MOVQ    88(SP), CX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    112(SP), DI
+	MOVQ    pointers_2+24(FP), R9
+	MOVQ    pointers_3+32(FP), R10
+	MOVQ    AX, R13
+	MOVQ    receiver+0(FP), AX
+	JMP     b99
+
+b101:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    R9, 16(SP)
+	MOVQ    DI, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    DX, 104(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    R9, pointers_2+24(FP)
+	MOVQ    R10, pointers_3+32(FP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b101tob108
+
+b102:
+	MOVQ    pointers_2+24(FP), R9           // issue
+	MOVBLZX 8(R9), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(R9)(AX*8), AX
+	MOVQ    88(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    AX, BX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    pointers_3+32(FP), R10
+	JMP     b103
+
+b106:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    R9, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 88(SP)
+	MOVQ    DX, 104(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    88(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    pointers_1+16(FP), SI
+	JMP     b108
+
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b28tob30:
+	MOVQ    88(SP), CX
+	JMP     b30
+
+b41tob87:
+	MOVQ    R9, DX
+	JMP     b87
+
+b42tob87:
+	MOVQ    R9, DX
+	JMP     b87
+
+b47tob49:
+	MOVQ    $1, DX
+	MOVQ    R13, R9
+	JMP     b49
+
+b63tob87:
+	MOVQ    R9, DX
+	JMP     b87
+
+b64tob87:
+	MOVQ    R9, DX
+	JMP     b87
+
+b69tob71:
+	MOVQ    $1, DX
+	MOVQ    R13, R9
+	JMP     b71
+
+b121tob8:
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), SI
+	JMP     b8
+
+b122tob6:
+	MOVQ    DX, CX
+	MOVQ    48(SP), DX
+	MOVQ    DI, BX
+	JMP     b6
+
+b124tob128:
+	MOVQ    $9223372036854775807, CX
+	JMP     b128
+
+b101tob108:
+	MOVQ    receiver+0(FP), AX
+	MOVQ    88(SP), CX
+	MOVQ    104(SP), DX
+	MOVQ    pointers_1+16(FP), SI
+	JMP     b108
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
 	UNDEF
 
 // visitUntilStop
-TEXT ·asmgen_loop_4(SB), 0, $104-48
+TEXT ·asmgen_loop_6(SB), 0, $144-48
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    832(AX), CX                     // visitUntilStop
+	MOVQ    840(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -3467,7 +7501,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
+	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -3484,1250 +7518,477 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    1984(AX)(DX*8), DI
+	MOVQ    1992(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 824(AX)                     // visitUntilStop
-	JGE     b224
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b197
 
 b7:
-	IMUL3Q  $65537, BX, DX                  // round
-	MOVQ    $-7046029254386353131, BX       // firstScheduler
-	IMULQ   CX, BX
-	SHRQ    $32, BX
-	IMULQ   8(AX), BX
-	SHRQ    $32, BX
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
 	MOVQ    $65535, SI                      // round
-	SHLXQ   BX, SI, BX
-	ANDQ    BX, DX
-	TZCNTL  DX, BX                          // visitUntilStop
-	MOVQ    848(AX)(BX*8), BX
-	MOVQ    $0, SI
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
 
 b8:
-	BLSRQ   DX, DX                          // visitUntilStop
-	TZCNTL  DX, DI
-	MOVQ    848(AX)(DI*8), DI
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $8, R8                          // charge
-	JEQ     b16
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	CMPB    11(AX), $0                      // visit
+	JEQ     b13
 
 b9:
-	CMPQ    16(BX), $1                      // charge
-	JNE     b16
+	MOVQ    CX, R9                          // chargeDispatchStall
+	SUBQ    0(SI), R9
+	MOVQ    $0, R10
+	CMPQ    16(SI), $1
+	CMOVQEQ R9, R10
+	MOVQ    0(AX), R9
+	TESTQ   R9, R9
+	JLE     b13
+	MOVQ    $0, R11
 
 b10:
-	MOVQ    CX, R9                          // charge
-	SUBQ    0(BX), R9
-	MOVQ    56(BX), R10                     // chargeDispatchStall
-	POPCNTQ R10, R11                        // add
-	IMULQ   R9, R11
-	ADDQ    R11, 1440(AX)
-	MOVQ    120(BX), R11
-	ANDQ    R10, R11
-	POPCNTQ R11, R11
-	IMULQ   R9, R11
-	ADDQ    R11, 1448(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R10
-	IMULQ   R9, R10
-	ADDQ    R10, 1456(AX)
-	TESTQ   $4, R8                          // chargeDispatchStall
-	JEQ     b14
-
-b11:
-	MOVQ    200(BX), R8                     // chargeDispatchStall
-	MOVQ    $-1, R10
+	LEAQ    152(SI), R12                    // chargeDispatchStall
+	CMPQ    R11, $4
+	JCC     outOfRange
+	IMUL3Q  $160, R11, R13
+	ADDQ    R13, R12
+	MOVQ    0(R12), R13
+	POPCNTQ R13, R14                        // add
+	IMULQ   R10, R14
+	ADDQ    R14, 1448(AX)
+	MOVQ    64(R12), R14
+	ANDQ    R13, R14
+	POPCNTQ R14, R14
+	IMULQ   R10, R14
+	ADDQ    R14, 1456(AX)
+	MOVQ    72(R12), R14
+	ANDQ    R13, R14
+	POPCNTQ R14, R12
+	IMULQ   R10, R12
+	ADDQ    R12, 1464(AX)
+	CMPB    12(AX), $0                      // chargeDispatchStall
+	JNE     b11
 
 b12:
-	ADDQ    $1, R10                         // chargeDispatchStall
-	CMPQ    R10, R8
-	JGE     b14
+	ADDQ    $1, R11                         // chargeDispatchStall
+	CMPQ    R11, R9
+	JLT     b10
 
 b13:
-	CMPQ    R10, 200(BX)                    // chargeDispatchStall
-	JCC     outOfRange
-	IMUL3Q  $160, R10, R11
-	ADDQ    192(BX), R11
-	MOVQ    24(R11), R12
-	POPCNTQ R12, R13                        // add
-	IMULQ   R9, R13
-	ADDQ    R13, 1440(AX)
-	MOVQ    88(R11), R13
-	ANDQ    R12, R13
-	POPCNTQ R13, R13
-	IMULQ   R9, R13
-	ADDQ    R13, 1448(AX)
-	ANDQ    96(R11), R12
-	POPCNTQ R12, R11
-	IMULQ   R9, R11
-	ADDQ    R11, 1456(AX)
-	JMP     b12
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b15
 
 b14:
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $16, R8                         // chargeDispatchStall
-	JNE     b15
+	MOVQ    288(SI), R9                     // trackOf
+	JMP     b16
+
+b15:
+	LEAQ    18888(AX), R9                   // trackOf
 
 b16:
-	MOVQ    8(BX), R8                       // charge
-	ORQ     16(BX), R8
-	TZCNTQ  R8, R8
-	MOVQ    CX, R9
-	SUBQ    0(BX), R9
-	ADDQ    R9, 1464(AX)(R8*8)
-	MOVBLZX 0(AX), R8                       // has
-	MOVQ    R8, R9
-	ANDQ    $4, R9
-	JEQ     b18
+	MOVQ    CX, R10                         // wake
+	ANDQ    $4095, R10
+	MOVQ    0(R9)(R10*8), R11
+	MOVQ    304(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R9)(R10*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R12, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	CMPB    9(AX), $0                       // eligible
+	JEQ     b20
 
 b17:
-	MOVQ    32(BX), R10                     // trackOf
-	JMP     b19
+	MOVQ    88(SI), R10                     // eligible
+	CMPQ    R10, CX
+	JLE     b19
 
 b18:
-	LEAQ    10688(AX), R10                  // trackOf
+	ANDQ    160(SI), R9                     // eligible
+	JMP     b23
 
 b19:
-	MOVQ    CX, R11                         // wake
-	ANDQ    $4095, R11
-	MOVQ    0(R10)(R11*8), R12
-	MOVQ    48(BX), R13
-	ANDQ    R12, R13
-	XORQ    R13, R12
-	MOVQ    R12, 0(R10)(R11*8)
-	MOVQ    40(BX), R10
-	SHRXQ   R10, R13, R10
-	ORQ     56(BX), R10
-	MOVQ    R10, 56(BX)
-	TESTQ   $1, R8                          // eligible
-	JEQ     b23
+	MOVQ    184(SI), R11                    // bestClaim
+	ANDQ    R9, R11
+	CMOVQEQ R9, R11
+	MOVQ    216(SI), R12
+	ORQ     224(SI), R12
+	ANDQ    R9, R12
+	CMOVQNE R12, R11
+	MOVQ    192(SI), R12
+	ANDQ    R9, R12
+	CMOVQNE R12, R11
+	MOVQ    168(SI), R12
+	ANDQ    R9, R12
+	CMOVQNE R12, R11
+	CMPQ    R10, CX                         // eligible
+	CMOVQLT R9, R11
+	CMPQ    0(AX), $1
+	CMOVQGT R9, R11
+	ANDQ    160(SI), R9
+	ORQ     R9, R11
+	MOVQ    R11, R9
+	JMP     b23
 
 b20:
-	MOVQ    256(BX), R8                     // admit
-	CMPQ    R8, CX
-	JLE     b22
-
-b21:
-	ANDQ    64(BX), R10                     // admit
-	JMP     b26
-
-b22:
-	MOVQ    88(BX), R11                     // admit
-	ANDQ    R10, R11
-	CMOVQEQ R10, R11                        // prefer
-	MOVQ    120(BX), R12                    // accesses
-	ORQ     128(BX), R12
-	ANDQ    R10, R12                        // admit
-	CMOVQNE R12, R11                        // prefer
-	MOVQ    96(BX), R12                     // admit
-	ANDQ    R10, R12
-	CMOVQNE R12, R11                        // prefer
-	MOVQ    72(BX), R12                     // admit
-	ANDQ    R10, R12
-	CMOVQNE R12, R11                        // prefer
-	CMPQ    R8, CX                          // admit
-	CMOVQLT R10, R11
-	ANDQ    64(BX), R10
-	ORQ     R10, R11
-	MOVQ    R11, R10
-	JMP     b26
-
-b23:
-	MOVBLZX 247(BX), R8                     // eligible
-	MOVQ    120(BX), R11                    // accesses
-	ORQ     128(BX), R11
+	MOVBLZX 55(SI), R10                     // eligible
+	MOVQ    216(SI), R11                    // accesses
+	ORQ     224(SI), R11
 	MOVQ    CX, R12                         // blocked
-	SUBQ    43504(AX)(R8*8), R12
+	SUBQ    51704(AX)(R10*8), R12
 	SARQ    $63, R12
 	ANDQ    R12, R11
-	MOVBLZX 241(BX), R8                     // eligible
+	MOVBLZX 49(SI), R10                     // eligible
 	MOVQ    CX, R12                         // blocked
-	SUBQ    43504(AX)(R8*8), R12
+	SUBQ    51704(AX)(R10*8), R12
 	SARQ    $63, R12
-	ANDQ    72(BX), R12
+	ANDQ    168(SI), R12
 	ORQ     R12, R11                        // eligible
-	MOVBLZX 242(BX), R8
+	MOVBLZX 50(SI), R10
 	MOVQ    CX, R12                         // blocked
-	SUBQ    43504(AX)(R8*8), R12
+	SUBQ    51704(AX)(R10*8), R12
 	SARQ    $63, R12
-	ANDQ    80(BX), R12
+	ANDQ    176(SI), R12
 	ORQ     R12, R11                        // eligible
-	MOVBLZX 244(BX), R8
+	MOVBLZX 52(SI), R10
 	MOVQ    CX, R12                         // blocked
-	SUBQ    43504(AX)(R8*8), R12
+	SUBQ    51704(AX)(R10*8), R12
 	SARQ    $63, R12
-	ANDQ    96(BX), R12
+	ANDQ    192(SI), R12
 	ORQ     R12, R11                        // eligible
-	MOVBLZX 246(BX), R8
+	MOVBLZX 54(SI), R10
 	MOVQ    CX, R12                         // blocked
-	SUBQ    43504(AX)(R8*8), R12
+	SUBQ    51704(AX)(R10*8), R12
 	SARQ    $63, R12
-	ANDQ    112(BX), R12
+	ANDQ    208(SI), R12
 	ORQ     R12, R11                        // eligible
-	CMPB    816(AX), $0
-	JEQ     b25
+	CMPB    824(AX), $0
+	JEQ     b22
 
-b24:
-	MOVBLZX 243(BX), R8                     // eligible
+b21:
+	MOVBLZX 51(SI), R10                     // eligible
 	MOVQ    CX, R12                         // blocked
-	SUBQ    43504(AX)(R8*8), R12
+	SUBQ    51704(AX)(R10*8), R12
 	SARQ    $63, R12
-	ANDQ    88(BX), R12
-	MOVBLZX 245(BX), R8                     // eligible
+	ANDQ    184(SI), R12
+	MOVBLZX 53(SI), R10                     // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    43504(AX)(R8*8), R13
+	SUBQ    51704(AX)(R10*8), R13
 	SARQ    $63, R13
-	ANDQ    104(BX), R13
+	ANDQ    200(SI), R13
 	ORQ     R13, R12                        // eligible
 	ORQ     R12, R11
 
+b22:
+	ANDNQ   R9, R11, R9                     // eligible
+
+b23:
+	MOVQ    R9, 808(SI)                     // visit
+	MOVQ    0(AX), R10
+	CMPQ    R10, $1
+	JLE     b41
+
+b24:
+	ADDQ    $-1, R10                        // eligibleInAllGroups
+	TESTQ   R10, R10
+	JLE     b36
+	MOVQ    $0, R11
+
 b25:
-	ANDNQ   R10, R11, R8                    // eligible
-	MOVQ    R8, R10
+	ADDQ    $1, R11                         // eligibleInAllGroups
+	LEAQ    152(SI), R12
+	CMPQ    R11, $4
+	JCC     outOfRange
+	IMUL3Q  $160, R11, R13
+	ADDQ    R13, R12
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b27
 
 b26:
-	MOVQ    R10, 352(BX)                    // findEligible
-	TESTQ   R9, R9
-	JEQ     b43
-
-b27:
-	MOVQ    200(BX), R8                     // findEligible
-	MOVQ    $-1, R9
-
-b28:
-	LEAQ    1(R9), R11                      // findEligible
-	CMPQ    R11, R8
-	JGE     b40
-
-b29:
-	CMPQ    R11, 200(BX)                    // findEligible
-	JCC     outOfRange
-	IMUL3Q  $160, R11, R12
-	ADDQ    192(BX), R12
-	MOVBLZX 0(AX), R13                      // has
-	TESTQ   $4, R13                         // trackOf
-	JEQ     b31
-
-b30:
-	MOVQ    0(R12), R14                     // trackOf
-	JMP     b32
-
-b31:
-	LEAQ    10688(AX), R14                  // trackOf
-
-b32:
-	MOVQ    DI, pointers_1+16(FP)           // wake
-	MOVQ    CX, DI
-	ANDQ    $4095, DI
-	MOVQ    DX, 56(SP)
-	MOVQ    0(R14)(DI*8), DX
-	MOVQ    SI, 64(SP)
-	MOVQ    16(R12), SI
-	ANDQ    DX, SI
-	XORQ    SI, DX
-	MOVQ    DX, 0(R14)(DI*8)
-	MOVQ    8(R12), DX
-	SHRXQ   DX, SI, DX
-	ORQ     24(R12), DX
-	MOVQ    DX, 24(R12)
-	ADDQ    $2, R9                          // findEligible
-	TESTQ   $1, R13                         // eligible
-	JEQ     b36
-
-b33:
-	MOVQ    256(BX), SI                     // admit
-	CMPQ    SI, CX
-	JLE     b35
-
-b34:
-	ANDQ    32(R12), DX                     // admit
-	JMP     b39
-
-b35:
-	MOVQ    56(R12), DI                     // admit
-	ANDQ    DX, DI
-	CMOVQEQ DX, DI                          // prefer
-	MOVQ    88(R12), R13                    // accesses
-	ORQ     96(R12), R13
-	ANDQ    DX, R13                         // admit
-	CMOVQNE R13, DI                         // prefer
-	MOVQ    64(R12), R13                    // admit
-	ANDQ    DX, R13
-	CMOVQNE R13, DI                         // prefer
-	MOVQ    40(R12), R13                    // admit
-	ANDQ    DX, R13
-	CMOVQNE R13, DI                         // prefer
-	CMPQ    SI, CX                          // admit
-	CMOVQLT DX, DI
-	ANDQ    32(R12), DX
-	ORQ     DX, DI
-	MOVQ    DI, DX
-	JMP     b39
-
-b36:
-	MOVBLZX 247(BX), SI                     // eligible
-	MOVQ    88(R12), DI                     // accesses
-	ORQ     96(R12), DI
-	MOVQ    CX, R13                         // blocked
-	SUBQ    43504(AX)(SI*8), R13
-	SARQ    $63, R13
-	ANDQ    R13, DI
-	MOVBLZX 241(BX), SI                     // eligible
-	MOVQ    CX, R13                         // blocked
-	SUBQ    43504(AX)(SI*8), R13
-	SARQ    $63, R13
-	ANDQ    40(R12), R13
-	ORQ     R13, DI                         // eligible
-	MOVBLZX 242(BX), SI
-	MOVQ    CX, R13                         // blocked
-	SUBQ    43504(AX)(SI*8), R13
-	SARQ    $63, R13
-	ANDQ    48(R12), R13
-	ORQ     R13, DI                         // eligible
-	MOVBLZX 244(BX), SI
-	MOVQ    CX, R13                         // blocked
-	SUBQ    43504(AX)(SI*8), R13
-	SARQ    $63, R13
-	ANDQ    64(R12), R13
-	ORQ     R13, DI                         // eligible
-	MOVBLZX 246(BX), SI
-	MOVQ    CX, R13                         // blocked
-	SUBQ    43504(AX)(SI*8), R13
-	SARQ    $63, R13
-	ANDQ    80(R12), R13
-	ORQ     R13, DI                         // eligible
-	CMPB    816(AX), $0
-	JEQ     b38
-
-b37:
-	MOVBLZX 243(BX), SI                     // eligible
-	MOVQ    CX, R13                         // blocked
-	SUBQ    43504(AX)(SI*8), R13
-	SARQ    $63, R13
-	ANDQ    56(R12), R13
-	MOVBLZX 245(BX), SI                     // eligible
-	MOVQ    CX, R14                         // blocked
-	SUBQ    43504(AX)(SI*8), R14
-	SARQ    $63, R14
-	ANDQ    72(R12), R14
-	ORQ     R14, R13                        // eligible
-	ORQ     R13, DI
-
-b38:
-	ANDNQ   DX, DI, DX                      // eligible
-
-b39:
-	CMPQ    R9, $4                          // findEligible
-	JCC     outOfRange
-	MOVQ    DX, 352(BX)(R9*8)
-	ORQ     DX, R10
-	MOVQ    56(SP), DX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    R11, R9
+	MOVQ    136(R12), R13                   // trackOf
 	JMP     b28
 
+b27:
+	LEAQ    18888(AX), R13                  // trackOf
+
+b28:
+	MOVQ    CX, R14                         // wake
+	ANDQ    $4095, R14
+	MOVQ    DX, 56(SP)
+	MOVQ    0(R13)(R14*8), DX
+	MOVQ    R8, pointers_1+16(FP)
+	MOVQ    152(R12), R8
+	ANDQ    DX, R8
+	XORQ    R8, DX
+	MOVQ    DX, 0(R13)(R14*8)
+	MOVQ    144(R12), DX
+	SHRXQ   DX, R8, DX
+	ORQ     0(R12), DX
+	MOVQ    DX, 0(R12)
+	CMPB    9(AX), $0                       // eligible
+	JEQ     b32
+
+b29:
+	MOVQ    88(SI), R8                      // eligible
+	CMPQ    R8, CX
+	JLE     b31
+
+b30:
+	ANDQ    8(R12), DX                      // eligible
+	JMP     b35
+
+b31:
+	MOVQ    32(R12), R13                    // bestClaim
+	ANDQ    DX, R13
+	CMOVQEQ DX, R13
+	MOVQ    64(R12), R14
+	ORQ     72(R12), R14
+	ANDQ    DX, R14
+	CMOVQNE R14, R13
+	MOVQ    40(R12), R14
+	ANDQ    DX, R14
+	CMOVQNE R14, R13
+	MOVQ    16(R12), R14
+	ANDQ    DX, R14
+	CMOVQNE R14, R13
+	CMPQ    R8, CX                          // eligible
+	CMOVQLT DX, R13
+	CMPQ    0(AX), $1
+	CMOVQGT DX, R13
+	ANDQ    8(R12), DX
+	ORQ     DX, R13
+	MOVQ    R13, DX
+	JMP     b35
+
+b32:
+	MOVBLZX 55(SI), R8                      // eligible
+	MOVQ    64(R12), R13                    // accesses
+	ORQ     72(R12), R13
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R8*8), R14
+	SARQ    $63, R14
+	ANDQ    R14, R13
+	MOVBLZX 49(SI), R8                      // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R8*8), R14
+	SARQ    $63, R14
+	ANDQ    16(R12), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 50(SI), R8
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R8*8), R14
+	SARQ    $63, R14
+	ANDQ    24(R12), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 52(SI), R8
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R8*8), R14
+	SARQ    $63, R14
+	ANDQ    40(R12), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 54(SI), R8
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R8*8), R14
+	SARQ    $63, R14
+	ANDQ    56(R12), R14
+	ORQ     R14, R13                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b34
+
+b33:
+	MOVBLZX 51(SI), R8                      // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R8*8), R14
+	SARQ    $63, R14
+	ANDQ    32(R12), R14
+	MOVBLZX 53(SI), R8                      // eligible
+	MOVQ    BX, 64(SP)                      // blocked
+	MOVQ    CX, BX
+	SUBQ    51704(AX)(R8*8), BX
+	SARQ    $63, BX
+	ANDQ    48(R12), BX
+	ORQ     BX, R14                         // eligible
+	ORQ     R14, R13
+	MOVQ    64(SP), BX
+
+b34:
+	ANDNQ   DX, R13, DX                     // eligible
+
+b35:
+	MOVQ    DX, 808(SI)(R11*8)              // eligibleInAllGroups
+	ORQ     DX, R9
+	CMPQ    R11, R10
+	JLT     b35tob25
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), R8
+
+b36:
+	CMPB    9(AX), $0                       // eligibleInAllGroups
+	JEQ     b41
+
+b37:
+	MOVQ    0(AX), R10                      // arbitrate
+	TESTQ   R10, R10
+	JLE     b37tob39
+	MOVQ    DX, 56(SP)
+	MOVQ    $0, DX
+	MOVQ    $0, R11
+	MOVQ    $0, R12
+	MOVQ    $0, R13
+	MOVQ    $0, R14
+
+b38:
+	MOVQ    R8, pointers_1+16(FP)           // arbitrate
+	LEAQ    152(SI), R8
+	CMPQ    DX, $4
+	JCC     outOfRange
+	MOVQ    BX, 64(SP)
+	IMUL3Q  $160, DX, BX
+	ADDQ    BX, R8
+	MOVQ    0(R8), R8
+	MOVQ    DI, 72(SP)
+	LEAQ    152(SI), DI
+	ADDQ    BX, DI
+	MOVQ    32(DI), BX
+	ANDQ    R8, BX
+	ORQ     BX, R11
+	MOVQ    64(DI), BX                      // accesses
+	ORQ     72(DI), BX
+	ANDQ    R8, BX                          // arbitrate
+	ORQ     BX, R12
+	MOVQ    40(DI), BX
+	ANDQ    R8, BX
+	ORQ     BX, R13
+	ANDQ    16(DI), R8
+	ORQ     R8, R14
+	ADDQ    $1, DX
+	CMPQ    DX, R10
+	JLT     b38tob38
+	MOVQ    56(SP), DX
+	MOVQ    64(SP), BX
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	MOVQ    R11, R10
+	MOVQ    R12, R11
+	MOVQ    R13, R12
+	MOVQ    R14, R13
+
+b39:
+	MOVQ    $3, R14                         // arbitrate
+	MOVQ    DX, 56(SP)
+	MOVQ    $9, DX
+	TESTQ   R10, R10
+	CMOVQNE R14, DX
+	MOVQ    $7, R10
+	TESTQ   R11, R11
+	CMOVQEQ DX, R10
+	MOVQ    $4, DX
+	TESTQ   R12, R12
+	CMOVQEQ R10, DX
+	MOVQ    $1, R10
+	TESTQ   R13, R13
+	CMOVQEQ DX, R10
+	MOVQ    $9, DX
+	CMPQ    88(SI), CX
+	CMOVQEQ R10, DX
+	MOVQ    $8, R10
+	CMPQ    DX, $7
+	CMOVQNE DX, R10
+	MOVQ    0(AX), R11
+	TESTQ   R11, R11
+	JLE     b39tob41
+	MOVQ    $0, R12
+
 b40:
-	MOVBLZX 0(AX), R8                       // has
-	TESTQ   $1, R8                          // findEligible
-	JEQ     b43
+	LEAQ    152(SI), R13                    // arbitrate
+	CMPQ    R12, $4
+	JCC     outOfRange
+	IMUL3Q  $160, R12, R14
+	ADDQ    R14, R13
+	MOVQ    8(R13)(DX*8), R14
+	ORQ     8(R13)(R10*8), R14
+	ORQ     8(R13), R14
+	ANDQ    R14, 808(SI)(R12*8)
+	ADDQ    $1, R12
+	CMPQ    R12, R11
+	JLT     b40
+	MOVQ    56(SP), DX
 
 b41:
-	CMPQ    256(BX), CX                     // findEligible
-	JEQ     b42
+	TESTQ   R9, R9                          // visit
+	JEQ     b44
+
+b42:
+	MOVBLZX 11(AX), R10                     // visit
+	TESTQ   R10, R10
+	JEQ     b57
 
 b43:
-	TESTQ   R10, R10                        // visit
-	JEQ     b196
+	CMPQ    CX, 32(SI)                      // visit
+	JGE     b57
 
 b44:
-	MOVBLZX 0(AX), R8                       // has
-	ANDQ    $8, R8
-	JEQ     b46
+	MOVQ    8(SI), R9                       // charge
+	ORQ     16(SI), R9
+	TZCNTQ  R9, R9
+	MOVQ    CX, R10
+	SUBQ    0(SI), R10
+	ADDQ    R10, 1472(AX)(R9*8)
+	MOVQ    CX, 0(SI)                       // visit
+	MOVQ    0(AX), R9                       // heldByPipelines
+	TESTQ   R9, R9
+	JLE     b44tob46
+	MOVQ    $0, R10
+	MOVQ    $0, R11
+	MOVQ    $0, R12
 
 b45:
-	CMPQ    CX, 320(BX)                     // visit
-	JLT     b196
+	LEAQ    152(SI), R13                    // heldByPipelines
+	CMPQ    R12, $4
+	JCC     outOfRange
+	IMUL3Q  $160, R12, R14
+	ADDQ    R14, R13
+	MOVQ    0(R13), R14
+	ORQ     R14, R10
+	MOVQ    DX, 56(SP)                      // accesses
+	MOVQ    64(R13), DX
+	ORQ     72(R13), DX
+	ANDQ    DX, R14                         // heldByPipelines
+	ORQ     R14, R11
+	ADDQ    $1, R12
+	CMPQ    R12, R9
+	JLT     b45tob45
+	MOVQ    56(SP), DX
+	MOVQ    R10, R9
+	MOVQ    R11, R10
 
 b46:
-	TESTQ   R8, R8                          // choose
-	JEQ     b49
-
-b47:
-	CMPB    328(BX), $0                     // choose
-	JEQ     b49
-
-b48:
-	MOVBLZX 392(BX), R8                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     outOfRange
-	IMUL3Q  $712, R8, R8
-	ADDQ    216(BX), R8
-	MOVQ    664(R8), R9
-	JMP     b108
-
-b49:
-	MOVQ    CX, 400(BX)                     // choose
-	MOVQ    336(BX), R8
-	MOVQ    344(BX), R9
-	LEAQ    352(BX), R10
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b64
-
-b50:
-	CMPB    393(BX), $0                     // Choose
-	JEQ     b52
-
-b51:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVQ    R8, R9                          // Has
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   $1, R9                          // Choose
-	JNE     b97
-
-b52:
-	MOVQ    352(BX), R8                     // Oldest
-	MOVQ    $0, R9
-
-b53:
-	TESTQ   R8, R8                          // oldestInWord
-	JEQ     b55
-
-b54:
-	TZCNTQ  R8, R9                          // oldestInWord
-	ANDQ    408(BX)(R9*8), R8
-	JMP     b53
-
-b55:
-	MOVQ    352(BX), R8                     // Oldest
-	TESTQ   R8, R8
-	SETNE   R8
-	MOVBLZX R8, R8
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b55tob97
-	MOVQ    $1, R10
-
-b56:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b56tob97
-
-b57:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
-
-b58:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b60
-
-b59:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
-	JMP     b58
-
-b60:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b63
-
-b61:
-	TESTQ   R8, R8                          // Oldest
-	JEQ     b61tob63
-
-b62:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R9*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R9
-	MOVQ    $1, R13
-	CMOVQGE R8, R13
-	MOVQ    R13, R8
-
-b63:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b56
-
-b64:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // choose
-	JNE     b71
-
-b65:
-	CMPQ    384(BX), $64                    // Next
-	JLE     b70
-
-b66:
-	MOVBLZX 392(BX), R8                     // Next
-	ADDQ    $1, R8
-	MOVBLZX R8, R8
-
-b67:
-	MOVQ    R8, R9                          // From
-	SHRQ    $6, R9
-	MOVQ    352(BX)(R9*8), R9
-	SHRXQ   R8, R9, R9
-	TESTQ   R9, R9
-	JEQ     b69
-
-b68:
-	TZCNTQ  R9, R9                          // From
-	ADDQ    R9, R8
-	MOVBLZX R8, R8
-	JMP     b97
-
-b69:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b67
-
-b70:
-	MOVQ    352(BX), R8                     // Next
-	MOVBLZX 392(BX), R9
-	MOVQ    $-2, R10
-	SHLXQ   R9, R10, R9
-	ANDQ    R8, R9
-	CMOVQNE R9, R8
-	TZCNTQ  R8, R8
-	JMP     b97
-
-b71:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // choose
-	JNE     b84
-
-b72:
-	MOVQ    352(BX), R8                     // Oldest
-	MOVQ    $0, R9
-
-b73:
-	TESTQ   R8, R8                          // oldestInWord
-	JEQ     b75
-
-b74:
-	TZCNTQ  R8, R9                          // oldestInWord
-	ANDQ    408(BX)(R9*8), R8
-	JMP     b73
-
-b75:
-	MOVQ    352(BX), R8                     // Oldest
-	TESTQ   R8, R8
-	SETNE   R8
-	MOVBLZX R8, R8
-	MOVQ    360(BX), R10
-	ORQ     368(BX), R10
-	ORQ     376(BX), R10
-	JEQ     b75tob97
-	MOVQ    $1, R10
-
-b76:
-	CMPQ    R10, $4                         // Oldest
-	JGE     b76tob97
-
-b77:
-	MOVQ    R10, R11                        // Oldest
-	SHLQ    $6, R11
-	MOVBLZX R11, R11
-	CMPQ    R10, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(R10*8), R12
-	MOVQ    $0, R13
-
-b78:
-	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b80
-
-b79:
-	TZCNTQ  R12, R13                        // oldestInWord
-	ADDQ    R11, R13
-	MOVBLZX R13, R13
-	ANDQ    408(BX)(R13*8), R12
-	JMP     b78
-
-b80:
-	CMPQ    R10, $4                         // Oldest
-	JCC     outOfRange
-	CMPQ    352(BX)(R10*8), $0
-	JEQ     b83
-
-b81:
-	TESTQ   R8, R8                          // Oldest
-	JEQ     b81tob83
-
-b82:
-	MOVQ    2456(BX)(R13*8), R11            // Older
-	MOVQ    2456(BX)(R9*8), R12
-	CMPQ    R11, R12                        // Oldest
-	CMOVQLT R13, R9
-	MOVQ    $1, R13
-	CMOVQGE R8, R13
-	MOVQ    R13, R8
-
-b83:
-	ADDQ    $1, R10                         // Oldest
-	JMP     b76
-
-b84:
-	CMPQ    R8, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // choose
-	JNE     b96
-
-b85:
-	MOVBLZX 392(BX), R8                     // Choose
-	MOVBLZX 0(R9)(R8*1), R10
-	CMPQ    384(BX), $64                    // Next
-	JLE     b90
-
-b86:
-	ADDQ    $1, R8                          // Next
-	MOVBLZX R8, R8
-
-b87:
-	MOVQ    R8, R11                         // From
-	SHRQ    $6, R11
-	MOVQ    352(BX)(R11*8), R11
-	SHRXQ   R8, R11, R11
-	TESTQ   R11, R11
-	JEQ     b89
-
-b88:
-	TZCNTQ  R11, R11                        // From
-	ADDQ    R11, R8
-	MOVBLZX R8, R8
-	JMP     b91
-
-b89:
-	ANDQ    $-64, R8                        // From
-	ADDQ    $64, R8
-	MOVBLZX R8, R8
-	JMP     b87
-
-b90:
-	MOVQ    352(BX), R11                    // Next
-	MOVQ    $-2, R12
-	SHLXQ   R8, R12, R8
-	ANDQ    R11, R8
-	CMOVQNE R8, R11
-	TZCNTQ  R11, R8
-
-b91:
-	MOVBLZX 392(BX), R11                    // Choose
-	CMPQ    R8, R11
-	JLS     b93
-
-b92:
-	MOVBLZX 0(R9)(R8*1), R9                 // Choose
-	CMPQ    R9, R10
-	JEQ     b97
-
-b93:
-	MOVQ    R10, R8                         // From
-	SHRQ    $6, R8
-	MOVQ    352(BX)(R8*8), R8
-	SHRXQ   R10, R8, R8
-	TESTQ   R8, R8
-	JEQ     b95
-
-b94:
-	TZCNTQ  R8, R8                          // From
-	ADDQ    R8, R10
-	MOVBLZX R10, R8
-	JMP     b97
-
-b95:
-	ANDQ    $-64, R10                       // From
-	ADDQ    $64, R10
-	MOVBLZX R10, R10
-	JMP     b93
-
-b97:
-	MOVQ    216(BX), R9                     // choose
-	CMPQ    R8, 224(BX)
-	JCC     b98
-
-b99:
-	LEAQ    32(BX), R10                     // choose
-	IMUL3Q  $712, R8, R11
-	ADDQ    R11, R9
-	MOVQ    352(BX), R11
-	MOVBLZX 0(AX), R12                      // has
-	TESTQ   $4, R12                         // choose
-	JEQ     b101
-
-b100:
-	MOVQ    664(R9), R10                    // choose
-	MOVQ    R8, R11
-	SHRQ    $6, R11
-	MOVQ    352(BX)(R11*8), R11
-
-b101:
-	TESTQ   64(R9), R11                     // choose
-	JEQ     b102
-
-b103:
-	TESTQ   $8, R12                         // choose
-	JEQ     b107
-
-b104:
-	MOVBLZX 392(BX), R11                    // choose
-	CMPQ    R8, R11
-	JNE     b104tob106
-
-b105:
-	MOVBLZX 393(BX), R11                    // choose
-	TESTQ   R11, R11
-	SETEQ   R11
-	MOVBLZX R11, R11
-
-b106:
-	MOVB    R11, 329(BX)                    // choose
-
-b107:
-	MOVB    R8, 392(BX)                     // choose
-	MOVB    $1, 393(BX)
-	MOVQ    R9, R8
-	MOVQ    R10, R9
-
-b108:
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $8, R10                         // visit
-	JEQ     b131
-
-b109:
-	CMPB    328(BX), $0                     // dispatch
-	JEQ     b126
-
-b110:
-	MOVBLZX 10(R8), R11                     // dispatch
-	TESTQ   R11, R11                        // freeAt
-	JEQ     b110tob114
-
-b111:
-	TESTQ   $1, R10                         // freeAt
-	JEQ     b113
-
-b112:
-	MOVQ    256(BX), R11                    // freeAt
-	JMP     b114
-
-b113:
-	CMPQ    R11, $16                        // freeAt
-	JCC     outOfRange
-	MOVBLZX 240(BX)(R11*1), R11
-	MOVQ    43504(AX)(R11*8), R11
-
-b114:
-	CMPQ    R11, CX                         // dispatch
-	JLE     b120
-
-b115:
-	MOVQ    56(BX), R8                      // heldByPipelines
-	MOVQ    120(BX), R9                     // accesses
-	ORQ     128(BX), R9
-	ANDQ    R8, R9                          // heldByPipelines
-	TESTQ   $4, R10
-	JEQ     b119
-
-b116:
-	MOVQ    200(BX), R10                    // heldByPipelines
-	MOVQ    $-1, R12
-
-b117:
-	ADDQ    $1, R12                         // heldByPipelines
-	CMPQ    R12, R10
-	JGE     b119
-
-b118:
-	CMPQ    R12, 200(BX)                    // heldByPipelines
-	JCC     outOfRange
-	IMUL3Q  $160, R12, R13
-	ADDQ    192(BX), R13
-	MOVQ    24(R13), R14
-	ORQ     R14, R8
-	MOVQ    DI, pointers_1+16(FP)           // accesses
-	MOVQ    88(R13), DI
-	ORQ     96(R13), DI
-	ANDQ    DI, R14                         // heldByPipelines
-	ORQ     R14, R9
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b117
-
-b119:
-	MOVQ    $4, R10                         // heldByPipelines
-	MOVQ    $0, R12
-	TESTQ   R8, R8
-	CMOVQNE R10, R12
-	MOVQ    $2, R8
-	TESTQ   R9, R9
-	CMOVQEQ R12, R8
-	MOVQ    R8, 16(BX)                      // dispatch
-	LEAQ    3968(CX), R8
-	CMPQ    R11, R8
-	CMOVQGT R8, R11
-	MOVWLZX 24(BX), R8
-	MOVQ    R11, R9                         // visitAt
-	ANDQ    $4095, R9
-	ORW     R8, 2496(AX)(R9*2)
-	SHRQ    $6, R9
-	MOVQ    $1, R8
-	SHLXQ   R11, R8, R8
-	ORQ     R8, 1984(AX)(R9*8)
-	JMP     b129
-
-b120:
-	TESTQ   $1, R10                         // dispatch
-	JEQ     b125
-
-b121:
-	CMPQ    256(BX), CX                     // dispatch
-	JNE     b125
-
-b122:
-	MOVQ    56(BX), R10                     // dispatch
-	MOVQ    R10, 352(BX)
-	MOVQ    200(BX), R10
-	MOVQ    $-1, R11
-
-b123:
-	LEAQ    1(R11), R12                     // dispatch
-	CMPQ    R12, R10
-	JGE     b125
-
-b124:
-	ADDQ    $2, R11                         // dispatch
-	CMPQ    R12, 200(BX)
-	JCC     outOfRange
-	IMUL3Q  $160, R12, R13
-	ADDQ    192(BX), R13
-	MOVQ    24(R13), R13
-	CMPQ    R11, $4
-	JCC     outOfRange
-	MOVQ    R13, 352(BX)(R11*8)
-	MOVQ    R12, R11
-	JMP     b123
-
-b125:
-	MOVB    $0, 328(BX)                     // dispatch
-	JMP     b130
-
-b126:
-	MOVQ    56(AX), R10                     // dispatch
-	TESTQ   R10, R10
-	JLE     b130
-
-b127:
-	CMPB    329(BX), $0                     // dispatch
-	JEQ     b130
-
-b128:
-	ADDQ    CX, R10                         // dispatch
-	MOVB    $1, 328(BX)
-	MOVQ    R10, 320(BX)
-	MOVQ    $1, 16(BX)
-	LEAQ    3968(CX), R8
-	CMPQ    R10, R8
-	CMOVQGT R8, R10
-	MOVWLZX 24(BX), R8
-	MOVQ    R10, R9                         // visitAt
-	ANDQ    $4095, R9
-	ORW     R8, 2496(AX)(R9*2)
-	SHRQ    $6, R9
-	MOVQ    $1, R8
-	SHLXQ   R10, R8, R8
-	ORQ     R8, 1984(AX)(R9*8)
-
-b129:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    $0, BX
-	JMP     b216
-
-b130:
-	MOVQ    48(AX), R10                     // dispatch
-	ADDQ    CX, R10
-	MOVQ    R10, 320(BX)
-
-b131:
-	MOVQ    64(R8), R10                     // visit
-	XORQ    R10, 24(R9)
-	LEAQ    1(CX), R10
-	MOVQ    R10, 0(BX)
-	MOVQ    $0, 16(BX)
-	MOVQ    352(BX), R10                    // passOver
-	ANDQ    56(BX), R10
-	POPCNTQ R10, R11                        // add
-	ADDQ    R11, 1416(AX)
-	MOVQ    120(BX), R11
-	ANDQ    R10, R11
-	POPCNTQ R11, R11
-	ADDQ    R11, 1424(AX)
-	ANDQ    128(BX), R10
-	POPCNTQ R10, R10
-	ADDQ    R10, 1432(AX)
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $4, R10                         // passOver
-	JEQ     b135
-
-b132:
-	MOVQ    200(BX), R10                    // passOver
-	MOVQ    $-1, R11
-
-b133:
-	LEAQ    1(R11), R12                     // passOver
-	CMPQ    R12, R10
-	JGE     b135
-
-b134:
-	ADDQ    $2, R11                         // passOver
-	CMPQ    R11, $4
-	JCC     outOfRange
-	MOVQ    352(BX)(R11*8), R11
-	CMPQ    R12, 200(BX)
-	JCC     outOfRange
-	IMUL3Q  $160, R12, R13
-	ADDQ    192(BX), R13
-	ANDQ    24(R13), R11
-	POPCNTQ R11, R14                        // add
-	ADDQ    R14, 1416(AX)
-	MOVQ    88(R13), R14
-	ANDQ    R11, R14
-	POPCNTQ R14, R14
-	ADDQ    R14, 1424(AX)
-	ANDQ    96(R13), R11
-	POPCNTQ R11, R11
-	ADDQ    R11, 1432(AX)
-	MOVQ    R12, R11
-	JMP     b133
-
-b135:
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $16, R10                        // visit
-	JNE     b136
-
-b137:
-	MOVBLZX 144(R8), R10                    // issue
-	MOVBLZX 0(AX), R11                      // has
-	TESTQ   $1, R11                         // issue
-	MOVQ    CX, R11
-	JEQ     b140
-
-b138:
-	CMPB    13(R8), $0                      // issue
-	MOVQ    CX, R11
-	JEQ     b140
-
-b139:
-	MOVQ    45552(AX)(R10*8), R11           // collect
-	CMPQ    CX, R11
-	CMOVQGE CX, R11
-	ADDQ    $1, R11
-	MOVQ    264(BX), R12
-	MOVQ    R12, R13
-	CMPQ    R11, R12
-	CMOVQLE R11, R13
-	CMOVQLT R12, R11
-	MOVQ    R13, 256(BX)
-	MOVQ    R11, 264(BX)
-	MOVQ    43504(AX)(R10*8), R11
-	CMPQ    CX, R11
-	CMOVQGE CX, R11
-	MOVQ    R11, 45552(AX)(R10*8)
-
-b140:
-	MOVLQSX 0(R8), R12                      // issue
-	LEAQ    (R12)(R11*1), R13               // reserve
-	MOVQ    R13, 43504(AX)(R10*8)
-	ADDQ    R12, 47600(AX)(R10*8)
-	MOVBLZX 9(R8), R10                      // dequeue
-	ANDQ    $15, R10
-	MOVQ    64(R8), R12
-	XORQ    R12, 32(R9)(R10*8)
-	MOVQ    48(R8), R12
-	SARQ    $3, R12                         // cycle
-	SUBQ    CX, R12                         // dequeue
-	SUBQ    R12, 1288(AX)(R10*8)
-	MOVQ    56(R8), R10
-	SUBQ    R10, 8(BX)
-	MOVLQSX 4(R8), R10                      // issue
-	LEAQ    0(R10)(R11*8), R10
-	MOVBLZX 8(R8), R12                      // post
-	ANDQ    $63, R12
-	MOVQ    R10, 152(R8)(R12*8)
-	MOVBLZX 14(R8), R12                     // issue
-	TESTQ   R12, R12
-	JEQ     b146
-
-b141:
-	TESTQ   $1, R12                         // issue
-	JNE     b142
-
-b143:
-	MOVBLZX 14(R8), R10                     // issue
-	TESTQ   $2, R10
-	JNE     b144
-
-b145:
-	MOVBLZX 8(R8), R10                      // issue
-	CMPQ    R10, $64
-	JCC     outOfRange
-	MOVQ    152(R8)(R10*8), R10
-
-b146:
-	MOVQ    CX, R11                         // at
-	SHLQ    $3, R11
-	MOVLQSX 20(R8), R12                     // issue
-	LEAQ    0(R12)(CX*8), R12
-	MOVBLZX 16(R8), R13                     // firstWaits
-	ANDQ    $63, R13
-	MOVQ    152(R8)(R13*8), R13
-	MOVBLZX 17(R8), R14
-	ANDQ    $63, R14
-	MOVQ    152(R8)(R14*8), R14
-	CMPQ    R13, R14
-	CMOVQLT R14, R13
-	MOVBQSX 18(R8), R14                     // issue
-	ANDQ    R14, R10
-	CMPQ    R12, R13
-	CMOVQLT R13, R12
-	CMPQ    R12, R10
-	CMOVQLT R10, R12
-	MOVQ    R12, R10
-	SUBQ    R11, R10
-	CMPQ    R10, $31744
-	JGT     b149
-
-b147:
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $2, R10                         // issue
-	JEQ     b150
-
-b148:
-	MOVQ    1136(AX), R11                   // issue
-	MOVL    24(R8), R13
-	CMPQ    R13, 1144(AX)
-	JCC     outOfRange
-	CMPQ    0(R11)(R13*8), R12
-	JGT     b149
-
-b150:
-	MOVQ    R12, 48(R8)                     // issue
-	MOVBLZX 41(R8), R11                     // enqueue
-	ANDQ    $15, R11
-	MOVQ    64(R8), R13
-	ORQ     R13, 32(R9)(R11*8)
-	MOVBLZX 240(BX)(R11*1), R11
-	MOVB    R11, 144(R8)
-	MOVQ    R12, R11
-	ANDQ    $7, R11
-	SARQ    $3, R12                         // cycle
-	LEAQ    1(CX), R13                      // enqueue
-	MOVQ    R12, R14
-	SUBQ    R13, R14
-	ADDQ    R14, 1224(AX)(R11*8)
-	LEAQ    ·oneWaiting(SB), R13
-	MOVQ    0(R13)(R11*8), R11
-	MOVQ    R11, 56(R8)
-	ADDQ    R11, 8(BX)
-	TESTQ   $4, R10                         // trackOf
-	JEQ     b152
-
-b151:
-	MOVQ    0(R9), R9                       // trackOf
-	JMP     b153
-
-b152:
-	LEAQ    10688(AX), R9                   // trackOf
-
-b153:
-	MOVQ    R12, R10                        // sleep
-	ANDQ    $4095, R10
-	MOVQ    72(R8), R11
-	ORQ     R11, 0(R9)(R10*8)
-	MOVWLZX 24(BX), R9
-	ORW     R9, 2496(AX)(R10*2)             // visitAt
-	SHRQ    $6, R10
-	MOVQ    $1, R9
-	SHLXQ   R12, R9, R9
-	ORQ     R9, 1984(AX)(R10*8)
-	MOVUPS  32(R8), X0                      // step
-	MOVUPS  X0, 0(R8)
-	MOVQ    128(R8), R9
-	ADDQ    $1, R9
-	MOVQ    R9, 128(R8)
-	MOVQ    80(R8), R10
-	CMPQ    R9, 88(R8)
-	JCC     outOfRange
-	MOVL    0(R10)(R9*4), R9
-	CMPQ    R9, 800(AX)
-	JCC     outOfRange
-	SHLQ    $5, R9
-	ADDQ    792(AX), R9
-	MOVUPS  0(R9), X0
-	MOVUPS  X0, 16(R8)
-	MOVUPS  16(R9), X0
-	MOVUPS  X0, 32(R8)
-
-b154:
-	LEAQ    1(CX), R8                       // visit
-	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $8, R9                          // planVisit
-	JEQ     b154tob156
-
-b155:
-	MOVQ    320(BX), R10                    // planVisit
-	CMPQ    R10, R8
-	SETGT   R10
-	MOVBLZX R10, R10
-
-b156:
-	TESTQ   R10, R10                        // planVisit
-	JNE     b159
-
-b157:
-	TESTQ   $1, R9                          // planVisit
-	JEQ     b191
-
-b158:
-	CMPQ    256(BX), R8                     // planVisit
-	JLE     b191
-
-b159:
-	ANDQ    $4, R9                          // has
-	JEQ     b161
-
-b160:
-	MOVQ    32(BX), R11                     // trackOf
-	JMP     b162
-
-b161:
-	LEAQ    10688(AX), R11                  // trackOf
-
-b162:
-	MOVQ    R8, R12                         // wake
-	ANDQ    $4095, R12
-	MOVQ    0(R11)(R12*8), R13
-	MOVQ    48(BX), R14
-	ANDQ    R13, R14
-	XORQ    R14, R13
-	MOVQ    R13, 0(R11)(R12*8)
-	MOVQ    40(BX), R11
-	SHRXQ   R11, R14, R11
-	ORQ     56(BX), R11
-	MOVQ    R11, 56(BX)
-	ANDQ    64(BX), R11                     // planVisit
-	TESTQ   R9, R9
-	JEQ     b169
-
-b163:
-	MOVQ    200(BX), R9                     // planVisit
-	MOVQ    $-1, R12
-
-b164:
-	ADDQ    $1, R12                         // planVisit
-	CMPQ    R12, R9
-	JGE     b169
-
-b165:
-	CMPQ    R12, 200(BX)                    // planVisit
-	JCC     outOfRange
-	IMUL3Q  $160, R12, R13
-	ADDQ    192(BX), R13
-	MOVBLZX 0(AX), R14                      // has
-	TESTQ   $4, R14                         // trackOf
-	JEQ     b167
-
-b166:
-	MOVQ    0(R13), R14                     // trackOf
-	JMP     b168
-
-b167:
-	LEAQ    10688(AX), R14                  // trackOf
-
-b168:
-	MOVQ    CX, 48(SP)                      // wake
-	MOVQ    R8, CX
-	ANDQ    $4095, CX
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    0(R14)(CX*8), DI
-	MOVQ    DX, 56(SP)
-	MOVQ    16(R13), DX
-	ANDQ    DI, DX
-	XORQ    DX, DI
-	MOVQ    DI, 0(R14)(CX*8)
-	MOVQ    8(R13), CX
-	SHRXQ   CX, DX, CX
-	ORQ     24(R13), CX
-	MOVQ    CX, 24(R13)
-	ANDQ    32(R13), CX                     // planVisit
-	ORQ     CX, R11
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b164
-
-b169:
-	TESTQ   R10, R10                        // planVisit
-	JNE     b171
-
-b170:
-	TESTQ   R11, R11                        // planVisit
-	JNE     b191
-
-b171:
-	MOVWLZX 24(BX), R9                      // planVisit
-	MOVQ    R8, R10                         // cancel
-	ANDQ    $4095, R10
-	MOVWLZX 2496(AX)(R10*2), R11
-	ANDNQ   R11, R9, R9
-	MOVW    R9, 2496(AX)(R10*2)
-	MOVQ    56(BX), R9                      // heldByPipelines
-	MOVQ    120(BX), R10                    // accesses
-	ORQ     128(BX), R10
-	ANDQ    R9, R10                         // heldByPipelines
-	MOVBLZX 0(AX), R11                      // has
-	TESTQ   $4, R11                         // heldByPipelines
-	JEQ     b175
-
-b172:
-	MOVQ    200(BX), R11                    // heldByPipelines
-	MOVQ    $-1, R12
-
-b173:
-	ADDQ    $1, R12                         // heldByPipelines
-	CMPQ    R12, R11
-	JGE     b175
-
-b174:
-	CMPQ    R12, 200(BX)                    // heldByPipelines
-	JCC     outOfRange
-	IMUL3Q  $160, R12, R13
-	ADDQ    192(BX), R13
-	MOVQ    24(R13), R14
-	ORQ     R14, R9
-	MOVQ    DI, pointers_1+16(FP)           // accesses
-	MOVQ    88(R13), DI
-	ORQ     96(R13), DI
-	ANDQ    DI, R14                         // heldByPipelines
-	ORQ     R14, R10
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b173
-
-b175:
 	MOVQ    $4, R11                         // heldByPipelines
 	MOVQ    $0, R12
 	TESTQ   R9, R9
@@ -4735,818 +7996,1644 @@ b175:
 	MOVQ    $2, R9
 	TESTQ   R10, R10
 	CMOVQEQ R12, R9
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $8, R10                         // hold
-	JEQ     b178
+	CMPB    11(AX), $0                      // hold
+	JEQ     b49
 
-b176:
-	MOVQ    320(BX), R11                    // hold
-	CMPQ    R8, R11
-	JGE     b178
+b47:
+	MOVQ    32(SI), R10                     // hold
+	CMPQ    CX, R10
+	JGE     b49
 
-b177:
-	MOVQ    $1, R8                          // hold
+b48:
+	MOVQ    $1, R11                         // hold
 	CMPQ    R9, $1
-	CMOVQLS R9, R8
-	JMP     b190
+	CMOVQLS R9, R11
+	JMP     b56
 
-b178:
-	TESTQ   $1, R10                         // hold
-	JEQ     b180
+b49:
+	CMPB    9(AX), $0                       // hold
+	JEQ     b51
 
-b179:
-	MOVQ    256(BX), R8                     // hold
-	MOVQ    R8, R11
-	MOVQ    R9, R8
-	JMP     b190
+b50:
+	MOVQ    88(SI), R10                     // hold
+	MOVQ    R9, R11
+	JMP     b56
 
-b180:
-	MOVQ    56(BX), R8                      // firstFree
-	MOVBLZX 247(BX), R11
-	MOVQ    120(BX), R12                    // accesses
-	ORQ     128(BX), R12
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R13
-	TESTQ   R12, R8
-	CMOVQNE R11, R13
-	ANDNQ   R8, R12, R11                    // firstFree
-	JEQ     b183
-
-b181:
-	MOVBLZX 241(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R12
-	TESTQ   72(BX), R8
-	CMOVQNE R11, R12
-	MOVBLZX 242(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R14
-	TESTQ   80(BX), R8
-	CMOVQNE R11, R14
-	MOVBLZX 244(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    $9223372036854775807, DI
-	TESTQ   96(BX), R8
-	CMOVQNE R11, DI
-	MOVBLZX 246(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    DX, 56(SP)
-	MOVQ    $9223372036854775807, DX
-	TESTQ   112(BX), R8
-	CMOVQNE R11, DX
-	CMPQ    R13, R12                        // firstFree
-	CMOVQGT R12, R13
-	CMPQ    R13, R14
-	CMOVQGT R14, R13
-	CMPQ    R13, DI
-	CMOVQGT DI, R13
-	CMPQ    R13, DX
-	CMOVQGT DX, R13
-	CMPB    816(AX), $0
-	JEQ     b181tob183
-
-b182:
-	MOVBLZX 243(BX), DX                     // firstFree
-	MOVQ    43504(AX)(DX*8), DX             // freeFor
-	MOVQ    $9223372036854775807, DI
-	TESTQ   88(BX), R8
-	CMOVQNE DX, DI
-	MOVBLZX 245(BX), DX                     // firstFree
-	MOVQ    43504(AX)(DX*8), DX             // freeFor
+b51:
+	MOVQ    0(AX), R10                      // hold
+	TESTQ   R10, R10
+	JLE     b51tob56
 	MOVQ    $9223372036854775807, R11
-	TESTQ   104(BX), R8
-	CMOVQNE DX, R11
-	CMPQ    R13, DI                         // firstFree
-	CMOVQGT DI, R13
-	CMPQ    R13, R11
-	CMOVQGT R11, R13
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    $0, R12
 
-b183:
-	TESTQ   $4, R10                         // hold
-	MOVQ    R9, R8
-	MOVQ    R13, R11
-	JEQ     b190
-
-b184:
-	MOVQ    200(BX), R8                     // hold
-	MOVQ    $-1, R10
-
-b185:
-	ADDQ    $1, R10                         // hold
-	CMPQ    R10, R8
-	JGE     b185tob190
-
-b186:
-	CMPQ    R10, 200(BX)                    // hold
+b52:
+	LEAQ    152(SI), R13                    // hold
+	CMPQ    R12, $4
 	JCC     outOfRange
-	IMUL3Q  $160, R10, R11
-	ADDQ    192(BX), R11
-	MOVQ    24(R11), R12                    // firstFree
-	MOVBLZX 247(BX), R14
-	MOVQ    DI, pointers_1+16(FP)           // accesses
-	MOVQ    88(R11), DI
-	ORQ     96(R11), DI
-	MOVQ    43504(AX)(R14*8), R14           // freeFor
+	IMUL3Q  $160, R12, R14
+	ADDQ    R14, R13
+	MOVQ    0(R13), R14                     // firstFree
 	MOVQ    DX, 56(SP)
-	MOVQ    $9223372036854775807, DX
-	TESTQ   DI, R12
-	CMOVQNE R14, DX
-	ANDNQ   R12, DI, DI                     // firstFree
-	JEQ     b189
+	MOVBLZX 55(SI), DX
+	MOVQ    R8, pointers_1+16(FP)           // accesses
+	MOVQ    64(R13), R8
+	ORQ     72(R13), R8
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    BX, 64(SP)
+	MOVQ    $9223372036854775807, BX
+	TESTQ   R8, R14
+	CMOVQNE DX, BX
+	ANDNQ   R14, R8, DX                     // firstFree
+	JEQ     b55
 
-b187:
-	MOVBLZX 241(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
-	MOVQ    $9223372036854775807, R14
-	TESTQ   40(R11), R12
-	CMOVQNE DI, R14
-	MOVBLZX 242(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
-	MOVQ    SI, 64(SP)
-	MOVQ    $9223372036854775807, SI
-	TESTQ   48(R11), R12
-	CMOVQNE DI, SI
-	MOVBLZX 244(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
+b53:
+	MOVBLZX 49(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   16(R13), R14
+	CMOVQNE DX, R8
+	MOVBLZX 50(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    DI, 72(SP)
+	MOVQ    $9223372036854775807, DI
+	TESTQ   24(R13), R14
+	CMOVQNE DX, DI
+	MOVBLZX 52(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
 	MOVQ    CX, 48(SP)
 	MOVQ    $9223372036854775807, CX
-	TESTQ   64(R11), R12
-	CMOVQNE DI, CX
-	MOVBLZX 246(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
-	MOVQ    R9, 88(SP)
+	TESTQ   40(R13), R14
+	CMOVQNE DX, CX
+	MOVBLZX 54(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    R9, 104(SP)
 	MOVQ    $9223372036854775807, R9
-	TESTQ   80(R11), R12
-	CMOVQNE DI, R9
-	CMPQ    DX, R14                         // firstFree
-	CMOVQGT R14, DX
-	CMPQ    DX, SI
-	CMOVQGT SI, DX
-	CMPQ    DX, CX
-	CMOVQGT CX, DX
-	CMPQ    DX, R9
-	CMOVQGT R9, DX
-	CMPB    816(AX), $0
-	JEQ     b187tob189
+	TESTQ   56(R13), R14
+	CMOVQNE DX, R9
+	CMPQ    BX, R8                          // firstFree
+	CMOVQGT R8, BX
+	CMPQ    BX, DI
+	CMOVQGT DI, BX
+	CMPQ    BX, CX
+	CMOVQGT CX, BX
+	CMPQ    BX, R9
+	CMOVQGT R9, BX
+	CMPB    824(AX), $0
+	JEQ     b53tob55
 
-b188:
-	MOVBLZX 243(BX), CX                     // firstFree
-	MOVQ    43504(AX)(CX*8), CX             // freeFor
-	MOVQ    $9223372036854775807, SI
-	TESTQ   56(R11), R12
-	CMOVQNE CX, SI
-	MOVBLZX 245(BX), CX                     // firstFree
-	MOVQ    43504(AX)(CX*8), CX             // freeFor
+b54:
+	MOVBLZX 51(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, DX
+	TESTQ   32(R13), R14
+	CMOVQNE CX, DX
+	MOVBLZX 53(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DI
-	TESTQ   72(R11), R12
+	TESTQ   48(R13), R14
 	CMOVQNE CX, DI
-	CMPQ    DX, SI                          // firstFree
-	CMOVQGT SI, DX
-	CMPQ    DX, DI
-	CMOVQGT DI, DX
+	CMPQ    BX, DX                          // firstFree
+	CMOVQGT DX, BX
+	CMPQ    BX, DI
+	CMOVQGT DI, BX
 	MOVQ    48(SP), CX
-	MOVQ    64(SP), SI
-	MOVQ    88(SP), R9
+	MOVQ    72(SP), DI
+	MOVQ    104(SP), R9
 
-b189:
-	CMPQ    R13, DX                         // hold
-	CMOVQGT DX, R13
+b55:
+	CMPQ    R11, BX                         // hold
+	CMOVQGT BX, R11
+	ADDQ    $1, R12
+	CMPQ    R12, R10
+	JLT     b55tob52
 	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b185
+	MOVQ    64(SP), BX
+	MOVQ    pointers_1+16(FP), R8
+	MOVQ    R11, R10
+	MOVQ    R9, R11
 
-b190:
-	MOVQ    R8, 16(BX)                      // hold
-	LEAQ    3969(CX), R9
-	CMPQ    R11, R9
-	CMOVQGT R9, R11
-	MOVWLZX 24(BX), BX
-	MOVQ    R11, R9                         // visitIfAny
-	ANDQ    $4095, R9
-	MOVQ    $1, R10
-	SHLXQ   R11, R10, R10
-	TESTQ   R8, R8
-	CMOVQEQ R8, BX
-	CMOVQEQ R8, R10
-	MOVWLZX BX, BX
-	ORW     BX, 2496(AX)(R9*2)
-	SHRQ    $6, R9
-	ORQ     R10, 1984(AX)(R9*8)
-	MOVQ    $0, BX
-	JMP     b216
-
-b191:
-	MOVQ    56(BX), R8                      // planVisit
-	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $4, R9                          // planVisit
-	JEQ     b195
-
-b192:
-	MOVQ    200(BX), R9                     // planVisit
-	MOVQ    $-1, R10
-
-b193:
-	ADDQ    $1, R10                         // planVisit
+b56:
+	MOVQ    R11, 16(SI)                     // hold
+	LEAQ    3968(CX), R9
 	CMPQ    R10, R9
-	JGE     b195
+	CMOVQGT R9, R10
+	MOVL    24(SI), SI
+	MOVQ    R10, R9                         // visitIfAny
+	ANDQ    $4095, R9
+	MOVQ    $1, R12
+	SHLXQ   R10, R12, R10
+	TESTQ   R11, R11
+	CMOVQEQ R11, SI
+	CMOVQEQ R11, R10
+	MOVL    SI, SI
+	ORL     SI, 2504(AX)(R9*4)
+	SHRQ    $6, R9
+	ORQ     R10, 1992(AX)(R9*8)
+	MOVQ    $0, SI
+	JMP     b189
 
-b194:
-	CMPQ    R10, 200(BX)                    // planVisit
+b57:
+	MOVBLZX 848(SI), R11                    // visit
+	TESTQ   R10, R10
+	JEQ     b59
+
+b58:
+	CMPB    40(SI), $0                      // visit
+	JNE     b111
+
+b59:
+	MOVQ    CX, 856(SI)                     // visit
+	MOVQ    792(SI), R10
+	MOVQ    800(SI), R12
+	LEAQ    808(SI), R13
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b74
+
+b60:
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b62
+
+b61:
+	MOVQ    R11, R10                        // Has
+	SHRQ    $6, R10
+	MOVQ    808(SI)(R10*8), R10
+	SHRXQ   R11, R10, R10
+	TESTQ   $1, R10                         // Choose
+	JNE     b111
+
+b62:
+	MOVQ    808(SI), R10                    // Oldest
+	MOVQ    $0, R11
+
+b63:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b65
+
+b64:
+	TZCNTQ  R10, R11                        // oldestInWord
+	ANDQ    864(SI)(R11*8), R10
+	JMP     b63
+
+b65:
+	MOVQ    808(SI), R10                    // Oldest
+	TESTQ   R10, R10
+	SETNE   R10
+	MOVBLZX R10, R10
+	MOVQ    816(SI), R12
+	ORQ     824(SI), R12
+	ORQ     832(SI), R12
+	JEQ     b111
+	MOVQ    $1, R12
+
+b66:
+	CMPQ    R12, $4                         // Oldest
+	JGE     b111
+
+b67:
+	MOVQ    R12, R13                        // Oldest
+	SHLQ    $6, R13
+	MOVBLZX R13, R13
+	CMPQ    R12, $4
 	JCC     outOfRange
-	IMUL3Q  $160, R10, R11
-	ADDQ    192(BX), R11
-	ORQ     24(R11), R8
-	JMP     b193
+	MOVQ    808(SI)(R12*8), R14
+	MOVQ    DX, 56(SP)
+	MOVQ    $0, DX
 
-b195:
-	MOVWLZX 24(BX), BX                      // planVisit
+b68:
+	TESTQ   R14, R14                        // oldestInWord
+	JEQ     b70
+
+b69:
+	TZCNTQ  R14, DX                         // oldestInWord
+	ADDQ    R13, DX
+	MOVBLZX DX, DX
+	ANDQ    864(SI)(DX*8), R14
+	JMP     b68
+
+b70:
+	CMPQ    R12, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R12*8), $0
+	JEQ     b73
+
+b71:
+	TESTQ   R10, R10                        // Oldest
+	JEQ     b71tob73
+
+b72:
+	MOVQ    2912(SI)(DX*8), R13             // Older
+	MOVQ    2912(SI)(R11*8), R14
+	CMPQ    R13, R14                        // Oldest
+	CMOVQLT DX, R11
+	MOVQ    $1, DX
+	CMOVQGE R10, DX
+	MOVQ    DX, R10
+
+b73:
+	ADDQ    $1, R12                         // Oldest
+	MOVQ    56(SP), DX
+	JMP     b66
+
+b74:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b83
+
+b75:
+	MOVQ    840(SI), R10                    // Next
+	CMPQ    R10, $128
+	JLE     b80
+
+b76:
+	ADDQ    $1, R11                         // Next
+	MOVBLZX R11, R10
+
+b77:
+	MOVQ    R10, R11                        // From
+	SHRQ    $6, R11
+	MOVQ    808(SI)(R11*8), R11
+	SHRXQ   R10, R11, R11
+	TESTQ   R11, R11
+	JEQ     b79
+
+b78:
+	TZCNTQ  R11, R11                        // From
+	ADDQ    R11, R10
+	MOVBLZX R10, R10
+	MOVQ    R10, R11
+	JMP     b111
+
+b79:
+	ANDQ    $-64, R10                       // From
+	ADDQ    $64, R10
+	MOVBLZX R10, R10
+	JMP     b77
+
+b80:
+	CMPQ    R10, $64                        // Next
+	JLE     b82
+
+b81:
+	MOVQ    R11, R10                        // Next
+	SHRQ    $6, R10
+	ANDQ    $1, R10
+	MOVQ    808(SI)(R10*8), R12
+	MOVQ    R10, R13
+	XORQ    $1, R13
+	MOVQ    808(SI)(R13*8), R13
+	SHLQ    $6, R10
+	MOVQ    R10, R14
+	XORQ    $64, R14
+	MOVQ    DX, 56(SP)
+	MOVQ    R13, DX
+	TESTQ   R13, R13
+	CMOVQEQ R12, DX
+	CMOVQEQ R10, R14
+	MOVQ    $-2, R13
+	SHLXQ   R11, R13, R11
+	ANDQ    R11, R12
+	CMOVQNE R12, DX
+	CMOVQNE R10, R14
+	TZCNTQ  DX, DX
+	ADDQ    DX, R14
+	MOVQ    56(SP), DX
+	MOVQ    R14, R11
+	JMP     b111
+
+b82:
+	MOVQ    808(SI), R10                    // Next
+	MOVQ    $-2, R13
+	SHLXQ   R11, R13, R11
+	ANDQ    R10, R11
+	CMOVQNE R11, R10
+	TZCNTQ  R10, R10
+	MOVQ    R10, R11
+	JMP     b111
+
+b83:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b96
+
+b84:
+	MOVQ    808(SI), R10                    // Oldest
+	MOVQ    $0, R11
+
+b85:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b87
+
+b86:
+	TZCNTQ  R10, R11                        // oldestInWord
+	ANDQ    864(SI)(R11*8), R10
+	JMP     b85
+
+b87:
+	MOVQ    808(SI), R10                    // Oldest
+	TESTQ   R10, R10
+	SETNE   R10
+	MOVBLZX R10, R10
+	MOVQ    816(SI), R12
+	ORQ     824(SI), R12
+	ORQ     832(SI), R12
+	JEQ     b111
+	MOVQ    $1, R12
+
+b88:
+	CMPQ    R12, $4                         // Oldest
+	JGE     b111
+
+b89:
+	MOVQ    R12, R13                        // Oldest
+	SHLQ    $6, R13
+	MOVBLZX R13, R13
+	CMPQ    R12, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R12*8), R14
+	MOVQ    DX, 56(SP)
+	MOVQ    $0, DX
+
+b90:
+	TESTQ   R14, R14                        // oldestInWord
+	JEQ     b92
+
+b91:
+	TZCNTQ  R14, DX                         // oldestInWord
+	ADDQ    R13, DX
+	MOVBLZX DX, DX
+	ANDQ    864(SI)(DX*8), R14
+	JMP     b90
+
+b92:
+	CMPQ    R12, $4                         // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R12*8), $0
+	JEQ     b95
+
+b93:
+	TESTQ   R10, R10                        // Oldest
+	JEQ     b93tob95
+
+b94:
+	MOVQ    2912(SI)(DX*8), R13             // Older
+	MOVQ    2912(SI)(R11*8), R14
+	CMPQ    R13, R14                        // Oldest
+	CMOVQLT DX, R11
+	MOVQ    $1, DX
+	CMOVQGE R10, DX
+	MOVQ    DX, R10
+
+b95:
+	ADDQ    $1, R12                         // Oldest
+	MOVQ    56(SP), DX
+	JMP     b88
+
+b96:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b110
+
+b97:
+	MOVBLZX 0(R12)(R11*1), R10              // Choose
+	MOVQ    840(SI), R13                    // Next
+	CMPQ    R13, $128
+	JLE     b102
+
+b98:
+	ADDQ    $1, R11                         // Next
+	MOVBLZX R11, R11
+
+b99:
+	MOVQ    R11, R13                        // From
+	SHRQ    $6, R13
+	MOVQ    808(SI)(R13*8), R13
+	SHRXQ   R11, R13, R13
+	TESTQ   R13, R13
+	JEQ     b101
+
+b100:
+	TZCNTQ  R13, R13                        // From
+	ADDQ    R13, R11
+	MOVBLZX R11, R11
+	JMP     b105
+
+b101:
+	ANDQ    $-64, R11                       // From
+	ADDQ    $64, R11
+	MOVBLZX R11, R11
+	JMP     b99
+
+b102:
+	CMPQ    R13, $64                        // Next
+	JLE     b104
+
+b103:
+	MOVQ    R11, R13                        // Next
+	SHRQ    $6, R13
+	ANDQ    $1, R13
+	MOVQ    808(SI)(R13*8), R14
+	MOVQ    DX, 56(SP)
+	MOVQ    R13, DX
+	XORQ    $1, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHLQ    $6, R13
+	MOVQ    R8, pointers_1+16(FP)
+	MOVQ    R13, R8
+	XORQ    $64, R8
+	MOVQ    BX, 64(SP)
+	MOVQ    DX, BX
+	TESTQ   DX, DX
+	CMOVQEQ R14, BX
+	CMOVQEQ R13, R8
+	MOVQ    $-2, DX
+	SHLXQ   R11, DX, DX
+	ANDQ    DX, R14
+	CMOVQNE R14, BX
+	CMOVQNE R13, R8
+	TZCNTQ  BX, DX
+	ADDQ    DX, R8
+	MOVQ    56(SP), DX
+	MOVQ    64(SP), BX
+	MOVQ    R8, R11
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b105
+
+b104:
+	MOVQ    808(SI), R13                    // Next
+	MOVQ    $-2, R14
+	SHLXQ   R11, R14, R11
+	ANDQ    R13, R11
+	CMOVQNE R11, R13
+	TZCNTQ  R13, R11
+
+b105:
+	MOVBLZX 848(SI), R13                    // Choose
+	CMPQ    R11, R13
+	JLS     b107
+
+b106:
+	MOVBLZX 0(R12)(R11*1), R12              // Choose
+	CMPQ    R12, R10
+	JEQ     b111
+
+b107:
+	MOVQ    R10, R11                        // From
+	SHRQ    $6, R11
+	MOVQ    808(SI)(R11*8), R11
+	SHRXQ   R10, R11, R11
+	TESTQ   R11, R11
+	JEQ     b109
+
+b108:
+	TZCNTQ  R11, R11                        // From
+	ADDQ    R11, R10
+	MOVBLZX R10, R10
+	MOVQ    R10, R11
+	JMP     b111
+
+b109:
+	ANDQ    $-64, R10                       // From
+	ADDQ    $64, R10
+	MOVBLZX R10, R10
+	JMP     b107
+
+b111:
+	MOVQ    64(SI), R10                     // visit
+	CMPQ    R11, 72(SI)
+	JCC     b112
+
+b113:
+	LEAQ    152(SI), R12                    // visit
+	IMUL3Q  $704, R11, R13
+	ADDQ    R13, R10
+	MOVQ    0(AX), R13
+	CMPQ    R13, $1
+	JLE     b115
+
+b114:
+	LEAQ    152(SI), R9                     // visit
+	MOVQ    R11, R12
+	SHRQ    $6, R12
+	IMUL3Q  $160, R12, R14
+	ADDQ    R14, R9
+	MOVQ    808(SI)(R12*8), R12
+	MOVQ    R9, X1
+	MOVQ    R12, R9
+	MOVQ    X1, R12
+
+b115:
+	TESTQ   64(R10), R9                     // visit
+	JNE     b118
+
+b116:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b117
+
+b118:
+	MOVQ    8(SI), R9                       // charge
+	ORQ     16(SI), R9
+	TZCNTQ  R9, R9
+	MOVQ    CX, R14
+	SUBQ    0(SI), R14
+	ADDQ    R14, 1472(AX)(R9*8)
+	CMPB    11(AX), $0                      // visit
+	JEQ     b138
+
+b119:
+	CMPB    40(SI), $0                      // mayDispatch
+	JEQ     b133
+
+b120:
+	MOVBLZX 10(R10), R9                     // mayDispatch
+	TESTQ   R9, R9                          // freeAt
+	JEQ     b120tob124
+
+b121:
+	CMPB    9(AX), $0                       // freeAt
+	JEQ     b123
+
+b122:
+	MOVQ    88(SI), R9                      // freeAt
+	JMP     b124
+
+b123:
+	CMPQ    R9, $16                         // freeAt
+	JCC     outOfRange
+	MOVBLZX 48(SI)(R9*1), R9
+	MOVQ    51704(AX)(R9*8), R9
+
+b124:
+	CMPQ    R9, CX                          // mayDispatch
+	JLE     b128
+
+b125:
+	TESTQ   R13, R13                        // heldByPipelines
+	JLE     b125tob127
+	MOVQ    $0, R10
+	MOVQ    $0, R11
+	MOVQ    $0, R12
+
+b126:
+	LEAQ    152(SI), R14                    // heldByPipelines
+	CMPQ    R12, $4
+	JCC     outOfRange
+	MOVQ    DX, 56(SP)
+	IMUL3Q  $160, R12, DX
+	ADDQ    DX, R14
+	MOVQ    0(R14), DX
+	ORQ     DX, R10
+	MOVQ    R8, pointers_1+16(FP)           // accesses
+	MOVQ    64(R14), R8
+	ORQ     72(R14), R8
+	ANDQ    R8, DX                          // heldByPipelines
+	ORQ     DX, R11
+	ADDQ    $1, R12
+	CMPQ    R12, R13
+	JLT     b126tob126
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), R8
+
+b127:
+	MOVQ    $4, R12                         // heldByPipelines
+	MOVQ    $0, R13
+	TESTQ   R10, R10
+	CMOVQNE R12, R13
+	MOVQ    $2, R10
+	TESTQ   R11, R11
+	CMOVQEQ R13, R10
+	MOVQ    CX, 0(SI)                       // mayDispatch
+	MOVQ    R10, 16(SI)
+	LEAQ    3968(CX), R10
+	CMPQ    R9, R10
+	CMOVQGT R10, R9
+	MOVL    24(SI), SI
+	MOVQ    R9, R10                         // visitAt
+	ANDQ    $4095, R10
+	ORL     SI, 2504(AX)(R10*4)
+	SHRQ    $6, R10
+	MOVQ    $1, R12
+	SHLXQ   R9, R12, SI
+	ORQ     SI, 1992(AX)(R10*8)
+	MOVQ    $0, SI
+	JMP     b189
+
+b128:
+	CMPB    9(AX), $0                       // mayDispatch
+	JEQ     b132
+
+b129:
+	CMPQ    88(SI), CX                      // mayDispatch
+	JNE     b132
+
+b130:
+	TESTQ   R13, R13                        // mayDispatch
+	JLE     b132
 	MOVQ    $0, R9
-	TESTQ   R8, R8
-	CMOVQNE BX, R9
-	MOVQ    R9, BX
-	JMP     b216
 
-b196:
-	MOVQ    CX, 0(BX)                       // visit
-	MOVQ    56(BX), R8                      // heldByPipelines
-	MOVQ    120(BX), R9                     // accesses
-	ORQ     128(BX), R9
-	ANDQ    R8, R9                          // heldByPipelines
-	MOVBLZX 0(AX), R10                      // has
-	TESTQ   $4, R10                         // heldByPipelines
-	JEQ     b200
-
-b197:
-	MOVQ    200(BX), R10                    // heldByPipelines
-	MOVQ    $-1, R11
-
-b198:
-	ADDQ    $1, R11                         // heldByPipelines
-	CMPQ    R11, R10
-	JGE     b200
-
-b199:
-	CMPQ    R11, 200(BX)                    // heldByPipelines
+b131:
+	LEAQ    152(SI), R14                    // mayDispatch
+	CMPQ    R9, $4
 	JCC     outOfRange
-	IMUL3Q  $160, R11, R12
-	ADDQ    192(BX), R12
-	MOVQ    24(R12), R13
-	ORQ     R13, R8
-	MOVQ    88(R12), R14                    // accesses
-	ORQ     96(R12), R14
-	ANDQ    R14, R13                        // heldByPipelines
-	ORQ     R13, R9
-	JMP     b198
+	MOVQ    DX, 56(SP)
+	IMUL3Q  $160, R9, DX
+	ADDQ    DX, R14
+	MOVQ    0(R14), DX
+	MOVQ    DX, 808(SI)(R9*8)
+	ADDQ    $1, R9
+	CMPQ    R9, R13
+	JLT     b131tob131
+	MOVQ    56(SP), DX
 
-b200:
-	MOVQ    $4, R11                         // heldByPipelines
+b132:
+	MOVB    $0, 40(SI)                      // mayDispatch
+	JMP     b137
+
+b133:
+	MOVQ    64(AX), R9                      // mayDispatch
+	TESTQ   R9, R9
+	JLE     b137
+
+b134:
+	MOVBLZX 848(SI), R13                    // mayDispatch
+	CMPQ    R11, R13
+	JNE     b136
+
+b135:
+	CMPB    849(SI), $0                     // mayDispatch
+	JNE     b137
+
+b136:
+	ADDQ    CX, R9                          // mayDispatch
+	MOVB    $1, 40(SI)
+	MOVQ    R9, 32(SI)
+	MOVB    R11, 848(SI)
+	MOVB    $1, 849(SI)
+	MOVQ    CX, 0(SI)
+	MOVQ    $1, 16(SI)
+	LEAQ    3968(CX), R10
+	CMPQ    R9, R10
+	CMOVQGT R10, R9
+	MOVL    24(SI), SI
+	MOVQ    R9, R10                         // visitAt
+	ANDQ    $4095, R10
+	ORL     SI, 2504(AX)(R10*4)
+	SHRQ    $6, R10
+	MOVQ    $1, R12
+	SHLXQ   R9, R12, SI
+	ORQ     SI, 1992(AX)(R10*8)
+	MOVQ    $0, SI
+	JMP     b189
+
+b137:
+	MOVQ    56(AX), R9                      // mayDispatch
+	ADDQ    CX, R9
+	MOVQ    R9, 32(SI)
+
+b138:
+	MOVQ    64(R10), R9                     // visit
+	XORQ    R9, 0(R12)
+	MOVB    R11, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), R9
+	MOVQ    R9, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    152(SI), R9
+	MOVQ    808(SI), R11
+	ANDQ    R9, R11
+	POPCNTQ R11, R13                        // add
+	ADDQ    R13, 1424(AX)
+	MOVQ    216(SI), R13
+	ANDQ    R11, R13
+	POPCNTQ R13, R13
+	ADDQ    R13, 1432(AX)
+	ANDQ    224(SI), R11
+	POPCNTQ R11, R11
+	ADDQ    R11, 1440(AX)
+	MOVQ    0(AX), R11                      // visit
+	CMPQ    R11, $1
+	JLE     b142
+
+b139:
+	ADDQ    $-1, R11                        // passOverOtherGroups
+	TESTQ   R11, R11
+	JLE     b139tob141
+	MOVQ    $0, R13
+	MOVQ    $0, R14
+
+b140:
+	MOVQ    DX, 56(SP)                      // passOverOtherGroups
+	LEAQ    152(SI), DX
+	ADDQ    $1, R14
+	CMPQ    R14, $4
+	JCC     outOfRange
+	MOVQ    R8, pointers_1+16(FP)
+	IMUL3Q  $160, R14, R8
+	ADDQ    R8, DX
+	MOVQ    0(DX), R8
+	MOVQ    BX, 64(SP)
+	MOVQ    808(SI)(R14*8), BX
+	ANDQ    R8, BX
+	MOVQ    DI, 72(SP)                      // add
+	POPCNTQ BX, DI
+	ADDQ    DI, 1424(AX)
+	MOVQ    64(DX), DI
+	ANDQ    BX, DI
+	POPCNTQ DI, DI
+	ADDQ    DI, 1432(AX)
+	ANDQ    72(DX), BX
+	POPCNTQ BX, DX
+	ADDQ    DX, 1440(AX)
+	ORQ     R8, R13                         // passOverOtherGroups
+	CMPQ    R14, R11
+	JLT     b140tob140
+	MOVQ    56(SP), DX
+	MOVQ    64(SP), BX
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	MOVQ    R13, R11
+
+b141:
+	ORQ     R11, R9                         // visit
+
+b142:
+	CMPB    12(AX), $0                      // visit
+	JNE     b143
+
+b144:
+	MOVBLZX 144(R10), R11                   // issue
+	CMPB    9(AX), $0
+	MOVQ    CX, R13
+	JEQ     b147
+
+b145:
+	CMPB    13(R10), $0                     // issue
+	MOVQ    CX, R13
+	JEQ     b147
+
+b146:
+	MOVQ    53752(AX)(R11*8), R13           // collect
+	CMPQ    CX, R13
+	CMOVQGE CX, R13
+	ADDQ    $1, R13
+	MOVQ    96(SI), R14
+	MOVQ    DX, 56(SP)
+	MOVQ    R14, DX
+	CMPQ    R13, R14
+	CMOVQLE R13, DX
+	CMOVQLT R14, R13
+	MOVQ    DX, 88(SI)
+	MOVQ    R13, 96(SI)
+	MOVQ    51704(AX)(R11*8), DX
+	CMPQ    CX, DX
+	CMOVQGE CX, DX
+	MOVQ    DX, 53752(AX)(R11*8)
+	MOVQ    DX, R13
+	MOVQ    56(SP), DX
+
+b147:
+	MOVLQSX 0(R10), R14                     // issue
+	MOVQ    DX, 56(SP)                      // reserve
+	LEAQ    (R14)(R13*1), DX
+	MOVQ    DX, 51704(AX)(R11*8)
+	ADDQ    R14, 56824(AX)(R11*8)
+	MOVBLZX 9(R10), DX                      // dequeue
+	ANDQ    $15, DX
+	MOVQ    64(R10), R11
+	XORQ    R11, 8(R12)(DX*8)
+	MOVQ    48(R10), R11
+	SARQ    $3, R11                         // cycle
+	SUBQ    CX, R11                         // dequeue
+	SUBQ    R11, 1296(AX)(DX*8)
+	MOVQ    56(R10), DX
+	SUBQ    DX, 8(SI)
+	MOVLQSX 4(R10), DX                      // issue
+	LEAQ    0(DX)(R13*8), DX
+	CMPB    14(R10), $0
+	JEQ     b152
+
+b148:
+	MOVQ    104(R10), DX                    // access
+	MOVQ    136(R10), R11
+	CMPQ    R11, 112(R10)
+	JCC     outOfRange
+	PREFETCHT0 64(DX)(R11*4)
+	CMPB    12(R10), $0
+	JNE     b150
+
+b149:
+	MOVQ    1200(AX), R14                   // access
+	MOVL    0(DX)(R11*4), DX
+	ADDQ    $1, 0(R14)                      // Shared
+	MOVQ    R8, pointers_1+16(FP)           // Passes
+	MOVQ    DX, R8
+	ANDQ    $255, R8
+	ADDQ    R8, 8(R14)                      // Shared
+	MOVQ    BX, 64(SP)                      // Conflicts
+	MOVQ    DX, BX
+	SHRQ    $8, BX
+	ANDQ    $255, BX
+	ADDQ    BX, 16(R14)                     // Shared
+	MOVQ    664(R14), BX
+	CMPQ    R13, BX
+	CMOVQGE R13, BX
+	MOVQ    DI, 72(SP)
+	MOVQ    96(R14), DI
+	IMULQ   DI, R8
+	SHRQ    $24, DX                         // Collisions
+	IMULQ   112(R14), DX                    // Shared
+	ADDQ    DX, R8
+	ADDQ    R8, 40(R14)                     // holdBanks
+	ADDQ    R8, BX
+	MOVQ    BX, 664(R14)
+	MOVBLZX 672(R14), DX
+	MOVQ    BX, 680(R14)(DX*8)
+	ADDQ    $1, DX
+	MOVBLZX DX, R8
+	MOVB    DX, 672(R14)
+	MOVQ    88(R14), DX
+	MOVBLZX DX, DX
+	SUBQ    DX, R8
+	MOVBLZX R8, DX
+	MOVQ    680(R14)(DX*8), DX
+	SUBQ    DI, BX                          // Shared
+	ADDQ    104(R14), BX
+	ADDQ    $1, R11                         // access
+	MOVQ    R11, 136(R10)
+
+b151:
+	MOVBLZX 144(R10), DI                    // access
+	MOVQ    51704(AX)(DI*8), R8
+	CMPQ    R8, DX
+	CMOVQLT DX, R8
+	MOVQ    R8, 51704(AX)(DI*8)
+	LEAQ    1(R13), DX
+	CMPQ    BX, DX
+	CMOVQLT DX, BX
+	MOVLQSX 4(R10), DX
+	LEAQ    0(DX)(BX*8), DX
+	MOVQ    64(SP), BX
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+
+b152:
+	MOVBLZX 8(R10), R11                     // post
+	ANDQ    $63, R11
+	MOVQ    DX, 152(R10)(R11*8)
+	CMPB    15(R10), $0                     // issue
+	JNE     b153
+
+b155:
+	MOVQ    CX, R11                         // at
+	SHLQ    $3, R11
+	MOVLQSX 20(R10), R13                    // issue
+	LEAQ    0(R13)(CX*8), R13
+	MOVBLZX 16(R10), R14                    // firstWaits
+	ANDQ    $63, R14
+	MOVQ    152(R10)(R14*8), R14
+	MOVQ    R8, pointers_1+16(FP)
+	MOVBLZX 17(R10), R8
+	ANDQ    $63, R8
+	MOVQ    152(R10)(R8*8), R8
+	CMPQ    R14, R8
+	CMOVQLT R8, R14
+	MOVBQSX 18(R10), R8                     // issue
+	ANDQ    R8, DX
+	CMPQ    R13, R14
+	CMOVQLT R14, R13
+	CMPQ    R13, DX
+	CMOVQLT DX, R13
+	ADDQ    $31744, R11
+	CMPQ    R13, R11
+	JGT     b158
+
+b156:
+	CMPB    10(AX), $0                      // issue
+	JEQ     b159
+
+b157:
+	MOVQ    1144(AX), DX                    // issue
+	MOVL    24(R10), R8
+	CMPQ    R8, 1152(AX)
+	JCC     outOfRange
+	CMPQ    0(DX)(R8*8), R13
+	JGT     b158
+
+b159:
+	MOVQ    R13, 48(R10)                    // issue
+	MOVBLZX 41(R10), DX                     // enqueue
+	ANDQ    $15, DX
+	MOVQ    64(R10), R8
+	ORQ     R8, 8(R12)(DX*8)
+	MOVBLZX 48(SI)(DX*1), DX
+	MOVB    DX, 144(R10)
+	MOVQ    R13, DX
+	ANDQ    $7, DX
+	SARQ    $3, R13
+	LEAQ    1(CX), R8
+	MOVQ    R13, R11
+	SUBQ    R8, R11
+	ADDQ    R11, 1232(AX)(DX*8)
+	LEAQ    ·oneWaiting(SB), R8
+	MOVQ    0(R8)(DX*8), DX
+	MOVQ    DX, 56(R10)
+	ADDQ    DX, 8(SI)
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b161
+
+b160:
+	MOVQ    136(R12), DX                    // trackOf
+	JMP     b162
+
+b161:
+	LEAQ    18888(AX), DX                   // trackOf
+
+b162:
+	MOVQ    R13, R8                         // sleep
+	ANDQ    $4095, R8
+	MOVQ    72(R10), R11
+	ORQ     R11, 0(DX)(R8*8)
+	MOVL    24(SI), DX
+	ORL     DX, 2504(AX)(R8*4)              // visitAt
+	SHRQ    $6, R8
+	MOVQ    $1, R12
+	SHLXQ   R13, R12, DX
+	ORQ     DX, 1992(AX)(R8*8)
+	MOVUPS  32(R10), X0                     // step
+	MOVUPS  X0, 0(R10)
+	MOVQ    128(R10), DX
+	ADDQ    $1, DX
+	MOVQ    DX, 128(R10)
+	MOVQ    80(R10), R8
+	CMPQ    DX, 88(R10)
+	JCC     outOfRange
+	MOVL    0(R8)(DX*4), DX
+	CMPQ    DX, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, DX
+	ADDQ    800(AX), DX
+	MOVUPS  0(DX), X0
+	MOVUPS  X0, 16(R10)
+	MOVUPS  16(DX), X0
+	MOVUPS  X0, 32(R10)
+
+b163:
+	CMPB    11(AX), $0                      // visit
+	JEQ     b165
+
+b164:
+	LEAQ    1(CX), DX                       // visit
+	CMPQ    32(SI), DX
+	JGT     b167
+
+b165:
+	CMPB    9(AX), $0                       // visit
+	JEQ     b188
+
+b166:
+	LEAQ    1(CX), DX                       // visit
+	CMPQ    88(SI), DX
+	JLE     b188
+
+b167:
+	LEAQ    1(CX), DX                       // visit
+	MOVQ    0(AX), R8                       // holdEarly
+	TESTQ   R8, R8
+	JLE     b175
+	MOVQ    $0, R10
+	MOVQ    $0, R11
+
+b168:
+	LEAQ    152(SI), R12                    // holdEarly
+	CMPQ    R11, $4
+	JCC     outOfRange
+	IMUL3Q  $160, R11, R13
+	ADDQ    R13, R12
+	CMPB    8(AX), $0                       // trackOf
+	JEQ     b170
+
+b169:
+	MOVQ    136(R12), R13                   // trackOf
+	JMP     b171
+
+b170:
+	LEAQ    18888(AX), R13                  // trackOf
+
+b171:
+	MOVQ    DX, R14                         // wake
+	ANDQ    $4095, R14
+	MOVQ    CX, 48(SP)
+	MOVQ    0(R13)(R14*8), CX
+	MOVQ    BX, 64(SP)
+	MOVQ    152(R12), BX
+	ANDQ    CX, BX
+	XORQ    BX, CX
+	MOVQ    CX, 0(R13)(R14*8)
+	MOVQ    144(R12), CX
+	SHRXQ   CX, BX, CX
+	ORQ     0(R12), CX
+	MOVQ    CX, 0(R12)
+	ANDQ    8(R12), CX                      // holdEarly
+	ORQ     CX, R10
+	ADDQ    $1, R11
+	CMPQ    R11, R8
+	JLT     b171tob168
+
+b172:
+	TESTQ   R10, R10                        // holdEarly
+	JEQ     b172tob175
+
+b173:
+	CMPB    11(AX), $0                      // holdEarly
+	JEQ     b173tob188
+
+b174:
+	CMPQ    32(SI), DX                      // holdEarly
+	JLE     b174tob188
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), BX
+
+b175:
+	MOVL    24(SI), R8                      // holdEarly
+	MOVQ    DX, R9                          // cancel
+	ANDQ    $4095, R9
+	MOVL    2504(AX)(R9*4), R10
+	ANDNQ   R10, R8, R8
+	MOVL    R8, 2504(AX)(R9*4)
+	MOVQ    0(AX), R8                       // heldByPipelines
+	TESTQ   R8, R8
+	JLE     b175tob177
+	MOVQ    $0, R9
+	MOVQ    $0, R10
+	MOVQ    $0, R11
+
+b176:
+	LEAQ    152(SI), R12                    // heldByPipelines
+	CMPQ    R11, $4
+	JCC     outOfRange
+	IMUL3Q  $160, R11, R13
+	ADDQ    R13, R12
+	MOVQ    0(R12), R13
+	ORQ     R13, R9
+	MOVQ    64(R12), R14                    // accesses
+	ORQ     72(R12), R14
+	ANDQ    R14, R13                        // heldByPipelines
+	ORQ     R13, R10
+	ADDQ    $1, R11
+	CMPQ    R11, R8
+	JLT     b176
+	MOVQ    R9, R8
+	MOVQ    R10, R9
+
+b177:
+	MOVQ    $4, R12                         // heldByPipelines
 	MOVQ    $0, R10
 	TESTQ   R8, R8
-	CMOVQNE R11, R10
+	CMOVQNE R12, R10
 	MOVQ    $2, R8
 	TESTQ   R9, R9
 	CMOVQEQ R10, R8
-	MOVBLZX 0(AX), R9                       // has
-	TESTQ   $8, R9                          // hold
-	JEQ     b203
+	CMPB    11(AX), $0                      // hold
+	JEQ     b180
 
-b201:
-	MOVQ    320(BX), R10                    // hold
-	CMPQ    CX, R10
-	JGE     b203
+b178:
+	MOVQ    32(SI), R9                      // hold
+	CMPQ    DX, R9
+	JGE     b180
 
-b202:
-	MOVQ    $1, R9                          // hold
+b179:
+	MOVQ    $1, DX                          // hold
 	CMPQ    R8, $1
-	CMOVQLS R8, R9
-	JMP     b215
+	CMOVQLS R8, DX
+	JMP     b187
 
-b203:
-	TESTQ   $1, R9                          // hold
-	JEQ     b205
+b180:
+	CMPB    9(AX), $0                       // hold
+	JEQ     b182
 
-b204:
-	MOVQ    256(BX), R9                     // hold
-	MOVQ    R9, R10
-	MOVQ    R8, R9
-	JMP     b215
+b181:
+	MOVQ    88(SI), DX                      // hold
+	MOVQ    DX, R9
+	MOVQ    R8, DX
+	JMP     b187
 
-b205:
-	MOVQ    56(BX), R10                     // firstFree
-	MOVBLZX 247(BX), R11
-	MOVQ    120(BX), R12                    // accesses
-	ORQ     128(BX), R12
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R13
-	TESTQ   R12, R10
-	CMOVQNE R11, R13
-	ANDNQ   R10, R12, R11                   // firstFree
-	JEQ     b208
+b182:
+	MOVQ    0(AX), DX                       // hold
+	TESTQ   DX, DX
+	JLE     b182tob187
+	MOVQ    $9223372036854775807, R9
+	MOVQ    $0, R10
 
-b206:
-	MOVBLZX 241(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R12
-	TESTQ   72(BX), R10
-	CMOVQNE R11, R12
-	MOVBLZX 242(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    $9223372036854775807, R14
-	TESTQ   80(BX), R10
-	CMOVQNE R11, R14
-	MOVBLZX 244(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    $9223372036854775807, DI
-	TESTQ   96(BX), R10
-	CMOVQNE R11, DI
-	MOVBLZX 246(BX), R11                    // firstFree
-	MOVQ    43504(AX)(R11*8), R11           // freeFor
-	MOVQ    DX, 56(SP)
-	MOVQ    $9223372036854775807, DX
-	TESTQ   112(BX), R10
-	CMOVQNE R11, DX
-	CMPQ    R13, R12                        // firstFree
-	CMOVQGT R12, R13
-	CMPQ    R13, R14
-	CMOVQGT R14, R13
-	CMPQ    R13, DI
-	CMOVQGT DI, R13
-	CMPQ    R13, DX
-	CMOVQGT DX, R13
-	CMPB    816(AX), $0
-	JEQ     b206tob208
-
-b207:
-	MOVBLZX 243(BX), DX                     // firstFree
-	MOVQ    43504(AX)(DX*8), DX             // freeFor
-	MOVQ    $9223372036854775807, DI
-	TESTQ   88(BX), R10
-	CMOVQNE DX, DI
-	MOVBLZX 245(BX), DX                     // firstFree
-	MOVQ    43504(AX)(DX*8), DX             // freeFor
-	MOVQ    $9223372036854775807, R11
-	TESTQ   104(BX), R10
-	CMOVQNE DX, R11
-	CMPQ    R13, DI                         // firstFree
-	CMOVQGT DI, R13
-	CMPQ    R13, R11
-	CMOVQGT R11, R13
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-
-b208:
-	TESTQ   $4, R9                          // hold
-	MOVQ    R8, R9
-	MOVQ    R13, R10
-	JEQ     b215
-
-b209:
-	MOVQ    200(BX), R9                     // hold
-	MOVQ    $-1, R10
-
-b210:
-	ADDQ    $1, R10                         // hold
-	CMPQ    R10, R9
-	JGE     b210tob215
-
-b211:
-	CMPQ    R10, 200(BX)                    // hold
+b183:
+	LEAQ    152(SI), R11                    // hold
+	CMPQ    R10, $4
 	JCC     outOfRange
-	IMUL3Q  $160, R10, R11
-	ADDQ    192(BX), R11
-	MOVQ    24(R11), R12                    // firstFree
-	MOVBLZX 247(BX), R14
-	MOVQ    DI, pointers_1+16(FP)           // accesses
-	MOVQ    88(R11), DI
-	ORQ     96(R11), DI
-	MOVQ    43504(AX)(R14*8), R14           // freeFor
-	MOVQ    DX, 56(SP)
-	MOVQ    $9223372036854775807, DX
-	TESTQ   DI, R12
-	CMOVQNE R14, DX
-	ANDNQ   R12, DI, DI                     // firstFree
-	JEQ     b214
+	IMUL3Q  $160, R10, R12
+	ADDQ    R12, R11
+	MOVQ    0(R11), R12                     // firstFree
+	MOVBLZX 55(SI), R13
+	MOVQ    64(R11), R14                    // accesses
+	ORQ     72(R11), R14
+	MOVQ    51704(AX)(R13*8), R13           // freeFor
+	MOVQ    BX, 64(SP)
+	MOVQ    $9223372036854775807, BX
+	TESTQ   R14, R12
+	CMOVQNE R13, BX
+	ANDNQ   R12, R14, R13                   // firstFree
+	JEQ     b186
 
-b212:
-	MOVBLZX 241(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
+b184:
+	MOVBLZX 49(SI), R13                     // firstFree
+	MOVQ    51704(AX)(R13*8), R13           // freeFor
 	MOVQ    $9223372036854775807, R14
-	TESTQ   40(R11), R12
-	CMOVQNE DI, R14
-	MOVBLZX 242(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
-	MOVQ    SI, 64(SP)
-	MOVQ    $9223372036854775807, SI
-	TESTQ   48(R11), R12
-	CMOVQNE DI, SI
-	MOVBLZX 244(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
+	TESTQ   16(R11), R12
+	CMOVQNE R13, R14
+	MOVBLZX 50(SI), R13                     // firstFree
+	MOVQ    51704(AX)(R13*8), R13           // freeFor
+	MOVQ    DI, 72(SP)
+	MOVQ    $9223372036854775807, DI
+	TESTQ   24(R11), R12
+	CMOVQNE R13, DI
+	MOVBLZX 52(SI), R13                     // firstFree
+	MOVQ    51704(AX)(R13*8), R13           // freeFor
 	MOVQ    CX, 48(SP)
 	MOVQ    $9223372036854775807, CX
-	TESTQ   64(R11), R12
-	CMOVQNE DI, CX
-	MOVBLZX 246(BX), DI                     // firstFree
-	MOVQ    43504(AX)(DI*8), DI             // freeFor
-	MOVQ    R8, 96(SP)
+	TESTQ   40(R11), R12
+	CMOVQNE R13, CX
+	MOVBLZX 54(SI), R13                     // firstFree
+	MOVQ    51704(AX)(R13*8), R13           // freeFor
+	MOVQ    R8, 136(SP)
 	MOVQ    $9223372036854775807, R8
-	TESTQ   80(R11), R12
-	CMOVQNE DI, R8
-	CMPQ    DX, R14                         // firstFree
-	CMOVQGT R14, DX
-	CMPQ    DX, SI
-	CMOVQGT SI, DX
-	CMPQ    DX, CX
-	CMOVQGT CX, DX
-	CMPQ    DX, R8
-	CMOVQGT R8, DX
-	CMPB    816(AX), $0
-	JEQ     b212tob214
-
-b213:
-	MOVBLZX 243(BX), CX                     // firstFree
-	MOVQ    43504(AX)(CX*8), CX             // freeFor
-	MOVQ    $9223372036854775807, SI
 	TESTQ   56(R11), R12
-	CMOVQNE CX, SI
-	MOVBLZX 245(BX), CX                     // firstFree
-	MOVQ    43504(AX)(CX*8), CX             // freeFor
+	CMOVQNE R13, R8
+	CMPQ    BX, R14                         // firstFree
+	CMOVQGT R14, BX
+	CMPQ    BX, DI
+	CMOVQGT DI, BX
+	CMPQ    BX, CX
+	CMOVQGT CX, BX
+	CMPQ    BX, R8
+	CMOVQGT R8, BX
+	CMPB    824(AX), $0
+	JEQ     b184tob186
+
+b185:
+	MOVBLZX 51(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DI
-	TESTQ   72(R11), R12
+	TESTQ   32(R11), R12
 	CMOVQNE CX, DI
-	CMPQ    DX, SI                          // firstFree
-	CMOVQGT SI, DX
-	CMPQ    DX, DI
-	CMOVQGT DI, DX
+	MOVBLZX 53(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   48(R11), R12
+	CMOVQNE CX, R8
+	CMPQ    BX, DI                          // firstFree
+	CMOVQGT DI, BX
+	CMPQ    BX, R8
+	CMOVQGT R8, BX
 	MOVQ    48(SP), CX
-	MOVQ    64(SP), SI
-	MOVQ    96(SP), R8
+	MOVQ    72(SP), DI
+	MOVQ    136(SP), R8
 
-b214:
-	CMPQ    R13, DX                         // hold
-	CMOVQGT DX, R13
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b210
+b186:
+	CMPQ    R9, BX                          // hold
+	CMOVQGT BX, R9
+	ADDQ    $1, R10
+	CMPQ    R10, DX
+	JLT     b186tob183
+	MOVQ    R8, DX
+	MOVQ    64(SP), BX
 
-b215:
-	MOVQ    R9, 16(BX)                      // hold
-	LEAQ    3968(CX), R8
-	CMPQ    R10, R8
-	CMOVQGT R8, R10
-	MOVWLZX 24(BX), BX
-	MOVQ    R10, R8                         // visitIfAny
+b187:
+	MOVQ    DX, 16(SI)                      // hold
+	LEAQ    3969(CX), R8
+	CMPQ    R9, R8
+	CMOVQGT R8, R9
+	MOVL    24(SI), SI
+	MOVQ    R9, R8                          // visitIfAny
 	ANDQ    $4095, R8
-	MOVQ    $1, R11
-	SHLXQ   R10, R11, R10
-	TESTQ   R9, R9
-	CMOVQEQ R9, BX
-	CMOVQEQ R9, R10
-	MOVWLZX BX, BX
-	ORW     BX, 2496(AX)(R8*2)
-	SHRQ    $6, R8
-	ORQ     R10, 1984(AX)(R8*8)
-	MOVQ    $0, BX
-
-b216:
-	ORQ     BX, SI                          // visitUntilStop
+	MOVQ    $1, R12
+	SHLXQ   R9, R12, R9
 	TESTQ   DX, DX
-	MOVQ    DI, BX
+	CMOVQEQ DX, SI
+	CMOVQEQ DX, R9
+	MOVL    SI, DX
+	ORL     DX, 2504(AX)(R8*4)
+	SHRQ    $6, R8
+	ORQ     R9, 1992(AX)(R8*8)
+	MOVQ    56(SP), DX
+	MOVQ    $0, SI
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b189
+
+b188:
+	MOVL    24(SI), DX                      // visit
+	MOVQ    $0, SI
+	TESTQ   R9, R9
+	CMOVQNE DX, SI
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), R8
+
+b189:
+	ORQ     SI, DI                          // visitUntilStop
+	TESTQ   BX, BX
+	MOVQ    R8, SI
 	JNE     b8
 
-b217:
-	MOVQ    CX, 832(AX)                     // visitUntilStop
-	LEAQ    1(CX), DX
-	MOVQ    DX, BX                          // take
-	ANDQ    $4095, BX
-	MOVWLZX 2496(AX)(BX*2), DI
-	MOVW    $0, 2496(AX)(BX*2)
-	SHRQ    $6, BX
-	MOVQ    $1, R11
-	SHLXQ   DX, R11, R8
-	MOVQ    1984(AX)(BX*8), R9
-	ANDNQ   R9, R8, R8
-	MOVQ    R8, 1984(AX)(BX*8)
-	ORQ     DI, SI                          // visitUntilStop
-	JNE     b217tob6
+b190:
+	MOVQ    CX, 840(AX)                     // visitUntilStop
+	LEAQ    1(CX), BX
+	MOVQ    BX, SI                          // take
+	ANDQ    $4095, SI
+	MOVL    2504(AX)(SI*4), R8
+	MOVL    $0, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	MOVQ    $1, R12
+	SHLXQ   BX, R12, R9
+	MOVQ    1992(AX)(SI*8), R10
+	ANDNQ   R10, R9, R9
+	MOVQ    R9, 1992(AX)(SI*8)
+	ORQ     R8, DI                          // visitUntilStop
+	JNE     b190tob6
 
-b218:
-	ANDQ    $-64, DX                        // next
+b191:
+	ANDQ    $-64, BX                        // next
 
-b219:
-	LEAQ    4097(CX), BX                    // next
-	CMPQ    DX, BX
-	JGE     b219tob223
+b192:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    BX, DX
+	JGE     b192tob196
 
-b220:
-	MOVQ    DX, BX                          // next
-	ANDQ    $4095, BX
-	SHRQ    $6, BX
-	MOVQ    1984(AX)(BX*8), BX
-	TESTQ   BX, BX
-	JEQ     b222
+b193:
+	MOVQ    BX, DX                          // next
+	ANDQ    $4095, DX
+	SHRQ    $6, DX
+	MOVQ    1992(AX)(DX*8), DX
+	TESTQ   DX, DX
+	JEQ     b195
 
-b221:
-	TZCNTQ  BX, CX                          // next
-	ADDQ    CX, DX
-	MOVQ    DX, CX
-	JMP     b223
+b194:
+	TZCNTQ  DX, CX                          // next
+	ADDQ    CX, BX
+	MOVQ    BX, CX
+	JMP     b196
 
-b222:
-	ADDQ    $64, DX                         // next
-	JMP     b219
+b195:
+	ADDQ    $64, BX                         // next
+	JMP     b192
 
-b223:
+b196:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVWLZX 2496(AX)(DX*2), BX
-	MOVW    $0, 2496(AX)(DX*2)
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
 	SHRQ    $6, DX
-	MOVQ    $1, R11
-	SHLXQ   CX, R11, SI
-	MOVQ    1984(AX)(DX*8), DI
+	MOVQ    $1, R12
+	SHLXQ   CX, R12, SI
+	MOVQ    1992(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 1984(AX)(DX*8)
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // round
+	SHLXQ   DX, SI, DX
 	JMP     b6
 
-b224:
+b197:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
-	MOVQ    $1, R11
-	SHLXQ   CX, R11, SI
+	MOVQ    $1, R12
+	SHLXQ   CX, R12, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORW     BX, 2496(AX)(DX*2)
+	ORL     BX, 2504(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 1984(AX)(DX*8)
+	ORQ     SI, 1992(AX)(DX*8)
 	MOVQ    CX, ret+40(FP)
 	RET
 
-b15:
-	MOVQ    1200(AX), R8                    // chargeDispatchStall
-	MOVQ    R8, 0(SP)
-	MOVQ    BX, 8(SP)
-	MOVQ    R9, 16(SP)
+b11:
+	MOVQ    1208(AX), R12                   // chargeDispatchStall
+	MOVQ    R12, 0(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    R11, 16(SP)
+	MOVQ    R13, 24(SP)
+	MOVB    $11, 32(SP)
+	MOVQ    R10, 40(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	CALL    ·asmgen_observer_heldInDispatch(SB)
+	MOVQ    BX, 64(SP)
+	MOVQ    SI, pointers_0+8(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R8, pointers_1+16(FP)
+	MOVQ    R9, 80(SP)
+	MOVQ    R10, 88(SP)
+	MOVQ    R11, 96(SP)
+	CALL    ·asmgen_observer_passOver(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b16
+	MOVQ    64(SP), BX
+	MOVQ    pointers_0+8(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	MOVQ    80(SP), R9
+	MOVQ    88(SP), R10
+	MOVQ    96(SP), R11
+	JMP     b12
 
-b42:
-	MOVQ    BX, 0(SP)                       // findEligible
-	MOVQ    CX, 8(SP)
+b110:
+	MOVQ    R10, 0(SP)                      // visit
+	MOVQ    R12, 8(SP)
+	MOVQ    R13, 16(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R10, 72(SP)
-	CALL    ·asmgen_scheduler_arbitrate(SB)
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    72(SP), R10
-	JMP     b43
-
-b96:
-	MOVQ    R8, 0(SP)                       // choose
-	MOVQ    R9, 8(SP)
-	MOVQ    R10, 16(SP)
-	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    BX, 64(SP)
+	MOVQ    SI, pointers_0+8(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R8, pointers_1+16(FP)
+	MOVQ    R9, 112(SP)
 	CALL    ·asmgen_policy_Scheduler_Choose(SB)
 	MOVBLZX 24(SP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    AX, R8
+	MOVQ    64(SP), BX
+	MOVQ    pointers_0+8(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	MOVQ    112(SP), R9
+	MOVQ    AX, R11
 	MOVQ    receiver+0(FP), AX
-	JMP     b97
+	JMP     b111
 
-b98:
-	CALL    ·asmgen_panic_4(SB)             // choose
+b112:
+	CALL    ·asmgen_panic_2(SB)             // visit
 	UNDEF
 
-b102:
-	CALL    ·asmgen_panic_5(SB)             // choose
+b117:
+	CALL    ·asmgen_panic_3(SB)             // visit
 	UNDEF
 
-b136:
-	MOVQ    1200(AX), R10                   // visit
-	MOVQ    R10, 0(SP)
+b143:
+	MOVQ    1208(AX), R11                   // visit
+	MOVQ    R11, 0(SP)
 	MOVQ    AX, 8(SP)
-	MOVQ    BX, 16(SP)
-	MOVQ    R8, 24(SP)
+	MOVQ    SI, 16(SP)
+	MOVQ    R10, 24(SP)
 	MOVQ    CX, 32(SP)
 	MOVQ    CX, 48(SP)
 	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R8, pointers_2+24(FP)
-	MOVQ    R9, pointers_3+32(FP)
+	MOVQ    BX, 64(SP)
+	MOVQ    SI, pointers_0+8(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R8, pointers_1+16(FP)
+	MOVQ    R9, 120(SP)
+	MOVQ    R10, pointers_2+24(FP)
+	MOVQ    R12, pointers_3+32(FP)
 	CALL    ·asmgen_observer_issuing(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R8
-	MOVQ    pointers_3+32(FP), R9
-	JMP     b137
+	MOVQ    64(SP), BX
+	MOVQ    pointers_0+8(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	MOVQ    120(SP), R9
+	MOVQ    pointers_2+24(FP), R10
+	MOVQ    pointers_3+32(FP), R12
+	JMP     b144
 
-b142:
-	MOVQ    104(R8), R10                    // issue
-	MOVQ    136(R8), R12
-	CMPQ    R12, 112(R8)
-	JCC     outOfRange
-	PREFETCHT0 64(R10)(R12*4)
-	MOVQ    AX, 0(SP)
-	MOVQ    R8, 8(SP)
-	MOVQ    R11, 16(SP)
+b150:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    R10, 8(SP)
+	MOVQ    R13, 16(SP)
 	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R8, pointers_2+24(FP)
-	MOVQ    R9, pointers_3+32(FP)
-	MOVQ    R11, 80(SP)
-	CALL    ·asmgen_SM_access(SB)
+	MOVQ    BX, 64(SP)
+	MOVQ    SI, pointers_0+8(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R8, pointers_1+16(FP)
+	MOVQ    R9, 120(SP)
+	MOVQ    R10, pointers_2+24(FP)
+	MOVQ    R12, pointers_3+32(FP)
+	MOVQ    R13, 128(SP)
+	CALL    ·asmgen_SM_accessL1(SB)
 	MOVQ    24(SP), AX
-	MOVQ    pointers_2+24(FP), R8           // post
-	MOVBLZX 8(R8), CX
-	ANDQ    $63, CX
-	MOVQ    AX, 152(R8)(CX*8)
-	MOVQ    receiver+0(FP), AX
+	MOVQ    32(SP), CX
+	MOVQ    CX, DX
 	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_3+32(FP), R9
-	MOVQ    80(SP), R11
-	JMP     b143
+	MOVQ    AX, BX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_0+8(FP), SI
+	MOVQ    120(SP), R9
+	MOVQ    pointers_2+24(FP), R10
+	MOVQ    pointers_3+32(FP), R12
+	MOVQ    128(SP), R13
+	JMP     b151
 
-b144:
+b153:
 	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R8, 16(SP)
-	MOVQ    R11, 24(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    R10, 16(SP)
+	MOVQ    R13, 24(SP)
 	MOVQ    CX, 32(SP)
 	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
-	MOVQ    R8, pointers_2+24(FP)
-	MOVQ    R9, pointers_3+32(FP)
+	MOVQ    BX, 64(SP)
+	MOVQ    SI, pointers_0+8(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R8, pointers_1+16(FP)
+	MOVQ    R9, 120(SP)
+	MOVQ    R10, pointers_2+24(FP)
+	MOVQ    R12, pointers_3+32(FP)
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b144tob154
-	MOVQ    receiver+0(FP), AX
-	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	MOVQ    pointers_2+24(FP), R8
-	MOVQ    pointers_3+32(FP), R9
-	JMP     b145
+	JEQ     b153tob163
 
-b149:
+b154:
+	MOVQ    pointers_2+24(FP), R10          // issue
+	MOVBLZX 8(R10), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(R10)(AX*8), AX
+	MOVQ    48(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    64(SP), BX
+	MOVQ    pointers_0+8(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	MOVQ    120(SP), R9
+	MOVQ    pointers_3+32(FP), R12
+	JMP     b155
+
+b158:
 	MOVQ    AX, 0(SP)                       // issue
-	MOVQ    BX, 8(SP)
-	MOVQ    R8, 16(SP)
+	MOVQ    SI, 8(SP)
+	MOVQ    R10, 16(SP)
 	MOVQ    CX, 24(SP)
 	MOVQ    $0, 32(SP)
 	MOVQ    CX, 48(SP)
-	MOVQ    DX, 56(SP)
-	MOVQ    BX, pointers_0+8(FP)
-	MOVQ    SI, 64(SP)
-	MOVQ    DI, pointers_1+16(FP)
+	MOVQ    BX, 64(SP)
+	MOVQ    SI, pointers_0+8(FP)
+	MOVQ    DI, 72(SP)
+	MOVQ    R9, 120(SP)
 	CALL    ·asmgen_SM_advance(SB)
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b154
+	MOVQ    64(SP), BX
+	MOVQ    pointers_0+8(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    120(SP), R9
+	JMP     b163
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b55tob97:
-	MOVQ    R9, R8
-	JMP     b97
-
-b56tob97:
-	MOVQ    R9, R8
-	JMP     b97
-
-b61tob63:
-	MOVQ    $1, R8
-	MOVQ    R13, R9
-	JMP     b63
-
-b75tob97:
-	MOVQ    R9, R8
-	JMP     b97
-
-b76tob97:
-	MOVQ    R9, R8
-	JMP     b97
-
-b81tob83:
-	MOVQ    $1, R8
-	MOVQ    R13, R9
-	JMP     b83
-
-b104tob106:
-	MOVQ    $1, R11
-	JMP     b106
-
-b110tob114:
-	MOVQ    $0, R11
-	JMP     b114
-
-b154tob156:
-	MOVQ    $0, R10
-	JMP     b156
-
-b181tob183:
+b35tob25:
 	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b25
+
+b37tob39:
+	MOVQ    $0, R10
+	MOVQ    $0, R11
+	MOVQ    $0, R12
+	MOVQ    $0, R13
+	JMP     b39
+
+b38tob38:
+	MOVQ    64(SP), BX
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b38
+
+b39tob41:
+	MOVQ    56(SP), DX
+	JMP     b41
+
+b44tob46:
+	MOVQ    $0, R9
+	MOVQ    $0, R10
+	JMP     b46
+
+b45tob45:
+	MOVQ    56(SP), DX
+	JMP     b45
+
+b51tob56:
+	MOVQ    $9223372036854775807, R10
+	MOVQ    R9, R11
+	JMP     b56
+
+b53tob55:
+	MOVQ    48(SP), CX
+	MOVQ    72(SP), DI
+	MOVQ    104(SP), R9
+	JMP     b55
+
+b55tob52:
+	MOVQ    56(SP), DX
+	MOVQ    64(SP), BX
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b52
+
+b71tob73:
+	MOVQ    $1, R10
+	MOVQ    DX, R11
+	JMP     b73
+
+b93tob95:
+	MOVQ    $1, R10
+	MOVQ    DX, R11
+	JMP     b95
+
+b120tob124:
+	MOVQ    $0, R9
+	JMP     b124
+
+b125tob127:
+	MOVQ    $0, R10
+	MOVQ    $0, R11
+	JMP     b127
+
+b126tob126:
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b126
+
+b131tob131:
+	MOVQ    56(SP), DX
+	JMP     b131
+
+b139tob141:
+	MOVQ    $0, R11
+	JMP     b141
+
+b140tob140:
+	MOVQ    56(SP), DX
+	MOVQ    64(SP), BX
+	MOVQ    72(SP), DI
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b140
+
+b171tob168:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), BX
+	JMP     b168
+
+b172tob175:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), BX
+	JMP     b175
+
+b173tob188:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), BX
+	JMP     b188
+
+b174tob188:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), BX
+	JMP     b188
+
+b175tob177:
+	MOVQ    $0, R8
+	MOVQ    $0, R9
+	JMP     b177
+
+b182tob187:
+	MOVQ    R8, DX
+	MOVQ    $9223372036854775807, R9
+	JMP     b187
+
+b184tob186:
+	MOVQ    48(SP), CX
+	MOVQ    72(SP), DI
+	MOVQ    136(SP), R8
+	JMP     b186
+
+b186tob183:
+	MOVQ    64(SP), BX
 	JMP     b183
 
-b185tob190:
-	MOVQ    R9, R8
-	MOVQ    R13, R11
-	JMP     b190
-
-b187tob189:
-	MOVQ    48(SP), CX
-	MOVQ    64(SP), SI
-	MOVQ    88(SP), R9
-	JMP     b189
-
-b206tob208:
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b208
-
-b210tob215:
-	MOVQ    R8, R9
-	MOVQ    R13, R10
-	JMP     b215
-
-b212tob214:
-	MOVQ    48(SP), CX
-	MOVQ    64(SP), SI
-	MOVQ    96(SP), R8
-	JMP     b214
-
-b217tob6:
-	MOVQ    DX, CX
-	MOVQ    SI, BX
+b190tob6:
+	MOVQ    BX, CX
+	MOVQ    DI, BX
 	JMP     b6
 
-b219tob223:
+b192tob196:
 	MOVQ    $9223372036854775807, CX
-	JMP     b223
+	JMP     b196
 
-b144tob154:
+b153tob163:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
-	MOVQ    56(SP), DX
-	MOVQ    pointers_0+8(FP), BX
-	MOVQ    64(SP), SI
-	MOVQ    pointers_1+16(FP), DI
-	JMP     b154
+	MOVQ    64(SP), BX
+	MOVQ    pointers_0+8(FP), SI
+	MOVQ    72(SP), DI
+	MOVQ    120(SP), R9
+	JMP     b163
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)

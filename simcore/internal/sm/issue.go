@@ -7,19 +7,18 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 func (m *SM) issue(s *scheduler, g *group, w *warp, now int64) {
 	o := &w.next
 	pipe, start := w.pipeline, now
-	if m.has(operandCollectors) && o.collected {
+	if m.operandCollectors && o.collected {
 		start = s.collectors.collect(&m.pipelines, pipe, now)
 	}
 	m.pipelines.reserve(pipe, start, int64(o.interval))
 	m.dequeue(s, g, w, now)
 	writeBack := at(start, 0) + moment(o.result)
+	if o.accesses {
+		writeBack = m.access(w, start)
+	}
 	w.scoreboard.post(o, writeBack)
-	if o.needs != 0 {
-		if o.needs&memoryAccess != 0 {
-			prefetch(&w.stream[w.consumed])
-			w.scoreboard.post(o, m.access(w, start))
-		}
-		if o.needs&finishing != 0 && !m.finishIssue(s, w, start, now) {
+	if o.irregular {
+		if !m.finishIssue(s, w, start, now) {
 			return
 		}
 		writeBack = w.scoreboard[o.post]
@@ -28,7 +27,7 @@ func (m *SM) issue(s *scheduler, g *group, w *warp, now int64) {
 	// Most instructions are fetched by the time that their operands are ready, and
 	// are then within the wheel's reach. The others go through advance.
 	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following.readiness), writeBack&moment(w.following.chained))
-	if ready-at(now, 0) > at(reach, 0) || m.has(fetchMisses) && m.icache.arrives[w.following.codeLine] > ready {
+	if ready > at(now, 0)+at(reach, 0) || m.fetchMisses && m.icache.arrives[w.following.codeLine] > ready {
 		m.advance(s, w, now, 0)
 		return
 	}
@@ -77,13 +76,13 @@ func (m *SM) canPair(s *scheduler, w *warp, now int64) bool {
 // issueSecond issues the second instruction of a dual issue.
 func (m *SM) issueSecond(s *scheduler, w *warp, now int64) {
 	w.ready = at(now, WarpWait)
-	m.enqueue(s, w.group, w, now-1) // so that it has waited no cycle
+	m.enqueue(s, s.groupOf(w), w, now-1) // so that it has waited no cycle
 	w.step(m.program.ops)
 	if m.observer != nil {
 		m.observer.report(m, w, now)
 	}
 	m.pairing = true
-	m.issue(s, w.group, w, now)
+	m.issue(s, s.groupOf(w), w, now)
 	m.pairing = false
 }
 
@@ -99,12 +98,12 @@ func (m *SM) advance(s *scheduler, w *warp, now int64, least moment) {
 	}
 	fetched := max(at(now, 0)+fetchDelay(source, &m.params), m.icache.fetch(w.following.codeLine, now, &m.params))
 	w.ready = max(least, fetched, w.scoreboard.allWaits(source.Waits))
-	m.enqueue(s, w.group, w, now)
+	m.enqueue(s, s.groupOf(w), w, now)
 	w.step(m.program.ops)
 	if w.ready.cycle()-now > reach {
 		m.setAlarm(alarm{cycle: w.ready.cycle(), slot: w.slot})
 	} else {
-		m.sleep(s, w.group, w)
+		m.sleep(s, s.groupOf(w), w)
 	}
 }
 
@@ -114,8 +113,9 @@ func (m *SM) enqueue(s *scheduler, g *group, w *warp, now int64) {
 	queue := w.following.queue % queueCount
 	g.queues[queue] |= w.bit
 	w.pipeline = s.pipes[queue]
-	m.counts.waited[w.ready&reasonMask] += w.ready.cycle() - (now + 1)
-	w.waiting = oneWaiting[w.ready&reasonMask]
+	ready := w.ready
+	m.counts.waited[ready&reasonMask] += int64(ready>>reasonBits) - (now + 1)
+	w.waiting = oneWaiting[ready&reasonMask]
 	s.waits += w.waiting
 }
 

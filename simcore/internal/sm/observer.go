@@ -16,9 +16,9 @@ type Issue struct {
 // Observe has the SM call visit for each instruction, until it is Reset or visit
 // is nil. It must have no blocks. The Issue is valid only during the call.
 func (m *SM) Observe(visit func(*Issue)) {
-	m.features, m.observer = m.features&^observing, nil
-	if visit != nil {
-		m.features, m.observer = m.features|observing, &observer{visit: visit}
+	m.observed, m.observer = visit != nil, nil
+	if m.observed {
+		m.observer = &observer{visit: visit}
 	}
 }
 
@@ -47,19 +47,14 @@ func (o *action) throttle() WarpStall {
 }
 
 // passOver moves cycles of some ready warps of a group from their pipelines to another reason.
+//
+//asmgen:go
 func (o *observer) passOver(s *scheduler, group int, warps uint64, reason WarpStall, cycles int64) {
 	for ; warps != 0; warps &= warps - 1 {
-		w := &s.warps[64*group+bits.TrailingZeros64(warps)]
+		w := &s.warps[groupSize*group+bits.TrailingZeros64(warps)]
 		stalls := &o.warps[w.slot].stalls
 		stalls[reason] += cycles
 		stalls[w.next.throttle()] -= cycles
-	}
-}
-
-//asmgen:go
-func (o *observer) heldInDispatch(s *scheduler, cycles int64) {
-	for i := range s.groups() {
-		o.passOver(s, i, s.group(i).ready, WarpDispatchStall, cycles)
 	}
 }
 
@@ -67,8 +62,8 @@ func (o *observer) heldInDispatch(s *scheduler, cycles int64) {
 //
 //asmgen:go
 func (o *observer) issuing(m *SM, s *scheduler, w *warp, now int64) {
-	for i := range s.groups() {
-		o.passOver(s, i, s.view.Eligible[i]&s.group(i).ready, WarpNotSelected, 1)
+	for i := range m.groups {
+		o.passOver(s, i, s.view.Eligible[i]&s.groups[i].ready, WarpNotSelected, 1)
 	}
 	t := &o.warps[w.slot]
 	t.stalls[w.next.throttle()] += now - w.ready.cycle()

@@ -14,11 +14,10 @@ func (p pipeline) unit() Unit { return Unit(p) % UnitCount }
 
 // pipelines holds the state of all of an SM's pipelines.
 type pipelines struct {
-	free    [256]int64 // the cycle from which each takes another instruction
-	started [256]int64 // the cycle in which its latest instruction started
-	busy    [256]int64 // cycles so far
-
+	free    [256]int64                // the cycle from which each takes another instruction
+	started [256]int64                // the cycle in which its latest instruction started
 	members [UnitCount][MaxPool]int64 // when those of each pool are free, earliest first
+	busy    [256]int64                // cycles so far
 }
 
 // reserve holds a pipeline for an instruction that starts in the given cycle.

@@ -47,11 +47,11 @@ const Never = math.MaxInt64
 // wakes or a ready one may issue. Nothing about it changes between two visits,
 // so the cycles in between are charged to one stall reason, all at once.
 type SM struct {
-	features features
-	params   Params
-	program  Program
-	stop     int64 // the loop ends before this cycle
-	now      int64 // all visits before this cycle are made
+	features
+	params  Params
+	program Program
+	stop    int64 // the loop ends before this cycle
+	now     int64 // all visits before this cycle are made
 
 	pairing bool // the second instruction of a dual issue is issuing
 
@@ -107,20 +107,22 @@ func (m *SM) Run(until int64) (next int64) {
 // loop is visitUntilStop, or its translation into assembly.
 //
 //asmgen:translate
-//asmgen:variant features 0
-//asmgen:variant features fetchMisses
-//asmgen:variant features operandCollectors
-//asmgen:variant features operandCollectors|fetchMisses
+//asmgen:variant observed=false groups=1 dispatchDelay=false manyTracks=false operandCollectors=false
+//asmgen:variant observed=false groups=1 dispatchDelay=false manyTracks=false operandCollectors=true fetchMisses=false
+//asmgen:variant observed=false groups=1 dispatchDelay=false
+//asmgen:variant observed=false groups=1 dispatchDelay=true
+//asmgen:variant observed=false groups=2 dispatchDelay=false manyTracks=true operandCollectors=true
+//asmgen:variant observed=false groups=2 dispatchDelay=false manyTracks=true
 var loop = (*SM).visitUntilStop
 
 // visitUntilStop makes the visits before the stop, which they may bring forward,
 // and returns the cycle of the next.
 func (m *SM) visitUntilStop() int64 {
 	now := m.wheel.next(m.now)
-	due := m.wheel.take(now)
+	due, order := m.wheel.take(now), round(now, m.params.Schedulers)
 	for now < m.stop {
-		turns := round(now, m.params.Schedulers, due)
-		due = 0
+		turns := uint64(due) & order
+		due, order = 0, round(now+1, m.params.Schedulers)
 		// Loading each scheduler a turn ahead shortens the host's recovery from a
 		// mispredicted end of this loop.
 		next := m.schedulers[bits.TrailingZeros32(uint32(turns))]
@@ -138,7 +140,7 @@ func (m *SM) visitUntilStop() int64 {
 		due |= m.wheel.take(now)
 		if due == 0 {
 			now = m.wheel.next(now)
-			due = m.wheel.take(now)
+			due, order = m.wheel.take(now), round(now, m.params.Schedulers)
 		}
 	}
 	m.wheel.visitIfAny(uint64(due), now, due)
@@ -146,9 +148,8 @@ func (m *SM) visitUntilStop() int64 {
 }
 
 // round returns the schedulers that are due as indices into SM.schedulers, in the order of their turns.
-func round(cycle int64, schedulers int, due uint16) uint64 {
-	const twice = 1<<MaxSchedulers + 1
-	return uint64(due) * twice & (math.MaxUint16 << (firstScheduler(cycle, schedulers) % 64))
+func round(cycle int64, schedulers int) uint64 {
+	return (math.MaxUint16 << (firstScheduler(cycle, schedulers) % 64))
 }
 
 // firstScheduler returns the scheduler that goes first in a cycle. Hashing the

@@ -22,7 +22,6 @@ type warp struct {
 	scoreboard scoreboard
 
 	// Most instructions touch nothing from here on.
-	group                  *group
 	scheduler, block       uint8
 	position               uint8 // among its scheduler's warps
 	barrier                uint8 // the one it waits at plus one, or 0

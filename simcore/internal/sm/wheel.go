@@ -9,11 +9,14 @@ const (
 	reach = horizon - 128
 )
 
+// schedulerSet has two bits for each scheduler, MaxSchedulers apart, like SM.schedulers.
+type schedulerSet uint32
+
 // wheel is a timing wheel: it holds what is due in the coming cycles, each at its
 // number modulo the horizon.
 type wheel struct {
-	occupied [horizon / 64]uint64 // a bit for each cycle with a visit
-	due      [horizon]uint16      // the schedulers to visit
+	occupied [horizon / 64]uint64  // a bit for each cycle with a visit
+	due      [horizon]schedulerSet // the schedulers to visit
 	first    track
 	tracks   []*track
 }
@@ -32,35 +35,37 @@ func (w *wheel) reset() {
 	}
 }
 
-// track returns the track with the given number.
-func (w *wheel) track(number int) *track {
+// place gives the group with the given number its bits in a track. All groups have the same number of warps.
+func (w *wheel) place(g *group, number, warps int) {
+	perTrack := groupSize / warps
 	if len(w.tracks) == 0 {
 		w.tracks = append(w.tracks, &w.first)
 	}
-	for len(w.tracks) <= number {
+	for len(w.tracks) <= number/perTrack {
 		w.tracks = append(w.tracks, new(track))
 	}
-	return w.tracks[number]
+	g.track, g.shift = w.tracks[number/perTrack], uint(number%perTrack*warps)
+	g.members = (1<<warps - 1) << g.shift
 }
 
 // visitAt has a scheduler visited in a cycle within reach.
-func (w *wheel) visitAt(cycle int64, scheduler uint16) {
+func (w *wheel) visitAt(cycle int64, scheduler schedulerSet) {
 	i := uint(cycle) % horizon
 	w.due[i] |= scheduler
 	w.occupied[i/64] |= 1 << (i % 64)
 }
 
 // cancel takes back a scheduler's visit in the next cycle, which take is sure to be asked for.
-func (w *wheel) cancel(cycle int64, scheduler uint16) { w.due[uint(cycle)%horizon] &^= scheduler }
+func (w *wheel) cancel(cycle int64, scheduler schedulerSet) { w.due[uint(cycle)%horizon] &^= scheduler }
 
 // visitIfAny is visitAt if a mask has any warp. It has no branch.
-func (w *wheel) visitIfAny(warps uint64, cycle int64, scheduler uint16) {
+func (w *wheel) visitIfAny(warps uint64, cycle int64, scheduler schedulerSet) {
 	i := uint(cycle) % horizon
 	schedulers, occupied := uint64(scheduler), uint64(1)<<(i%64)
 	if warps == 0 {
 		schedulers, occupied = warps, warps
 	}
-	w.due[i] |= uint16(schedulers)
+	w.due[i] |= schedulerSet(schedulers)
 	w.occupied[i/64] |= occupied
 }
 
@@ -75,7 +80,7 @@ func (w *wheel) next(now int64) int64 {
 }
 
 // take returns the schedulers to visit in a cycle, and forgets them.
-func (w *wheel) take(cycle int64) (schedulers uint16) {
+func (w *wheel) take(cycle int64) (schedulers schedulerSet) {
 	i := uint(cycle) % horizon
 	schedulers, w.due[i] = w.due[i], 0
 	w.occupied[i/64] &^= 1 << (i % 64)
@@ -89,17 +94,18 @@ func (m *SM) sleep(s *scheduler, g *group, w *warp) {
 	m.wheel.visitAt(cycle, s.bit)
 }
 
-// wake makes the warps of a group ready that are due in a cycle.
-func (m *SM) wake(g *group, cycle int64) {
+// wake makes the warps of a group ready that are due in a cycle, and returns all ready ones.
+func (m *SM) wake(g *group, cycle int64) (ready uint64) {
 	due := &m.trackOf(g)[uint(cycle)%horizon]
 	waking := *due & g.members
 	*due ^= waking
 	g.ready |= waking >> (g.shift % 64)
+	return g.ready
 }
 
 // trackOf spares a small SM the load of the pointer.
 func (m *SM) trackOf(g *group) *track {
-	if m.has(manyWarps) {
+	if m.manyTracks {
 		return g.track
 	}
 	return &m.wheel.first

@@ -15,6 +15,12 @@ func init() {
 		0x42ecdd16d2bfc0cb, // Nop
 		0xabacb05013cbf32f, // TableClasses
 	)
+	guard.Check("trace/stream.go", asmgen_stream_go,
+		0xc4de02bd5b553174, // Header
+		0x6bff36208cc9dc9a, // Passes
+		0x5cdd0457994e5da4, // Conflicts
+		0x543c5f94ec68e3fa, // Collisions
+	)
 	guard.Check("trace/trace.go", asmgen_trace_go,
 		0xf830c32ec36ed39d, // Slots
 	)
@@ -22,6 +28,9 @@ func init() {
 
 //go:embed inst.go
 var asmgen_inst_go string
+
+//go:embed stream.go
+var asmgen_stream_go string
 
 //go:embed trace.go
 var asmgen_trace_go string
