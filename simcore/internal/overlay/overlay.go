@@ -159,16 +159,21 @@ func (o *Overlay) Valid() bool {
 	return true
 }
 
-// Commit makes the block's writes, and then its deferred changes in their order.
+// Commit makes the block's writes but for the staged ones, and then its deferred changes in their order.
 func (o *Overlay) Commit() {
 	for i := range o.lines {
 		copyMasked(o.lines[i].home, o.data[i*lineBytes:], o.lines[i].written)
 	}
-	for _, s := range o.stores {
-		copy(s.home, o.staged[s.at:])
-	}
 	for _, u := range o.updates {
 		u.apply(u.cell, u.operand)
+	}
+}
+
+// CommitStaged makes the staged writes. Other overlays may be in use meanwhile, if they too only
+// stage writes to that memory.
+func (o *Overlay) CommitStaged() {
+	for _, s := range o.stores {
+		copy(s.home, o.staged[s.at:])
 	}
 }
 

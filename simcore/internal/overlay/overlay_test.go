@@ -58,6 +58,7 @@ func TestAnOverlayIsValidExactlyIfItReadWhatItWouldHaveInItsTurn(t *testing.T) {
 		}
 		if o.Valid() {
 			valid++
+			o.CommitStaged()
 			if o.Commit(); !bytes.Equal(memory, want) {
 				t.Fatalf("seed %d: memory is\n%x, want\n%x", seed, memory, want)
 			}

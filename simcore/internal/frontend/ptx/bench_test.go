@@ -38,7 +38,7 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 // and how many times that two threads reach. Two separate launches show what the host allows.
 // The kernels run without a trace, as in a check, and with one.
 func BenchmarkLongKernels(b *testing.B) {
-	for _, j := range longKernels(b, 512) {
+	for _, j := range longKernels(b, 768) {
 		for _, mode := range []string{"values", "trace"} {
 			b.Run(j.name+"/"+mode, func(b *testing.B) {
 				var rates, threaded, separate []float64

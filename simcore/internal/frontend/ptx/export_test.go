@@ -1,5 +1,18 @@
 package ptx
 
+import (
+	"testing"
+	"time"
+)
+
+// SpeculateAtAnyCost keeps the host's speed from deciding how much of a test runs on several threads.
+func SpeculateAtAnyCost(t *testing.T) {
+	t.Helper()
+	before := allowedDelay
+	allowedDelay = time.Hour
+	t.Cleanup(func() { allowedDelay = before })
+}
+
 // MakePlain takes the shortcuts out of an entry's code: it then executes one instruction and one
 // lane at a time, and every register has storage of its own.
 func MakePlain(e *Entry) {

@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"cmp"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -19,30 +20,55 @@ import (
 // them. Memory does not change meanwhile: a block's writes go to its overlay. Then the blocks are
 // committed in order, for as long as each has read what it would have read by waiting. The first that
 // has not is discarded with the rest of the batch, and so is one that failed or was aborted (see
-// speculate.go). The launch goes on from there in order, and speculates again after several times the
+// speculate.go). The launch goes on from there in order, and speculates again after many times the
 // work that was lost. So a kernel whose blocks depend on each other runs about as fast as on one
 // processor.
 //
-// The blocks of one batch are added to the trace while the next runs. If the trace then passes a
-// limit, the launch fails as it would in order, but later blocks of that batch have changed memory.
+// While the next batch runs, the committed blocks are retired: their staged stores are made, and they
+// join the trace. If that passes a limit, the launch fails as it would in order, but later blocks of
+// the batch may have changed memory.
 type sharing struct {
 	speculators []*speculator
 	pause       int64 // warp instructions to run alone before the speculators are tried
 
 	contributed int64 // by the speculators, in this launch
 
-	// When the launch last began to run alone.
-	aloneSince time.Time
-	aloneFrom  int64 // warp instructions
+	aloneFrom int64 // the warp instructions when the launch last began to run alone
+	pace      paceMeter
+}
+
+// paceMeter finds how fast a launch runs alone. It keeps the best of short stretches, since the first
+// ones also pay for allocating memory and learning patterns.
+type paceMeter struct {
+	best         float64 // nanoseconds a warp instruction
+	since        time.Time
+	instructions int64 // of the launch, then
+}
+
+func (p *paceMeter) restart(instructions int64) {
+	*p = paceMeter{math.Inf(1), time.Now(), instructions}
+}
+
+func (p *paceMeter) update(instructions int64) {
+	if n := instructions - p.instructions; n >= leastPause/4 {
+		now := time.Now()
+		*p = paceMeter{min(p.best, float64(now.Sub(p.since))/float64(n)), now, instructions}
+	}
 }
 
 // The sizes of work, in warp instructions.
 const (
 	leastPause   = 1 << 14 // long enough to find the buffers that the kernel writes
 	leastToShare = 1 << 16 // repays starting the speculators
-	firstQuota   = 1 << 15 // of a speculator in a batch; it doubles from batch to batch
-	largestQuota = 1 << 20
+	firstQuota   = 1 << 13 // of a speculator in a batch; it doubles from batch to batch
+	largestQuota = 1 << 19
 )
+
+// pauseFactor is how many times the lost work a launch runs alone before it speculates again.
+const pauseFactor = 16
+
+// allowedDelay is how far speculation may fall behind running alone, which covers its start.
+var allowedDelay = 2 * time.Millisecond
 
 // leastAttempts is how many blocks a speculator runs in a batch if memory allows, which keeps the wait
 // for the batch's last block short beside the batch.
@@ -81,10 +107,10 @@ type batch struct {
 // returns how many are done then. No block may be under way.
 func (m *machine) share(done, total int) int {
 	if done == 0 {
-		m.pause, m.aloneSince = leastPause, time.Now()
+		m.pause = leastPause
+		m.pace.restart(0)
 	}
-	alone := m.counts.Warp - m.aloneFrom
-	if alone < m.pause || m.tracking {
+	if m.pace.update(m.counts.Warp); m.counts.Warp-m.aloneFrom < m.pause || m.tracking {
 		return done
 	}
 	threads := min(cmp.Or(m.Threads, runtime.GOMAXPROCS(0)), total-done)
@@ -92,17 +118,18 @@ func (m *machine) share(done, total int) int {
 		m.pause *= 2
 		return done
 	}
-	before, pace := m.contributed, float64(time.Since(m.aloneSince))/float64(alone)
-	done, lost := m.runBatches(m.readySpeculators(threads), done, total, pace)
+	before := m.contributed
+	done, lost := m.runBatches(m.readySpeculators(threads), done, total)
 	for _, s := range m.speculators {
 		s.spare, s.overlay = nil, nil
 	}
-	if m.pause *= 2; m.contributed-before > 4*lost {
+	if m.pause *= 2; m.contributed-before > pauseFactor*lost {
 		m.pause = leastPause
 	} else {
-		m.pause = max(m.pause, 4*lost)
+		m.pause = max(m.pause, pauseFactor*lost)
 	}
-	m.aloneSince, m.aloneFrom = time.Now(), m.counts.Warp
+	m.aloneFrom = m.counts.Warp
+	m.pace.restart(m.counts.Warp)
 	return done
 }
 
@@ -122,13 +149,14 @@ func (m *machine) readySpeculators(n int) []*speculator {
 	return m.speculators[:n]
 }
 
-// runBatches goes on until the launch ends, a block must run in order, or a batch is slower than
-// the pace, in nanoseconds an instruction. It returns the blocks done, and the work that was in vain.
-func (m *machine) runBatches(speculators []*speculator, done, total int, pace float64) (_ int, lost int64) {
+// runBatches goes on until the launch ends, a block must run in order, or it has fallen behind
+// running alone. It returns the blocks done, and the work that was in vain.
+func (m *machine) runBatches(speculators []*speculator, done, total int) (_ int, lost int64) {
 	var committed []*attempt // and not yet retired
 	retire := func() {
 		for _, a := range committed {
 			if m.err == nil {
+				a.overlay.CommitStaged()
 				m.counts.Warp, m.counts.Thread = m.counts.Warp+a.counts.Warp, m.counts.Thread+a.counts.Thread
 				m.contributed += a.counts.Warp
 				m.retireBlock(m.blockIndex(a.position), a.logs, a.position+1, total)
@@ -137,23 +165,23 @@ func (m *machine) runBatches(speculators []*speculator, done, total int, pace fl
 		m.report(m.counts.Warp)
 	}
 	defer retire()
+	began, executed := time.Now(), int64(0)
 	for quota := int64(firstQuota); done < total && lost == 0 && m.err == nil; quota = min(2*quota, largestQuota) {
-		began := time.Now()
 		b := &batch{end: total, threads: len(speculators), quota: quota}
 		b.next.Store(int64(done))
 		attempts := m.runBatch(b, speculators, retire)
 		for _, a := range committed {
 			a.speculator.spare = append(a.speculator.spare, a)
 		}
-		var work int64
 		committed = attempts[:commit(attempts)]
 		for i, a := range attempts {
-			if work += a.counts.Warp; i >= len(committed) {
+			if executed += a.counts.Warp; i >= len(committed) {
 				lost += a.counts.Warp + 1
 			}
 		}
-		if done += len(committed); quota >= 4*firstQuota && float64(time.Since(began)) > pace*float64(work) {
-			lost = max(lost, work)
+		done += len(committed)
+		if delay := float64(time.Since(began)) - m.pace.best*float64(executed); delay > float64(allowedDelay) {
+			lost += 1 + int64(delay/m.pace.best)
 		}
 	}
 	return done, lost
@@ -182,7 +210,7 @@ func (m *machine) runBatch(b *batch, speculators []*speculator, first func()) []
 	return attempts
 }
 
-// commit makes the writes of the leading attempts that are valid, and returns their number.
+// commit commits the leading attempts that are valid, and returns their number.
 func commit(attempts []*attempt) int {
 	for i, a := range attempts {
 		if !a.finished || !a.overlay.Valid() {

@@ -77,6 +77,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 // expectSameOnThreads returns the job's outcome, and the warp instructions that speculators contributed to it.
 func expectSameOnThreads(t *testing.T, j job) (outcome, int64) {
 	t.Helper()
+	ptx.SpeculateAtAnyCost(t)
 	want, _ := j.run(t, 1)
 	got, d := j.run(t, 3)
 	expectSame(t, j.name, want, got)
@@ -85,7 +86,7 @@ func expectSameOnThreads(t *testing.T, j job) (outcome, int64) {
 
 func TestThreadsChangeNothingInLongKernels(t *testing.T) {
 	for _, j := range longKernels(t, 128) {
-		if o, shared := expectSameOnThreads(t, j); o.Error != "" || o.Counts.Warp > 100_000 && shared == 0 {
+		if o, shared := expectSameOnThreads(t, j); o.Error != "" || o.Counts.Warp > 100_000 && shared < o.Counts.Warp/2 {
 			t.Errorf("%s: speculators ran %d of %d instructions; error %q", j.name, shared, o.Counts.Warp, o.Error)
 		}
 	}
@@ -93,7 +94,7 @@ func TestThreadsChangeNothingInLongKernels(t *testing.T) {
 
 func TestThreadsChangeNothingInRandomKernels(t *testing.T) {
 	seen := map[string]bool{}
-	for seed := range uint64(20) {
+	for seed := range uint64(30) {
 		o, shared := expectSameOnThreads(t, randomKernel(t, 2*seed+1))
 		if o.Error != "" && !strings.Contains(o.Error, "out of bounds") {
 			t.Error(o.Error)
@@ -107,6 +108,31 @@ func TestThreadsChangeNothingInRandomKernels(t *testing.T) {
 	for what, happened := range seen {
 		if !happened {
 			t.Errorf("no kernel had %s", what)
+		}
+	}
+}
+
+// In each of these, a block some way into the grid depends on an earlier one, so that it must be
+// thrown away after it has run speculatively. %i is the thread's index in the grid, and %own its word of out.
+func TestThreadsChangeNothingWhenBlocksDependOnEachOther(t *testing.T) {
+	for name, code := range map[string]string{
+		"a read of the block before": "@%late ld.global.u32 %v, [%own-128]; ld.global.u32 %r, [%own]; add.u32 %v, %v, %i; st.global.u32 [%own], %v;",
+		"a first read of the output": "@%late ld.global.u32 %v, [%own-128]; add.u32 %v, %v, %i; st.global.u32 [%own], %v;",
+		"a first write to the input": "ld.global.u32 %v, [%in]; @%late st.global.u32 [%in], %i; st.global.u32 [%own], %v;",
+		"a read of a deferred sum":   "red.global.add.u32 [%in], 1; @%late ld.global.u32 %v, [%in]; st.global.u32 [%own], %v;",
+		"a sum of floats":            "cvt.rn.f32.u32 %v, %i; red.global.add.f32 [%in], %v;",
+		"the last writer":            "st.global.u32 [%in], %i;",
+		"a ticket":                   "@%late atom.global.add.u32 %v, [%in], 1; st.global.u32 [%own], %v;",
+		"a fault":                    "st.global.u32 [%own], %i; @%late st.global.u32 [%in+4], %i;",
+	} {
+		entry := load(t, header+`.entry k(.param .u64 in, .param .u64 out) { .reg .b32 %i, %v, %r; .reg .b64 %in, %own; .reg .pred %late, %more;
+			ld.param.u64 %in, [in]; ld.param.u64 %own, [out]; mov.u32 %r, %ctaid.x; mov.u32 %i, %tid.x;
+			mad.lo.u32 %i, %r, 32, %i; mad.wide.u32 %own, %i, 4, %own; rem.u32 %r, %r, 250; setp.ge.u32 %late, %r, 247;
+			mov.u32 %r, 100; DELAY: sub.u32 %r, %r, 1; setp.ne.u32 %more, %r, 0; @%more bra DELAY;
+			`+code+"}").Entries[0]
+		j := job{name: name, entry: entry, grid: [3]int{1000, 1, 1}, block: [3]int{32, 1, 1}, args: []argument{zeros(1), zeros(32_000)}, warpSize: 32}
+		if o, shared := expectSameOnThreads(t, j); (o.Error != "") != (name == "a fault") || o.Error == "" && shared == 0 {
+			t.Errorf("%s: %d instructions ran speculatively; error %q", name, shared, o.Error)
 		}
 	}
 }
