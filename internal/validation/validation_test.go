@@ -107,7 +107,7 @@ func TestMemoryFollowsLittlesLaw(t *testing.T) {
 
 func TestStreamingNearsButNeverPassesPeakBandwidth(t *testing.T) {
 	lab := newLab(t)
-	for _, name := range []string{"cc1x", "cc20", "cc21", "k40", "gm204", "v100", "a100", "h100"} {
+	for _, name := range []string{"cc1x", "cc20", "cc21", "k40", "gm204", "v100", "a100", "a6000", "rtx4090", "h100"} {
 		c := chip(t, name)
 		result, err := lab.run(t.Context(), c, launch{"stream", "triad", vars{"blocks": 256}})
 		if err != nil {

@@ -1,4 +1,4 @@
-# docs/presets.md spells out the sources that the comments name.
+# README.md spells out the sources that the comments name.
 # A value that is not given here is the base's, carried over as an estimate.
 description: NVIDIA A100 SXM4 80 GB (Ampere, cc 8.0)
 base: h100

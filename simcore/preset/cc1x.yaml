@@ -1,4 +1,4 @@
-# docs/presets.md spells out the sources that the comments name.
+# README.md spells out the sources that the comments name.
 # A value that is not given here is the base's, carried over as an estimate.
 # Cycles are those of the shader clock.
 description: NVIDIA GeForce GTX 280 (Tesla GT200, cc 1.3)

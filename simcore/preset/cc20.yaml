@@ -1,4 +1,4 @@
-# docs/presets.md spells out the sources that the comments name.
+# README.md spells out the sources that the comments name.
 # A value that is not given here is the base's, carried over as an estimate.
 # Cycles are those of the shader clock, which is twice the schedulers'.
 description: NVIDIA GeForce GTX 480 (Fermi GF100, cc 2.0)

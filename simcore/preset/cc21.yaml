@@ -1,4 +1,4 @@
-# docs/presets.md spells out the sources that the comments name.
+# README.md spells out the sources that the comments name.
 # A value that is not given here is the base's, carried over as an estimate.
 # Cycles are those of the shader clock, which is twice the schedulers'.
 description: NVIDIA GeForce GTX 560 Ti (Fermi GF114, cc 2.1)

@@ -1,4 +1,4 @@
-# docs/presets.md spells out the sources that the comments name.
+# README.md spells out the sources that the comments name.
 description: NVIDIA H100 SXM (Hopper, cc 9.0)
 
 schedulers: 4 # programming guide

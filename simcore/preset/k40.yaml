@@ -1,4 +1,4 @@
-# docs/presets.md spells out the sources that the comments name.
+# README.md spells out the sources that the comments name.
 # A value that is not given here is the base's, carried over as an estimate.
 description: NVIDIA Tesla K40 (Kepler, cc 3.5)
 base: gm204

@@ -32,7 +32,7 @@ const Default = "h100"
 var files embed.FS
 
 // order lists the built-in presets from the oldest chip to the newest.
-var order = []string{"cc1x", "cc20", "cc21", "k40", "gm204", "v100", "a100", "h100", "reference"}
+var order = []string{"cc1x", "cc20", "cc21", "k40", "gm204", "v100", "a100", "a6000", "rtx4090", "h100", "reference"}
 
 // Preset is a named design.
 type Preset struct {

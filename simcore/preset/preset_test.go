@@ -32,6 +32,23 @@ func TestSavedPresetLoadsAsTheSameDesign(t *testing.T) {
 	}
 }
 
+// The lanes and bandwidths are what deviceQuery prints, and the blocks follow from cuda_occupancy.h.
+func TestConsumerBoardsHaveTheirPublishedSizes(t *testing.T) {
+	for name, want := range map[string][4]int{"a6000": {10752, 768, 16, 6}, "rtx4090": {16384, 1008, 24, 6}} {
+		p, err := Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		blocks := func(threads int) int {
+			return p.Config.Occupancy(simcore.Block{Threads: threads, Registers: 16}).BlocksPerSM
+		}
+		peaks := p.Config.Peaks()
+		if got := [4]int{peaks.FP32Lanes, int(peaks.DRAMGBps), blocks(32), blocks(256)}; got != want || peaks.FP64GFLOPS*64 != peaks.FP32GFLOPS {
+			t.Errorf("%s: got %v and the peaks %+v, want %v", name, got, peaks, want)
+		}
+	}
+}
+
 func TestFileChangesOnlyWhatItNames(t *testing.T) {
 	got, err := Load(write(t, "\ufeffpolicy: GTO\r\nbase: Reference\r\nschedulers: \"8\"\r\nclasses:\r\n  fma: {latency: 3}\r\n"))
 	if err != nil {

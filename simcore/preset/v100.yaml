@@ -1,4 +1,4 @@
-# docs/presets.md spells out the sources that the comments name.
+# README.md spells out the sources that the comments name.
 # A value that is not given here is the base's, carried over as an estimate.
 description: NVIDIA V100 PCIe (Volta, cc 7.0)
 base: a100

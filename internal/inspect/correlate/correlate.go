@@ -96,33 +96,17 @@ func simulateOne(ctx context.Context, m measurement) (Row, error) {
 	if r.Status != simcore.OK {
 		return row, nil
 	}
-	share := 1.0 // of the result's time that the row is about
-	if m.kernel != "" {
-		if share, err = launchShare(ctx, m, d); err != nil {
-			return row, err
+	cycles, secondsPerCycle := float64(r.Cycles), r.Seconds/float64(r.Cycles)
+	for _, k := range r.Launches.All() {
+		if m.kernel != "" && k.Kernel == m.kernel {
+			cycles = float64(k.Cycles) / float64(k.Count)
 		}
 	}
-	if row.Simulated = share * r.Seconds; m.unit == Cycles {
-		row.Simulated, row.secondsPerUnit = share*float64(r.Cycles), r.Seconds/float64(r.Cycles)
+	if row.Simulated = cycles * secondsPerCycle; m.unit == Cycles {
+		row.Simulated, row.secondsPerUnit = cycles, secondsPerCycle
 	}
 	row.Error = row.Simulated/row.Measured - 1
 	return row, nil
-}
-
-// launchShare returns the share of a workload's time that one launch of the measured kernel takes.
-func launchShare(ctx context.Context, m measurement, d grid.Design) (float64, error) {
-	all, err := launchesOf(ctx, m.simulator.Workload, d, "")
-	if err != nil {
-		return 0, err
-	}
-	launches := 0
-	for _, k := range all {
-		if k.Symbol != m.kernel {
-			return 0, m.Errorf("%s launches other kernels than %s too; give a workload of that kernel alone", m.simulator.Workload.Name(), m.name)
-		}
-		launches += k.Launches
-	}
-	return 1 / float64(launches), nil
 }
 
 func ran(rows []Row) []Row {

@@ -17,8 +17,9 @@ import (
 var files = map[string]string{
 	"loads.yaml": "{vars: {n: 1}, grid: n, block: 32, launch: per_sm, synthetic: {instructions: 16, mix: {load: 1}}}",
 	"fma.yaml":   "{vars: {n: 1}, grid: n, block: 32, launch: per_sm, synthetic: {instructions: 400}}",
-	"scale.yaml": "{ptx: k.ptx, grid: 4, block: 64, registers: 8, args: [{u64: 0}], repeat: 2}",
-	"k.ptx":      ".version 8.0\n.target sm_80\n.address_size 64\n.entry _Z5scaleIfLi4EEvPT_(.param .u64 x) { ret; }\n",
+	"scale.yaml": "{ptx: k.ptx, kernel: scale, grid: 4, block: 64, registers: 8, args: [{u64: 0}], repeat: 2}",
+	"app.yaml":   "{ptx: k.ptx, grid: 4, block: 64, launches: [{kernel: scale, args: [{u64: 0}], repeat: 2}, {kernel: other, grid: 90000}]}",
+	"k.ptx":      ".version 8.0\n.target sm_80\n.address_size 64\n.entry _Z5scaleIfLi4EEvPT_(.param .u64 x) { ret; }\n.entry other() { ret; }\n",
 }
 
 func read(t testing.TB, text string, o Options) (*Measurements, error) {
@@ -136,6 +137,19 @@ func TestNsightComputeGivesTheMeanLaunchAtItsClock(t *testing.T) {
 	}
 	if m, _ := read(t, details, Options{}); len(m.Notes) != 2 {
 		t.Errorf("the launch of another size and the other kernel are noted as %q", m.Notes)
+	}
+}
+
+func TestNsightComputeFindsEachKernelOfAnApplication(t *testing.T) {
+	m, err := read(t, details, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	app := filepath.Join(filepath.Dir(m.Paths[0]), "app.yaml")
+	o := Options{Workloads: []string{app}, Settings: []string{"clock_mhz=1000"}}
+	rows, whole := compare(t, details, o).Rows, compare(t, "workload,cycles,clock_mhz\napp.yaml,1,1000", Options{}).Rows[0]
+	if len(rows) != 2 || rows[1].Name != "other" || rows[1].Simulated < 10*rows[0].Simulated || !near(2*rows[0].Simulated+rows[1].Simulated, whole.Simulated) {
+		t.Errorf("got %+v, want them to add up to %v cycles", rows, whole.Simulated)
 	}
 }
 

@@ -167,7 +167,7 @@ func launchesOf(ctx context.Context, w *workload.Workload, d grid.Design, kernel
 		return nil, err
 	}
 	shapes := workload.KernelsOf(t, kernel)
-	if kernel != "" && slices.ContainsFunc(shapes, func(k workload.TracedKernel) bool { return k.Symbol != shapes[0].Symbol }) {
+	if slices.ContainsFunc(shapes, func(k workload.TracedKernel) bool { return k.Symbol != shapes[0].Symbol }) {
 		return nil, input.Errorf("%s names several kernels of %s; export with ncu --print-kernel-base mangled", kernel, w.Name())
 	}
 	return shapes, nil
