@@ -14,7 +14,7 @@ func newWorkloadsCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "workloads",
-		Short: "List the built-in workloads, and what limits each on a chip",
+		Short: "List the built-in workloads, and what limits each short one on a chip",
 		Example: `  smfarm workloads
   smfarm workloads --preset v100 --set warp_slots=16`,
 		Args: cobra.NoArgs,

@@ -22,7 +22,10 @@ type WorkloadSummary struct {
 	explain.Diagnosis
 }
 
-// SummariseBuiltins simulates every built-in workload on a design.
+// notSimulated is the status of a built-in of real size, which would make a list take many seconds.
+const notSimulated simcore.Status = "not simulated"
+
+// SummariseBuiltins lists every built-in workload, and simulates the short ones on a design.
 func SummariseBuiltins(ctx context.Context, cfg simcore.Config) (summaries []WorkloadSummary, err error) {
 	err = InOrder(ctx, slices.Values(workload.Builtins()),
 		func(ctx context.Context, name string) (WorkloadSummary, error) { return summarise(ctx, name, cfg) },
@@ -37,6 +40,10 @@ func summarise(ctx context.Context, name string, cfg simcore.Config) (WorkloadSu
 	w, err := workload.Load(input.BuiltinPrefix+name, "")
 	if err != nil {
 		return WorkloadSummary{}, err
+	}
+	if !slices.Contains(workload.ShortBuiltins(), name) {
+		why := explain.Diagnosis{Why: "of real size; try smfarm explain " + name}
+		return WorkloadSummary{Name: name, Description: w.Description(), Status: notSimulated, Diagnosis: why}, nil
 	}
 	trace, err := w.Trace(ctx, cfg)
 	if err != nil {

@@ -65,7 +65,7 @@ func TestFormatsHoldTheSameBits(t *testing.T) {
 		row, object := write(t, &r, nil, nil)
 		for name, raw := range object {
 			cell, ok := row[name]
-			if raw[0] == '{' {
+			if raw[0] == '{' || raw[0] == '[' {
 				continue
 			}
 			fromJSON, err := strconv.ParseFloat(string(raw), 64)
