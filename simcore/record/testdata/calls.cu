@@ -125,7 +125,18 @@ __global__ void walk(Job job, bool twice, float2 offset) {
 	job.out[threadIdx.x] = (twice ? 2 : 1) * job.scale * sums[blockDim.x - 1 - threadIdx.x] + job.bias + job.tag + offset.y;
 }
 
+struct Shape { __device__ virtual int corners() = 0; };
+struct Square : Shape { __device__ int corners() { return 4; } };
+__global__ void construct(Shape *place) { new (place) Square; }
+__global__ void ask(Shape *shape, int *corners) { *corners = shape->corners(); }
+
 void launches() {
+	Shape *shape = allocate<Square>(1);
+	int *corners = allocate<int>(1);
+	construct<<<1, 1>>>(shape);
+	ask<<<1, 1>>>(shape, corners);
+	EXPECT(fetch(corners) == 4);
+
 	Node *list = nullptr;
 	for (int i = 1; i <= 4; i++) {
 		Node *node = allocate<Node>(1);

@@ -104,6 +104,7 @@ func (d *decoder) directCall(site *callSite, symbol syntax.Operand) {
 }
 
 func (d *decoder) indirectCall(site *callSite, pointer row) {
+	d.indirect = append(d.indirect, site)
 	significant := uint64(1)<<d.module.AddressBits - 1
 	d.does(trace.Branch, func(w *warp, active uint64) {
 		w.openJoin(w.pc)

@@ -32,6 +32,7 @@ type function struct {
 	paramSlots, resultSlots []slot
 
 	symbols  []syntax.Operand // the variables and functions that it names
+	indirect []*callSite      // its calls through pointers
 	refusals []Refusal
 	// The first instructions that rule out narrower and wider warps, if any.
 	needsAtLeast32, needsAtMost32 *syntax.Instruction

@@ -31,7 +31,8 @@ type Module struct {
 	Entries []*Entry
 
 	functions map[*syntax.Function]*function
-	plain     bool // accesses, sync points and matrices take no shortcut; tests hold the shortcuts to this
+	plain     bool               // accesses, sync points and matrices take no shortcut; tests hold the shortcuts to this
+	pointedTo []*syntax.Function // those whose address is taken anywhere
 }
 
 // Entry is a kernel, together with all that it can reach.
@@ -71,6 +72,7 @@ func Load(file string, text []byte) (*Module, error) {
 			m.functions[f] = decodeFunction(tree, f)
 		}
 	}
+	m.findPointedTo()
 	for _, f := range tree.Functions {
 		if f.Defined && f.Entry {
 			m.Entries = append(m.Entries, m.link(f))
@@ -98,6 +100,21 @@ func (m *Module) errorf(line int, format string, args ...any) error {
 	return input.Pos{File: m.File, Line: line}.Errorf(format, args...)
 }
 
+func (m *Module) findPointedTo() {
+	taken := map[*syntax.Function]bool{}
+	for _, v := range m.Variables {
+		for _, r := range v.Relocations {
+			taken[definition(r.Symbol.Function)] = true
+		}
+	}
+	for _, code := range m.functions {
+		for _, c := range code.constants {
+			taken[definition(c.function)] = true
+		}
+	}
+	m.pointedTo = slices.DeleteFunc(slices.Clone(m.Functions), func(f *syntax.Function) bool { return !taken[f] })
+}
+
 // link finds all that an entry reaches, and lays out its parameters and shared memory.
 func (m *Module) link(f *syntax.Function) *Entry {
 	e := &Entry{Function: f, module: m, offsets: map[*syntax.Variable]uint64{}}
@@ -117,6 +134,12 @@ func (m *Module) link(f *syntax.Function) *Entry {
 			e.Functions = append(e.Functions, code.Function)
 			e.Unsupported = append(e.Unsupported, code.refusals...)
 			queue = append(queue, code.symbols...)
+			// The pointer may come from another kernel or from the host, as a virtual method's does.
+			for _, callee := range m.pointedTo {
+				if slices.ContainsFunc(code.indirect, func(site *callSite) bool { return site.fits(callee) }) {
+					queue = append(queue, syntax.Operand{Function: callee})
+				}
+			}
 		}
 		if v := symbol.Variable; v != nil {
 			for _, r := range v.Relocations {
