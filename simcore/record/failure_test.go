@@ -129,7 +129,8 @@ func TestClosedLibrary(t *testing.T) {
 	empty := write(t, "empty.c", "void cublasCreate_v2() {} void cublasSgemm_v2() {} void cublasSdot_v2() {}")
 	must(t, exec.CommandContext(t.Context(), testenv.Tool(t, "cc"), "-shared", "-Wl,-soname,libcublas.so.13", "-o", library, empty).Run())
 	source := write(t, "k.cu", `extern "C" { int cublasCreate_v2(void **), cublasSgemm_v2(), cublasSdot_v2(); }
-__global__ void k() {}
+__device__ int done;
+__global__ void k() { done = 1; }
 int main(int argc, char **) { void *h; k<<<1, 1>>>(); return cublasCreate_v2(&h) || argc > 1 && (cublasSgemm_v2() || cublasSdot_v2()); }`)
 	program := build(t, "13", source, append([]string{"-L" + filepath.Dir(library), "-lcublas"}, recordable...)...)
 	must(t, os.Remove(library))

@@ -5,8 +5,6 @@ package record
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"math"
 	"os"
@@ -96,8 +94,8 @@ func Run(ctx context.Context, o Options) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	s := session{Options: o, log: log, program: program, command: command, scratch: scratch, staging: out.staging, selection: selection}
-	if result, err = s.record(ctx); err != nil {
+	run := programRun{Options: o, log: log, program: program, command: command, scratch: scratch, staging: out.staging, selection: selection}
+	if result, err = run.record(ctx); err != nil {
 		return result, err
 	}
 	result.Manifest = filepath.Join(o.Dir, recording.ManifestName)
@@ -164,77 +162,4 @@ func (o *Options) prepare(ctx context.Context, scratch string, log *log) (*host.
 		log.warn("the recording will fail if the program calls any of these, which it imports:\n  " + strings.Join(lacking, "\n  "))
 	}
 	return program, command, nil
-}
-
-// session is one run of a program.
-type session struct {
-	Options
-	log              *log
-	program          *host.Program
-	command          []string
-	scratch, staging string
-	selection        cudart.Selection
-}
-
-func (s *session) record(ctx context.Context) (result Result, err error) {
-	// Ending this context kills the program, and the program's end stops a kernel under way.
-	running, end := context.WithCancel(ctx)
-	defer end()
-	process, err := s.program.Start(running, s.scratch, s.command, host.Streams{In: s.Stdin, Out: s.Stdout, Err: s.log.shared()}, end)
-	if err != nil {
-		return result, err
-	}
-	defer func() {
-		end()
-		process.Wait()
-		err = errors.Join(err, process.Close())
-	}()
-	name := host.PlainName(s.command[0])
-	device, capability := describeDevice(s.Preset)
-	cuda, err := cudart.New(s.program, process, cudart.Options{
-		Name: device, Capability: capability, Config: s.Preset.Config, Selection: s.selection,
-		Dir: s.staging, Program: name, Warn: s.log.warn, Progress: s.log.progress,
-	})
-	if err != nil {
-		return result, err
-	}
-	defer func() { _ = cuda.Recorder().Close() }()
-
-	failure := cuda.Serve(running)
-	endedByUs := running.Err() == nil && process.Err() == nil
-	if endedByUs {
-		process.Quit()
-	}
-	status, signal := process.Wait()
-	if !endedByUs {
-		result.Status = status
-	}
-	if unread := cuda.UnreadOutput(); len(unread) > 0 {
-		_, err = s.Stdout.Write(unread)
-	}
-	result.Launches = cuda.Launches()
-	for _, t := range cuda.Recorder().Totals() {
-		result.Kernels = append(result.Kernels, Kernel{t.Kernel, t.Launches, t.Instructions})
-	}
-	switch {
-	case ctx.Err() != nil:
-		return Result{}, ctx.Err()
-	case failure != nil && !errors.Is(failure, cudart.ErrStopped):
-		return result, errors.Join(failure, errors.New("no workload was written"))
-	case signal != 0 && !endedByUs:
-		return result, fmt.Errorf("the program died of signal %d (%s); no workload was written", signal, signal)
-	case result.Launches == 0:
-		return result, fmt.Errorf("the program ended with status %d and launched no kernel; no workload was written", status)
-	case result.Kernels == nil:
-		return result, input.Errorf("nothing was recorded: of the program's %d launches, %d were of the chosen kernels and within its profiler calls, and the range starts at %d",
-			result.Launches, cuda.Candidates(), s.selection.First)
-	}
-	command := strings.Join(append([]string{filepath.Base(s.command[0])}, s.command[1:]...), " ")
-	return result, errors.Join(err, cuda.Recorder().Finish(name, fmt.Sprintf("%s, recorded on %s", command, s.Preset.Name)))
-}
-
-// describeDevice returns the name that a program sees, and the compute capability.
-func describeDevice(p preset.Preset) (string, int) {
-	name, _, _ := strings.Cut(cmp.Or(p.Description, p.Name), " (")
-	return name, cmp.Or(p.Capability, 80)
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // groups are the arguments of testdata/calls.cu that make a recording.
-var groups = strings.Fields("memory pitched symbols launches streams threads properties textures errors output loop repeats")
+var groups = strings.Fields("memory pitched symbols launches streams threads properties textures errors output loop repeats heap")
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -109,7 +109,7 @@ func (r run) verify(t *testing.T) (*workload.Workload, string) {
 			t.Errorf("%s: %q", b.Name, b.Differences)
 		}
 	}
-	if len(report.Buffers) > 0 && !slices.ContainsFunc(report.Buffers, func(b workload.Buffer) bool { return b.Expected }) {
+	if !slices.ContainsFunc(report.Buffers, func(b workload.Buffer) bool { return b.Expected }) {
 		t.Error("the recording expects nothing")
 	}
 	return w, string(text)
@@ -266,6 +266,7 @@ func testSelection(t *testing.T, program string) {
 		}
 	}
 	recordWith(t, record.Options{Command: []string{program, "loop"}, Kernels: []string{"colatz"}}).wantFailure(t, 0, `did you mean "collatz"`)
+	recordWith(t, record.Options{Command: []string{program, "heap"}, Launches: "2"}).wantFailure(t, 0, "record all launches")
 	recordWith(t, record.Options{Command: []string{program, "loop"}, Launches: "112"}).wantFailure(t, 0, "of the program's 111 launches")
 }
 

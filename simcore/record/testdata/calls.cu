@@ -130,6 +130,15 @@ struct Square : Shape { __device__ int corners() { return 4; } };
 __global__ void construct(Shape *place) { new (place) Square; }
 __global__ void ask(Shape *shape, int *corners) { *corners = shape->corners(); }
 
+__global__ void grow(Node **head) { *head = new Node{*head, 7}; }
+
+// Pointers into the device's heap must be the same in the workload, which lacks the unused buffer.
+void heap() {
+	allocate<int>(1000);
+	Node **head = allocate<Node *>(1);
+	for (int i = 0; i < 3; i++) grow<<<1, 1>>>(head);
+}
+
 void launches() {
 	Shape *shape = allocate<Square>(1);
 	int *corners = allocate<int>(1);
@@ -414,7 +423,7 @@ int main(int argc, char **argv) {
 #define GROUP(name) if (group == #name)
 #define RUN(name) GROUP(name) name();
 		RUN(memory) RUN(pitched) RUN(symbols) RUN(launches) RUN(streams) RUN(threads) RUN(properties) RUN(textures)
-		RUN(errors) RUN(output) RUN(loop) RUN(repeats) RUN(profiled) RUN(strings)
+		RUN(errors) RUN(output) RUN(loop) RUN(repeats) RUN(profiled) RUN(heap) RUN(strings)
 		GROUP(many) many(atoi(argv[++i]));
 		GROUP(shuffled) shuffled(atoi(argv[++i]));
 		GROUP(exit) return atoi(argv[++i]);

@@ -109,7 +109,11 @@ func (w *warp) malloc(_ int, args []uint64) uint64 {
 	d.heapBytes += size
 	d.usedHeap = true
 	w.spent += int(size / 256)
-	return d.Alloc(heapName, int64(size)).Address
+	b := d.Alloc(heapName, int64(size))
+	if w.module.AddressBits == 64 { // its number alone sets it apart, so that it depends on no mapped buffer
+		b.Address -= b.start - firstBuffer
+	}
+	return b.Address
 }
 
 func (w *warp) free(lane int, args []uint64) uint64 {

@@ -178,9 +178,8 @@ func (r *Runtime) variable(s symbol) *allocation {
 }
 
 // define gives a variable, and those that its initial value points to, memory and that value.
-// String literals stay the executor's own affair, which keeps them out of the manifest.
 func (r *Runtime) define(m *module, v *syntax.Variable) error {
-	if m.variables[v] != nil || v.Size() == 0 || strings.HasPrefix(v.Name, "$str") || strings.HasPrefix(v.Name, "__unnamed_") {
+	if m.variables[v] != nil || v.Size() == 0 {
 		return nil
 	}
 	kind := variableMemory
