@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/smfarm/smfarm/internal/testenv"
 )
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
@@ -25,6 +27,9 @@ func TestManualCommandsWork(t *testing.T) {
 			u, goBin := newUser(t), t.TempDir()
 			must(t, os.CopyFS(filepath.Join(u.dir, "examples"), os.DirFS("../examples")))
 			u = u.with("GOBIN="+goBin, "PATH="+goBin+":"+filepath.Dir(u.program[0])+":"+os.Getenv("PATH"))
+			if page == "docs/tutorial.md" {
+				u = u.with("SMFARM_NVCC=" + testenv.Tool(t, "nvcc13"))
+			}
 			u.program = []string{"bash", "-e", "-o", "pipefail", "-c"}
 			for _, block := range blocks {
 				for line := range strings.Lines(string(block[1])) {
