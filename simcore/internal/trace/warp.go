@@ -97,8 +97,9 @@ func (b *Builder) findOperands(log *Log) []uint32 {
 	for at := 0; at < len(log.words); at += 1 + Header(log.words[at]).Lines() {
 		starts = append(starts, uint32(at))
 	}
-	b.operandStarts = append(starts, uint32(len(log.words)))
-	return b.operandStarts
+	starts = append(starts, uint32(len(log.words)))
+	b.operandStarts = starts
+	return starts
 }
 
 func (b *Builder) routeOf(k *Kernel, log *Log) *route {

@@ -9085,7 +9085,7 @@ loop226:
 
 // func callKernelAVX2(code uintptr, d *Register, a *Register, b *Register, c *Register)
 // Requires: AVX
-TEXT ·callKernelAVX2(SB), $512-40
+TEXT ·callKernelAVX2(SB), $8-40
 	MOVQ a+16(FP), AX
 	MOVQ b+24(FP), BX
 	MOVQ c+32(FP), CX
@@ -9097,7 +9097,7 @@ TEXT ·callKernelAVX2(SB), $512-40
 
 // func runStepsAVX2(steps *Step, n int, origin *Register) int
 // Requires: AVX
-TEXT ·runStepsAVX2(SB), $512-32
+TEXT ·runStepsAVX2(SB), $8-32
 	MOVQ steps+0(FP), R10
 	MOVQ n+8(FP), R12
 	MOVQ origin+16(FP), R9

@@ -47,7 +47,7 @@ type routines struct {
 	// transposeHalves transposes an 8×8 matrix of 16-bit elements.
 	transposeHalves func(d, s *Plane)
 	// widen, by Element, converts a register's tile into the columns of t from k.
-	widen [5]func(t *tile, k int, s *Plane)
+	widen [U8 + 1]func(t *tile, k int, s *Plane)
 	// transposeTile rearranges the first depth columns of a tile.
 	transposeTile func(c *columns, t *tile, depth int)
 	// These compute one 8×8 tile of a MatrixProduct.

@@ -29,6 +29,7 @@ func detectHost() routines {
 		loadRows: loadRowsAVX2, transposeHalves: transposeHalvesAVX2, transposeTile: transposeTileAVX2,
 		widen: [...]func(t *tile, k int, s *Plane){
 			F16: widenF16AVX2, BF16: widenBF16AVX2, TF32: widenTF32AVX2, S8: widenS8AVX2, U8: widenU8AVX2,
+			E4M3: portable.widen[E4M3], E5M2: portable.widen[E5M2],
 		},
 		multiplyFloats: multiplyFloatsAVX2, multiplyIntegers: multiplyIntegersAVX2,
 	}

@@ -46,7 +46,7 @@ func (b *bench) fill(random *rand.Rand) {
 		b.memory[i] = byte(random.Uint32())
 	}
 	b.number, b.mask = random.Uint64()>>random.IntN(2)*32, random.Uint32()>>random.IntN(32)
-	a := Element(random.IntN(5))
+	a := Element(random.IntN(int(U8) + 1))
 	b.matrix = MatrixProduct{M: 8 << random.IntN(2), N: 8 << random.IntN(2), K: a.tileDepth() << random.IntN(2), A: a, B: a}
 	if a >= S8 {
 		b.matrix.B = S8 + Element(random.IntN(2))

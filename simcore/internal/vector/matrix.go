@@ -7,13 +7,17 @@ type Element uint8
 const (
 	F16 Element = iota
 	BF16
+	E4M3
+	E5M2
 	TF32
 	S8
 	U8
 )
 
 // tileDepth returns how many elements fill the 16 bytes of a register's row.
-func (e Element) tileDepth() int { return [...]int{F16: 8, BF16: 8, TF32: 4, S8: 16, U8: 16}[e] }
+func (e Element) tileDepth() int {
+	return [...]int{F16: 8, BF16: 8, E4M3: 16, E5M2: 16, TF32: 4, S8: 16, U8: 16}[e]
+}
 
 // MaxDepth is the largest K of a MatrixProduct.
 const MaxDepth = 32

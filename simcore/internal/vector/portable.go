@@ -105,8 +105,9 @@ var portable = routines{
 	},
 	widen: [...]func(t *tile, k int, s *Plane){
 		F16: widener(16, fp.Half.Decode), BF16: widener(16, fp.BFloat.Decode), TF32: widener(32, fp.TF32.Decode),
-		S8: widener(8, func(x uint64) float64 { return float64(int8(x)) }),
-		U8: widener(8, func(x uint64) float64 { return float64(uint8(x)) }),
+		E4M3: byteWidener(fp.E4M3.Decode), E5M2: byteWidener(fp.E5M2.Decode),
+		S8: byteWidener(func(x uint64) float64 { return float64(int8(x)) }),
+		U8: byteWidener(func(x uint64) float64 { return float64(uint8(x)) }),
 	},
 	transposeTile: func(c *columns, t *tile, depth int) {
 		for column := range t {
@@ -213,6 +214,19 @@ func widener(bits int, decode func(uint64) float64) func(t *tile, k int, s *Plan
 			for i := range perLane {
 				t[lane/4][k+lane%4*perLane+i] = decode(uint64(word >> (i * bits)))
 			}
+		}
+	}
+}
+
+func byteWidener(decode func(uint64) float64) func(t *tile, k int, s *Plane) {
+	var values [256]float64
+	for code := range values {
+		values[code] = decode(uint64(code))
+	}
+	return func(t *tile, k int, s *Plane) {
+		for lane, word := range s {
+			four := (*[4]float64)(t[lane/4][k+lane%4*4:])
+			four[0], four[1], four[2], four[3] = values[uint8(word)], values[uint8(word>>8)], values[uint8(word>>16)], values[word>>24]
 		}
 	}
 }

@@ -105,14 +105,14 @@ func (d *decoder) warpMatrix() {
 	if t.stride = d.number(uint64(t.line)); len(d.in.Operands) > 2 {
 		t.stride = d.asControlInput(d.source(2, syntax.U32))
 	}
-	class, registers := trace.Load, []row(nil)
+	class := trace.Load
 	if action == "load" {
-		t.access, registers = d.address(1, d.Space(), size), d.results(t.Registers)
+		t.access, t.registers = d.address(1, d.Space(), size), d.results(t.Registers)
 	} else {
-		class, t.access, registers = trace.Store, d.address(0, d.Space(), size), d.sources(1, t.Registers, t.Type)
+		class, t.access, t.registers = trace.Store, d.address(0, d.Space(), size), d.sources(1, t.Registers, t.Type)
 	}
 	t.reads, t.writes, t.align, d.op.inst.Bytes = action == "load", action == "store", uint64(t.Type.Bytes()), uint8(size)
-	t.registers, t.byRows = registers, t.reads && matrix < "c" && d.allNarrow(d.op.writes) && (t.Type.Bits() == 16 || !t.crossed && t.Type.Bits() <= 32)
+	t.byRows = t.reads && matrix < "c" && d.allNarrow(d.op.writes) && (t.Type.Bits() == 16 || !t.crossed && t.Type.Bits() <= 32)
 	for lane := range t.pieces {
 		t.pieces[lane].line, t.pieces[lane].element = lane*piece/t.line, lane*piece%t.line
 	}

@@ -60,7 +60,7 @@ func (f *function) findRuns(successors [][]int) {
 			entered[rejoin] = true
 		}
 	}
-	for pc := len(f.Body) - 1; pc >= 0; pc-- {
+	for pc := range slices.Backward(f.Body) {
 		if o, next := &f.ops[pc], &f.ops[pc+1]; o.straight() {
 			if o.runLength, o.runCost = 1, o.cost; !entered[pc+1] && next.runLength < maxRunLength {
 				o.runLength, o.runCost = 1+next.runLength, o.cost+next.runCost

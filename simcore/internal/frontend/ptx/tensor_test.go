@@ -98,6 +98,7 @@ func TestMatrixShortcutsChangeNoBits(t *testing.T) {
 		mma + "m16n8k8.row.col.f32.f16.f16.f32 {2-5}, {6-7}, {8-8}, {0-3}",
 		mma + "m16n8k8.row.col.f32.tf32.tf32.f32 {0-3}, {4-7}, {8-9}, {0-3}",
 		mma + "m16n8k32.row.col.s32.u8.s8.s32 {0-3}, {4-7}, {8-9}, {0-3}",
+		mma + "m16n8k32.row.col.f32.e4m3.e5m2.f32 {0-3}, {4-7}, {8-9}, {0-3}",
 		mma + "m8n8k16.row.col.s32.s8.u8.s32 {0-1}, {4-4}, {8-8}, {2-3}",
 		wmma + "m8n32k16.f32.f32 {0-7}, {8-15}, {16-23}, {0-7}",
 		wmma + "m32n8k16.f32.bf16.bf16.f32 {0-7}, {8-15}, {16-17}, {0-7}",

@@ -63,10 +63,11 @@ func stepRoutines() {
 	routine("runSteps", "(steps *Step, n int, origin *Register) int", runSteps)
 }
 
-// makesCalls gives the function a frame, and a check that the stack has room for its callees.
+// makesCalls gives the function a frame and a check of the stack. That leaves some 800 bytes for
+// callees, and the largest needs 300.
 func makesCalls() {
 	x.Attributes(0)
-	x.AllocLocal(512)
+	x.AllocLocal(8)
 }
 
 // call emits an indirect call, which avo does not know.

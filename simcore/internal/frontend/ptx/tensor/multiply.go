@@ -66,14 +66,15 @@ func ReadMultiply(m *syntax.Modifiers, wmma bool) *Multiply {
 func (x *Multiply) MultiplyAdds() int { return x.D.Rows * x.D.Columns * x.A.Columns }
 
 var elements = map[syntax.Type]vector.Element{
-	syntax.F16: vector.F16, syntax.BF16: vector.BF16, syntax.TF32: vector.TF32, syntax.S8: vector.S8, syntax.U8: vector.U8,
+	syntax.F16: vector.F16, syntax.BF16: vector.BF16, syntax.TF32: vector.TF32,
+	syntax.E4M3: vector.E4M3, syntax.E5M2: vector.E5M2, syntax.S8: vector.S8, syntax.U8: vector.U8,
 }
 
 // Vector returns the same multiplication on vector registers, or nil if there is none.
 func (x *Multiply) Vector() *vector.MatrixProduct {
 	a, knownA := elements[x.A.Type]
 	b, knownB := elements[x.B.Type]
-	if !knownA || !knownB || x.stacked || x.saturate || x.C.Type.Bits() != 32 || x.D.Type.Bits() != 32 || x.A.Columns > vector.MaxDepth {
+	if !knownA || !knownB || x.A.Type.Float() != x.B.Type.Float() || x.stacked || x.saturate || x.C.Type.Bits() != 32 || x.D.Type.Bits() != 32 || x.A.Columns > vector.MaxDepth {
 		return nil
 	}
 	return &vector.MatrixProduct{M: x.D.Rows, N: x.D.Columns, K: x.A.Columns, A: a, B: b}
