@@ -115,14 +115,22 @@ func (r *BlockReader) expandStreams(t *Trace, template *Template, keep []int) {
 				at := 0
 				for k, motion := range p.Motions {
 					at += int(sites[k].Skip) + 1
-					shift := motion.shift(r.offsets, trip)
-					for end := at + Header(first[at-1]).Lines(); at < end; at++ {
-						rest[at] = first[at] + shift
-					}
+					lines := rest[at:][:Header(first[at-1]).Lines()]
+					at += len(lines)
+					moveLines(lines, motion.shift(r.offsets, trip))
 				}
 				rest = rest[p.Words:]
 			}
 		}
+	}
+}
+
+func moveLines(lines []uint32, shift uint32) {
+	for ; len(lines) >= 4; lines = lines[4:] { // uncoalesced accesses are most of what a reader copies
+		lines[0], lines[1], lines[2], lines[3] = lines[0]+shift, lines[1]+shift, lines[2]+shift, lines[3]+shift
+	}
+	for i := range lines {
+		lines[i] += shift
 	}
 }
 
