@@ -93,8 +93,8 @@ func BenchmarkDesigns(b *testing.B) {
 		return kernelJobs(b, design(b, "reference", "warp_slots="+slots, "schedulers="+schedulers, "block_slots=64", "register_file=1048576", "shared_kb=1024", "l1_kb=1152"))
 	}
 	with := func(settings ...string) []job { return kernelJobs(b, design(b, "reference", settings...)) }
-	reportRelative(b, []string{"h100", "16-slots", "256-slots", "128-a-scheduler", "two-level", "interval-2", "warp-switch", "dram-10000"},
-		with(), kernelJobs(b, design(b, "h100")), roomy("16", "4"), roomy("256", "4"), roomy("256", "2"),
+	reportRelative(b, []string{"h100", "16-slots", "256-slots", "128-a-scheduler", "256-a-scheduler", "two-level", "interval-2", "warp-switch", "dram-10000"},
+		with(), kernelJobs(b, design(b, "h100")), roomy("16", "4"), roomy("256", "4"), roomy("256", "2"), roomy("256", "1"),
 		with("policy=two_level"), with("issue_interval=2"), with("warp_switch_cycles=2"), with("dram_latency=10000"))
 }
 
@@ -134,4 +134,28 @@ func BenchmarkTwoThreads(b *testing.B) {
 	}
 	slices.Sort(gains)
 	b.ReportMetric(gains[len(gains)/2], "x-one-thread")
+}
+
+// BenchmarkChip gives the time for an instruction when 132 SMs take turns, over that
+// of one SM with its share of the blocks, the L2 and the bandwidth.
+func BenchmarkChip(b *testing.B) {
+	const sms, scale = 132, 16
+	chip := design(b, "h100", "fidelity=exact")
+	one := chip
+	one.SMCount, one.L2KB, one.DRAMGBps, one.L2BytesPerCycle = 1, chip.L2KB/sms, chip.DRAMGBps/sms, chip.L2BytesPerCycle/sms
+	var alone, together []job
+	for _, name := range scalableKernels {
+		alone = append(alone, job{one, scaledAs(b, "chip", name, 1, one)})
+		together = append(together, job{chip, scaledAs(b, "chip", name, scale, chip)})
+	}
+	all := rates(b, slices.Concat(alone, together))
+	costs := make([]float64, len(alone))
+	for i, name := range scalableKernels {
+		// A result counts the instructions of one SM.
+		all[len(alone)+i] *= float64(together[i].trace.WarpInstructions()) / float64(simulate(b, chip, together[i].trace).WarpInstructions)
+		costs[i] = all[i] / all[len(alone)+i]
+		fmt.Printf("%-20s %5.1f M/s alone, %5.1f on the chip\n", name, all[i]/1e6, all[len(alone)+i]/1e6)
+	}
+	b.ReportMetric(geometricMean(costs), "x-one-sm")
+	b.ReportMetric(slices.Max(costs), "x-one-sm-most")
 }

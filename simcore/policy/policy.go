@@ -5,6 +5,9 @@
 // smfarm, write a file like gto.go and a line in a table below; its name can then
 // be set and swept like any other value. A program that uses smfarm as a library
 // calls [Table.Register] instead.
+//
+// A scheduler whose Choose is marked //asmgen:inline is compiled into the SM's generated
+// loop, which is a little quicker; after an edit to it, run go generate ./simcore/internal/sm.
 package policy
 
 import (

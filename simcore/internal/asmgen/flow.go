@@ -11,9 +11,9 @@ func (f *function) optimize() {
 		f.simplify()
 		f.removeDead()
 		for _, pass := range passes {
-			// A change makes the lists of incoming edges and the counts of uses out of date.
-			for i := 0; i < len(f.blocks); i++ {
-				if pass(f.blocks[i]) {
+			for _, b := range f.blocks {
+				// A change can cut blocks off, and makes the lists of edges and the counts of uses out of date.
+				if slices.Contains(f.blocks, b) && pass(b) {
 					changed = true
 					f.order()
 					f.removeDead()

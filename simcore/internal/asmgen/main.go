@@ -1,6 +1,6 @@
 // Asmgen translates a Go function, with all that it calls, into amd64 assembly.
 //
-// It exists for the SM's loop, which Go's compiler leaves at about half the speed: it
+// It exists for the SM's loop, which Go's compiler leaves at two thirds of the speed: it
 // inlines little, keeps no register across a call, and may not assume BMI2.
 //
 //	//go:generate go run ../asmgen IMPORTED_PACKAGES...
@@ -87,13 +87,13 @@ func translate(dir string, imports []string) (files map[string][]byte, err error
 		return nil, err
 	}
 	defer catch(&err)
-	text := header + "#include \"funcdata.h\"\n"
+	text := []byte(header + "#include \"funcdata.h\"\n")
 	for _, d := range s.declarations {
 		if d.in == s.root && s.isMarked(d.object, "translate") {
-			text += s.translateVariable(d)
+			text = append(text, s.translateVariable(d)...)
 		}
 	}
-	files = map[string][]byte{filepath.Join(dir, fileName+".s"): []byte(text)}
+	files = map[string][]byte{filepath.Join(dir, fileName+".s"): text}
 	for _, p := range s.packages {
 		if files[filepath.Join(p.Dir, fileName+".go")], err = s.glueFile(p); err != nil {
 			return nil, err
@@ -120,13 +120,13 @@ func (v variant) test() string {
 }
 
 // translateVariable returns the assembly for all variants of a variable's function.
-func (s *source) translateVariable(d *declaration) (text string) {
+func (s *source) translateVariable(d *declaration) (text []byte) {
 	s.dependOn(d.object)
 	fn, g := s.functionOf(d), s.glue[s.root.Types]
 	receiver := paramsOf(fn).At(0).Type()
 	outOfRange := s.panicStub(outOfRangeMessage)
 	g.imports["unsafe"] = true
-	var dispatch string
+	var calls []string
 	for i, v := range append(s.variantsOf(d, receiver), nil) {
 		f := build(s, s.program.FuncValue(fn), v)
 		f.optimize()
@@ -140,10 +140,9 @@ func (s *source) translateVariable(d *declaration) (text string) {
 			call = fmt.Sprintf("if %s {\n%s}\n", v.test(), call)
 			title += ", if " + v.test()
 		}
-		dispatch += call
-		text += "\n// " + title + "\n" + code.text
+		calls, text = append(calls, call), fmt.Appendf(text, "\n// %s\n%s", title, code.text)
 	}
-	g.installs = append(g.installs, fmt.Sprintf("%s = func(receiver %s) int64 {\n%s}", d.object.Name(), g.typeName(receiver), dispatch))
+	g.installs = append(g.installs, fmt.Sprintf("%s = func(receiver %s) int64 {\n%s}", d.object.Name(), g.typeName(receiver), strings.Join(calls, "")))
 	return text
 }
 

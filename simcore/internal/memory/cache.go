@@ -40,14 +40,17 @@ type entry struct {
 // once, but a hash table over the whole cache, so it costs the same with any
 // number of ways.
 type cache struct {
-	sets, ways  uint32 // no ways if there is no cache
+	sets        places
+	ways        uint32 // 0 if there is no cache
 	replacer    policy.Replacer
 	replacement string
 
 	entries []entry  // from 1 on, in the order in which their slots were first filled
 	buckets []uint32 // the first entry of each; the length is a power of two
-	slots   []uint32 // the entry of each that is filled
-	filled  []uint16 // ways, by set
+	// fewestBuckets is 0 or a power of two. More of them collide less, but crowd the host's caches.
+	fewestBuckets int
+	slots         []uint32 // the entry of each that is filled
+	filled        []uint16 // ways, by set
 }
 
 // shape returns the sets and ways of a cache of so many lines. It gives up a few
@@ -68,8 +71,8 @@ func (c *cache) reset(lines int, a Associativity) {
 		*c.bucket(c.entries[i].line) = 0
 	}
 	sets, ways := shape(lines, a.Ways)
-	c.sets, c.ways = uint32(sets), uint32(ways)
-	c.entries, c.buckets = append(c.entries[:0], entry{}), resize(c.buckets, 2<<bits.Len(uint(lines)))
+	c.sets, c.ways = placesOf(sets), uint32(ways)
+	c.entries, c.buckets = append(c.entries[:0], entry{}), resize(c.buckets, max(2<<bits.Len(uint(lines)), c.fewestBuckets))
 	c.slots, c.filled = resize(c.slots, sets*ways), zeroed(c.filled, sets)
 	if ways == 0 {
 		return
@@ -114,7 +117,7 @@ func (c *cache) use(line uint32) *entry {
 // insertInterleaved is insert for a cache whose sets are not divided among slices,
 // and whose lines are never dirty.
 func (c *cache) insertInterleaved(line uint32) *entry {
-	set, _ := interleave(line, c.sets)
+	set, _ := c.sets.interleave(line)
 	e, _, _ := c.insert(line, set)
 	return e
 }

@@ -10,16 +10,17 @@ const rowBanks = 16
 // bandwidth and get its lines in a shuffled order. The controller is taken to reorder
 // well, so a change of row delays its own requests and no others.
 type dram struct {
-	params            *Params
-	counters          *Counters
-	inFlight          window
-	channels          uint32
-	queuesEach, banks uint32 // of a channel
-	queues            []dramQueue
-	rows              []openRow
-	readTicks         int64 // a sector's time in a queue
-	turnWriteTicks    int64
-	burstTicks        int64 // between the sectors of a line, which leave at the speed of the channel
+	params         *Params
+	counters       *Counters
+	inFlight       window
+	channels       places
+	queuesEach     places // of a channel
+	banks          uint32 // of a channel
+	queues         []dramQueue
+	rows           []openRow
+	readTicks      int64 // a sector's time in a queue
+	turnWriteTicks int64
+	burstTicks     int64 // between the sectors of a line, which leave at the speed of the channel
 	// slack is how many ticks before its arrival a request can be served. It lets one
 	// SM that stands for many borrow, in a burst, what it left unused just before.
 	slack int64
@@ -39,10 +40,10 @@ type openRow struct {
 // slower ones where it can, so that requests wait as long at the same load.
 func (d *dram) reset(p *Params, share int, counters *Counters) {
 	channels := part(p.DRAMChannels, share)
-	d.params, d.counters, d.channels, d.slack = p, counters, uint32(channels), 0
-	d.queuesEach = uint32(part(p.DRAMChannels*p.ChannelQueues, share*channels))
+	d.params, d.counters, d.channels, d.slack = p, counters, placesOf(channels), 0
+	d.queuesEach = placesOf(part(p.DRAMChannels*p.ChannelQueues, share*channels))
 	d.banks = 2 * uint32(part(p.DRAMChannels*rowBanks/2, share*channels))
-	d.queues = zeroed(d.queues, channels*int(d.queuesEach))
+	d.queues = zeroed(d.queues, channels*int(d.queuesEach.n))
 	if p.RowCycles > 0 {
 		d.rows = zeroed(d.rows, channels*int(d.banks))
 	}
@@ -87,17 +88,29 @@ func (d *dram) write(line uint32, amount, at int64) int64 {
 
 // transfer reserves the line's queue, and returns the cycle at which its last sector starts.
 func (d *dram) transfer(line uint32, amount, at int64, reading bool) int64 {
-	channel, run := interleave(line/2, d.channels)
-	q := &d.queues[channel*d.queuesEach+shuffle(2*run+line%2)%d.queuesEach]
+	channel, run := d.channels.interleave(line / 2)
+	var queue uint32
+	if d.queuesEach.n > 1 {
+		_, queue = d.queuesEach.divide(shuffle(2*run + line%2))
+	}
+	q := &d.queues[channel*d.queuesEach.n+queue]
 	ticks, whole := d.readTicks, d.params.ReadTicks
 	if q.reading && !reading {
 		ticks, whole = d.turnWriteTicks, d.params.TurnWriteTicks
 	}
 	q.reading = reading
-	d.counters[DRAMTicks] += int64(float64(amount) * float64(whole) / TicksPerCycle)
-	start := q.reserve(at<<tickBits-d.slack, int64(float64(amount)*float64(ticks)/TicksPerCycle))
+	d.counters[DRAMTicks] += timeFor(amount, whole)
+	start := q.reserve(at<<tickBits-d.slack, timeFor(amount, ticks))
 	last := (start + max(amount>>tickBits-1, 0)*d.burstTicks) >> tickBits
 	return max(last, d.open(channel, run, at))
+}
+
+// timeFor returns the time of an amount, given that of a sector.
+func timeFor(amount, sectorTicks int64) int64 {
+	if amount%TicksPerCycle == 0 { // only an estimate has fractions of a sector
+		return amount >> tickBits * sectorTicks
+	}
+	return int64(float64(amount) * float64(sectorTicks) / TicksPerCycle)
 }
 
 // open returns when a row is open. A row is 2 KiB: every other 256 bytes of a

@@ -55,7 +55,7 @@ func (m *Estimate) write(line uint32, sectors uint8, sent int64) int64 {
 }
 
 func (m *Estimate) pass(line uint32, sectors uint8, at int64) int64 {
-	slice, _ := interleave(line, uint32(len(m.data.slices)))
+	slice, _ := m.data.places.interleave(line)
 	return m.data.pass(slice, sectorCount(sectors), at)
 }
 

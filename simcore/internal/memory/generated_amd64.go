@@ -16,7 +16,7 @@ func init() {
 		0x2bbfe5ec64c593b1, // Shared
 	)
 	guard.Check("memory/cache.go", asmgen_cache_go,
-		0x3a1dd88d45cbe5f7, // cache
+		0xfd78c04a71c07e73, // cache
 	)
 	guard.Check("memory/l1.go", asmgen_l1_go,
 		0x5963f04c3c8ca490, // L1
@@ -29,6 +29,7 @@ func init() {
 		0x09937d7f2fdc4f1f, // Level
 		0xd3db607b05533fa7, // Route
 		0xa7b4991a39552fa1, // SharedAccess
+		0x64adef1058012571, // places
 	)
 	guard.Check("memory/window.go", asmgen_window_go,
 		0xa2715ea96bfd6bb0, // window

@@ -8,7 +8,7 @@ type L2 struct {
 	params   Params
 	turn     turn
 	tags     cache
-	setsEach uint32 // of a slice, or 0 if the slices have too few to divide them
+	setsEach places // of a slice, or 0 if the slices have too few to divide them
 	data     sliceArray
 	dram     dram
 
@@ -28,11 +28,11 @@ func (m *L2) Reset(p *Params, share int) {
 
 func (m *L2) resetTags(lines, slices int) {
 	const fewestSets = 16 // with fewer, rounding a slice to whole sets would lose too much
-	if m.setsEach = uint32(lines / slices / max(m.params.L2.Ways, 1)); m.setsEach >= fewestSets {
-		lines = int(m.setsEach) * slices * m.params.L2.Ways
-	} else {
-		m.setsEach = 0
+	m.setsEach = places{}
+	if sets := lines / slices / max(m.params.L2.Ways, 1); sets >= fewestSets {
+		m.setsEach, lines = placesOf(sets), sets*slices*m.params.L2.Ways
 	}
+	m.tags.fewestBuckets = 1 << 14 // there is only one L2
 	m.tags.reset(lines, m.params.L2)
 	m.nearCount, m.nearLines = 0, uint32(lines/2)
 }
@@ -54,7 +54,7 @@ func (m *L2) Busiest() (slice, line int64) { return m.data.busiestSlice(), m.dat
 // clean and in the far half. The copies are no part of the simulated time.
 func (m *L2) CopyIn(ranges []trace.LineRange) {
 	// What comes before the last lines that fit would only be evicted again.
-	skip := -int64(m.tags.sets * m.tags.ways)
+	skip := -int64(m.tags.sets.n * m.tags.ways)
 	for _, r := range ranges {
 		skip += int64(r.End - r.First)
 	}
@@ -72,18 +72,18 @@ func (m *L2) CopyIn(ranges []trace.LineRange) {
 }
 
 func (m *L2) sliceOf(line uint32) uint32 {
-	slice, _ := interleave(line, uint32(len(m.data.slices)))
+	slice, _ := m.data.places.interleave(line)
 	return slice
 }
 
 func (m *L2) setOf(line uint32) uint32 {
-	if m.setsEach == 0 {
-		set, _ := interleave(line, m.tags.sets)
+	if m.setsEach.n == 0 {
+		set, _ := m.tags.sets.interleave(line)
 		return set
 	}
-	slice, run := interleave(line, uint32(len(m.data.slices)))
-	set, _ := interleave(run, m.setsEach)
-	return slice*m.setsEach + set
+	slice, run := m.data.places.interleave(line)
+	set, _ := m.setsEach.interleave(run)
+	return slice*m.setsEach.n + set
 }
 
 func (m *L2) read(line uint32, sectors uint8, sent int64) (arrives, latency int64) {

@@ -144,17 +144,27 @@ func sectorCount(mask uint8) int64 { return 0x4332322132212110 >> (mask % 16 * 4
 
 const goldenRatio = 0x9e3779b9 // times 2^32
 
+// places is a number of sets, slices or channels.
+type places struct {
+	n          uint32
+	reciprocal uint64 // 2^63/n, rounded up; multiplying by it is quicker than dividing
+}
+
+func placesOf(n int) places { return places{uint32(n), (1<<63-1)/uint64(max(n, 1)) + 1} }
+
+func (p places) divide(address uint32) (quotient, remainder uint32) {
+	high, _ := bits.Mul64(2*uint64(address), p.reciprocal)
+	return uint32(high), address - uint32(high)*p.n
+}
+
 // interleave deals addresses to n places, as hardware deals lines to sets, slices
 // and channels. Each aligned run of n addresses covers all places, so contiguous
 // data spreads evenly. A hash of the run's number decides where it starts, so that
 // no stride keeps to a few places. It returns the place and the run.
-func interleave(address, n uint32) (place, run uint32) {
-	run = address / n
-	start, _ := bits.Mul32(run*goldenRatio, n)
-	if place = address%n + start; place >= n {
-		place -= n
-	}
-	return place, run
+func (p places) interleave(address uint32) (place, run uint32) {
+	run, place = p.divide(address)
+	place += uint32(uint64(run*goldenRatio) * uint64(p.n) >> 32)
+	return min(place, place-p.n), run // the difference wraps round unless the place is past the last
 }
 
 // scatter maps an address to one of n places as if at random.

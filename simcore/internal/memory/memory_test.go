@@ -168,8 +168,8 @@ func TestAtomicsOnOneLineTakeTurns(t *testing.T) {
 func TestAddressesSpreadEvenly(t *testing.T) {
 	const places, count = 75, 75 * 256
 	for name, place := range map[string]func(uint32) uint32{
-		"interleaved": func(i uint32) uint32 { p, _ := interleave(i, places); return p },
-		"strided":     func(i uint32) uint32 { p, _ := interleave(i*places*32, places); return p },
+		"interleaved": func(i uint32) uint32 { p, _ := placesOf(places).interleave(i); return p },
+		"strided":     func(i uint32) uint32 { p, _ := placesOf(places).interleave(i * places * 32); return p },
 		"shuffled":    func(i uint32) uint32 { return shuffle(i) % places },
 	} {
 		var load [places]int
@@ -195,6 +195,17 @@ func TestTheSampleHasOneLineOfEachRegionAndNests(t *testing.T) {
 		}
 		if most := slices.Max(slices.Collect(maps.Values(regions))); len(regions) != lines>>shift || most != 1 {
 			t.Errorf("shift %d samples %d regions, up to %d times", shift, len(regions), most)
+		}
+	}
+}
+
+func TestMultiplyingDividesExactly(t *testing.T) {
+	for _, n := range []uint32{1, 2, 3, 7, 75, 4096, 25_601, 1<<31 - 1} {
+		last := ^uint32(0) / n * n
+		for _, address := range []uint32{0, n - 1, n, 1<<28 + 1, last - 1, last, ^uint32(0)} {
+			if quotient, remainder := placesOf(int(n)).divide(address); quotient != address/n || remainder != address%n {
+				t.Errorf("%d over %d: got %d, remainder %d", address, n, quotient, remainder)
+			}
 		}
 	}
 }

@@ -8,8 +8,9 @@ const atomicLines = 4096
 // bandwidth, and the lines that atomics are working on.
 type sliceArray struct {
 	slices  []server
-	ticks   int64 // a sector's time in a slice
-	slack   int64 // as in dram
+	places  places // the number of them
+	ticks   int64  // a sector's time in a slice
+	slack   int64  // as in dram
 	atomics []server
 	// busiestLine is the most ticks for which atomics have held one line.
 	busiestLine int64
@@ -18,7 +19,7 @@ type sliceArray struct {
 // reset makes the array 1/share of the chip's: fewer slices, rather than slower ones.
 func (a *sliceArray) reset(p *Params, share int) {
 	a.slices = zeroed(a.slices, part(p.L2Slices, share))
-	a.slack = 0
+	a.places, a.slack = placesOf(len(a.slices)), 0
 	a.setShare(p, float64(share))
 	a.atomics, a.busiestLine = a.atomics[:0], 0
 }
@@ -40,7 +41,7 @@ func (a *sliceArray) holdLine(line uint32, ticks, at int64) int64 {
 	if len(a.atomics) == 0 { // most kernels never need the table
 		a.atomics = zeroed(a.atomics, atomicLines)
 	}
-	place, _ := interleave(line, atomicLines)
+	place, _ := placesOf(atomicLines).interleave(line)
 	s := &a.atomics[place]
 	start := s.reserve(at<<tickBits, ticks)
 	a.busiestLine = max(a.busiestLine, s.busy)

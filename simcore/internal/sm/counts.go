@@ -12,6 +12,7 @@ type counts struct {
 	queued                  [queueCount]int64
 	notSelected, inDispatch readyCycles
 	// stalled holds the schedulers' cycles without an issue, by the lowest bit of their waitCounts.
+	// The last is for those without any.
 	stalled [64 + 1]int64
 }
 

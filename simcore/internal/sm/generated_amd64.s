@@ -669,7 +669,7 @@ b72:
 	SHRQ    $8, R11
 	ANDQ    $255, R11
 	ADDQ    R11, 16(R8)                     // Shared
-	MOVQ    664(R8), R11
+	MOVQ    688(R8), R11
 	CMPQ    CX, R11
 	CMOVQGE CX, R11
 	MOVQ    96(R8), R12
@@ -679,17 +679,17 @@ b72:
 	ADDQ    DX, R10
 	ADDQ    R10, 40(R8)                     // holdBanks
 	ADDQ    R10, R11
-	MOVQ    R11, 664(R8)
-	MOVBLZX 672(R8), DX
-	MOVQ    R11, 680(R8)(DX*8)
+	MOVQ    R11, 688(R8)
+	MOVBLZX 696(R8), DX
+	MOVQ    R11, 704(R8)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R10
-	MOVB    DX, 672(R8)
+	MOVB    DX, 696(R8)
 	MOVQ    88(R8), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R10
 	MOVBLZX R10, DX
-	MOVQ    680(R8)(DX*8), DX
+	MOVQ    704(R8)(DX*8), DX
 	SUBQ    R12, R11                        // Shared
 	ADDQ    104(R8), R11
 	ADDQ    $1, DI                          // access
@@ -1646,7 +1646,7 @@ b72:
 	SHRQ    $8, R12
 	ANDQ    $255, R12
 	ADDQ    R12, 16(R9)                     // Shared
-	MOVQ    664(R9), R12
+	MOVQ    688(R9), R12
 	CMPQ    R14, R12
 	CMOVQGE R14, R12
 	MOVQ    BX, 56(SP)
@@ -1657,17 +1657,17 @@ b72:
 	ADDQ    DX, R11
 	ADDQ    R11, 40(R9)                     // holdBanks
 	ADDQ    R11, R12
-	MOVQ    R12, 664(R9)
-	MOVBLZX 672(R9), DX
-	MOVQ    R12, 680(R9)(DX*8)
+	MOVQ    R12, 688(R9)
+	MOVBLZX 696(R9), DX
+	MOVQ    R12, 704(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R11
-	MOVB    DX, 672(R9)
+	MOVB    DX, 696(R9)
 	MOVQ    88(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R11
 	MOVBLZX R11, DX
-	MOVQ    680(R9)(DX*8), DX
+	MOVQ    704(R9)(DX*8), DX
 	SUBQ    BX, R12                         // Shared
 	ADDQ    104(R9), R12
 	ADDQ    $1, R8                          // access
@@ -2830,7 +2830,7 @@ b86:
 	SHRQ    $8, R12
 	ANDQ    $255, R12
 	ADDQ    R12, 16(R9)                     // Shared
-	MOVQ    664(R9), R12
+	MOVQ    688(R9), R12
 	CMPQ    R14, R12
 	CMOVQGE R14, R12
 	MOVQ    BX, 56(SP)
@@ -2841,17 +2841,17 @@ b86:
 	ADDQ    DX, R11
 	ADDQ    R11, 40(R9)                     // holdBanks
 	ADDQ    R11, R12
-	MOVQ    R12, 664(R9)
-	MOVBLZX 672(R9), DX
-	MOVQ    R12, 680(R9)(DX*8)
+	MOVQ    R12, 688(R9)
+	MOVBLZX 696(R9), DX
+	MOVQ    R12, 704(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R11
-	MOVB    DX, 672(R9)
+	MOVB    DX, 696(R9)
 	MOVQ    88(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R11
 	MOVBLZX R11, DX
-	MOVQ    680(R9)(DX*8), DX
+	MOVQ    704(R9)(DX*8), DX
 	SUBQ    BX, R12                         // Shared
 	ADDQ    104(R9), R12
 	ADDQ    $1, R8                          // access
@@ -4266,7 +4266,7 @@ b105:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R9)                     // Shared
-	MOVQ    664(R9), R13
+	MOVQ    688(R9), R13
 	CMPQ    R11, R13
 	CMOVQGE R11, R13
 	MOVQ    96(R9), R14
@@ -4276,17 +4276,17 @@ b105:
 	ADDQ    DX, R12
 	ADDQ    R12, 40(R9)                     // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 664(R9)
-	MOVBLZX 672(R9), DX
-	MOVQ    R13, 680(R9)(DX*8)
+	MOVQ    R13, 688(R9)
+	MOVBLZX 696(R9), DX
+	MOVQ    R13, 704(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R12
-	MOVB    DX, 672(R9)
+	MOVB    DX, 696(R9)
 	MOVQ    88(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R12
 	MOVBLZX R12, DX
-	MOVQ    680(R9)(DX*8), DX
+	MOVQ    704(R9)(DX*8), DX
 	SUBQ    R14, R13                        // Shared
 	ADDQ    104(R9), R13
 	ADDQ    $1, BX                          // access
@@ -5499,7 +5499,7 @@ b75:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    664(R11), R13
+	MOVQ    688(R11), R13
 	CMPQ    R10, R13
 	CMOVQGE R10, R13
 	MOVQ    96(R11), R14
@@ -5509,17 +5509,17 @@ b75:
 	ADDQ    R8, R12
 	ADDQ    R12, 40(R11)                    // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 664(R11)
-	MOVBLZX 672(R11), R8
-	MOVQ    R13, 680(R11)(R8*8)
+	MOVQ    R13, 688(R11)
+	MOVBLZX 696(R11), R8
+	MOVQ    R13, 704(R11)(R8*8)
 	ADDQ    $1, R8
 	MOVBLZX R8, R12
-	MOVB    R8, 672(R11)
+	MOVB    R8, 696(R11)
 	MOVQ    88(R11), R8
 	MOVBLZX R8, R8
 	SUBQ    R8, R12
 	MOVBLZX R12, R8
-	MOVQ    680(R11)(R8*8), R8
+	MOVQ    704(R11)(R8*8), R8
 	SUBQ    R14, R13                        // Shared
 	ADDQ    104(R11), R13
 	ADDQ    $1, R9                          // access
@@ -6898,7 +6898,7 @@ b97:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    664(R11), R13
+	MOVQ    688(R11), R13
 	CMPQ    DI, R13
 	CMOVQGE DI, R13
 	MOVQ    96(R11), R14
@@ -6908,17 +6908,17 @@ b97:
 	ADDQ    BX, R12
 	ADDQ    R12, 40(R11)                    // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 664(R11)
-	MOVBLZX 672(R11), BX
-	MOVQ    R13, 680(R11)(BX*8)
+	MOVQ    R13, 688(R11)
+	MOVBLZX 696(R11), BX
+	MOVQ    R13, 704(R11)(BX*8)
 	ADDQ    $1, BX
 	MOVBLZX BX, R12
-	MOVB    BX, 672(R11)
+	MOVB    BX, 696(R11)
 	MOVQ    88(R11), BX
 	MOVBLZX BX, BX
 	SUBQ    BX, R12
 	MOVBLZX R12, BX
-	MOVQ    680(R11)(BX*8), BX
+	MOVQ    704(R11)(BX*8), BX
 	SUBQ    R14, R13                        // Shared
 	ADDQ    104(R11), R13
 	ADDQ    $1, R8                          // access
@@ -8830,7 +8830,7 @@ b149:
 	SHRQ    $8, BX
 	ANDQ    $255, BX
 	ADDQ    BX, 16(R14)                     // Shared
-	MOVQ    664(R14), BX
+	MOVQ    688(R14), BX
 	CMPQ    R13, BX
 	CMOVQGE R13, BX
 	MOVQ    DI, 72(SP)
@@ -8841,17 +8841,17 @@ b149:
 	ADDQ    DX, R8
 	ADDQ    R8, 40(R14)                     // holdBanks
 	ADDQ    R8, BX
-	MOVQ    BX, 664(R14)
-	MOVBLZX 672(R14), DX
-	MOVQ    BX, 680(R14)(DX*8)
+	MOVQ    BX, 688(R14)
+	MOVBLZX 696(R14), DX
+	MOVQ    BX, 704(R14)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R8
-	MOVB    DX, 672(R14)
+	MOVB    DX, 696(R14)
 	MOVQ    88(R14), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R8
 	MOVBLZX R8, DX
-	MOVQ    680(R14)(DX*8), DX
+	MOVQ    704(R14)(DX*8), DX
 	SUBQ    DI, BX                          // Shared
 	ADDQ    104(R14), BX
 	ADDQ    $1, R11                         // access

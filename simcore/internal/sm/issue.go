@@ -26,7 +26,7 @@ func (m *SM) issue(s *scheduler, g *group, w *warp, now int64) {
 
 	// Most instructions are fetched by the time that their operands are ready, and
 	// are then within the wheel's reach. The others go through advance.
-	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following.readiness), writeBack&moment(w.following.chained))
+	ready := max(at(now, 0)+moment(w.following.floor), w.scoreboard.firstWaits(&w.following.readiness), w.following.waitFor(writeBack))
 	if ready > at(now, 0)+at(reach, 0) || m.fetchMisses && m.icache.arrives[w.following.codeLine] > ready {
 		m.advance(s, w, now, 0)
 		return
@@ -78,7 +78,7 @@ func (m *SM) issueSecond(s *scheduler, w *warp, now int64) {
 	w.ready = at(now, WarpWait)
 	m.enqueue(s, s.groupOf(w), w, now-1) // so that it has waited no cycle
 	w.step(m.program.ops)
-	if m.observer != nil {
+	if m.observed {
 		m.observer.report(m, w, now)
 	}
 	m.pairing = true
@@ -113,6 +113,7 @@ func (m *SM) enqueue(s *scheduler, g *group, w *warp, now int64) {
 	queue := w.following.queue % queueCount
 	g.queues[queue] |= w.bit
 	w.pipeline = s.pipes[queue]
+	// Were this passed in, Go's compiler would compute its maximum with branches, as it does for any index.
 	ready := w.ready
 	m.counts.waited[ready&reasonMask] += int64(ready>>reasonBits) - (now + 1)
 	w.waiting = oneWaiting[ready&reasonMask]

@@ -6,13 +6,15 @@ package sm
 type pipeline uint8
 
 func poolOf(u Unit) pipeline { return pipeline(u) }
+
 func pipelineOf(scheduler int, u Unit) pipeline {
 	return pipeline(1+scheduler)*pipeline(UnitCount) + pipeline(u)
 }
 
 func (p pipeline) unit() Unit { return Unit(p) % UnitCount }
 
-// pipelines holds the state of all of an SM's pipelines.
+// pipelines holds the state of all of an SM's pipelines. Members lies where it does since
+// the host would confuse free with busy if they were exactly 4 KiB apart.
 type pipelines struct {
 	free    [256]int64                // the cycle from which each takes another instruction
 	started [256]int64                // the cycle in which its latest instruction started

@@ -68,6 +68,8 @@ func (m *SM) visit(s *scheduler, now int64) (again schedulerSet) {
 	if m.dispatchDelay {
 		m.chargeDispatchStall(s, now)
 	}
+
+	// Find the warps that can issue.
 	eligible := m.eligible(s, &s.groups[0], now)
 	s.view.Eligible[0] = eligible
 	if m.groups > 1 {
@@ -80,6 +82,7 @@ func (m *SM) visit(s *scheduler, now int64) (again schedulerSet) {
 		return 0
 	}
 
+	// The policy chooses one, unless the scheduler has already paid for a switch.
 	position := s.view.Last
 	if !m.dispatchDelay || !s.dispatch.switching {
 		s.view.Cycle = now
@@ -100,6 +103,7 @@ func (m *SM) visit(s *scheduler, now int64) (again schedulerSet) {
 		return 0
 	}
 
+	// That warp issues, and the other eligible ones are not selected.
 	g.ready ^= w.bit
 	s.view.Last, s.view.LastIsRunning = position, true
 	s.since, s.held = now+1, 0
@@ -113,6 +117,7 @@ func (m *SM) visit(s *scheduler, now int64) (again schedulerSet) {
 	}
 	m.issue(s, g, w, now)
 
+	// Warps that are still ready need a visit as soon as one of them may issue.
 	if (m.dispatchDelay && s.dispatch.free > now+1 || m.operandCollectors && s.collectors[0] > now+1) && m.holdEarly(s, now+1) {
 		return 0
 	}

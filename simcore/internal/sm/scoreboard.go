@@ -32,6 +32,10 @@ func (b *scoreboard) firstWaits(o *readiness) moment {
 	return max(b[o.waits[0]%trace.Slots], b[o.waits[1]%trace.Slots])
 }
 
+// waitFor returns the write-back of the instruction just before an op, if the op needs
+// its result, and otherwise 0. That is quicker than reading it from the scoreboard.
+func (o *readiness) waitFor(writeBack moment) moment { return writeBack & moment(o.chained) }
+
 // allWaits returns when the results in a mask of slots are ready.
 func (b *scoreboard) allWaits(slots uint64) (ready moment) {
 	for ; slots != 0; slots &= slots - 1 {

@@ -11,7 +11,8 @@
 //	barrier     parks its warp
 //	scoreboard  takes the cycle of its write-back
 //
-// issue.go is that path in order, and the place to start reading.
+// Start reading at visit in scheduler.go, which chooses a warp, and go on to issue.go,
+// which is the rest of that path in order. Each unit's test has timelines to check by hand.
 //
 // # Generated code
 //
@@ -58,7 +59,7 @@ type SM struct {
 	// schedulers lists them twice, so that a round can start at any, and has a spare
 	// entry for the look past a round's last.
 	schedulers [2*MaxSchedulers + 1]*scheduler
-	allWarps   []warp
+	allWarps   []warp // in one piece, so that they spread evenly over the host's cache
 	icache     icache
 	memory     *memory.L1
 	observer   *observer
@@ -104,7 +105,8 @@ func (m *SM) Run(until int64) (next int64) {
 	}
 }
 
-// loop is visitUntilStop, or its translation into assembly.
+// loop is visitUntilStop, or its translation into assembly. That has a variant for each
+// line below, and a last one that serves any SM.
 //
 //asmgen:translate
 //asmgen:variant observed=false groups=1 dispatchDelay=false manyTracks=false operandCollectors=false
@@ -117,14 +119,15 @@ var loop = (*SM).visitUntilStop
 
 // visitUntilStop makes the visits before the stop, which they may bring forward,
 // and returns the cycle of the next.
+//
+// The host often mispredicts where a cycle's turns end. To shorten its recovery, each
+// scheduler is loaded a turn ahead, and each cycle's round is worked out a cycle ahead.
 func (m *SM) visitUntilStop() int64 {
 	now := m.wheel.next(m.now)
-	due, order := m.wheel.take(now), round(now, m.params.Schedulers)
+	due, round := m.wheel.take(now), m.roundOf(now)
 	for now < m.stop {
-		turns := uint64(due) & order
-		due, order = 0, round(now+1, m.params.Schedulers)
-		// Loading each scheduler a turn ahead shortens the host's recovery from a
-		// mispredicted end of this loop.
+		turns := uint64(due) & round
+		due, round = 0, m.roundOf(now+1)
 		next := m.schedulers[bits.TrailingZeros32(uint32(turns))]
 		for {
 			s := next
@@ -140,16 +143,16 @@ func (m *SM) visitUntilStop() int64 {
 		due |= m.wheel.take(now)
 		if due == 0 {
 			now = m.wheel.next(now)
-			due, order = m.wheel.take(now), round(now, m.params.Schedulers)
+			due, round = m.wheel.take(now), m.roundOf(now)
 		}
 	}
 	m.wheel.visitIfAny(uint64(due), now, due)
 	return now
 }
 
-// round returns the schedulers that are due as indices into SM.schedulers, in the order of their turns.
-func round(cycle int64, schedulers int) uint64 {
-	return (math.MaxUint16 << (firstScheduler(cycle, schedulers) % 64))
+// roundOf returns the indices into SM.schedulers that give each one turn in a cycle, as a mask.
+func (m *SM) roundOf(cycle int64) uint64 {
+	return (1<<MaxSchedulers - 1) << (firstScheduler(cycle, m.params.Schedulers) % 64)
 }
 
 // firstScheduler returns the scheduler that goes first in a cycle. Hashing the

@@ -33,11 +33,11 @@ func randomDesign(r *rand.Rand) *design {
 
 func randomProgram(r *rand.Rand) string {
 	names := strings.Fields("add add fma fma sin dadd nop ld lds lds*3 st sts fence bar skip")
-	program := "add"
+	program := []string{"add"}
 	for range r.IntN(30) {
-		program += fmt.Sprintf("; %s %c=%s", names[r.IntN(len(names))], 'a'+r.IntN(6), "abcdef"[r.IntN(7):])
+		program = append(program, fmt.Sprintf("%s %c=%s", names[r.IntN(len(names))], 'a'+r.IntN(6), "abcdef"[r.IntN(7):]))
 	}
-	return program
+	return strings.Join(program, ";")
 }
 
 func TestTheGeneratedLoopGivesTheBitsOfItsSource(t *testing.T) {

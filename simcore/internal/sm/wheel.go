@@ -17,8 +17,8 @@ type schedulerSet uint32
 type wheel struct {
 	occupied [horizon / 64]uint64  // a bit for each cycle with a visit
 	due      [horizon]schedulerSet // the schedulers to visit
-	first    track
 	tracks   []*track
+	first    track // of them
 }
 
 // track holds, by cycle, a bit for each warp that wakes. Schedulers with few warps
@@ -55,7 +55,7 @@ func (w *wheel) visitAt(cycle int64, scheduler schedulerSet) {
 	w.occupied[i/64] |= 1 << (i % 64)
 }
 
-// cancel takes back a scheduler's visit in the next cycle, which take is sure to be asked for.
+// cancel takes back a scheduler's visit in the next cycle. The cycle stays occupied until it is taken.
 func (w *wheel) cancel(cycle int64, scheduler schedulerSet) { w.due[uint(cycle)%horizon] &^= scheduler }
 
 // visitIfAny is visitAt if a mask has any warp. It has no branch.
