@@ -67,7 +67,7 @@ func init() {
 		0x6e99a0bde3e42e70, // firstFree
 	)
 	guard.Check("sm/issue.go", asmgen_issue_go,
-		0x0fcf24a96ce7f339, // issue
+		0x7d32b4397b4b182f, // issue
 		0x6a80dc712cd537b1, // enqueue
 		0x394420706e04eb14, // dequeue
 	)
@@ -101,13 +101,14 @@ func init() {
 		0xa34ada0a694fa7e3, // scoreboard
 		0x21c30bd460cea135, // post
 		0x8b595561f6db4bb0, // firstWaits
+		0xac5519ad02a205ee, // waitFor
 	)
 	guard.Check("sm/sm.go", asmgen_sm_go,
 		0x071f66260aec92eb, // Never
 		0xd6f09792fa6e762e, // SM
 		0xb82d00316a2f8b8f, // loop
-		0x9d5d726866c12848, // visitUntilStop
-		0x3a04d945178ea352, // round
+		0x9606be4f17dc223d, // visitUntilStop
+		0xeb9e28b84edbd2a5, // roundOf
 		0x1ad1d1aa43a30135, // firstScheduler
 	)
 	guard.Check("sm/stalls.go", asmgen_stalls_go,
@@ -127,7 +128,7 @@ func init() {
 	guard.Check("sm/wheel.go", asmgen_wheel_go,
 		0x5db3b56827695c66, // horizon
 		0x8b14aed6fbafeb2f, // schedulerSet
-		0x9f34a49ed3689d7b, // wheel
+		0x9eb4e349e485ebcc, // wheel
 		0x858f16a0edf0bbce, // track
 		0x2dd1bbb3fb0113e7, // visitAt
 		0xe84ad762f8f55a19, // cancel

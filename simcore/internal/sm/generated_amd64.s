@@ -51,7 +51,7 @@ b5:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 
 b6:
@@ -66,7 +66,7 @@ b7:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
 	MOVQ    856(AX)(SI*8), SI
@@ -78,11 +78,11 @@ b8:
 	MOVQ    856(AX)(R8*8), R8
 	MOVQ    CX, R9                          // wake
 	ANDQ    $4095, R9
-	MOVQ    18888(AX)(R9*8), R10
+	MOVQ    18912(AX)(R9*8), R10
 	MOVQ    304(SI), R11
 	ANDQ    R10, R11
 	XORQ    R11, R10
-	MOVQ    R10, 18888(AX)(R9*8)
+	MOVQ    R10, 18912(AX)(R9*8)
 	MOVQ    296(SI), R9
 	SHRXQ   R9, R11, R9
 	ORQ     152(SI), R9
@@ -727,9 +727,9 @@ b78:
 	MOVQ    152(BX)(R11*8), R11
 	CMPQ    R10, R11
 	CMOVQLT R11, R10
-	MOVBQSX 18(BX), R11                     // issue
+	MOVBQSX 18(BX), R11                     // waitFor
 	ANDQ    R11, DX
-	CMPQ    R8, R10
+	CMPQ    R8, R10                         // issue
 	CMOVQLT R10, R8
 	CMPQ    R8, DX
 	CMOVQLT DX, R8
@@ -771,7 +771,7 @@ b82:
 	MOVQ    R8, DX                          // sleep
 	ANDQ    $4095, DX
 	MOVQ    72(BX), DI
-	ORQ     DI, 18888(AX)(DX*8)
+	ORQ     DI, 18912(AX)(DX*8)
 	MOVL    24(SI), DI
 	ORL     DI, 2504(AX)(DX*4)              // visitAt
 	SHRQ    $6, DX
@@ -869,7 +869,7 @@ b91:
 	SHRQ    $32, AX
 	IMULQ   16(SI), AX
 	SHRQ    $32, AX
-	MOVQ    $65535, DX                      // round
+	MOVQ    $65535, DX                      // roundOf
 	SHLXQ   AX, DX, DX
 	MOVQ    SI, AX
 	JMP     b6
@@ -1085,7 +1085,7 @@ b5:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 
 b6:
@@ -1100,7 +1100,7 @@ b7:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
 	MOVQ    856(AX)(SI*8), SI
@@ -1112,11 +1112,11 @@ b8:
 	MOVQ    856(AX)(R8*8), R8
 	MOVQ    CX, R9                          // wake
 	ANDQ    $4095, R9
-	MOVQ    18888(AX)(R9*8), R10
+	MOVQ    18912(AX)(R9*8), R10
 	MOVQ    304(SI), R11
 	ANDQ    R10, R11
 	XORQ    R11, R10
-	MOVQ    R10, 18888(AX)(R9*8)
+	MOVQ    R10, 18912(AX)(R9*8)
 	MOVQ    296(SI), R9
 	SHRXQ   R9, R11, R9
 	ORQ     152(SI), R9
@@ -1706,9 +1706,9 @@ b78:
 	MOVQ    152(R10)(R12*8), R12
 	CMPQ    R11, R12
 	CMOVQLT R12, R11
-	MOVBQSX 18(R10), R12                    // issue
+	MOVBQSX 18(R10), R12                    // waitFor
 	ANDQ    R12, DX
-	CMPQ    R9, R11
+	CMPQ    R9, R11                         // issue
 	CMOVQLT R11, R9
 	CMPQ    R9, DX
 	CMOVQLT DX, R9
@@ -1738,7 +1738,7 @@ b80:
 	MOVQ    R9, DX                          // sleep
 	ANDQ    $4095, DX
 	MOVQ    72(R10), R8
-	ORQ     R8, 18888(AX)(DX*8)
+	ORQ     R8, 18912(AX)(DX*8)
 	MOVL    24(SI), R8
 	ORL     R8, 2504(AX)(DX*4)              // visitAt
 	SHRQ    $6, DX
@@ -1771,11 +1771,11 @@ b81:
 
 b82:
 	ANDQ    $4095, R8                       // wake
-	MOVQ    18888(AX)(R8*8), R9
+	MOVQ    18912(AX)(R8*8), R9
 	MOVQ    304(SI), R10
 	ANDQ    R9, R10
 	XORQ    R10, R9
-	MOVQ    R9, 18888(AX)(R8*8)
+	MOVQ    R9, 18912(AX)(R8*8)
 	MOVQ    296(SI), R9
 	SHRXQ   R9, R10, R9
 	ORQ     152(SI), R9
@@ -1888,7 +1888,7 @@ b92:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
@@ -2118,7 +2118,7 @@ b5:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 
 b6:
@@ -2133,7 +2133,7 @@ b7:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
 	MOVQ    856(AX)(SI*8), SI
@@ -2151,7 +2151,7 @@ b9:
 	JMP     b11
 
 b10:
-	LEAQ    18888(AX), R9                   // trackOf
+	LEAQ    18912(AX), R9                   // trackOf
 
 b11:
 	MOVQ    CX, R10                         // wake
@@ -2890,9 +2890,9 @@ b92:
 	MOVQ    152(R10)(R12*8), R12
 	CMPQ    R11, R12
 	CMOVQLT R12, R11
-	MOVBQSX 18(R10), R12                    // issue
+	MOVBQSX 18(R10), R12                    // waitFor
 	ANDQ    R12, DX
-	CMPQ    R9, R11
+	CMPQ    R9, R11                         // issue
 	CMOVQLT R11, R9
 	CMPQ    R9, DX
 	CMOVQLT DX, R9
@@ -2939,7 +2939,7 @@ b97:
 	JMP     b99
 
 b98:
-	LEAQ    18888(AX), DX                   // trackOf
+	LEAQ    18912(AX), DX                   // trackOf
 
 b99:
 	MOVQ    R9, R8                          // sleep
@@ -2990,7 +2990,7 @@ b103:
 	JMP     b105
 
 b104:
-	LEAQ    18888(AX), R10                  // trackOf
+	LEAQ    18912(AX), R10                  // trackOf
 
 b105:
 	ANDQ    $4095, R9                       // wake
@@ -3182,7 +3182,7 @@ b120:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
@@ -3421,7 +3421,7 @@ b5:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 
 b6:
@@ -3436,7 +3436,7 @@ b7:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
 	MOVQ    856(AX)(SI*8), SI
@@ -3477,7 +3477,7 @@ b9:
 	JMP     b11
 
 b10:
-	LEAQ    18888(AX), DX                   // trackOf
+	LEAQ    18912(AX), DX                   // trackOf
 
 b11:
 	MOVQ    CX, R11                         // wake
@@ -4324,9 +4324,9 @@ b111:
 	MOVQ    152(R8)(R12*8), R12
 	CMPQ    R11, R12
 	CMOVQLT R12, R11
-	MOVBQSX 18(R8), R12                     // issue
+	MOVBQSX 18(R8), R12                     // waitFor
 	ANDQ    R12, DX
-	CMPQ    R9, R11
+	CMPQ    R9, R11                         // issue
 	CMOVQLT R11, R9
 	CMPQ    R9, DX
 	CMOVQLT DX, R9
@@ -4373,7 +4373,7 @@ b116:
 	JMP     b118
 
 b117:
-	LEAQ    18888(AX), DX                   // trackOf
+	LEAQ    18912(AX), DX                   // trackOf
 
 b118:
 	MOVQ    R9, BX                          // sleep
@@ -4427,7 +4427,7 @@ b123:
 	JMP     b125
 
 b124:
-	LEAQ    18888(AX), R8                   // trackOf
+	LEAQ    18912(AX), R8                   // trackOf
 
 b125:
 	MOVQ    BX, R9                          // wake
@@ -4635,7 +4635,7 @@ b144:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
@@ -4863,7 +4863,7 @@ b5:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 
 b6:
@@ -4878,7 +4878,7 @@ b7:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
 	MOVQ    856(AX)(SI*8), SI
@@ -5557,9 +5557,9 @@ b81:
 	MOVQ    152(BX)(R12*8), R12
 	CMPQ    R11, R12
 	CMOVQLT R12, R11
-	MOVBQSX 18(BX), R12                     // issue
+	MOVBQSX 18(BX), R12                     // waitFor
 	ANDQ    R12, R8
-	CMPQ    R10, R11
+	CMPQ    R10, R11                        // issue
 	CMOVQLT R11, R10
 	CMPQ    R10, R8
 	CMOVQLT R8, R10
@@ -5771,7 +5771,7 @@ b97:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
@@ -5971,7 +5971,7 @@ b5:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 
 b6:
@@ -5986,7 +5986,7 @@ b7:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
 	MOVQ    856(AX)(SI*8), SI
@@ -6956,9 +6956,9 @@ b103:
 	MOVQ    152(R9)(R12*8), R12
 	CMPQ    R11, R12
 	CMOVQLT R12, R11
-	MOVBQSX 18(R9), R12                     // issue
+	MOVBQSX 18(R9), R12                     // waitFor
 	ANDQ    R12, BX
-	CMPQ    R8, R11
+	CMPQ    R8, R11                         // issue
 	CMOVQLT R11, R8
 	CMPQ    R8, BX
 	CMOVQLT BX, R8
@@ -7309,7 +7309,7 @@ b128:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
@@ -7531,7 +7531,7 @@ b5:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 
 b6:
@@ -7546,7 +7546,7 @@ b7:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
 	MOVQ    856(AX)(SI*8), SI
@@ -7607,7 +7607,7 @@ b14:
 	JMP     b16
 
 b15:
-	LEAQ    18888(AX), R9                   // trackOf
+	LEAQ    18912(AX), R9                   // trackOf
 
 b16:
 	MOVQ    CX, R10                         // wake
@@ -7735,7 +7735,7 @@ b26:
 	JMP     b28
 
 b27:
-	LEAQ    18888(AX), R13                  // trackOf
+	LEAQ    18912(AX), R13                  // trackOf
 
 b28:
 	MOVQ    CX, R14                         // wake
@@ -8893,9 +8893,9 @@ b155:
 	MOVQ    152(R10)(R8*8), R8
 	CMPQ    R14, R8
 	CMOVQLT R8, R14
-	MOVBQSX 18(R10), R8                     // issue
+	MOVBQSX 18(R10), R8                     // waitFor
 	ANDQ    R8, DX
-	CMPQ    R13, R14
+	CMPQ    R13, R14                        // issue
 	CMOVQLT R14, R13
 	CMPQ    R13, DX
 	CMOVQLT DX, R13
@@ -8942,7 +8942,7 @@ b160:
 	JMP     b162
 
 b161:
-	LEAQ    18888(AX), DX                   // trackOf
+	LEAQ    18912(AX), DX                   // trackOf
 
 b162:
 	MOVQ    R13, R8                         // sleep
@@ -9013,7 +9013,7 @@ b169:
 	JMP     b171
 
 b170:
-	LEAQ    18888(AX), R13                  // trackOf
+	LEAQ    18912(AX), R13                  // trackOf
 
 b171:
 	MOVQ    DX, R14                         // wake
@@ -9295,7 +9295,7 @@ b196:
 	SHRQ    $32, DX
 	IMULQ   16(AX), DX
 	SHRQ    $32, DX
-	MOVQ    $65535, SI                      // round
+	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
