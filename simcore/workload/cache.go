@@ -3,6 +3,7 @@ package workload
 import (
 	"container/list"
 	"context"
+	"runtime"
 	"sync"
 
 	"github.com/smfarm/smfarm/internal/input"
@@ -13,6 +14,9 @@ const (
 	defaultMemoryBudget = 192 << 20
 	// alwaysKept entries stay whatever their size: a trace, and the one that it was derived from.
 	alwaysKept = 2
+	// collectAfterBytes of evicted traces, the garbage collector is run. Left alone, it would let
+	// the heap grow to twice the budget; and it takes far less time than building those traces did.
+	collectAfterBytes = 16 << 20
 	// entryBytes is charged for every entry, so that the small ones are bounded too.
 	entryBytes = 1 << 10
 )
@@ -34,6 +38,7 @@ func SetMemoryBudget(bytes int64) {
 type memoryCache struct {
 	mu            sync.Mutex
 	budget, bytes int64
+	evicted       int64 // bytes, since it last ran the garbage collector
 	entries       map[cacheKey]*cacheEntry
 	byUse         list.List // of the finished entries, the latest first
 }
@@ -110,20 +115,27 @@ func (c *memoryCache) finish(e *cacheEntry) {
 		e.bytes += e.value.Bytes()
 	}
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	defer close(e.done)
 	if e.value == nil && !input.IsBad(e.err) {
 		delete(c.entries, e.key)
-		return
+	} else {
+		e.place, c.bytes = c.byUse.PushFront(e), c.bytes+e.bytes
+		c.evict()
 	}
-	e.place, c.bytes = c.byUse.PushFront(e), c.bytes+e.bytes
-	c.evict()
+	collect := c.evicted >= collectAfterBytes
+	if collect {
+		c.evicted = 0
+	}
+	c.mu.Unlock()
+	close(e.done)
+	if collect {
+		runtime.GC()
+	}
 }
 
 func (c *memoryCache) evict() {
 	for c.bytes > c.budget && c.byUse.Len() > alwaysKept {
 		e := c.byUse.Remove(c.byUse.Back()).(*cacheEntry)
-		c.bytes -= e.bytes
+		c.bytes, c.evicted = c.bytes-e.bytes, c.evicted+e.bytes
 		delete(c.entries, e.key)
 	}
 }
