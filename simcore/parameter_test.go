@@ -50,7 +50,7 @@ func witnesses() map[string]witness {
 	barriers.body = body(free(trace.Barrier), free(trace.Barrier), chain(trace.SFU, 0))
 	barriers.trips, barriers.loop, barriers.registers, barriers.shared, barriers.warps = 16, true, 0, 0, 1
 	storesThenWork := probe{body: append(slices.Repeat(body(free(trace.Store)), 64), slices.Repeat(body(chain(trace.SFU, 0)), 200)...), laneStride: 4}
-	large := probe{body: body(chain(trace.Load, 0), chain(trace.FP32, 0)), trips: 50, warps: 8, blocks: 1500, chip: true, loop: true}
+	large := probe{body: body(chain(trace.Load, 0), chain(trace.FP32, 0)), trips: 50, warps: 8, blocks: 5500, chip: true, loop: true}
 	twoLaps := func(p probe) probe { // the second lap goes back the way that the first came
 		p.address = func(_, _, n int) uint64 { return uint64(min(n, p.trips-1-n)) * trace.LineBytes }
 		return p
@@ -171,7 +171,7 @@ func witnesses() map[string]witness {
 		"dram_write_cost":     {value: "4", probe: copying},
 
 		"fidelity":     {value: "exact", probe: large},
-		"sample_scale": {value: "4", probe: large},
+		"sample_scale": {value: "2", probe: large},
 		"cycle_limit":  {value: "10", probe: stream},
 	}
 }

@@ -27,9 +27,12 @@ func usageOf(t *trace.Trace) (u usage) {
 	return u
 }
 
-// smallWork is the most warp instructions that the sampled fidelity times without a
-// shortcut, and about what it times of any larger workload.
-const smallWork = 1 << 20
+// At a sample_scale of 1, the sampled fidelity takes no shortcut up to smallWork warp
+// instructions, and times about sampleWork of any larger workload.
+const (
+	smallWork  = 1 << 22
+	sampleWork = 1 << 20
+)
 
 // resolve sets the parameters that a trace can feel, and returns why it cannot run if it cannot.
 func resolve(p *chip.Params, c *Config, t *trace.Trace) (infeasible string) {
@@ -46,8 +49,8 @@ func resolve(p *chip.Params, c *Config, t *trace.Trace) (infeasible string) {
 	if len(t.Launches) > 1 {
 		p.NextLaunch = int64(c.KernelLaunchCycles)
 	}
-	if work := smallWork * int64(c.SampleScale); c.Fidelity == Sampled && t.Instructions() > work {
-		p.SampleWork = work
+	if scale := int64(c.SampleScale); c.Fidelity == Sampled && t.Instructions() > scale*smallWork {
+		p.SampleWork = scale * sampleWork
 	}
 	return resolveSM(&p.SM, c, t, &used)
 }

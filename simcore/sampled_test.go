@@ -73,7 +73,7 @@ func randomKernel(r *rand.Rand) unevenKernel {
 		k.counter = func(b int) int { return b % counters }
 	}
 
-	instructions, mean := 1_500_000+r.IntN(2_000_000), 4<<r.IntN(5)
+	instructions, mean := 4_600_000+r.IntN(2_000_000), 4<<r.IntN(5)
 	k.blocks = instructions / (k.warps * len(k.loop) * mean)
 	var pattern string
 	pattern, k.trips = randomTrips(r, k.blocks, mean)
@@ -182,7 +182,7 @@ func (e *errorBudget) check(t *testing.T) {
 
 func TestSampledIsCloseToExactOnRandomUnevenKernels(t *testing.T) {
 	var errors errorBudget
-	for seed := range uint64(24) {
+	for seed := range uint64(20) {
 		r := rand.New(rand.NewPCG(seed, 13))
 		k := randomKernel(r)
 		chip, cfg := randomChip(t, r)

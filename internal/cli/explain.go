@@ -16,8 +16,9 @@ func newExplainCommand(a *app) *cobra.Command {
 		Use:   "explain WORKLOAD",
 		Short: "Name a design's bottleneck, and rank changes by simulating them",
 		Long: `Name what bounds a workload on one design: latency, bandwidth, issue, bank conflicts,
-divergence or barriers. Show the stalls, the roofline position, the occupancy limiter and
-the hottest source lines, then simulate changes to the design and rank them.`,
+divergence, barriers, imbalance between SMs, the tail or atomic contention. Show the time by
+kernel, the stalls, the roofline position, the occupancy limiter and the hottest source
+lines, then simulate changes to the design and rank them.`,
 		Example: `  smfarm explain saxpy
   smfarm explain saxpy --preset a100 --set warp_slots=16 --json`,
 		Args: cobra.ExactArgs(1),
@@ -55,7 +56,19 @@ func (a *app) explain(ctx context.Context, ref string, f *subjectFlags) error {
 	t.row("run", fmt.Sprintf("%s on %s: %s cycles at an ipc of %s%s", r.Workload, design.Label, count(r.Cycles), number(r.IPC), marks(r)))
 	t.row("roofline", rooflineText(e.Roofline))
 	t.row("occupancy", occupancyText(r))
-	return errors.Join(t.flush(), a.printStalls(r), a.printSites(e.Lines, r), a.printWhatIfs(e.WhatIfs))
+	return errors.Join(t.flush(), a.printKernels(e.Kernels), a.printStalls(r), a.printSites(e.Lines, r), a.printWhatIfs(e.WhatIfs))
+}
+
+func (a *app) printKernels(kernels []explain.KernelShare) error {
+	if len(kernels) < 2 {
+		return nil
+	}
+	a.printf("\n")
+	t := newTable(a.stdout, "Kernel", "share", "cycles", "launches")
+	for _, k := range kernels {
+		t.row("  "+k.Kernel, percent(k.Share), count(k.Cycles), count(k.Count))
+	}
+	return t.flush()
 }
 
 func rooflineText(r explain.Roofline) string {

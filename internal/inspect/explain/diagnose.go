@@ -19,6 +19,9 @@ const (
 	BankConflicts Cause = "bank conflicts"
 	Divergence    Cause = "divergence"
 	Barriers      Cause = "barriers"
+	Imbalance     Cause = "imbalance"
+	Tail          Cause = "tail"
+	Atomics       Cause = "atomic contention"
 )
 
 // A Diagnosis names the bottleneck, and gives the evidence in a sentence.
@@ -43,31 +46,36 @@ const (
 	inUse = 0.2
 )
 
-// A suspect is a diagnosis with the share of capacity or time that supports it.
-type suspect struct {
+// A candidate is a diagnosis with the share of capacity or time that supports it.
+type candidate struct {
 	weight float64
 	Diagnosis
 }
 
-func suspectf(weight float64, cause Cause, format string, args ...any) suspect {
-	return suspect{weight, Diagnosis{cause, fmt.Sprintf(format, args...)}}
+func candidatef(weight float64, cause Cause, format string, args ...any) candidate {
+	return candidate{weight, Diagnosis{cause, fmt.Sprintf(format, args...)}}
 }
 
-func heaviest(suspects ...suspect) suspect {
-	return slices.MaxFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.weight, b.weight) })
+func heaviest(candidates ...candidate) candidate {
+	return slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.weight, b.weight) })
 }
 
-// diagnose blames a saturated resource if there is one, because warps then wait
-// whatever the latencies are. Otherwise it blames what warps wait for most.
+// diagnose looks at the chip first, and then at the SM that finishes last. There it blames
+// a saturated resource if there is one, because warps then wait whatever the latencies
+// are. Otherwise it blames what warps wait for most.
 func diagnose(o *observation) Diagnosis {
+	if d, found := o.chipCause(); found {
+		return d
+	}
 	busiest, barriers := o.busiestResource(), o.barriers()
+	busiest.weight /= o.running
 	if busiest.weight < saturated {
 		return o.longestWait().Diagnosis
 	}
 	// Frequent barriers keep an SM fairly busy, yet they are why it is not full.
 	u := &o.Utilization
 	ordinaryWork := busiest.Bottleneck == Issue || busiest.Bottleneck == Bandwidth && max(u.DRAM, u.L2) < saturated
-	if ordinaryWork && max(u.Issue, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor, u.LSU, u.Banks) < full && barriers.weight >= synchronized {
+	if ordinaryWork && max(u.Issue, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor, u.LSU, u.Banks) < full*o.running && barriers.weight >= synchronized {
 		return barriers.Diagnosis
 	}
 	return busiest.Diagnosis
@@ -82,28 +90,28 @@ func (o *observation) time(reasons ...simcore.WarpStall) float64 {
 	return share(cycles, o.WarpStalls.Total())
 }
 
-func (o *observation) barriers() suspect {
+func (o *observation) barriers() candidate {
 	weight := o.time(simcore.WarpBarrier)
-	return suspectf(weight, Barriers, "warps spend %.0f%% of their time at barriers, waiting for the slowest of their block", 100*weight)
+	return candidatef(weight, Barriers, "warps spend %.0f%% of their time at barriers, waiting for the slowest of their block", 100*weight)
 }
 
-func (o *observation) busiestResource() suspect {
+func (o *observation) busiestResource() candidate {
 	u, stalls := &o.Utilization, &o.Stalls
 	issuing := share(stalls[simcore.Issued]+stalls[simcore.StallDispatch]+stalls[simcore.StallMathPipe], stalls.Total())
 	// No data flows until the first block is launched and its first load is back.
 	// In a short kernel that is much of the time, and would hide a full bus.
-	flowing := max(0.5, 1-float64(o.Config.BlockLaunchCycles+o.Config.DRAMLatency)/float64(o.Cycles))
+	flowing := max(0.5, 1-float64(o.Config.BlockLaunchCycles+o.Config.DRAMLatency)/(o.running*float64(o.Cycles)))
 	return heaviest(
-		suspectf(u.DRAM/flowing, Bandwidth, "DRAM is %.0f%% busy, moving %.0f GB/s", 100*u.DRAM, o.ChipDRAMGBps),
-		suspectf(u.L2/flowing, Bandwidth, "the path from L2 is %.0f%% busy", 100*u.L2),
+		candidatef(u.DRAM/flowing, Bandwidth, "DRAM is %.0f%% busy, moving %.0f GB/s", 100*u.DRAM, o.ChipDRAMGBps),
+		candidatef(u.L2/flowing, Bandwidth, "the path from L2 is %.0f%% busy", 100*u.L2),
 		o.banks(max(u.Banks, u.LSU)),
 		o.issue(max(issuing, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor)),
 	)
 }
 
-func (o *observation) longestWait() suspect {
-	latency := func(weight float64, of string) suspect {
-		return suspectf(weight, Latency, "warps spend %.0f%% of their time waiting for %s, and %.3g resident warps are too few to hide it",
+func (o *observation) longestWait() candidate {
+	latency := func(weight float64, of string) candidate {
+		return candidatef(weight, Latency, "warps spend %.0f%% of their time waiting for %s, and %.3g resident warps are too few to hide it",
 			100*weight, of, o.ResidentWarps)
 	}
 
@@ -125,36 +133,36 @@ func (o *observation) longestWait() suspect {
 		queued, shared, running, o.barriers(),
 		latency(o.time(simcore.WarpLongScoreboard, simcore.WarpMembar, simcore.WarpDrain), "memory"),
 		latency(o.time(simcore.WarpMisc), "the launch of their short-lived blocks"),
-		suspectf(throttled, Bandwidth, "warps spend %.0f%% of their time waiting for room in the memory queues", 100*throttled),
+		candidatef(throttled, Bandwidth, "warps spend %.0f%% of their time waiting for room in the memory queues", 100*throttled),
 	)
 }
 
-// issue is the suspect when instructions themselves take the time.
-func (o *observation) issue(weight float64) suspect {
+// issue is the candidate when instructions themselves take the time.
+func (o *observation) issue(weight float64) candidate {
 	if o.converged < diverged {
-		return suspectf(weight, Divergence, "only %.0f%% of a warp's threads execute its average instruction, so its paths run one after another",
+		return candidatef(weight, Divergence, "only %.0f%% of a warp's threads execute its average instruction, so its paths run one after another",
 			100*o.converged)
 	}
 	u := &o.Utilization
 	unit := heaviest(
-		suspectf(u.FP32, Issue, "fp32"), suspectf(u.Int, Issue, "integer"), suspectf(u.FP64, Issue, "fp64"),
-		suspectf(u.SFU, Issue, "special-function"), suspectf(u.Tensor, Issue, "tensor"), suspectf(u.Branch, Issue, "branch"),
+		candidatef(u.FP32, Issue, "fp32"), candidatef(u.Int, Issue, "integer"), candidatef(u.FP64, Issue, "fp64"),
+		candidatef(u.SFU, Issue, "special-function"), candidatef(u.Tensor, Issue, "tensor"), candidatef(u.Branch, Issue, "branch"),
 	)
-	return suspectf(weight, Issue, "the schedulers use %.0f%% of their slots, and the %s pipelines are %.0f%% busy",
+	return candidatef(weight, Issue, "the schedulers use %.0f%% of their slots, and the %s pipelines are %.0f%% busy",
 		100*u.Issue, unit.Why, 100*unit.weight)
 }
 
-// banks is the suspect when shared memory and L1 take the time.
-func (o *observation) banks(weight float64) suspect {
+// banks is the candidate when shared memory and L1 take the time.
+func (o *observation) banks(weight float64) candidate {
 	e, busy := &o.Events, 100*max(o.Utilization.Banks, o.Utilization.LSU)
 	switch {
 	case o.conflictShare() >= conflicted:
-		return suspectf(weight, BankConflicts, "a shared-memory access takes %.3g passes through the banks where %.3g would do",
+		return candidatef(weight, BankConflicts, "a shared-memory access takes %.3g passes through the banks where %.3g would do",
 			e.SharedPasses/e.SharedAccesses, (e.SharedPasses-e.SharedConflicts)/e.SharedAccesses)
 	case e.L1Passes > e.SharedPasses:
-		return suspectf(weight, Bandwidth, "L1 is %.0f%% busy, at %.3g passes an access", busy, share(e.L1Passes, e.L1Accesses))
+		return candidatef(weight, Bandwidth, "L1 is %.0f%% busy, at %.3g passes an access", busy, share(e.L1Passes, e.L1Accesses))
 	default:
-		return suspectf(weight, Bandwidth, "shared memory and its load/store pipelines are %.0f%% busy", busy)
+		return candidatef(weight, Bandwidth, "shared memory and its load/store pipelines are %.0f%% busy", busy)
 	}
 }
 

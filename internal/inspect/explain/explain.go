@@ -26,6 +26,7 @@ type Subject struct {
 // An Explanation is all that is known of why a subject takes the time it does.
 type Explanation struct {
 	Diagnosis
+	Kernels  []KernelShare  `json:"kernels"`
 	Roofline Roofline       `json:"roofline"`
 	Lines    []profile.Site `json:"hottest_lines"`
 	WhatIfs  []WhatIf       `json:"what_ifs"`
@@ -49,6 +50,7 @@ func Explain(ctx context.Context, s Subject) (*Explanation, error) {
 	}
 	e := &Explanation{
 		Diagnosis: diagnose(run),
+		Kernels:   kernelShares(&run.Result),
 		Roofline:  roofline(&run.Record),
 		Lines:     run.lines[:min(len(run.lines), hottestLines)],
 		Result:    run.Record,
@@ -69,6 +71,7 @@ func Diagnose(ctx context.Context, s Subject) (Diagnosis, error) {
 // An observation is a subject's result with what only its trace and profile tell.
 type observation struct {
 	fields.Record
+	grids
 	lines []profile.Site
 	// converged is the share of a warp's threads that execute its average instruction.
 	converged float64
@@ -96,7 +99,7 @@ func observe(ctx context.Context, s Subject) (*observation, error) {
 		executed += float64(launch.Total.ThreadInstructions())
 		offered += float64(launch.Total.Instructions) * float64(launch.Threads) / float64(launch.WarpsPerBlock)
 	}
-	return &observation{s.price(s.Config, result), p.Lines(), min(1, share(executed, offered))}, nil
+	return &observation{s.price(s.Config, result), gridsOf(trace, &s.Config, &result), p.Lines(), min(1, share(executed, offered))}, nil
 }
 
 func (s Subject) price(cfg simcore.Config, result simcore.Result) fields.Record {

@@ -2,6 +2,7 @@ package chip
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/sm"
@@ -27,6 +28,23 @@ func (c *Chip) runExact(ctx context.Context) (Timing, error) {
 		}
 	}
 	return c.runStages(ctx, c.hooks.Observe)
+}
+
+// checkRoom fails a stage whose resident blocks, on so many SMs, would take too much
+// of the host's memory. A few bytes of a trace can stand for billions of instructions.
+func (c *Chip) checkRoom(s Stage, sms int, keep float64) error {
+	const bytesEach, mostGiB = 6, 8
+	var bytes float64
+	for i := s.First; i < s.End; i++ {
+		if l := &c.trace.Launches[i]; len(l.Templates) > 0 {
+			bytes += bytesEach * keep * float64(l.Total.Instructions) / float64(l.GridBlocks) * float64(c.wave(i, sms))
+		}
+	}
+	if bytes > mostGiB<<30 {
+		return FailedError{fmt.Sprintf("the resident blocks of %s would take %.0f GiB to simulate; use fidelity sampled, or a smaller problem",
+			c.trace.Launches[s.First].Kernel, bytes/(1<<30))}
+	}
+	return nil
 }
 
 func (c *Chip) mostSMs() (most int) {
@@ -79,6 +97,9 @@ func (c *Chip) runStages(ctx context.Context, observe func(*sm.Issue)) (Timing, 
 // state stays in the host's caches for many instructions on end.
 func (c *Chip) runStage(ctx context.Context, s Stage, start int64, earlier int64) error {
 	nodes := c.nodes[:c.plan.activeSMs(c.trace, s)]
+	if err := c.checkRoom(s, len(nodes), 1); err != nil {
+		return err
+	}
 	c.dealer.begin(c.plan, c.trace, s, start)
 	c.ends = append(c.ends[:0], make([]int64, s.End-s.First)...)
 	for _, n := range nodes {

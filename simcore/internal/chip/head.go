@@ -10,15 +10,22 @@ import (
 // of the work, and a tail, which decides which SM finishes last.
 
 const (
-	tailWaves      = 2 // at least
+	leastTailWaves = 2
 	leastHeadWaves = 6 // in a sample of the head
+	// mostSketched is the blocks beyond which a tail grows only if it must.
+	mostSketched = 1 << 15
 )
 
-// headOf returns how many blocks are in a launch's head: whole waves, of which even
-// the longest block has ended well before the grid is dealt.
-func headOf(costs *launchCosts, sms, resident int) int {
+// headOf returns how many blocks are in a launch's head: whole waves, of which even the
+// longest block has ended well before the grid is dealt. It leaves the tail as many
+// of the affordable waves as it can.
+func headOf(costs *launchCosts, sms, resident, affordable int) int {
 	wave, blocks := sms*resident, costs.launch.GridBlocks
-	head := max(blocks/wave-tailWaves, 0) * wave
+	tail := blocks / wave
+	if tail > affordable {
+		tail = (affordable - leastHeadWaves) / 3
+	}
+	head := max(blocks/wave-max(min(tail, mostSketched/wave), leastTailWaves), 0) * wave
 	var after float64 // the steady cost of the blocks that follow
 	for b := blocks - 1; b >= 0; b-- {
 		cost := costs.of(b)

@@ -25,7 +25,7 @@ type Params struct {
 	CopiesFillL2            bool
 	// TurnCycles is how far one SM is advanced before the others catch up.
 	TurnCycles int64
-	// SampleWork is about the most warp instructions to time, or 0 to time them all.
+	// SampleWork is about how many warp instructions to time if a shortcut pays, or 0 to time them all.
 	SampleWork int64
 	CycleLimit int64
 }

@@ -33,8 +33,11 @@ const warmUpWaves = 2
 // replay times an SM from cycle start, and adds what the skipped blocks would take.
 // It also returns the share of the blocks' instructions that it ran.
 func (c *Chip) replay(ctx context.Context, n *node, r *replay, start int64) (totals Totals, kept float64, err error) {
+	if err := c.checkRoom(r.stage, 1, r.keep); err != nil {
+		return Totals{}, 0, err
+	}
 	estimate := &c.sampler.estimate
-	estimate.Begin(&c.plan.Memory, &c.sampler.forecast, r.sms*c.plan.Copies)
+	estimate.Begin(&c.plan.Memory, &c.sampler.forecast, &n.l1, c.trace.Ops, r.sms*c.plan.Copies)
 	c.dealer.begin(c.plan, c.trace, r.stage, start+r.delay)
 	c.dealer.interval *= int64(r.sms)
 	for i, list := range r.lists {
@@ -138,15 +141,15 @@ func (p *pacer) setShare(estimate *memory.Estimate, now int64) {
 		}
 		times = p.shares[0].times
 	}
-	// SMs start in step, and drift apart. Copies of one workload never do.
+	// SMs start in step and drift apart, so that their bursts overlap less. Copies of one
+	// workload never do. Both figures were chosen to match exact runs of random kernels.
+	const driftEvery, mostSlack = 10, 25 // cycles
 	var slack int64
 	if p.sms > 1 {
-		slack = int64(min(float64(now-p.start)*K[0], K[1]))
+		slack = min((now-p.start)/driftEvery, mostSlack)
 	}
 	estimate.SetShare(times*p.copies, slack)
 }
-
-var K = [8]float64{0, 0, 0.5, 1}
 
 // rateMeter measures the cycles that an SM takes for each unit of its blocks' steady
 // cost, from the end of the warm-up to the head's last wave. It compares sums over
@@ -173,7 +176,7 @@ func (m *rateMeter) retire(c *Chip, n *node, cost float64, start, now int64) {
 	if m.retired < m.perWave {
 		// Blocks that start together stay in step for many waves before they drift apart.
 		// Spreading the second wave over half a block's life gets there at once.
-		n.sm.HoldLauncher(m.firstRetired + int64(K[2]*float64(m.firstRetired-start))*int64(m.retired)/int64(m.perWave))
+		n.sm.HoldLauncher(m.firstRetired + (m.firstRetired-start)/2*int64(m.retired)/int64(m.perWave))
 	}
 	m.retired, m.cost = m.retired+1, m.cost+cost
 	m.sum.cycles, m.sum.cost = m.sum.cycles+float64(now), m.sum.cost+m.cost

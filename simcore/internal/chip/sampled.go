@@ -48,8 +48,7 @@ func (s *sampler) nextStart(sm int) int64 { return s.nodes[sm].finished + 1 }
 // takesShortcut reports whether sampling would save most of the time.
 func (p *Plan) takesShortcut(t *trace.Trace) bool {
 	const leastGain = 2
-	all := t.Instructions()
-	return p.SampleWork > 0 && all > p.SampleWork && all > leastGain*p.sampledWork(t)
+	return p.SampleWork > 0 && t.Instructions() > leastGain*p.sampledWork(t)
 }
 
 // Work returns about how many warp instructions a simulation times.
@@ -74,7 +73,7 @@ func (p *Plan) sampledWork(t *trace.Trace) (work int64) {
 			for _, loop := range t.Loops(l, l.GridBlocks/2) {
 				block -= int64(loop.Trips-1) * loop.Instructions
 			}
-			least += block * int64(p.Launches[i].Resident) * (leastHeadWaves + tailWaves)
+			least += block * int64(p.Launches[i].Resident) * (leastHeadWaves + leastTailWaves)
 		}
 		work += min(own, max(least, p.budget(t, s, all)))
 	}
@@ -192,7 +191,7 @@ func (c *Chip) forecastStage(stage Stage, sms int, start int64, cycles float64) 
 	}
 	slices.Sort(s.order)
 
-	s.forecast.Begin(start, sms, stage.L1Lines)
+	s.forecast.Begin(sms, stage.L1Lines)
 	for _, key := range s.order {
 		launch, index := 0, int(key%(1<<indexBits))
 		for ; index >= len(surveyed[launch].touches); launch++ {
@@ -204,8 +203,12 @@ func (c *Chip) forecastStage(stage Stage, sms int, start int64, cycles float64) 
 		if int(t.block) >= wave {
 			sm = int(uint64(uint32(t.block)*0x9e3779b9) * uint64(sms) >> 32)
 		}
-		gain := t.age(wave) * cycles * (1 - float64(c.plan.Memory.L2Latency)/float64(c.plan.Memory.DRAMLatency)) * K[3]
-		s.forecast.Add(t.class, t.line, sm, start+int64(float64(key>>indexBits)/timeSteps*cycles), int64(gain))
+		op := &c.trace.Ops[t.op]
+		s.forecast.Add(&memory.Access{
+			Inst: op.Inst, Route: c.plan.Memory.RouteOf(op, c.trace.Code[op.Inst].BypassL1),
+			Line: t.line, SM: sm, Block: int(t.block)*len(surveyed) + launch,
+			At: start + int64(float64(key>>indexBits)/timeSteps*cycles), Age: int64(t.age(wave) * cycles),
+		})
 	}
 }
 
@@ -219,9 +222,10 @@ func (c *Chip) chooseBlocks(stage Stage, sms int, budget int64) (r replay, own t
 	costs, resident := &c.sampler.costs[0], c.plan.Launches[stage.First].Resident
 	r = replay{stage: stage, sms: sms, lists: make([][]int, stage.End-stage.First), keep: 1}
 	c.dealer.begin(c.plan, c.trace, stage, 0)
+	perWave := costs.launch.Total.Instructions*int64(resident)/int64(max(costs.launch.GridBlocks, 1)) + 1
 	var head int
 	if len(r.lists) == 1 {
-		head = headOf(costs, sms, resident)
+		head = headOf(costs, sms, resident, int(budget/perWave))
 		c.dealer.grids[0].next = head
 	}
 	k := c.sketch(sms)
@@ -234,8 +238,7 @@ func (c *Chip) chooseBlocks(stage Stage, sms int, budget int64) (r replay, own t
 	}
 
 	if head > 0 {
-		perWave := costs.launch.Total.Instructions * int64(resident) / int64(costs.launch.GridBlocks)
-		waves := max(int((budget-own.Instructions)/max(perWave, 1)), leastHeadWaves)
+		waves := max(int((budget-own.Instructions)/perWave), leastHeadWaves)
 		r.head = min(waves*resident, head/sms)
 		chosen, work, steady := sampleHead(c.trace, costs, head, r.head)
 		r.lists[0], k.headCycles = append(chosen, r.lists[0]...), steady/float64(sms)
@@ -289,7 +292,9 @@ func (c *Chip) timeBlocks(ctx context.Context, r *replay, start, budget int64) (
 		}
 	}
 	keep := max((float64(budget)/(1+shorter)-(all-inLoops))/inLoops, leastTrips/float64(mostTrips))
-	if inLoops == 0 || 2*(all-inLoops)+float64((1+shorter)*keep*inLoops) > leastSaving*all {
+	// Shorter passes over the same data would fit caches that the true ones do not.
+	rereads := slices.ContainsFunc(c.sampler.survey.launches[r.stage.First:r.stage.End], func(l launchSurvey) bool { return l.rereads() })
+	if inLoops == 0 || rereads || 2*(all-inLoops)+float64((1+shorter)*keep*inLoops) > leastSaving*all {
 		r.observe = c.hooks.Observe
 		totals, _, err := c.replay(ctx, c.nodes[mainSM], r, start)
 		return totals, err

@@ -13,8 +13,8 @@ import (
 // the blocks' costs. That tells which SM finishes last, what it is dealt, and how
 // much of the memory system the others leave it.
 //
-// A resident block advances at its pace alone until the SM's busiest unit is full.
-// Beyond that all slow down alike or, if the scheduler favours old warps, the
+// A resident block advances at its pace alone, less its waits for the SM's busiest
+// unit. Once that is full, all slow down alike or, if the scheduler favours old warps, the
 // youngest blocks get what the others leave.
 type sketch struct {
 	sms      []sketchedSM
@@ -93,7 +93,12 @@ func (c *Chip) sketchLaunch(k *sketch, i int) bool {
 	}
 	cost := c.costOf(b)
 	delay := max(float64(c.dealer.send(int64(s.now)))-s.now, 0)
-	s.resident = append(s.resident, progressing{block: len(k.blocks), alone: cost.alone + delay, busy: cost.busy, left: 1})
+	// Real blocks of one cost differ a little in time. Without that, the SMs would get their
+	// blocks in a fixed order, and some SM counts would share data in L1 by luck.
+	const spread = 0.05
+	_, draw := math.Modf(float64(len(k.blocks)) * math.Phi)
+	size := 1 + float64(spread*(draw-0.5))
+	s.resident = append(s.resident, progressing{block: len(k.blocks), alone: cost.alone + delay, busy: cost.busy, left: size})
 	s.work += cost.steady
 	k.blocks = append(k.blocks, sketchedBlock{Block: b, blockCost: cost, sm: i, start: s.now})
 	return true
@@ -119,7 +124,7 @@ func (k *sketch) advance(s *sketchedSM, now float64, d *distributor) {
 
 // setPaces shares the SM among its blocks, and returns the time until the first ends.
 func (k *sketch) setPaces(s *sketchedSM) float64 {
-	const leftOver = 0.05 // of its equal part, which even the youngest block gets
+	const leftOver = 0.3 // of its equal part, which even the youngest block gets
 	var load float64
 	for _, r := range s.resident {
 		load += r.busy / r.alone
@@ -127,13 +132,15 @@ func (k *sketch) setPaces(s *sketchedSM) float64 {
 	spare, first := 1.0, math.Inf(1)
 	for i := range s.resident {
 		r := &s.resident[i]
-		r.pace = 1 / (r.alone * max(load, 1))
-		if k.oldFirst && load > 1 && r.busy > 0 {
-			greedy := min(1/r.alone, spare/r.busy)
+		// A block waits at the busiest unit for the others, on average for half of an
+		// instruction of theirs, and in proportion to its own use of the unit.
+		use := r.busy / r.alone
+		r.pace = 1 / (r.alone * max(load, 1+float64(use*(load-use)/2)))
+		if k.oldFirst && r.busy > 0 {
+			greedy := min(1/(r.alone*(1+float64(use*(1-spare)/2))), spare/r.busy)
 			spare = max(spare-float64(greedy*r.busy), 0)
 			r.pace = float64((1-leftOver)*greedy) + float64(leftOver*r.pace)
 		}
-		// A block that has a cycle to go is taken to end a cycle after the one before, on average.
 		first = min(first, max(r.left/r.pace, 1))
 	}
 	return first
@@ -208,7 +215,7 @@ func (k *sketch) busySMs() (busy float64) {
 	return busy
 }
 
-// sendingOffset returns the ticks by which the last SM's first block follows the stage's.
+// sendingOffset returns the cycles by which the last SM's first block follows the stage's.
 func (k *sketch) sendingOffset(p *Plan) int64 {
 	return int64(k.last) * p.BlockTicks / memory.TicksPerCycle
 }

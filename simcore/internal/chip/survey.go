@@ -16,7 +16,7 @@ const (
 	mostTouches = 1 << 17 // in the sample of a trace
 	// The survey of a launch ends after so many lines of accesses, once it has seen
 	// a few waves of blocks. Those then stand for the rest.
-	mostSurveyed  = 1 << 27
+	mostSurveyed  = 1 << 26
 	leastSurveyed = 2048 // blocks
 )
 
@@ -31,12 +31,17 @@ type survey struct {
 type launchSurvey struct {
 	touches []touch
 	hot     []hotLine
+	// Of so many touches, so many return to a line that the block used long before.
+	sampled, returns int
 }
+
+// rereads reports whether blocks pass over their data more than once.
+func (l *launchSurvey) rereads() bool { return l.returns > l.sampled/10 }
 
 // touch is a block's access to a sampled line.
 type touch struct {
 	line  trace.Line
-	class trace.Class
+	op    uint32 // index into Trace.Ops
 	block int32
 	// before and size are the shares of the launch's instructions that lie in earlier
 	// blocks and in this one. Position is how far into the block the access comes, from 0 to 1.
@@ -121,7 +126,7 @@ func (s *scanner) scan(ctx context.Context, launch int) error {
 			}
 			if memory.InSample(a.Line.Number(), s.shift) {
 				s.noteTouch(result, touch{
-					line: a.Line, class: op.Class, block: int32(block),
+					line: a.Line, op: a.Op, block: int32(block),
 					before: float32(float64(before) / total), size: float32(float64(instructions) / total),
 					position: position(a),
 				})
@@ -142,13 +147,20 @@ func (s *scanner) scan(ctx context.Context, launch int) error {
 func (s *scanner) noteTouch(result *launchSurvey, t touch) {
 	const (
 		soon = 1.0 / 16 // of a block: a repeat within this is a hit whatever the design
-		many = 512      // touches of one line, beyond which ever fewer are kept
+		late = 1.0 / 4
+		many = 512 // touches of one line, beyond which ever fewer are kept
 	)
 	line := t.line.Number()
 	last := &s.latest[line*0x9e3779b9>>20]
-	if last.line == t.line && last.class == t.class && last.block == t.block && max(t.position-last.position, last.position-t.position) < soon {
-		return
+	if ops := s.trace.Ops; last.line == t.line && last.block == t.block && ops[last.op].Class == ops[t.op].Class {
+		switch apart := max(t.position-last.position, last.position-t.position); {
+		case apart < soon:
+			return
+		case apart > late:
+			result.returns++
+		}
 	}
+	result.sampled++
 	*last = t
 	uses := s.uses[line]
 	s.uses[line]++

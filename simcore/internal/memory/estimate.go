@@ -9,6 +9,8 @@ type Estimate struct {
 	Counters Counters
 	params   Params
 	forecast *Forecast
+	above    *L1
+	ops      []trace.Op
 	recent   cache // the lines that this SM has asked for lately, which are surely in L2
 	data     sliceArray
 	dram     dram
@@ -17,8 +19,9 @@ type Estimate struct {
 	requests uint32 // to DRAM so far
 }
 
-// Begin starts a run of one SM among so many.
-func (m *Estimate) Begin(p *Params, f *Forecast, sms int) {
+// Begin starts a run of one SM among so many, below its L1.
+func (m *Estimate) Begin(p *Params, f *Forecast, above *L1, ops []trace.Op, sms int) {
+	m.above, m.ops = above, ops
 	m.Counters, m.params, m.forecast, m.owed, m.requests = Counters{}, *p, f, 0, 0
 	m.recent.reset(f.recentLines, recency)
 	m.data.reset(&m.params, sms)
@@ -78,7 +81,7 @@ func (m *Estimate) fetch(line uint32, sectors uint8, sent, passed int64) (arrive
 	if missing == 0 {
 		return max(e.ready(), passed+p.L2Latency), p.L2Latency
 	}
-	odds := m.forecast.oddsAt(line)
+	odds := m.forecast.oddsOf(m.ops[m.above.Op].Inst, line)
 	fetched := min(int64(float64(sectorCount(missing)<<tickBits)*odds.fetches), trace.SectorsPerLine<<tickBits)
 	fromDRAM := m.dram.read(m.standIn(line), fetched, sent)
 

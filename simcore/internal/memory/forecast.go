@@ -13,17 +13,27 @@ import (
 // on bandwidth. That L2 keeps its contents from launch to launch. What happens to a
 // sampled line stands for its region.
 //
-// Only an SM's first request for a line in a while counts. Its further ones are served
-// by L1, or surely hit in L2, and an [Estimate] tells them apart in the same way.
+// Only an SM's first request for a line in a while counts. Its further ones surely hit
+// in L2, and an [Estimate] tells them apart in the same way. Outcomes are kept by
+// instruction, since one load may always find its data where another never does.
 type Forecast struct {
 	l2          L2
 	shift       uint
-	began       int64 // the current launch
 	sms         uint32
-	recentLines int   // of one SM
-	recent      cache // those of all SMs, in the sample
-	regions     map[uint32]outcomes
-	whole       outcomes
+	recentLines int // of one SM
+	// These hold the sampled lines of all SMs' L1s, and those that each has asked for lately.
+	l1, recent cache
+
+	fills   map[uint32]fill // by sampled line
+	bySite  map[site]outcomes
+	byInst  map[uint32]outcomes
+	byBlock map[int]outcomes
+	whole   outcomes
+}
+
+// site is an instruction's use of a region.
+type site struct {
+	inst, region uint32
 }
 
 // outcomes sums up some first requests.
@@ -32,6 +42,16 @@ type outcomes struct {
 	asked, fetched    float64 // sectors
 	stored, written   float64 // sectors: new in L2, and written back
 	writes            float64 // requests that wrote them back
+}
+
+// fill is the latest fetch of a sampled line in the current launch.
+type fill struct {
+	arrives int64
+	sectors uint8
+	// The block that fetched it, how long that had run, and the share of its requests that had waited for DRAM.
+	block int
+	age   int64
+	waits float64
 }
 
 // odds are those of one first request.
@@ -63,8 +83,8 @@ func (f *Forecast) Reset(p *Params, copies int, shift uint) {
 	}
 	f.l2.Reset(&unlimited, 1)
 	f.shift = shift
-	if f.regions == nil {
-		f.regions = map[uint32]outcomes{}
+	if f.fills == nil {
+		f.fills, f.bySite, f.byInst, f.byBlock = map[uint32]fill{}, map[site]outcomes{}, map[uint32]outcomes{}, map[int]outcomes{}
 	}
 }
 
@@ -78,33 +98,49 @@ func (f *Forecast) CopyIn(ranges []trace.LineRange) {
 }
 
 // Begin starts a launch on so many SMs, whose L1s hold so many lines.
-func (f *Forecast) Begin(now int64, sms, l1Lines int) {
+func (f *Forecast) Begin(sms, l1Lines int) {
 	const most = 4096 // a short run of one SM must be able to fill it
-	f.began, f.sms, f.whole = now, uint32(sms), outcomes{}
-	f.recentLines = min(f.l2.params.L2Lines<<f.shift/sms, most)
-	if f.l2.params.L1CachesGlobal {
-		f.recentLines = max(f.recentLines, l1Lines)
-	}
-	f.recentLines = max(f.recentLines, 1)
+	f.sms, f.whole = uint32(sms), outcomes{}
+	f.recentLines = max(min(f.l2.params.L2Lines<<f.shift/sms/4, most), 1)
 	f.recent.reset(part(f.recentLines*sms, 1<<f.shift), recency)
-	clear(f.regions)
+	f.l1.reset(l1Lines*sms>>f.shift, recency)
+	clear(f.fills)
+	clear(f.bySite)
+	clear(f.byInst)
+	clear(f.byBlock)
 }
 
-// Add plays an SM's access to a sampled line. Accesses must come in the order of their cycles.
-//
-// Blocks that read the same data form a convoy: one that hits in L2 runs faster than
-// the one that fetches, until it has caught up and waits for the same fills. Gain is
-// how many cycles the block would have caught up by now.
-func (f *Forecast) Add(class trace.Class, word trace.Line, sm int, at, gain int64) {
-	line, before := word.Number()>>f.shift, f.l2.Counters[DRAMWrites]
-	e := f.recent.use(line*f.sms + uint32(sm))
-	if missing := word.Sectors() &^ e.sectors(); missing != 0 && class != trace.Store {
-		e.state |= state(f.l2.params.widen(missing))
-		f.addRead(line, missing, at, gain)
+// Access is a block's access to a sampled line.
+type Access struct {
+	Inst      uint32
+	Route     Route
+	Line      trace.Line
+	SM, Block int
+	At, Age   int64 // its cycle, and how long the block has run by then
+}
+
+// Add plays an access. Accesses must come in the order of their cycles.
+func (f *Forecast) Add(a *Access) {
+	line, sectors, before := a.Line.Number()>>f.shift, a.Line.Sectors(), f.l2.Counters[DRAMWrites]
+	own := line*f.sms + uint32(a.SM)
+	if f.l1.ways > 0 && a.Route != LoadPastL1 && a.Route != Atomic && (a.Route != Store || f.l2.params.L1CachesGlobal) {
+		e := f.l1.use(own)
+		if a.Route != Store {
+			sectors &^= e.sectors()
+		}
+		e.state |= state(sectors)
 	}
-	if fresh := word.Sectors() &^ e.dirty(); fresh != 0 && (class == trace.Store || class == trace.Atomic) {
+	if sectors == 0 || a.Route == LoadConstant && f.l2.params.PerfectConstants {
+		return
+	}
+	e := f.recent.use(own)
+	if missing := sectors &^ e.sectors(); missing != 0 && a.Route != Store {
+		e.state |= state(f.l2.params.widen(missing))
+		f.addRead(line, missing, a)
+	}
+	if fresh := sectors &^ e.dirty(); fresh != 0 && (a.Route == Store || a.Route == Atomic) {
 		e.state |= state(fresh) | state(fresh)<<dirtyShift
-		f.l2.write(line, fresh, at)
+		f.l2.write(line, fresh, a.At)
 		f.whole.stored += float64(sectorCount(fresh))
 	}
 	if written := f.l2.Counters[DRAMWrites] - before; written > 0 {
@@ -113,38 +149,59 @@ func (f *Forecast) Add(class trace.Class, word trace.Line, sm int, at, gain int6
 	}
 }
 
-func (f *Forecast) addRead(line uint32, sectors uint8, at, gain int64) {
+// addRead plays a first request.
+func (f *Forecast) addRead(line uint32, sectors uint8, a *Access) {
 	p, before := &f.l2.params, f.l2.Counters[DRAMReads]
-	var filled int64
-	if e := f.l2.tags.find(line); e != nil {
-		filled = e.ready()
-	}
-	_, latency := f.l2.read(line, sectors, at)
+	_, latency := f.l2.read(line, sectors, a.At)
 	one := outcomes{reads: 1, asked: float64(sectorCount(sectors)), fetched: float64((f.l2.Counters[DRAMReads] - before) >> tickBits)}
-	switch {
+	latest, block := f.fills[line], f.byBlock[a.Block]
+	switch wait := f.waitFor(&latest, a); {
+	case wait > 0 && sectors&^latest.sectors == 0:
+		one.waits, one.fetched = wait, 0
 	case one.fetched > 0:
 		one.waits = 1
-	case filled > f.began && filled > at-gain+latency:
-		one.waits = min(float64(filled-(at-gain)-p.L2Latency)/float64(max(p.DRAMLatency-p.L2Latency, 1)), 1)
+		f.fills[line] = fill{a.At + p.DRAMLatency, latest.sectors | p.widen(sectors), a.Block, a.Age, (block.waits + 1) / (block.reads + 1)}
 	case latency != p.L2Latency:
 		one.far = 1
 	}
-	region := f.regions[line]
-	region.add(&one)
-	f.regions[line] = region
-	f.whole.add(&one)
+	here := site{a.Inst, line}
+	f.bySite[here], f.byInst[a.Inst] = f.bySite[here].plus(&one), f.byInst[a.Inst].plus(&one)
+	f.byBlock[a.Block], f.whole = block.plus(&one), f.whole.plus(&one)
 }
 
-func (o *outcomes) add(other *outcomes) {
-	o.reads, o.far, o.waits = o.reads+other.reads, o.far+other.far, o.waits+other.waits
-	o.asked, o.fetched = o.asked+other.asked, o.fetched+other.fetched
+// waitFor returns the part of DRAM's extra latency that an access waits for an earlier fill.
+//
+// The cycles of accesses take all blocks to run at one pace. But blocks that read the same
+// data in the same order form a convoy: one that hits in L2 runs faster than the one
+// that fetches, until it has caught up and waits for the same fills. So such a block
+// is taken to have gained all the time that the fetcher has lost to DRAM, at a pace
+// halfway between those of always hitting and always missing.
+func (f *Forecast) waitFor(latest *fill, a *Access) float64 {
+	const sameAgeWithin = 8 // an eighth
+	p := &f.l2.params
+	if latest.sectors == 0 {
+		return 0
+	}
+	early, extra := float64(latest.arrives-a.At-p.L2Latency), float64(max(p.DRAMLatency-p.L2Latency, 1))
+	if latest.block != a.Block && max(a.Age-latest.age, latest.age-a.Age) <= a.Age/sameAgeWithin {
+		early += float64(float64(a.Age) * latest.waits * extra / float64(p.L2Latency+p.DRAMLatency) * 2)
+	}
+	return min(early/extra, 1)
 }
 
-// oddsAt returns the odds of the line's region, or else those of the whole launch.
-func (f *Forecast) oddsAt(line uint32) odds {
-	o, sampled := f.regions[line>>f.shift]
+func (o outcomes) plus(read *outcomes) outcomes {
+	o.reads, o.far, o.waits = o.reads+read.reads, o.far+read.far, o.waits+read.waits
+	o.asked, o.fetched = o.asked+read.asked, o.fetched+read.fetched
+	return o
+}
+
+// oddsOf returns an instruction's odds in a line's region, or else anywhere, or else those of the whole launch.
+func (f *Forecast) oddsOf(inst, line uint32) odds {
+	o, sampled := f.bySite[site{inst, line >> f.shift}]
 	if !sampled {
-		o = f.whole
+		if o, sampled = f.byInst[inst]; !sampled {
+			o = f.whole
+		}
 	}
 	if o.reads == 0 {
 		return odds{waits: 1, fetches: 1}

@@ -19,7 +19,7 @@ func init() {
 		0xfd78c04a71c07e73, // cache
 	)
 	guard.Check("memory/l1.go", asmgen_l1_go,
-		0x5963f04c3c8ca490, // L1
+		0x100768c866c9dfb6, // L1
 	)
 	guard.Check("memory/memory.go", asmgen_memory_go,
 		0xe3f274eb944d9654, // Params

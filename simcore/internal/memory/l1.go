@@ -5,9 +5,11 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 // L1 is the memory of one SM: its banks, its data cache, and its port to L2.
 type L1 struct {
 	Counters Counters
-	params   Params
-	tags     cache
-	below    Level
+	// Op is the index in the trace of the op that is being served. The SM sets it, for an [Estimate].
+	Op     uint32
+	params Params
+	tags   cache
+	below  Level
 
 	// at is when the line that is being served leaves L1. Whatever it has to wait
 	// for stalls the banks too.
