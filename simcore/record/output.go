@@ -5,10 +5,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/record/internal/recording"
 )
+
+const hiddenPrefix = ".smfarm-record-"
 
 // output is the folder of a workload, which gets its files only once they are all complete.
 type output struct {
@@ -19,7 +22,7 @@ type output struct {
 
 func newOutput(dir string) (*output, error) {
 	o := &output{dir: filepath.Clean(dir)}
-	if err := o.checkUnused(""); err != nil {
+	if err := o.checkUnused(); err != nil {
 		return nil, err
 	}
 	near := o.dir
@@ -27,21 +30,21 @@ func newOutput(dir string) (*output, error) {
 		near = filepath.Dir(near)
 	}
 	var err error
-	if o.hidden, err = os.MkdirTemp(near, ".smfarm-record-"); err != nil {
+	if o.hidden, err = os.MkdirTemp(near, hiddenPrefix); err != nil {
 		return nil, input.FileError(dir, err)
 	}
 	o.staging = filepath.Join(o.hidden, "workload")
 	return o, os.Mkdir(o.staging, 0o777)
 }
 
-// checkUnused refuses a folder that holds anything but the entry named ours.
-func (o *output) checkUnused(ours string) error {
+// checkUnused refuses a folder that holds anything but unfinished recordings: this one, or one that was killed.
+func (o *output) checkUnused() error {
 	entries, err := os.ReadDir(o.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return input.Pos{File: o.dir}.Errorf("it exists, and cannot be used as a folder: %w", errors.Unwrap(err))
 	}
 	for _, e := range entries {
-		if e.Name() != ours {
+		if !strings.HasPrefix(e.Name(), hiddenPrefix) {
 			return input.Pos{File: o.dir}.Errorf("the folder already exists and is not empty; remove it, or give another with -o")
 		}
 	}
@@ -50,7 +53,7 @@ func (o *output) checkUnused(ours string) error {
 
 // commit moves the files into place, the manifest last.
 func (o *output) commit() error {
-	if err := o.checkUnused(filepath.Base(o.hidden)); err != nil {
+	if err := o.checkUnused(); err != nil {
 		return err
 	}
 	if _, err := os.Stat(o.dir); err != nil {

@@ -138,7 +138,8 @@ func (o *Options) selection() (cudart.Selection, error) {
 
 // prepare returns the program, and its command line.
 func (o *Options) prepare(ctx context.Context, scratch string, log *log) (*host.Program, []string, error) {
-	command, path := o.Command, ""
+	var path string
+	command := o.Command
 	if len(o.Sources) == 0 {
 		path = command[0]
 	} else {

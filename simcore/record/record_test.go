@@ -249,7 +249,7 @@ func testSelection(t *testing.T, program string) {
 	}{
 		{record.Options{}, "profiled", "doubled 2;", 7},
 		{record.Options{Kernels: []string{"add"}}, "repeats", "add<int> 41;", 81},
-		{record.Options{Kernels: []string{"doub*"}, Launches: "15-25"}, "repeats", "doubled 11;", 81},
+		{record.Options{Kernels: []string{"double*"}, Launches: "15-25"}, "repeats", "doubled 11;", 81},
 		{record.Options{Kernels: []string{"add<double>", "walk"}, Launches: "2-"}, "launches", "add<double> 2;", 5},
 		{record.Options{Kernels: []string{"ask"}}, "launches", "ask 1;", 5},
 		{record.Options{Launches: "1", Stop: true}, "profiled", "doubled 1;", 2},

@@ -273,7 +273,7 @@ func (r *Runtime) kernel(function uint64) (*kernel, status) {
 	if err != nil {
 		return nil, r.abort(fmt.Errorf("kernel %s: %w", k.Title, err))
 	}
-	k.Module, k.Kernel.Registers = &k.module.Module, k.module.resources[k.symbol].Registers
+	k.Module, k.Registers = &k.module.Module, k.module.resources[k.symbol].Registers
 	k.maxDynamic, k.carveout = max(r.defaultSharedBytes()-k.SharedBytes, 0), -1
 	k.chosen = r.Selection.choosesKernel(k.symbol)
 	return k, success
@@ -291,10 +291,10 @@ func onKernel(i int, serve func(*Runtime, *call, *kernel) status) function {
 }
 
 func (k *kernel) registers() int {
-	if k.Kernel.Registers == 0 && k.estimate == 0 && k.Runnable() == nil {
+	if k.Registers == 0 && k.estimate == 0 && k.Runnable() == nil {
 		k.estimate = lower.Registers(k.Functions, k.Code())
 	}
-	return cmp.Or(k.Kernel.Registers, k.estimate)
+	return cmp.Or(k.Registers, k.estimate)
 }
 
 // maxThreads returns the most threads that the kernel's source allows a block.

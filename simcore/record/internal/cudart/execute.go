@@ -94,7 +94,7 @@ func (r *Runtime) run(ctx context.Context, k *kernel, l *recording.Launch, recor
 	e := &execution{Runtime: r, recorded: recorded}
 	if recorded {
 		r.recorder.Begin(l)
-		for _, v := range k.Entry.Variables {
+		for _, v := range k.Variables {
 			if a := k.module.variables[v]; a != nil {
 				r.recorder.Include(&a.Buffer)
 			}

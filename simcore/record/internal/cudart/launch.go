@@ -112,8 +112,8 @@ func (r *Runtime) admit(k *kernel, l *recording.Launch) (status, string) {
 		return invalidValue, fmt.Sprintf("a block of %v threads breaks its launch bounds", l.Block)
 	case l.SharedBytes > k.maxDynamic:
 		return invalidValue, fmt.Sprintf("it asks for %d bytes of dynamic shared memory, and may have %d", l.SharedBytes, k.maxDynamic)
-	case k.Kernel.Registers != 0 && r.blocksPerSM(k, threads, l.SharedBytes) == 0:
-		return launchOutOfResources, fmt.Sprintf("%d threads of %d registers do not fit an SM", threads, k.Kernel.Registers)
+	case k.Registers != 0 && r.blocksPerSM(k, threads, l.SharedBytes) == 0:
+		return launchOutOfResources, fmt.Sprintf("%d threads of %d registers do not fit an SM", threads, k.Registers)
 	}
 	return success, ""
 }
@@ -123,7 +123,7 @@ func (r *Runtime) prepare(k *kernel) error {
 	if err := k.Runnable(); err != nil {
 		return err
 	}
-	for _, v := range k.Entry.Variables {
+	for _, v := range k.Variables {
 		if err := r.define(k.module, v); err != nil {
 			return err
 		}

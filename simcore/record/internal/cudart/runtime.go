@@ -146,8 +146,8 @@ func (r *Runtime) dispatch(c *call) uint64 {
 }
 
 // refuse ends the recording at something that a GPU would do and this runtime cannot.
-func (r *Runtime) refuse(c *call, format string, args ...any) status {
-	return r.abort(fmt.Errorf("%s: %s", c.Name, fmt.Sprintf(format, args...)))
+func (r *Runtime) refuse(c *call, why string) status {
+	return r.abort(fmt.Errorf("%s: %s", c.Name, why))
 }
 
 // abort ends the recording.

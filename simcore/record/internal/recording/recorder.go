@@ -279,7 +279,7 @@ func (k *Kernel) manifestName() string {
 			return e != k.Entry && (title == k.Title || strings.HasPrefix(title, k.Title+"<"))
 		}
 		if k.spelling = k.Title; len(k.Title) > longest || slices.ContainsFunc(k.Module.Entries, isAlike) {
-			k.spelling = k.Entry.Name
+			k.spelling = k.Name
 		}
 		k.spelling = scalar(k.spelling)
 	}

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strings"
@@ -52,15 +53,14 @@ var cTypes = map[string]array.Type{
 	"__half": array.F16, "__nv_bfloat16": array.BF16, "float": array.F32, "double": array.F64,
 }
 
+var vectorLength = regexp.MustCompile(`[1-4]$`)
+
 // cType returns the elements that a C++ type is made of, or 0.
 func cType(name string) array.Type {
 	if strings.HasSuffix(name, "*") {
 		return array.U64
 	}
-	if t := cTypes[name]; t != 0 || name == "" || !strings.Contains("1234", name[len(name)-1:]) {
-		return t
-	}
-	return cTypes[name[:len(name)-1]]
+	return cmp.Or(cTypes[name], cTypes[vectorLength.ReplaceAllString(name, "")])
 }
 
 // pointeeType returns the elements that a parameter points to, or 0.
