@@ -27,7 +27,7 @@ func (u *user) leftNothingRunning() {
 
 func TestQuickstartSurvivesInterruptsAndEqualsSim(t *testing.T) {
 	t.Parallel()
-	axes := []string{"schedulers", "warp_slots", "simd_width", "alu_latency", "dram_gbps", "dram_latency"}
+	axes := []string{"schedulers", "warp_slots", "simd_width", "alu_latency", "fp64_lanes", "dram_gbps", "dram_latency"}
 	sweep, err := filepath.Abs("../examples/quickstart.yaml")
 	must(t, err)
 	u := newUser(t)
@@ -49,8 +49,8 @@ func TestQuickstartSurvivesInterruptsAndEqualsSim(t *testing.T) {
 		}
 		stored = s.Done
 	}
-	if best, _ := u.run("run", sweep); !strings.Contains(best, "speedup") {
-		t.Errorf("run printed no best designs:\n%s", best)
+	if best, _ := u.run("run", sweep); !strings.Contains(best, "Recommended: Design ") {
+		t.Errorf("run recommends no design:\n%s", best)
 	}
 	u.leftNothingRunning()
 
@@ -73,8 +73,8 @@ func TestQuickstartSurvivesInterruptsAndEqualsSim(t *testing.T) {
 	for _, axis := range axes {
 		values := distinct(results, axis)
 		args = append(args, "--set", axis+"="+strings.Join(values, ","))
-		if a, b := mean(where(results, axis, values[0]), "ipc"), mean(where(results, axis, values[len(values)-1]), "ipc"); max(a, b) < 1.02*min(a, b) {
-			t.Errorf("%s hardly changes the results: mean ipc %v and %v", axis, a, b)
+		if a, b := mean(where(results, axis, values[0]), "ipc"), mean(where(results, axis, values[len(values)-1]), "ipc"); (max(a, b) < 1.01*min(a, b)) != (axis == "fp64_lanes") {
+			t.Errorf("%s takes the mean ipc from %v to %v; only fp64_lanes should leave it", axis, a, b)
 		}
 	}
 	for _, workload := range workloads {

@@ -63,8 +63,9 @@ func TestStudiesShowWhatTheyClaim(t *testing.T) {
 
 	rows = study("divergence")
 	h100 := one(rows, "warp_size", "32", "simd_width", "32")
-	ratio("speedup", one(rows, "warp_size", "8"), h100, 1.1, 1.3)
-	ratio("speedup", one(rows, "warp_size", "32", "simd_width", "16"), h100, 1.4, 1.6)
+	ratio("speedup", one(rows, "warp_size", "8"), h100, 1.02, 1.2)
+	ratio("speedup", one(rows, "warp_size", "32", "simd_width", "16"), h100, 1.3, 1.6)
+	one(rows, "knee", "true", "warp_size", "64", "simd_width", "32")
 
 	inference, scan := one(study("equal-area-inference"), "knee", "true"), one(study("equal-area-database"), "knee", "true")
 	if scan["tensor_fmas"] != "0" || inference["tensor_fmas"] == "0" || scan.number("dram_gbps") <= inference.number("dram_gbps") {

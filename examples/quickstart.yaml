@@ -8,5 +8,6 @@ space:
   warp_slots: [32, 48, 64, 96]
   simd_width: [16, 32]
   alu_latency: [4, 8, 16]
-  dram_gbps: [2400, 3352, 4200, 5000]
+  fp64_lanes: [4, 16]
+  dram_gbps: [3352, 5000]
   dram_latency: [400, 680] # has no cost, so it is reported apart and does not decide

@@ -11,6 +11,9 @@ import (
 // A resource this busy on average is full for much of a kernel, which also has to ramp up and drain.
 const saturated = 0.65
 
+// unevenly is the least difference in the SMs' busy time that is put down to how the blocks divide among them.
+const unevenly = 0.1
+
 type resource struct {
 	name string
 	busy func(*simcore.Utilization) float64
@@ -27,6 +30,7 @@ var resources = []resource{
 	{"the load/store lanes", func(u *simcore.Utilization) float64 { return u.LSU }},
 	{"the banks of L1 and shared memory", func(u *simcore.Utilization) float64 { return u.Banks }},
 	{"L2 bandwidth", func(u *simcore.Utilization) float64 { return u.L2 }},
+	{"atomics on one line", func(u *simcore.Utilization) float64 { return u.Atomics }},
 	{"DRAM bandwidth", func(u *simcore.Utilization) float64 { return u.DRAM }},
 }
 
@@ -46,7 +50,8 @@ var activities = map[simcore.Stall]string{
 
 // bottleneck says what holds back the slower of two runs of one workload, and less so the faster.
 // It names a saturated resource of which the faster has more, since warps then wait whatever the
-// latencies are. Otherwise it names the activity of the schedulers whose time differs most.
+// latencies are. Next come SMs that are left without blocks. Otherwise it names
+// the activity of the schedulers whose time differs most.
 func bottleneck(slow, fast *simcore.Result, slowName, fastName string) string {
 	gain := speedup(fast, slow)
 	relieved := filter(resources, func(r resource) bool {
@@ -57,6 +62,9 @@ func bottleneck(slow, fast *simcore.Result, slowName, fastName string) string {
 		r := slices.MaxFunc(relieved, func(a, b resource) int { return cmp.Compare(a.busy(&slow.Utilization), b.busy(&slow.Utilization)) })
 		return fmt.Sprintf("%s is limited by %s (%s busy), where %s has %s the capacity for this work",
 			slowName, r.name, percent(r.busy(&slow.Utilization)), fastName, times(gain*r.busy(&slow.Utilization)/max(r.busy(&fast.Utilization), noticeable)))
+	}
+	if own, other := slow.Utilization.SMs, fast.Utilization.SMs; other >= own*(1+gain)/2 && other-own >= unevenly {
+		return fmt.Sprintf("the SMs of %s have blocks only %s of the time, against %s in %s", slowName, percent(own), percent(other), fastName)
 	}
 	share := func(r *simcore.Result, s simcore.Stall) float64 {
 		return float64(r.Stalls[s]) / float64(max(r.Stalls.Total(), 1))

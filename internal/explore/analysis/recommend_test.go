@@ -260,6 +260,22 @@ func TestSummarySaysWhy(t *testing.T) {
 		"the choice holds in 32 of 32 trials")
 }
 
+func TestBottleneckIsWhatTheFasterRunHasMoreOf(t *testing.T) {
+	run := func(seconds float64, busy simcore.Utilization) *simcore.Result {
+		return &simcore.Result{Seconds: seconds, Copies: 1, Utilization: busy}
+	}
+	slow := run(2, simcore.Utilization{Issue: 0.2, DRAM: 0.9, SMs: 0.5})
+	for want, fast := range map[string]*simcore.Result{
+		"A is limited by DRAM bandwidth (90% busy), where B has 2.00× the capacity for this work": run(1, simcore.Utilization{DRAM: 0.9, SMs: 0.5}),
+		// DRAM is as much busier as the run is faster, so it is no larger.
+		"the SMs of A have blocks only 50% of the time, against 90% in B": run(1.9, simcore.Utilization{DRAM: 0.95, SMs: 0.9}),
+	} {
+		if got := bottleneck(slow, fast, "A", "B"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 // confirming is a campaign in which a fuller simulation found design 0 a tenth faster than its estimate.
 type confirming struct{ campaign }
 
