@@ -27,12 +27,13 @@ const (
 // Overlay is one block's private view. The zero value is empty and ready for use. Overlays may be
 // used at the same time while nobody writes to the memory beneath them.
 type Overlay struct {
-	lines   []line
-	data    []byte          // the block's view of each line
-	index   map[*byte]int32 // of lines, by the first byte of their homes
-	updates []update
-	stores  []store
-	staged  []byte // the bytes of the stores
+	lines    []line
+	data     []byte          // the block's view of each line
+	index    map[*byte]int32 // of lines, by the first byte of their homes
+	updates  []update
+	stores   []store
+	staged   []byte // the bytes of the stores
+	reserved int    // where the latest room starts in staged
 }
 
 // line is a piece of memory that the block has reached.
@@ -57,21 +58,17 @@ type store struct {
 	at   int // in Overlay.staged
 }
 
-// Stage is Redirect for a write to memory that the block uses in no other way, which needs neither
-// copies nor an index. It returns bytes in which lane i must write at i*size.
-func (o *Overlay) Stage(memory []byte, offsets []uint64, lanes, size uint64) []byte {
-	start, room := len(o.staged), len(offsets)*int(size)
-	o.staged = slices.Grow(o.staged, room)[:start+room]
-	for lanes != 0 {
-		first := bits.TrailingZeros64(lanes)
-		next, end := first+1, offsets[first]+size
-		for consecutive := first + bits.TrailingZeros64(^(lanes >> first)); next < consecutive && offsets[next] == end; next++ {
-			end += size
-		}
-		o.stores = append(o.stores, store{memory[offsets[first]:end], start + first*int(size)})
-		lanes &^= 1<<next - 1
-	}
-	return o.staged[start:]
+// Reserve returns room for the bytes of an access that will be staged, valid until the next call.
+func (o *Overlay) Reserve(size uint64) []byte {
+	o.reserved = len(o.staged)
+	o.staged = slices.Grow(o.staged, int(size))[:o.reserved+int(size)]
+	return o.staged[o.reserved:]
+}
+
+// Stage has CommitStaged fill some memory from an offset in the latest room. It serves for memory
+// that the block uses in no other way, and needs neither a copy of it nor an index.
+func (o *Overlay) Stage(home []byte, offset uint64) {
+	o.stores = append(o.stores, store{home, o.reserved + int(offset)})
 }
 
 // Redirect changes the offsets of some lanes, each the start of size bytes of memory, to offsets in

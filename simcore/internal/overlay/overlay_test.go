@@ -22,7 +22,12 @@ func block(seed uint64, memory []byte, o *Overlay) (read []byte) {
 		use := []Use{Reads, Writes, Reads | Writes, Writes}[kind]
 		switch {
 		case kind == 3 && o != nil:
-			data, offsets = o.Stage(memory[half:], offsets, lanes, size), []uint64{0, size, 2 * size, 3 * size}
+			data = o.Reserve(4 * size)
+			for lane, offset := range offsets {
+				if offsets[lane] = uint64(lane) * size; lanes>>lane&1 != 0 {
+					o.Stage(memory[half:][offset:][:size], offsets[lane])
+				}
+			}
 		case kind == 3:
 			data = memory[half:]
 		case o != nil:

@@ -20,11 +20,32 @@ type Pattern struct {
 	Least, Most int64  // of the offsets
 	Union       uint64 // the offsets' bitwise or, which tells their alignment
 
-	form       form // varying unless the pattern is kept and has all lanes
-	contiguous bool // lane i is at 4*i
-	windows    windows
-	windowsEnd int64 // bytes from the least offset to the end of the last window; noWindows if there are none
-	next       *Pattern
+	form         form // varying unless the pattern is kept and has all lanes
+	contiguous   bool // lane i is at 4*i
+	windows      windows
+	windowsEnd   int64 // bytes from the least offset to the end of the last window; noWindows if there are none
+	stretches    []Stretch
+	stretchesFor uint64 // the size of a lane's bytes
+	next         *Pattern
+}
+
+// Stretch is active lanes that follow each other, and whose bytes do too.
+type Stretch struct{ First, Lanes uint64 }
+
+// Stretches cuts the active lanes into stretches, for accesses of a size.
+func (p *Pattern) Stretches(size uint64) []Stretch {
+	if p.stretchesFor == size {
+		return p.stretches
+	}
+	p.stretches, p.stretchesFor = p.stretches[:0], size
+	for lane := range Each(p.Active) {
+		if lane > 0 && p.Active>>(lane-1)&1 != 0 && int64(p.Offsets[lane])-int64(p.Offsets[lane-1]) == int64(size) {
+			p.stretches[len(p.stretches)-1].Lanes++
+		} else {
+			p.stretches = append(p.stretches, Stretch{uint64(lane), 1})
+		}
+	}
+	return p.stretches
 }
 
 // windows describes a load of words in which each group of eight lanes reads within 32 bytes.
@@ -115,7 +136,7 @@ func (u *Unit) find(values *Plane, active uint32, insist bool) *Pattern {
 			return known
 		}
 	}
-	p.Active, p.Transient, p.windowsEnd = active, true, noWindows
+	p.Active, p.Transient, p.windowsEnd, p.stretchesFor = active, true, noWindows, 0
 	p.measure()
 	if u.Full() || !insist && u.metOnce[bucket] != hash {
 		u.metOnce[bucket] = hash
@@ -124,6 +145,7 @@ func (u *Unit) find(values *Plane, active uint32, insist bool) *Pattern {
 
 	kept := new(*p)
 	kept.Transient, kept.next, u.buckets[bucket] = false, u.buckets[bucket], kept
+	kept.stretches = nil
 	kept.plan()
 	if u.kept++; active == AllLanes {
 		kept.form = form(len(u.patterns))

@@ -136,3 +136,20 @@ func TestThreadsChangeNothingWhenBlocksDependOnEachOther(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadsChangeNothingInStoresOfAnyShape(t *testing.T) {
+	for _, store := range []string{"u8 [%at], %i", "u16 [%at], %i", "u32 [%at], %i", "v2.u16 [%at], {%i, %r}", "u64 [%at], %at", "v4.u32 [%at], {%i, %r, %r, %i}"} {
+		// Some lanes are idle, and lanes and blocks overwrite each other.
+		entry := load(t, header+`.entry k(.param .u64 out) { .reg .b32 %i, %r, %trip; .reg .b64 %at, %out; .reg .pred %on, %more;
+			ld.param.u64 %out, [out]; mov.u32 %r, %ctaid.x; mov.u32 %i, %tid.x; mad.lo.u32 %i, %r, 64, %i;
+			TRIP: add.u32 %trip, %trip, 1; rem.u32 %r, %i, 37; setp.ne.u32 %on, %r, %trip;
+			div.u32 %r, %i, %trip; mad.wide.u32 %at, %r, 16, %out; @%on st.global.`+store+`;
+			setp.lt.u32 %more, %trip, 20; @%more bra TRIP; }`).Entries[0]
+		for _, warpSize := range []int{32, 64} {
+			j := job{name: store, entry: entry, grid: [3]int{600, 1, 1}, block: [3]int{64, 1, 1}, args: []argument{zeros(600 * 64 * 4)}, warpSize: warpSize}
+			if o, shared := expectSameOnThreads(t, j); o.Error != "" || shared == 0 {
+				t.Errorf("%s: %d instructions ran speculatively; error %q", store, shared, o.Error)
+			}
+		}
+	}
+}

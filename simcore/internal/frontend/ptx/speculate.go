@@ -65,10 +65,10 @@ func (w *warp) stages(a *access, b *Buffer) bool {
 
 // stagePattern returns where the lanes of a store that stages must write instead.
 func (w *warp) stagePattern(a *access, b *Buffer, at uint64, p *vector.Pattern) vector.Span {
-	for lane, offset := range &p.Offsets {
-		w.offsets[lane] = at + uint64(offset)
+	staged := w.overlay.Reserve(vector.Lanes * a.size)
+	for _, s := range p.Stretches(a.size) {
+		w.overlay.Stage(b.Data[at+uint64(p.Offsets[s.First]):][:s.Lanes*a.size], s.First*a.size)
 	}
-	staged := w.overlay.Stage(b.Data, w.offsets[:vector.Lanes], uint64(p.Active), a.size)
 	return w.unit.Strided(a.size).At(staged, 0)
 }
 
@@ -78,8 +78,9 @@ func (w *warp) stagePattern(a *access, b *Buffer, at uint64, p *vector.Pattern) 
 func (w *warp) openPrivately(a *access, b *Buffer, reached uint64) (data []byte, ok bool) {
 	switch {
 	case w.stages(a, b):
-		data = w.overlay.Stage(b.Data, w.offsets[:w.warpSize], reached, a.size)
+		data = w.overlay.Reserve(uint64(w.warpSize) * a.size)
 		for lane := range vector.Each(reached) {
+			w.overlay.Stage(b.Data[w.offsets[lane]:][:a.size], uint64(lane)*a.size)
 			w.offsets[lane] = uint64(lane) * a.size
 		}
 	case b.readIn == w.device.launches && w.mayUseOverlay(b):
