@@ -1,9 +1,11 @@
 package sm
 
+import "math/bits"
+
 // features says which of the optional mechanisms an SM has. The generated loop has
 // variants for the common cases, in which the tests of these fields cost nothing.
 type features struct {
-	groups            int  // of each scheduler
+	groups            int  // of each scheduler: 1, 2 or 4
 	manyTracks        bool // one track of the wheel does not hold all warps
 	operandCollectors bool
 	fetchMisses       bool // the instruction cache is not perfect
@@ -13,7 +15,7 @@ type features struct {
 
 func featuresOf(p *Params) features {
 	return features{
-		groups:            (p.positions() + groupSize - 1) / groupSize,
+		groups:            1 << bits.Len(uint(p.positions()-1)/groupSize),
 		manyTracks:        p.positions()*p.Schedulers > groupSize,
 		operandCollectors: p.Collectors > 0,
 		fetchMisses:       p.ICacheLines > 0,

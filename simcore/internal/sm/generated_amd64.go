@@ -159,7 +159,10 @@ func init() {
 			if receiver.observed == false && receiver.groups == 2 && receiver.dispatchDelay == false && receiver.manyTracks == true {
 				return asmgen_loop_5(receiver, [4]unsafe.Pointer{})
 			}
-			return asmgen_loop_6(receiver, [4]unsafe.Pointer{})
+			if receiver.observed == false && receiver.groups == 4 && receiver.dispatchDelay == false && receiver.manyTracks == true {
+				return asmgen_loop_6(receiver, [4]unsafe.Pointer{})
+			}
+			return asmgen_loop_7(receiver, [4]unsafe.Pointer{})
 		}
 	}
 }
@@ -209,6 +212,8 @@ func asmgen_loop_4(receiver *SM, pointers [4]unsafe.Pointer) int64
 func asmgen_loop_5(receiver *SM, pointers [4]unsafe.Pointer) int64
 
 func asmgen_loop_6(receiver *SM, pointers [4]unsafe.Pointer) int64
+
+func asmgen_loop_7(receiver *SM, pointers [4]unsafe.Pointer) int64
 
 //go:embed alarm.go
 var asmgen_alarm_go string

@@ -7484,8 +7484,2135 @@ outOfRange:
 	CALL    ·asmgen_panic_0(SB)
 	UNDEF
 
+// visitUntilStop, if receiver.observed == false && receiver.groups == 4 && receiver.dispatchDelay == false && receiver.manyTracks == true
+TEXT ·asmgen_loop_6(SB), 0, $280-48
+	NO_LOCAL_POINTERS
+	MOVQ    receiver+0(FP), AX
+	MOVQ    840(AX), CX                     // visitUntilStop
+	MOVQ    CX, DX                          // next
+	ANDQ    $-64, DX
+
+b1:
+	LEAQ    4096(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b1tob5
+
+b2:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1992(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b4
+
+b3:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b5
+
+b4:
+	ADDQ    $64, DX                         // next
+	JMP     b1
+
+b5:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, SI
+	SHLXQ   CX, SI, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // roundOf
+	SHLXQ   DX, SI, DX
+
+b6:
+	CMPQ    CX, 832(AX)                     // visitUntilStop
+	JGE     b155
+
+b7:
+	ANDQ    DX, BX                          // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    $-7046029254386353131, SI       // firstScheduler
+	IMULQ   SI, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // roundOf
+	SHLXQ   DX, SI, DX
+	TZCNTL  BX, SI                          // visitUntilStop
+	MOVQ    856(AX)(SI*8), SI
+	MOVQ    $0, DI
+
+b8:
+	BLSRQ   BX, BX                          // visitUntilStop
+	TZCNTL  BX, R8
+	MOVQ    856(AX)(R8*8), R8
+	MOVQ    288(SI), R9                     // trackOf
+	MOVQ    CX, R10                         // wake
+	ANDQ    $4095, R10
+	MOVQ    0(R9)(R10*8), R11
+	MOVQ    304(SI), R12
+	ANDQ    R11, R12
+	XORQ    R12, R11
+	MOVQ    R11, 0(R9)(R10*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R12, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVBLZX 9(AX), R11                      // eligible
+	TESTQ   R11, R11
+	JEQ     b12
+
+b9:
+	CMPQ    88(SI), CX                      // eligible
+	JLE     b11
+
+b10:
+	MOVQ    160(SI), R12                    // eligible
+	ANDQ    R9, R12
+	JMP     b15
+
+b11:
+	MOVQ    160(SI), R12                    // eligible
+	ANDQ    R9, R12
+	ORQ     R9, R12
+	JMP     b15
+
+b12:
+	MOVBLZX 55(SI), R12                     // eligible
+	MOVQ    216(SI), R13                    // accesses
+	ORQ     224(SI), R13
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    R14, R13
+	MOVBLZX 49(SI), R12                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    168(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 50(SI), R12
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    176(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 52(SI), R12
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    192(SI), R14
+	ORQ     R14, R13                        // eligible
+	MOVBLZX 54(SI), R12
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    208(SI), R14
+	ORQ     R14, R13                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b14
+
+b13:
+	MOVBLZX 51(SI), R12                     // eligible
+	MOVQ    CX, R14                         // blocked
+	SUBQ    51704(AX)(R12*8), R14
+	SARQ    $63, R14
+	ANDQ    184(SI), R14
+	MOVBLZX 53(SI), R12                     // eligible
+	MOVQ    DX, 48(SP)                      // blocked
+	MOVQ    CX, DX
+	SUBQ    51704(AX)(R12*8), DX
+	SARQ    $63, DX
+	ANDQ    200(SI), DX
+	ORQ     DX, R14                         // eligible
+	ORQ     R14, R13
+	MOVQ    48(SP), DX
+
+b14:
+	ANDNQ   R9, R13, R12                    // eligible
+
+b15:
+	MOVQ    R12, 808(SI)                    // visit
+	MOVQ    448(SI), R13                    // trackOf
+	MOVQ    0(R13)(R10*8), R14              // wake
+	MOVQ    DX, 48(SP)
+	MOVQ    464(SI), DX
+	ANDQ    R14, DX
+	XORQ    DX, R14
+	MOVQ    R14, 0(R13)(R10*8)
+	MOVQ    456(SI), R13
+	SHRXQ   R13, DX, DX
+	ORQ     312(SI), DX
+	MOVQ    DX, 312(SI)
+	TESTQ   R11, R11                        // eligible
+	JEQ     b19
+
+b16:
+	CMPQ    88(SI), CX                      // eligible
+	JLE     b18
+
+b17:
+	MOVQ    320(SI), R13                    // eligible
+	ANDQ    DX, R13
+	JMP     b22
+
+b18:
+	MOVQ    320(SI), R13                    // eligible
+	ANDQ    DX, R13
+	ORQ     DX, R13
+	JMP     b22
+
+b19:
+	MOVBLZX 55(SI), R13                     // eligible
+	MOVQ    376(SI), R14                    // accesses
+	ORQ     384(SI), R14
+	MOVQ    R8, pointers_0+8(FP)            // blocked
+	MOVQ    CX, R8
+	SUBQ    51704(AX)(R13*8), R8
+	SARQ    $63, R8
+	ANDQ    R8, R14
+	MOVBLZX 49(SI), R8                      // eligible
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R8*8), R13
+	SARQ    $63, R13
+	ANDQ    328(SI), R13
+	ORQ     R13, R14                        // eligible
+	MOVBLZX 50(SI), R8
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R8*8), R13
+	SARQ    $63, R13
+	ANDQ    336(SI), R13
+	ORQ     R13, R14                        // eligible
+	MOVBLZX 52(SI), R8
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R8*8), R13
+	SARQ    $63, R13
+	ANDQ    352(SI), R13
+	ORQ     R13, R14                        // eligible
+	MOVBLZX 54(SI), R8
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R8*8), R13
+	SARQ    $63, R13
+	ANDQ    368(SI), R13
+	ORQ     R13, R14                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b21
+
+b20:
+	MOVBLZX 51(SI), R8                      // eligible
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R8*8), R13
+	SARQ    $63, R13
+	ANDQ    344(SI), R13
+	MOVBLZX 53(SI), R8                      // eligible
+	MOVQ    BX, 56(SP)                      // blocked
+	MOVQ    CX, BX
+	SUBQ    51704(AX)(R8*8), BX
+	SARQ    $63, BX
+	ANDQ    360(SI), BX
+	ORQ     BX, R13                         // eligible
+	ORQ     R13, R14
+	MOVQ    56(SP), BX
+
+b21:
+	ANDNQ   DX, R14, R8                     // eligible
+	MOVQ    R8, R13
+	MOVQ    pointers_0+8(FP), R8
+
+b22:
+	MOVQ    R13, 816(SI)                    // eligibleInAllGroups
+	MOVQ    R13, R14
+	ORQ     R12, R14
+	MOVQ    R13, 64(SP)                     // trackOf
+	MOVQ    608(SI), R13
+	MOVQ    R12, 72(SP)                     // wake
+	MOVQ    0(R13)(R10*8), R12
+	MOVQ    R8, pointers_0+8(FP)
+	MOVQ    624(SI), R8
+	ANDQ    R12, R8
+	XORQ    R8, R12
+	MOVQ    R12, 0(R13)(R10*8)
+	MOVQ    616(SI), R12
+	SHRXQ   R12, R8, R8
+	ORQ     472(SI), R8
+	MOVQ    R8, 472(SI)
+	TESTQ   R11, R11                        // eligible
+	JEQ     b26
+
+b23:
+	CMPQ    88(SI), CX                      // eligible
+	JLE     b25
+
+b24:
+	MOVQ    480(SI), R12                    // eligible
+	ANDQ    R8, R12
+	JMP     b29
+
+b25:
+	MOVQ    480(SI), R12                    // eligible
+	ANDQ    R8, R12
+	ORQ     R8, R12
+	JMP     b29
+
+b26:
+	MOVBLZX 55(SI), R12                     // eligible
+	MOVQ    536(SI), R13                    // accesses
+	ORQ     544(SI), R13
+	MOVQ    BX, 56(SP)                      // blocked
+	MOVQ    CX, BX
+	SUBQ    51704(AX)(R12*8), BX
+	SARQ    $63, BX
+	ANDQ    BX, R13
+	MOVBLZX 49(SI), BX                      // eligible
+	MOVQ    CX, R12                         // blocked
+	SUBQ    51704(AX)(BX*8), R12
+	SARQ    $63, R12
+	ANDQ    488(SI), R12
+	ORQ     R12, R13                        // eligible
+	MOVBLZX 50(SI), BX
+	MOVQ    CX, R12                         // blocked
+	SUBQ    51704(AX)(BX*8), R12
+	SARQ    $63, R12
+	ANDQ    496(SI), R12
+	ORQ     R12, R13                        // eligible
+	MOVBLZX 52(SI), BX
+	MOVQ    CX, R12                         // blocked
+	SUBQ    51704(AX)(BX*8), R12
+	SARQ    $63, R12
+	ANDQ    512(SI), R12
+	ORQ     R12, R13                        // eligible
+	MOVBLZX 54(SI), BX
+	MOVQ    CX, R12                         // blocked
+	SUBQ    51704(AX)(BX*8), R12
+	SARQ    $63, R12
+	ANDQ    528(SI), R12
+	ORQ     R12, R13                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b28
+
+b27:
+	MOVBLZX 51(SI), BX                      // eligible
+	MOVQ    CX, R12                         // blocked
+	SUBQ    51704(AX)(BX*8), R12
+	SARQ    $63, R12
+	ANDQ    504(SI), R12
+	MOVBLZX 53(SI), BX                      // eligible
+	MOVQ    DI, 80(SP)                      // blocked
+	MOVQ    CX, DI
+	SUBQ    51704(AX)(BX*8), DI
+	SARQ    $63, DI
+	ANDQ    520(SI), DI
+	ORQ     DI, R12                         // eligible
+	ORQ     R12, R13
+	MOVQ    80(SP), DI
+
+b28:
+	ANDNQ   R8, R13, BX                     // eligible
+	MOVQ    BX, R12
+	MOVQ    56(SP), BX
+
+b29:
+	MOVQ    R12, 824(SI)                    // eligibleInAllGroups
+	ORQ     R12, R14
+	MOVQ    768(SI), R13                    // trackOf
+	MOVQ    R12, 88(SP)                     // wake
+	MOVQ    0(R13)(R10*8), R12
+	MOVQ    BX, 56(SP)
+	MOVQ    784(SI), BX
+	ANDQ    R12, BX
+	XORQ    BX, R12
+	MOVQ    R12, 0(R13)(R10*8)
+	MOVQ    776(SI), R10
+	SHRXQ   R10, BX, BX
+	ORQ     632(SI), BX
+	MOVQ    BX, 632(SI)
+	TESTQ   R11, R11                        // eligible
+	JEQ     b33
+
+b30:
+	CMPQ    88(SI), CX                      // eligible
+	JLE     b32
+
+b31:
+	MOVQ    640(SI), R10                    // eligible
+	ANDQ    BX, R10
+	JMP     b36
+
+b32:
+	MOVQ    640(SI), R10                    // eligible
+	ANDQ    BX, R10
+	ORQ     BX, R10
+	JMP     b36
+
+b33:
+	MOVBLZX 55(SI), R10                     // eligible
+	MOVQ    696(SI), R12                    // accesses
+	ORQ     704(SI), R12
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R10*8), R13
+	SARQ    $63, R13
+	ANDQ    R13, R12
+	MOVBLZX 49(SI), R10                     // eligible
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R10*8), R13
+	SARQ    $63, R13
+	ANDQ    648(SI), R13
+	ORQ     R13, R12                        // eligible
+	MOVBLZX 50(SI), R10
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R10*8), R13
+	SARQ    $63, R13
+	ANDQ    656(SI), R13
+	ORQ     R13, R12                        // eligible
+	MOVBLZX 52(SI), R10
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R10*8), R13
+	SARQ    $63, R13
+	ANDQ    672(SI), R13
+	ORQ     R13, R12                        // eligible
+	MOVBLZX 54(SI), R10
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R10*8), R13
+	SARQ    $63, R13
+	ANDQ    688(SI), R13
+	ORQ     R13, R12                        // eligible
+	CMPB    824(AX), $0
+	JEQ     b35
+
+b34:
+	MOVBLZX 51(SI), R10                     // eligible
+	MOVQ    CX, R13                         // blocked
+	SUBQ    51704(AX)(R10*8), R13
+	SARQ    $63, R13
+	ANDQ    664(SI), R13
+	MOVBLZX 53(SI), R10                     // eligible
+	MOVQ    DI, 80(SP)                      // blocked
+	MOVQ    CX, DI
+	SUBQ    51704(AX)(R10*8), DI
+	SARQ    $63, DI
+	ANDQ    680(SI), DI
+	ORQ     DI, R13                         // eligible
+	ORQ     R13, R12
+	MOVQ    80(SP), DI
+
+b35:
+	ANDNQ   BX, R12, R10                    // eligible
+
+b36:
+	MOVQ    R10, 832(SI)                    // eligibleInAllGroups
+	ORQ     R10, R14
+	TESTQ   R11, R11
+	JEQ     b38
+
+b37:
+	MOVQ    184(SI), R12                    // arbitrate
+	ANDQ    R9, R12
+	MOVQ    216(SI), R13                    // accesses
+	ORQ     224(SI), R13
+	ANDQ    R9, R13                         // arbitrate
+	MOVQ    DI, 80(SP)
+	MOVQ    192(SI), DI
+	ANDQ    R9, DI
+	MOVQ    R11, 96(SP)
+	MOVQ    168(SI), R11
+	ANDQ    R9, R11
+	MOVQ    R9, 104(SP)
+	MOVQ    344(SI), R9
+	ANDQ    DX, R9
+	ORQ     R9, R12
+	MOVQ    376(SI), R9                     // accesses
+	ORQ     384(SI), R9
+	ANDQ    DX, R9                          // arbitrate
+	ORQ     R9, R13
+	MOVQ    352(SI), R9
+	ANDQ    DX, R9
+	ORQ     R9, DI
+	MOVQ    328(SI), R9
+	ANDQ    DX, R9
+	ORQ     R9, R11
+	MOVQ    504(SI), R9
+	ANDQ    R8, R9
+	ORQ     R9, R12
+	MOVQ    536(SI), R9                     // accesses
+	ORQ     544(SI), R9
+	ANDQ    R8, R9                          // arbitrate
+	ORQ     R9, R13
+	MOVQ    512(SI), R9
+	ANDQ    R8, R9
+	ORQ     R9, DI
+	MOVQ    488(SI), R9
+	ANDQ    R8, R9
+	ORQ     R9, R11
+	MOVQ    664(SI), R9
+	ANDQ    BX, R9
+	ORQ     R9, R12
+	MOVQ    696(SI), R9                     // accesses
+	ORQ     704(SI), R9
+	ANDQ    BX, R9                          // arbitrate
+	ORQ     R9, R13
+	MOVQ    672(SI), R9
+	ANDQ    BX, R9
+	ORQ     R9, DI
+	MOVQ    648(SI), R9
+	ANDQ    BX, R9
+	ORQ     R9, R11
+	MOVQ    $3, R9
+	MOVQ    BX, 112(SP)
+	MOVQ    $9, BX
+	TESTQ   R12, R12
+	CMOVQNE R9, BX
+	MOVQ    $7, R9
+	TESTQ   R13, R13
+	CMOVQEQ BX, R9
+	MOVQ    $4, BX
+	TESTQ   DI, DI
+	CMOVQEQ R9, BX
+	MOVQ    $1, DI
+	TESTQ   R11, R11
+	CMOVQEQ BX, DI
+	MOVQ    $9, BX
+	CMPQ    88(SI), CX
+	CMOVQEQ DI, BX
+	MOVQ    $8, DI
+	CMPQ    BX, $7
+	CMOVQNE BX, DI
+	MOVQ    160(SI)(BX*8), R9
+	ORQ     160(SI)(DI*8), R9
+	ORQ     160(SI), R9
+	MOVQ    72(SP), R11
+	ANDQ    R9, R11
+	MOVQ    R11, 808(SI)
+	MOVQ    320(SI)(BX*8), R9
+	ORQ     320(SI)(DI*8), R9
+	ORQ     320(SI), R9
+	MOVQ    64(SP), R11
+	ANDQ    R9, R11
+	MOVQ    R11, 816(SI)
+	MOVQ    480(SI)(BX*8), R9
+	ORQ     480(SI)(DI*8), R9
+	ORQ     480(SI), R9
+	MOVQ    88(SP), R11
+	ANDQ    R9, R11
+	MOVQ    R11, 824(SI)
+	MOVQ    640(SI)(BX*8), BX
+	ORQ     640(SI)(DI*8), BX
+	ORQ     640(SI), BX
+	ANDQ    BX, R10
+	MOVQ    R10, 832(SI)
+	MOVQ    112(SP), BX
+	MOVQ    80(SP), DI
+	MOVQ    104(SP), R9
+	MOVQ    96(SP), R11
+
+b38:
+	TESTQ   R14, R14                        // visit
+	JNE     b55
+
+b39:
+	MOVQ    8(SI), R10                      // charge
+	ORQ     16(SI), R10
+	TZCNTQ  R10, R10
+	MOVQ    CX, R12
+	SUBQ    0(SI), R12
+	ADDQ    R12, 1472(AX)(R10*8)
+	MOVQ    CX, 0(SI)                       // visit
+	MOVQ    216(SI), R10                    // accesses
+	ORQ     224(SI), R10
+	MOVQ    R10, R12                        // heldByPipelines
+	ANDQ    R9, R12
+	MOVQ    DX, R13
+	ORQ     R9, R13
+	MOVQ    376(SI), R14                    // accesses
+	ORQ     384(SI), R14
+	MOVQ    DI, 80(SP)                      // heldByPipelines
+	MOVQ    R14, DI
+	ANDQ    DX, DI
+	MOVQ    DX, 120(SP)
+	MOVQ    DI, DX
+	ORQ     R12, DX
+	ORQ     R8, R13
+	MOVQ    R14, 128(SP)                    // accesses
+	MOVQ    536(SI), R14
+	ORQ     544(SI), R14
+	MOVQ    R14, 136(SP)                    // heldByPipelines
+	ANDQ    R8, R14
+	ORQ     R14, DX
+	ORQ     BX, R13
+	MOVQ    R8, 144(SP)                     // accesses
+	MOVQ    696(SI), R8
+	ORQ     704(SI), R8
+	MOVQ    R8, 152(SP)                     // heldByPipelines
+	ANDQ    BX, R8
+	ORQ     R8, DX
+	MOVQ    BX, 112(SP)
+	MOVQ    $4, BX
+	MOVQ    R8, 160(SP)
+	MOVQ    $0, R8
+	TESTQ   R13, R13
+	CMOVQNE BX, R8
+	MOVQ    $2, BX
+	TESTQ   DX, DX
+	CMOVQEQ R8, BX
+	TESTQ   R11, R11                        // hold
+	JEQ     b41
+
+b40:
+	MOVQ    88(SI), DX                      // hold
+	JMP     b54
+
+b41:
+	MOVBLZX 55(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   R12, R12
+	CMOVQNE DX, R8
+	ANDNQ   R9, R10, R10                    // firstFree
+	JEQ     b44
+
+b42:
+	MOVBLZX 49(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   168(SI), R9
+	CMOVQNE R10, R11
+	MOVBLZX 50(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   176(SI), R9
+	CMOVQNE R10, R12
+	MOVBLZX 52(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   192(SI), R9
+	CMOVQNE R10, R13
+	MOVBLZX 54(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    CX, 168(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   208(SI), R9
+	CMOVQNE R10, CX
+	CMPQ    R8, R11                         // firstFree
+	CMOVQGT R11, R8
+	CMPQ    R8, R12
+	CMOVQGT R12, R8
+	CMPQ    R8, R13
+	CMOVQGT R13, R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	CMPB    824(AX), $0
+	JEQ     b42tob44
+
+b43:
+	MOVBLZX 51(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   184(SI), R9
+	CMOVQNE CX, R10
+	MOVBLZX 53(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   200(SI), R9
+	CMOVQNE CX, R11
+	CMPQ    R8, R10                         // firstFree
+	CMOVQGT R10, R8
+	CMPQ    R8, R11
+	CMOVQGT R11, R8
+	MOVQ    168(SP), CX
+
+b44:
+	MOVQ    $9223372036854775807, R9        // hold
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
+	MOVQ    $9223372036854775807, R8        // freeFor
+	TESTQ   DI, DI
+	CMOVQNE DX, R8
+	MOVQ    120(SP), DI                     // firstFree
+	MOVQ    128(SP), R10
+	ANDNQ   DI, R10, R10
+	JEQ     b47
+
+b45:
+	MOVBLZX 49(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   328(SI), DI
+	CMOVQNE R10, R11
+	MOVBLZX 50(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   336(SI), DI
+	CMOVQNE R10, R12
+	MOVBLZX 52(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   352(SI), DI
+	CMOVQNE R10, R13
+	MOVBLZX 54(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    CX, 168(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   368(SI), DI
+	CMOVQNE R10, CX
+	CMPQ    R8, R11                         // firstFree
+	CMOVQGT R11, R8
+	CMPQ    R8, R12
+	CMOVQGT R12, R8
+	CMPQ    R8, R13
+	CMOVQGT R13, R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	CMPB    824(AX), $0
+	JEQ     b45tob47
+
+b46:
+	MOVBLZX 51(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   344(SI), DI
+	CMOVQNE CX, R10
+	MOVBLZX 53(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   360(SI), DI
+	CMOVQNE CX, R11
+	CMPQ    R8, R10                         // firstFree
+	CMOVQGT R10, R8
+	CMPQ    R8, R11
+	CMOVQGT R11, R8
+	MOVQ    168(SP), CX
+
+b47:
+	CMPQ    R9, R8                          // hold
+	CMOVQGT R8, R9
+	MOVQ    $9223372036854775807, DI        // freeFor
+	TESTQ   R14, R14
+	CMOVQNE DX, DI
+	MOVQ    144(SP), R8                     // firstFree
+	MOVQ    136(SP), R14
+	ANDNQ   R8, R14, R10
+	JEQ     b50
+
+b48:
+	MOVBLZX 49(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   488(SI), R8
+	CMOVQNE R10, R11
+	MOVBLZX 50(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   496(SI), R8
+	CMOVQNE R10, R12
+	MOVBLZX 52(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   512(SI), R8
+	CMOVQNE R10, R13
+	MOVBLZX 54(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   528(SI), R8
+	CMOVQNE R10, R14
+	CMPQ    DI, R11                         // firstFree
+	CMOVQGT R11, DI
+	CMPQ    DI, R12
+	CMOVQGT R12, DI
+	CMPQ    DI, R13
+	CMOVQGT R13, DI
+	CMPQ    DI, R14
+	CMOVQGT R14, DI
+	CMPB    824(AX), $0
+	JEQ     b50
+
+b49:
+	MOVBLZX 51(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   504(SI), R8
+	CMOVQNE R10, R11
+	MOVBLZX 53(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   520(SI), R8
+	CMOVQNE R10, R12
+	CMPQ    DI, R11                         // firstFree
+	CMOVQGT R11, DI
+	CMPQ    DI, R12
+	CMOVQGT R12, DI
+
+b50:
+	CMPQ    R9, DI                          // hold
+	CMOVQGT DI, R9
+	MOVQ    160(SP), R8                     // freeFor
+	MOVQ    $9223372036854775807, DI
+	TESTQ   R8, R8
+	CMOVQNE DX, DI
+	MOVQ    112(SP), DX                     // firstFree
+	MOVQ    152(SP), R8
+	ANDNQ   DX, R8, R8
+	JEQ     b53
+
+b51:
+	MOVBLZX 49(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   648(SI), DX
+	CMOVQNE R8, R10
+	MOVBLZX 50(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   656(SI), DX
+	CMOVQNE R8, R11
+	MOVBLZX 52(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   672(SI), DX
+	CMOVQNE R8, R12
+	MOVBLZX 54(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   688(SI), DX
+	CMOVQNE R8, R13
+	CMPQ    DI, R10                         // firstFree
+	CMOVQGT R10, DI
+	CMPQ    DI, R11
+	CMOVQGT R11, DI
+	CMPQ    DI, R12
+	CMOVQGT R12, DI
+	CMPQ    DI, R13
+	CMOVQGT R13, DI
+	CMPB    824(AX), $0
+	JEQ     b53
+
+b52:
+	MOVBLZX 51(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   664(SI), DX
+	CMOVQNE R8, R10
+	MOVBLZX 53(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   680(SI), DX
+	CMOVQNE R8, R11
+	CMPQ    DI, R10                         // firstFree
+	CMOVQGT R10, DI
+	CMPQ    DI, R11
+	CMOVQGT R11, DI
+
+b53:
+	CMPQ    R9, DI                          // hold
+	CMOVQGT DI, R9
+	MOVQ    R9, DX
+
+b54:
+	MOVQ    BX, 16(SI)                      // hold
+	LEAQ    3968(CX), DI
+	CMPQ    DX, DI
+	CMOVQGT DI, DX
+	MOVL    24(SI), SI
+	MOVQ    DX, DI                          // visitIfAny
+	ANDQ    $4095, DI
+	MOVQ    $1, R8
+	SHLXQ   DX, R8, DX
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	CMOVQEQ BX, DX
+	ORL     SI, 2504(AX)(DI*4)
+	SHRQ    $6, DI
+	ORQ     DX, 1992(AX)(DI*8)
+	MOVQ    $0, DX
+	JMP     b147
+
+b55:
+	MOVBLZX 848(SI), DX                     // visit
+	MOVQ    CX, 856(SI)
+	MOVQ    792(SI), BX
+	MOVQ    800(SI), R8
+	LEAQ    808(SI), R9
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
+	JNE     b70
+
+b56:
+	CMPB    849(SI), $0                     // Choose
+	JEQ     b58
+
+b57:
+	MOVQ    DX, BX                          // Has
+	SHRQ    $6, BX
+	MOVQ    808(SI)(BX*8), BX
+	SHRXQ   DX, BX, BX
+	TESTQ   $1, BX                          // Choose
+	JNE     b107
+
+b58:
+	MOVQ    808(SI), DX                     // Oldest
+	MOVQ    $0, BX
+
+b59:
+	TESTQ   DX, DX                          // oldestInWord
+	JEQ     b61
+
+b60:
+	TZCNTQ  DX, BX                          // oldestInWord
+	ANDQ    864(SI)(BX*8), DX
+	JMP     b59
+
+b61:
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), R8
+	ORQ     824(SI), R8
+	ORQ     832(SI), R8
+	JEQ     b61tob107
+	MOVQ    $1, R8
+
+b62:
+	CMPQ    R8, $4                          // Oldest
+	JGE     b62tob107
+
+b63:
+	MOVQ    R8, R9                          // Oldest
+	SHLQ    $6, R9
+	MOVBLZX R9, R9
+	CMPQ    R8, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R8*8), R10
+	MOVQ    $0, R11
+
+b64:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b66
+
+b65:
+	TZCNTQ  R10, R11                        // oldestInWord
+	ADDQ    R9, R11
+	MOVBLZX R11, R11
+	ANDQ    864(SI)(R11*8), R10
+	JMP     b64
+
+b66:
+	CMPQ    R8, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R8*8), $0
+	JEQ     b69
+
+b67:
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b67tob69
+
+b68:
+	MOVQ    2912(SI)(R11*8), R9             // Older
+	MOVQ    2912(SI)(BX*8), R10
+	CMPQ    R9, R10                         // Oldest
+	CMOVQLT R11, BX
+	MOVQ    $1, R11
+	CMOVQGE DX, R11
+	MOVQ    R11, DX
+
+b69:
+	ADDQ    $1, R8                          // Oldest
+	JMP     b62
+
+b70:
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b79
+
+b71:
+	MOVQ    840(SI), BX                     // Next
+	CMPQ    BX, $128
+	JLE     b76
+
+b72:
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b73:
+	MOVQ    DX, BX                          // From
+	SHRQ    $6, BX
+	MOVQ    808(SI)(BX*8), BX
+	SHRXQ   DX, BX, BX
+	TESTQ   BX, BX
+	JEQ     b75
+
+b74:
+	TZCNTQ  BX, BX                          // From
+	ADDQ    BX, DX
+	MOVBLZX DX, DX
+	JMP     b107
+
+b75:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b73
+
+b76:
+	CMPQ    BX, $64                         // Next
+	JLE     b78
+
+b77:
+	MOVQ    DX, BX                          // Next
+	SHRQ    $6, BX
+	ANDQ    $1, BX
+	MOVQ    808(SI)(BX*8), R8
+	MOVQ    BX, R9
+	XORQ    $1, R9
+	MOVQ    808(SI)(R9*8), R9
+	SHLQ    $6, BX
+	MOVQ    BX, R10
+	XORQ    $64, R10
+	MOVQ    R9, R11
+	TESTQ   R9, R9
+	CMOVQEQ R8, R11
+	CMOVQEQ BX, R10
+	MOVQ    $-2, R9
+	SHLXQ   DX, R9, DX
+	ANDQ    DX, R8
+	CMOVQNE R8, R11
+	CMOVQNE BX, R10
+	TZCNTQ  R11, DX
+	ADDQ    DX, R10
+	MOVQ    R10, DX
+	JMP     b107
+
+b78:
+	MOVQ    808(SI), BX                     // Next
+	MOVQ    $-2, R9
+	SHLXQ   DX, R9, DX
+	ANDQ    BX, DX
+	CMOVQNE DX, BX
+	TZCNTQ  BX, DX
+	JMP     b107
+
+b79:
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
+	JNE     b92
+
+b80:
+	MOVQ    808(SI), DX                     // Oldest
+	MOVQ    $0, BX
+
+b81:
+	TESTQ   DX, DX                          // oldestInWord
+	JEQ     b83
+
+b82:
+	TZCNTQ  DX, BX                          // oldestInWord
+	ANDQ    864(SI)(BX*8), DX
+	JMP     b81
+
+b83:
+	MOVQ    808(SI), DX                     // Oldest
+	TESTQ   DX, DX
+	SETNE   DX
+	MOVBLZX DX, DX
+	MOVQ    816(SI), R8
+	ORQ     824(SI), R8
+	ORQ     832(SI), R8
+	JEQ     b83tob107
+	MOVQ    $1, R8
+
+b84:
+	CMPQ    R8, $4                          // Oldest
+	JGE     b84tob107
+
+b85:
+	MOVQ    R8, R9                          // Oldest
+	SHLQ    $6, R9
+	MOVBLZX R9, R9
+	CMPQ    R8, $4
+	JCC     outOfRange
+	MOVQ    808(SI)(R8*8), R10
+	MOVQ    $0, R11
+
+b86:
+	TESTQ   R10, R10                        // oldestInWord
+	JEQ     b88
+
+b87:
+	TZCNTQ  R10, R11                        // oldestInWord
+	ADDQ    R9, R11
+	MOVBLZX R11, R11
+	ANDQ    864(SI)(R11*8), R10
+	JMP     b86
+
+b88:
+	CMPQ    R8, $4                          // Oldest
+	JCC     outOfRange
+	CMPQ    808(SI)(R8*8), $0
+	JEQ     b91
+
+b89:
+	TESTQ   DX, DX                          // Oldest
+	JEQ     b89tob91
+
+b90:
+	MOVQ    2912(SI)(R11*8), R9             // Older
+	MOVQ    2912(SI)(BX*8), R10
+	CMPQ    R9, R10                         // Oldest
+	CMOVQLT R11, BX
+	MOVQ    $1, R11
+	CMOVQGE DX, R11
+	MOVQ    R11, DX
+
+b91:
+	ADDQ    $1, R8                          // Oldest
+	JMP     b84
+
+b92:
+	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
+	JNE     b106
+
+b93:
+	MOVBLZX 0(R8)(DX*1), BX                 // Choose
+	MOVQ    840(SI), R9                     // Next
+	CMPQ    R9, $128
+	JLE     b98
+
+b94:
+	ADDQ    $1, DX                          // Next
+	MOVBLZX DX, DX
+
+b95:
+	MOVQ    DX, R9                          // From
+	SHRQ    $6, R9
+	MOVQ    808(SI)(R9*8), R9
+	SHRXQ   DX, R9, R9
+	TESTQ   R9, R9
+	JEQ     b97
+
+b96:
+	TZCNTQ  R9, R9                          // From
+	ADDQ    R9, DX
+	MOVBLZX DX, DX
+	JMP     b101
+
+b97:
+	ANDQ    $-64, DX                        // From
+	ADDQ    $64, DX
+	MOVBLZX DX, DX
+	JMP     b95
+
+b98:
+	CMPQ    R9, $64                         // Next
+	JLE     b100
+
+b99:
+	MOVQ    DX, R9                          // Next
+	SHRQ    $6, R9
+	ANDQ    $1, R9
+	MOVQ    808(SI)(R9*8), R10
+	MOVQ    R9, R11
+	XORQ    $1, R11
+	MOVQ    808(SI)(R11*8), R11
+	SHLQ    $6, R9
+	MOVQ    R9, R12
+	XORQ    $64, R12
+	MOVQ    R11, R13
+	TESTQ   R11, R11
+	CMOVQEQ R10, R13
+	CMOVQEQ R9, R12
+	MOVQ    $-2, R11
+	SHLXQ   DX, R11, DX
+	ANDQ    DX, R10
+	CMOVQNE R10, R13
+	CMOVQNE R9, R12
+	TZCNTQ  R13, DX
+	ADDQ    DX, R12
+	MOVQ    R12, DX
+	JMP     b101
+
+b100:
+	MOVQ    808(SI), R9                     // Next
+	MOVQ    $-2, R11
+	SHLXQ   DX, R11, DX
+	ANDQ    R9, DX
+	CMOVQNE DX, R9
+	TZCNTQ  R9, DX
+
+b101:
+	MOVBLZX 848(SI), R9                     // Choose
+	CMPQ    DX, R9
+	JLS     b103
+
+b102:
+	MOVBLZX 0(R8)(DX*1), R8                 // Choose
+	CMPQ    R8, BX
+	JEQ     b107
+
+b103:
+	MOVQ    BX, DX                          // From
+	SHRQ    $6, DX
+	MOVQ    808(SI)(DX*8), DX
+	SHRXQ   BX, DX, DX
+	TESTQ   DX, DX
+	JEQ     b105
+
+b104:
+	TZCNTQ  DX, DX                          // From
+	ADDQ    DX, BX
+	MOVBLZX BX, DX
+	JMP     b107
+
+b105:
+	ANDQ    $-64, BX                        // From
+	ADDQ    $64, BX
+	MOVBLZX BX, BX
+	JMP     b103
+
+b107:
+	MOVQ    64(SI), BX                      // visit
+	CMPQ    DX, 72(SI)
+	JCC     b108
+
+b109:
+	IMUL3Q  $704, DX, R8                    // visit
+	ADDQ    R8, BX
+	LEAQ    152(SI), R8
+	MOVQ    DX, R9
+	SHRQ    $6, R9
+	IMUL3Q  $160, R9, R10
+	ADDQ    R10, R8
+	MOVQ    64(BX), R10
+	TESTQ   808(SI)(R9*8), R10
+	JNE     b112
+
+b110:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b111
+
+b112:
+	MOVQ    8(SI), R9                       // charge
+	MOVQ    16(SI), R11
+	ORQ     R9, R11
+	TZCNTQ  R11, R11
+	MOVQ    CX, R12
+	SUBQ    0(SI), R12
+	ADDQ    R12, 1472(AX)(R11*8)
+	XORQ    R10, 0(R8)                      // visit
+	MOVB    DX, 848(SI)
+	MOVB    $1, 849(SI)
+	LEAQ    1(CX), DX
+	MOVQ    DX, 0(SI)
+	MOVQ    $0, 16(SI)
+	MOVQ    152(SI), DX
+	MOVQ    808(SI), R11
+	ANDQ    DX, R11
+	POPCNTQ R11, R12                        // add
+	ADDQ    1424(AX), R12
+	MOVQ    R12, 1424(AX)
+	MOVQ    216(SI), R13
+	ANDQ    R11, R13
+	POPCNTQ R13, R13
+	ADDQ    1432(AX), R13
+	MOVQ    R13, 1432(AX)
+	ANDQ    224(SI), R11
+	POPCNTQ R11, R11
+	ADDQ    1440(AX), R11
+	MOVQ    R11, 1440(AX)
+	MOVQ    312(SI), R14                    // passOverOtherGroups
+	MOVQ    DI, 80(SP)
+	MOVQ    816(SI), DI
+	ANDQ    R14, DI
+	MOVQ    R9, 176(SP)                     // add
+	POPCNTQ DI, R9
+	ADDQ    R9, R12
+	MOVQ    R12, 1424(AX)
+	MOVQ    376(SI), R9
+	ANDQ    DI, R9
+	POPCNTQ R9, R9
+	ADDQ    R9, R13
+	MOVQ    R13, 1432(AX)
+	ANDQ    384(SI), DI
+	POPCNTQ DI, DI
+	ADDQ    DI, R11
+	MOVQ    R11, 1440(AX)
+	MOVQ    472(SI), DI                     // passOverOtherGroups
+	MOVQ    824(SI), R9
+	ANDQ    DI, R9
+	MOVQ    R8, pointers_2+24(FP)           // add
+	POPCNTQ R9, R8
+	ADDQ    R8, R12
+	MOVQ    R12, 1424(AX)
+	MOVQ    536(SI), R8
+	ANDQ    R9, R8
+	POPCNTQ R8, R8
+	ADDQ    R8, R13
+	MOVQ    R13, 1432(AX)
+	ANDQ    544(SI), R9
+	POPCNTQ R9, R8
+	ADDQ    R8, R11
+	MOVQ    R11, 1440(AX)
+	ORQ     DI, R14                         // passOverOtherGroups
+	MOVQ    632(SI), DI
+	MOVQ    832(SI), R8
+	ANDQ    DI, R8
+	POPCNTQ R8, R9                          // add
+	ADDQ    R9, R12
+	MOVQ    R12, 1424(AX)
+	MOVQ    696(SI), R9
+	ANDQ    R8, R9
+	POPCNTQ R9, R9
+	ADDQ    R9, R13
+	MOVQ    R13, 1432(AX)
+	ANDQ    704(SI), R8
+	POPCNTQ R8, R8
+	ADDQ    R8, R11
+	MOVQ    R11, 1440(AX)
+	ORQ     DI, R14                         // passOverOtherGroups
+	ORQ     R14, DX                         // visit
+	MOVBLZX 144(BX), DI                     // issue
+	CMPB    9(AX), $0
+	MOVQ    CX, R8
+	JEQ     b115
+
+b113:
+	CMPB    13(BX), $0                      // issue
+	MOVQ    CX, R8
+	JEQ     b115
+
+b114:
+	MOVQ    53752(AX)(DI*8), R8             // collect
+	CMPQ    CX, R8
+	CMOVQGE CX, R8
+	ADDQ    $1, R8
+	MOVQ    96(SI), R9
+	MOVQ    R9, R11
+	CMPQ    R8, R9
+	CMOVQLE R8, R11
+	CMOVQLT R9, R8
+	MOVQ    R11, 88(SI)
+	MOVQ    R8, 96(SI)
+	MOVQ    51704(AX)(DI*8), R8
+	CMPQ    CX, R8
+	CMOVQGE CX, R8
+	MOVQ    R8, 53752(AX)(DI*8)
+
+b115:
+	MOVLQSX 0(BX), R9                       // issue
+	LEAQ    (R9)(R8*1), R11                 // reserve
+	MOVQ    R11, 51704(AX)(DI*8)
+	ADDQ    R9, 56824(AX)(DI*8)
+	MOVBLZX 9(BX), DI                       // dequeue
+	ANDQ    $15, DI
+	MOVQ    pointers_2+24(FP), R9
+	XORQ    R10, 8(R9)(DI*8)
+	MOVQ    48(BX), R10
+	SARQ    $3, R10                         // cycle
+	SUBQ    CX, R10                         // dequeue
+	SUBQ    R10, 1296(AX)(DI*8)
+	MOVQ    176(SP), DI
+	SUBQ    56(BX), DI
+	MOVQ    DI, 8(SI)
+	MOVLQSX 4(BX), DI                       // issue
+	LEAQ    0(DI)(R8*8), DI
+	CMPB    14(BX), $0
+	JEQ     b120
+
+b116:
+	MOVQ    104(BX), DI                     // access
+	MOVQ    136(BX), R10
+	CMPQ    R10, 112(BX)
+	JCC     outOfRange
+	PREFETCHT0 64(DI)(R10*4)
+	CMPB    12(BX), $0
+	JNE     b118
+
+b117:
+	MOVQ    1200(AX), R11                   // access
+	MOVL    0(DI)(R10*4), DI
+	ADDQ    $1, 0(R11)                      // Shared
+	MOVQ    DI, R12                         // Passes
+	ANDQ    $255, R12
+	ADDQ    R12, 8(R11)                     // Shared
+	MOVQ    DI, R13                         // Conflicts
+	SHRQ    $8, R13
+	ANDQ    $255, R13
+	ADDQ    R13, 16(R11)                    // Shared
+	MOVQ    688(R11), R13
+	CMPQ    R8, R13
+	CMOVQGE R8, R13
+	MOVQ    96(R11), R14
+	IMULQ   R14, R12
+	SHRQ    $24, DI                         // Collisions
+	IMULQ   112(R11), DI                    // Shared
+	ADDQ    DI, R12
+	ADDQ    R12, 40(R11)                    // holdBanks
+	ADDQ    R12, R13
+	MOVQ    R13, 688(R11)
+	MOVBLZX 696(R11), DI
+	MOVQ    R13, 704(R11)(DI*8)
+	ADDQ    $1, DI
+	MOVBLZX DI, R12
+	MOVB    DI, 696(R11)
+	MOVQ    88(R11), DI
+	MOVBLZX DI, DI
+	SUBQ    DI, R12
+	MOVBLZX R12, DI
+	MOVQ    704(R11)(DI*8), DI
+	SUBQ    R14, R13                        // Shared
+	ADDQ    104(R11), R13
+	ADDQ    $1, R10                         // access
+	MOVQ    R10, 136(BX)
+
+b119:
+	MOVBLZX 144(BX), R10                    // access
+	MOVQ    51704(AX)(R10*8), R11
+	CMPQ    R11, DI
+	CMOVQLT DI, R11
+	MOVQ    R11, 51704(AX)(R10*8)
+	LEAQ    1(R8), DI
+	CMPQ    R13, DI
+	CMOVQLT DI, R13
+	MOVLQSX 4(BX), DI
+	LEAQ    0(DI)(R13*8), DI
+
+b120:
+	MOVBLZX 8(BX), R10                      // post
+	ANDQ    $63, R10
+	MOVQ    DI, 152(BX)(R10*8)
+	CMPB    15(BX), $0                      // issue
+	JNE     b121
+
+b123:
+	MOVQ    CX, R8                          // at
+	SHLQ    $3, R8
+	MOVLQSX 20(BX), R10                     // issue
+	LEAQ    0(R10)(CX*8), R10
+	MOVBLZX 16(BX), R11                     // firstWaits
+	ANDQ    $63, R11
+	MOVQ    152(BX)(R11*8), R11
+	MOVBLZX 17(BX), R12
+	ANDQ    $63, R12
+	MOVQ    152(BX)(R12*8), R12
+	CMPQ    R11, R12
+	CMOVQLT R12, R11
+	MOVBQSX 18(BX), R12                     // waitFor
+	ANDQ    R12, DI
+	CMPQ    R10, R11                        // issue
+	CMOVQLT R11, R10
+	CMPQ    R10, DI
+	CMOVQLT DI, R10
+	ADDQ    $31744, R8
+	CMPQ    R10, R8
+	JGT     b126
+
+b124:
+	CMPB    10(AX), $0                      // issue
+	JEQ     b127
+
+b125:
+	MOVQ    1144(AX), DI                    // issue
+	MOVL    24(BX), R8
+	CMPQ    R8, 1152(AX)
+	JCC     outOfRange
+	CMPQ    0(DI)(R8*8), R10
+	JGT     b126
+
+b127:
+	MOVQ    R10, 48(BX)                     // issue
+	MOVBLZX 41(BX), DI                      // enqueue
+	ANDQ    $15, DI
+	MOVQ    64(BX), R8
+	ORQ     R8, 8(R9)(DI*8)
+	MOVBLZX 48(SI)(DI*1), DI
+	MOVB    DI, 144(BX)
+	MOVQ    R10, DI
+	ANDQ    $7, DI
+	SARQ    $3, R10
+	LEAQ    1(CX), R8
+	MOVQ    R10, R11
+	SUBQ    R8, R11
+	ADDQ    R11, 1232(AX)(DI*8)
+	LEAQ    ·oneWaiting(SB), R8
+	MOVQ    0(R8)(DI*8), DI
+	MOVQ    DI, 56(BX)
+	ADDQ    DI, 8(SI)
+	MOVQ    136(R9), DI                     // trackOf
+	MOVQ    R10, R8                         // sleep
+	ANDQ    $4095, R8
+	MOVQ    72(BX), R9
+	ORQ     R9, 0(DI)(R8*8)
+	MOVL    24(SI), DI
+	ORL     DI, 2504(AX)(R8*4)              // visitAt
+	SHRQ    $6, R8
+	MOVQ    $1, DI
+	SHLXQ   R10, DI, DI
+	ORQ     DI, 1992(AX)(R8*8)
+	MOVUPS  32(BX), X0                      // step
+	MOVUPS  X0, 0(BX)
+	MOVQ    128(BX), DI
+	ADDQ    $1, DI
+	MOVQ    DI, 128(BX)
+	MOVQ    80(BX), R8
+	CMPQ    DI, 88(BX)
+	JCC     outOfRange
+	MOVL    0(R8)(DI*4), DI
+	CMPQ    DI, 808(AX)
+	JCC     outOfRange
+	SHLQ    $5, DI
+	ADDQ    800(AX), DI
+	MOVUPS  0(DI), X0
+	MOVUPS  X0, 16(BX)
+	MOVUPS  16(DI), X0
+	MOVUPS  X0, 32(BX)
+
+b128:
+	MOVBLZX 9(AX), BX                       // visit
+	TESTQ   BX, BX
+	JEQ     b146
+
+b129:
+	MOVQ    88(SI), DI                      // visit
+	LEAQ    1(CX), R8
+	CMPQ    DI, R8
+	JLE     b146
+
+b130:
+	MOVQ    288(SI), R9                     // trackOf
+	ANDQ    $4095, R8                       // wake
+	MOVQ    0(R9)(R8*8), R10
+	MOVQ    304(SI), R11
+	ANDQ    R10, R11
+	XORQ    R11, R10
+	MOVQ    R10, 0(R9)(R8*8)
+	MOVQ    296(SI), R9
+	SHRXQ   R9, R11, R9
+	ORQ     152(SI), R9
+	MOVQ    R9, 152(SI)
+	MOVQ    160(SI), R10                    // holdEarly
+	ANDQ    R9, R10
+	MOVQ    448(SI), R11                    // trackOf
+	MOVQ    0(R11)(R8*8), R12               // wake
+	MOVQ    464(SI), R13
+	ANDQ    R12, R13
+	XORQ    R13, R12
+	MOVQ    R12, 0(R11)(R8*8)
+	MOVQ    456(SI), R11
+	SHRXQ   R11, R13, R11
+	ORQ     312(SI), R11
+	MOVQ    R11, 312(SI)
+	MOVQ    320(SI), R12                    // holdEarly
+	ANDQ    R11, R12
+	ORQ     R12, R10
+	MOVQ    608(SI), R12                    // trackOf
+	MOVQ    0(R12)(R8*8), R13               // wake
+	MOVQ    624(SI), R14
+	ANDQ    R13, R14
+	XORQ    R14, R13
+	MOVQ    R13, 0(R12)(R8*8)
+	MOVQ    616(SI), R12
+	SHRXQ   R12, R14, R12
+	ORQ     472(SI), R12
+	MOVQ    R12, 472(SI)
+	MOVQ    480(SI), R13                    // holdEarly
+	ANDQ    R12, R13
+	ORQ     R13, R10
+	MOVQ    768(SI), R13                    // trackOf
+	MOVQ    0(R13)(R8*8), R14               // wake
+	MOVQ    DI, 200(SP)
+	MOVQ    784(SI), DI
+	ANDQ    R14, DI
+	XORQ    DI, R14
+	MOVQ    R14, 0(R13)(R8*8)
+	MOVQ    776(SI), R13
+	SHRXQ   R13, DI, DI
+	ORQ     632(SI), DI
+	MOVQ    DI, 632(SI)
+	MOVQ    640(SI), R13                    // holdEarly
+	ANDQ    DI, R13
+	ORQ     R13, R10
+	JNE     b146
+
+b131:
+	MOVL    24(SI), DX                      // holdEarly
+	MOVL    2504(AX)(R8*4), R10             // cancel
+	ANDNQ   R10, DX, R10
+	MOVL    R10, 2504(AX)(R8*4)
+	MOVQ    216(SI), R8                     // accesses
+	ORQ     224(SI), R8
+	MOVQ    R8, R10                         // heldByPipelines
+	ANDQ    R9, R10
+	MOVQ    R11, R13
+	ORQ     R9, R13
+	MOVQ    376(SI), R14                    // accesses
+	ORQ     384(SI), R14
+	MOVQ    R14, 208(SP)                    // heldByPipelines
+	ANDQ    R11, R14
+	MOVQ    R11, 216(SP)
+	MOVQ    R14, R11
+	ORQ     R10, R11
+	ORQ     R12, R13
+	MOVQ    R14, 224(SP)                    // accesses
+	MOVQ    536(SI), R14
+	ORQ     544(SI), R14
+	MOVQ    R14, 232(SP)                    // heldByPipelines
+	ANDQ    R12, R14
+	ORQ     R14, R11
+	ORQ     DI, R13
+	MOVQ    R12, 240(SP)                    // accesses
+	MOVQ    696(SI), R12
+	ORQ     704(SI), R12
+	MOVQ    R12, 248(SP)                    // heldByPipelines
+	ANDQ    DI, R12
+	ORQ     R12, R11
+	MOVQ    DI, 256(SP)
+	MOVQ    $4, DI
+	MOVQ    R12, 264(SP)
+	MOVQ    $0, R12
+	TESTQ   R13, R13
+	CMOVQNE DI, R12
+	MOVQ    $2, DI
+	TESTQ   R11, R11
+	CMOVQEQ R12, DI
+	TESTQ   BX, BX                          // hold
+	JNE     b131tob145
+
+b132:
+	MOVBLZX 55(SI), BX                      // firstFree
+	MOVQ    51704(AX)(BX*8), BX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   R10, R10
+	CMOVQNE BX, R11
+	ANDNQ   R9, R8, R8                      // firstFree
+	JEQ     b135
+
+b133:
+	MOVBLZX 49(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   168(SI), R9
+	CMOVQNE R8, R10
+	MOVBLZX 50(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   176(SI), R9
+	CMOVQNE R8, R12
+	MOVBLZX 52(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   192(SI), R9
+	CMOVQNE R8, R13
+	MOVBLZX 54(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    DX, 272(SP)
+	MOVQ    $9223372036854775807, DX
+	TESTQ   208(SI), R9
+	CMOVQNE R8, DX
+	CMPQ    R11, R10                        // firstFree
+	CMOVQGT R10, R11
+	CMPQ    R11, R12
+	CMOVQGT R12, R11
+	CMPQ    R11, R13
+	CMOVQGT R13, R11
+	CMPQ    R11, DX
+	CMOVQGT DX, R11
+	CMPB    824(AX), $0
+	JEQ     b133tob135
+
+b134:
+	MOVBLZX 51(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   184(SI), R9
+	CMOVQNE DX, R8
+	MOVBLZX 53(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   200(SI), R9
+	CMOVQNE DX, R10
+	CMPQ    R11, R8                         // firstFree
+	CMOVQGT R8, R11
+	CMPQ    R11, R10
+	CMOVQGT R10, R11
+	MOVQ    272(SP), DX
+
+b135:
+	MOVQ    $9223372036854775807, R9        // hold
+	CMPQ    R11, R9
+	CMOVQLT R11, R9
+	MOVQ    224(SP), R8                     // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   R8, R8
+	CMOVQNE BX, R10
+	MOVQ    216(SP), R11                    // firstFree
+	MOVQ    208(SP), R8
+	ANDNQ   R11, R8, R8
+	JEQ     b138
+
+b136:
+	MOVBLZX 49(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   328(SI), R11
+	CMOVQNE R8, R12
+	MOVBLZX 50(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   336(SI), R11
+	CMOVQNE R8, R13
+	MOVBLZX 52(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    DX, 272(SP)
+	MOVQ    $9223372036854775807, DX
+	TESTQ   352(SI), R11
+	CMOVQNE R8, DX
+	MOVBLZX 54(SI), R8                      // firstFree
+	MOVQ    51704(AX)(R8*8), R8             // freeFor
+	MOVQ    CX, 168(SP)
+	MOVQ    $9223372036854775807, CX
+	TESTQ   368(SI), R11
+	CMOVQNE R8, CX
+	CMPQ    R10, R12                        // firstFree
+	CMOVQGT R12, R10
+	CMPQ    R10, R13
+	CMOVQGT R13, R10
+	CMPQ    R10, DX
+	CMOVQGT DX, R10
+	CMPQ    R10, CX
+	CMOVQGT CX, R10
+	CMPB    824(AX), $0
+	JEQ     b136tob138
+
+b137:
+	MOVBLZX 51(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, DX
+	TESTQ   344(SI), R11
+	CMOVQNE CX, DX
+	MOVBLZX 53(SI), CX                      // firstFree
+	MOVQ    51704(AX)(CX*8), CX             // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   360(SI), R11
+	CMOVQNE CX, R8
+	CMPQ    R10, DX                         // firstFree
+	CMOVQGT DX, R10
+	CMPQ    R10, R8
+	CMOVQGT R8, R10
+	MOVQ    168(SP), CX
+	MOVQ    272(SP), DX
+
+b138:
+	CMPQ    R9, R10                         // hold
+	CMOVQGT R10, R9
+	MOVQ    $9223372036854775807, R8        // freeFor
+	TESTQ   R14, R14
+	CMOVQNE BX, R8
+	MOVQ    240(SP), R12                    // firstFree
+	MOVQ    232(SP), R14
+	ANDNQ   R12, R14, R10
+	JEQ     b141
+
+b139:
+	MOVBLZX 49(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   488(SI), R12
+	CMOVQNE R10, R11
+	MOVBLZX 50(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   496(SI), R12
+	CMOVQNE R10, R13
+	MOVBLZX 52(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   512(SI), R12
+	CMOVQNE R10, R14
+	MOVBLZX 54(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    DX, 272(SP)
+	MOVQ    $9223372036854775807, DX
+	TESTQ   528(SI), R12
+	CMOVQNE R10, DX
+	CMPQ    R8, R11                         // firstFree
+	CMOVQGT R11, R8
+	CMPQ    R8, R13
+	CMOVQGT R13, R8
+	CMPQ    R8, R14
+	CMOVQGT R14, R8
+	CMPQ    R8, DX
+	CMOVQGT DX, R8
+	CMPB    824(AX), $0
+	JEQ     b139tob141
+
+b140:
+	MOVBLZX 51(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R10
+	TESTQ   504(SI), R12
+	CMOVQNE DX, R10
+	MOVBLZX 53(SI), DX                      // firstFree
+	MOVQ    51704(AX)(DX*8), DX             // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   520(SI), R12
+	CMOVQNE DX, R11
+	CMPQ    R8, R10                         // firstFree
+	CMOVQGT R10, R8
+	CMPQ    R8, R11
+	CMOVQGT R11, R8
+	MOVQ    272(SP), DX
+
+b141:
+	CMPQ    R9, R8                          // hold
+	CMOVQGT R8, R9
+	MOVQ    264(SP), R12                    // freeFor
+	MOVQ    $9223372036854775807, R8
+	TESTQ   R12, R12
+	CMOVQNE BX, R8
+	MOVQ    256(SP), BX                     // firstFree
+	MOVQ    248(SP), R12
+	ANDNQ   BX, R12, R10
+	JEQ     b144
+
+b142:
+	MOVBLZX 49(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   648(SI), BX
+	CMOVQNE R10, R11
+	MOVBLZX 50(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   656(SI), BX
+	CMOVQNE R10, R12
+	MOVBLZX 52(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R13
+	TESTQ   672(SI), BX
+	CMOVQNE R10, R13
+	MOVBLZX 54(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R14
+	TESTQ   688(SI), BX
+	CMOVQNE R10, R14
+	CMPQ    R8, R11                         // firstFree
+	CMOVQGT R11, R8
+	CMPQ    R8, R12
+	CMOVQGT R12, R8
+	CMPQ    R8, R13
+	CMOVQGT R13, R8
+	CMPQ    R8, R14
+	CMOVQGT R14, R8
+	CMPB    824(AX), $0
+	JEQ     b144
+
+b143:
+	MOVBLZX 51(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R11
+	TESTQ   664(SI), BX
+	CMOVQNE R10, R11
+	MOVBLZX 53(SI), R10                     // firstFree
+	MOVQ    51704(AX)(R10*8), R10           // freeFor
+	MOVQ    $9223372036854775807, R12
+	TESTQ   680(SI), BX
+	CMOVQNE R10, R12
+	CMPQ    R8, R11                         // firstFree
+	CMOVQGT R11, R8
+	CMPQ    R8, R12
+	CMOVQGT R12, R8
+
+b144:
+	CMPQ    R9, R8                          // hold
+	CMOVQGT R8, R9
+	MOVQ    R9, BX
+
+b145:
+	MOVQ    DI, 16(SI)                      // hold
+	LEAQ    3969(CX), SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	MOVQ    BX, SI                          // visitIfAny
+	ANDQ    $4095, SI
+	MOVQ    $1, R8
+	SHLXQ   BX, R8, BX
+	TESTQ   DI, DI
+	CMOVQEQ DI, DX
+	CMOVQEQ DI, BX
+	ORL     DX, 2504(AX)(SI*4)
+	SHRQ    $6, SI
+	ORQ     BX, 1992(AX)(SI*8)
+	MOVQ    $0, DX
+	JMP     b147
+
+b146:
+	MOVL    24(SI), BX                      // visit
+	MOVQ    $0, SI
+	TESTQ   DX, DX
+	CMOVQNE BX, SI
+	MOVQ    SI, DX
+
+b147:
+	MOVQ    80(SP), DI                      // visitUntilStop
+	ORQ     DX, DI
+	MOVQ    56(SP), BX
+	TESTQ   BX, BX
+	JNE     b147tob8
+
+b148:
+	MOVQ    CX, 840(AX)                     // visitUntilStop
+	LEAQ    1(CX), DX
+	MOVQ    DX, BX                          // take
+	ANDQ    $4095, BX
+	MOVL    2504(AX)(BX*4), SI
+	MOVL    $0, 2504(AX)(BX*4)
+	SHRQ    $6, BX
+	MOVQ    $1, R8
+	SHLXQ   DX, R8, R8
+	MOVQ    1992(AX)(BX*8), R9
+	ANDNQ   R9, R8, R8
+	MOVQ    R8, 1992(AX)(BX*8)
+	ORQ     SI, DI                          // visitUntilStop
+	JNE     b148tob6
+
+b149:
+	ANDQ    $-64, DX                        // next
+
+b150:
+	LEAQ    4097(CX), BX                    // next
+	CMPQ    DX, BX
+	JGE     b150tob154
+
+b151:
+	MOVQ    DX, BX                          // next
+	ANDQ    $4095, BX
+	SHRQ    $6, BX
+	MOVQ    1992(AX)(BX*8), BX
+	TESTQ   BX, BX
+	JEQ     b153
+
+b152:
+	TZCNTQ  BX, CX                          // next
+	ADDQ    CX, DX
+	MOVQ    DX, CX
+	JMP     b154
+
+b153:
+	ADDQ    $64, DX                         // next
+	JMP     b150
+
+b154:
+	MOVQ    CX, DX                          // take
+	ANDQ    $4095, DX
+	MOVL    2504(AX)(DX*4), BX
+	MOVL    $0, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	MOVQ    1992(AX)(DX*8), DI
+	ANDNQ   DI, SI, SI
+	MOVQ    SI, 1992(AX)(DX*8)
+	MOVQ    $-7046029254386353131, DX       // firstScheduler
+	IMULQ   CX, DX
+	SHRQ    $32, DX
+	IMULQ   16(AX), DX
+	SHRQ    $32, DX
+	MOVQ    $65535, SI                      // roundOf
+	SHLXQ   DX, SI, DX
+	JMP     b6
+
+b155:
+	MOVQ    CX, DX                          // visitIfAny
+	ANDQ    $4095, DX
+	MOVQ    $1, R8
+	SHLXQ   CX, R8, SI
+	TESTQ   BX, BX
+	CMOVQEQ BX, SI
+	ORL     BX, 2504(AX)(DX*4)
+	SHRQ    $6, DX
+	ORQ     SI, 1992(AX)(DX*8)
+	MOVQ    CX, ret+40(FP)
+	RET
+
+b106:
+	MOVQ    BX, 0(SP)                       // visit
+	MOVQ    R8, 8(SP)
+	MOVQ    R9, 16(SP)
+	MOVQ    CX, 168(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    DI, 80(SP)
+	CALL    ·asmgen_policy_Scheduler_Choose(SB)
+	MOVBLZX 24(SP), AX
+	MOVQ    168(SP), CX
+	MOVQ    AX, DX
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    80(SP), DI
+	JMP     b107
+
+b108:
+	CALL    ·asmgen_panic_2(SB)             // visit
+	UNDEF
+
+b111:
+	CALL    ·asmgen_panic_3(SB)             // visit
+	UNDEF
+
+b118:
+	MOVQ    AX, 0(SP)                       // access
+	MOVQ    BX, 8(SP)
+	MOVQ    R8, 16(SP)
+	MOVQ    CX, 168(SP)
+	MOVQ    DX, 184(SP)
+	MOVQ    BX, pointers_3+32(FP)
+	MOVQ    SI, pointers_1+16(FP)
+	MOVQ    R8, 192(SP)
+	CALL    ·asmgen_SM_accessL1(SB)
+	MOVQ    24(SP), AX
+	MOVQ    32(SP), CX
+	MOVQ    184(SP), DX
+	MOVQ    pointers_3+32(FP), BX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    CX, DI
+	MOVQ    168(SP), CX
+	MOVQ    192(SP), R8
+	MOVQ    pointers_2+24(FP), R9
+	MOVQ    AX, R13
+	MOVQ    receiver+0(FP), AX
+	JMP     b119
+
+b121:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    BX, 16(SP)
+	MOVQ    R8, 24(SP)
+	MOVQ    CX, 32(SP)
+	MOVQ    CX, 168(SP)
+	MOVQ    DX, 184(SP)
+	MOVQ    BX, pointers_3+32(FP)
+	MOVQ    SI, pointers_1+16(FP)
+	CALL    ·asmgen_SM_finishIssue(SB)
+	MOVBLZX 40(SP), AX
+	TESTQ   AX, AX
+	JEQ     b121tob128
+
+b122:
+	MOVQ    pointers_3+32(FP), BX           // issue
+	MOVBLZX 8(BX), AX
+	CMPQ    AX, $64
+	JCC     outOfRange
+	MOVQ    152(BX)(AX*8), AX
+	MOVQ    168(SP), CX
+	MOVQ    184(SP), DX
+	MOVQ    pointers_1+16(FP), SI
+	MOVQ    AX, DI
+	MOVQ    receiver+0(FP), AX
+	MOVQ    pointers_2+24(FP), R9
+	JMP     b123
+
+b126:
+	MOVQ    AX, 0(SP)                       // issue
+	MOVQ    SI, 8(SP)
+	MOVQ    BX, 16(SP)
+	MOVQ    CX, 24(SP)
+	MOVQ    $0, 32(SP)
+	MOVQ    CX, 168(SP)
+	MOVQ    DX, 184(SP)
+	MOVQ    SI, pointers_1+16(FP)
+	CALL    ·asmgen_SM_advance(SB)
+	MOVQ    receiver+0(FP), AX
+	MOVQ    168(SP), CX
+	MOVQ    184(SP), DX
+	MOVQ    pointers_1+16(FP), SI
+	JMP     b128
+
+b1tob5:
+	MOVQ    $9223372036854775807, CX
+	JMP     b5
+
+b42tob44:
+	MOVQ    168(SP), CX
+	JMP     b44
+
+b45tob47:
+	MOVQ    168(SP), CX
+	JMP     b47
+
+b61tob107:
+	MOVQ    BX, DX
+	JMP     b107
+
+b62tob107:
+	MOVQ    BX, DX
+	JMP     b107
+
+b67tob69:
+	MOVQ    $1, DX
+	MOVQ    R11, BX
+	JMP     b69
+
+b83tob107:
+	MOVQ    BX, DX
+	JMP     b107
+
+b84tob107:
+	MOVQ    BX, DX
+	JMP     b107
+
+b89tob91:
+	MOVQ    $1, DX
+	MOVQ    R11, BX
+	JMP     b91
+
+b131tob145:
+	MOVQ    200(SP), BX
+	JMP     b145
+
+b133tob135:
+	MOVQ    272(SP), DX
+	JMP     b135
+
+b136tob138:
+	MOVQ    168(SP), CX
+	MOVQ    272(SP), DX
+	JMP     b138
+
+b139tob141:
+	MOVQ    272(SP), DX
+	JMP     b141
+
+b147tob8:
+	MOVQ    48(SP), DX
+	MOVQ    pointers_0+8(FP), SI
+	JMP     b8
+
+b148tob6:
+	MOVQ    DX, CX
+	MOVQ    48(SP), DX
+	MOVQ    DI, BX
+	JMP     b6
+
+b150tob154:
+	MOVQ    $9223372036854775807, CX
+	JMP     b154
+
+b121tob128:
+	MOVQ    receiver+0(FP), AX
+	MOVQ    168(SP), CX
+	MOVQ    184(SP), DX
+	MOVQ    pointers_1+16(FP), SI
+	JMP     b128
+
+outOfRange:
+	CALL    ·asmgen_panic_0(SB)
+	UNDEF
+
 // visitUntilStop
-TEXT ·asmgen_loop_6(SB), 0, $144-48
+TEXT ·asmgen_loop_7(SB), 0, $144-48
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
 	MOVQ    840(AX), CX                     // visitUntilStop

@@ -115,6 +115,7 @@ func (m *SM) Run(until int64) (next int64) {
 //asmgen:variant observed=false groups=1 dispatchDelay=true
 //asmgen:variant observed=false groups=2 dispatchDelay=false manyTracks=true operandCollectors=true
 //asmgen:variant observed=false groups=2 dispatchDelay=false manyTracks=true
+//asmgen:variant observed=false groups=4 dispatchDelay=false manyTracks=true
 var loop = (*SM).visitUntilStop
 
 // visitUntilStop makes the visits before the stop, which they may bring forward,
