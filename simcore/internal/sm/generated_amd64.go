@@ -90,7 +90,7 @@ func init() {
 	guard.Check("sm/scheduler.go", asmgen_scheduler_go,
 		0xf70dbcc59c041c72, // scheduler
 		0x35b817363213928f, // visit
-		0x1a563356a3b88cda, // eligible
+		0x34b1b9197f3098cd, // eligible
 		0x008e8e390e117a08, // freeAt
 	)
 	guard.Check("sm/scoreboard.go", asmgen_scoreboard_go,

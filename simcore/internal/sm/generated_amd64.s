@@ -4868,7 +4868,7 @@ b5:
 
 b6:
 	CMPQ    CX, 832(AX)                     // visitUntilStop
-	JGE     b98
+	JGE     b96
 
 b7:
 	ANDQ    DX, BX                          // visitUntilStop
@@ -4902,19 +4902,14 @@ b8:
 	MOVQ    R9, 152(SI)
 	MOVQ    88(SI), R11                     // eligible
 	CMPQ    R11, CX
+	MOVQ    R9, R12
 	JLE     b10
 
 b9:
 	MOVQ    160(SI), R12                    // eligible
 	ANDQ    R9, R12
-	JMP     b11
 
 b10:
-	MOVQ    160(SI), R12                    // eligible
-	ANDQ    R9, R12
-	ORQ     R9, R12
-
-b11:
 	MOVQ    R12, 808(SI)                    // visit
 	MOVQ    448(SI), R13                    // trackOf
 	MOVQ    0(R13)(R10*8), R14              // wake
@@ -4928,19 +4923,14 @@ b11:
 	ORQ     312(SI), DX
 	MOVQ    DX, 312(SI)
 	CMPQ    R11, CX                         // eligible
-	JLE     b13
+	MOVQ    DX, R10
+	JLE     b12
+
+b11:
+	MOVQ    320(SI), R10                    // eligible
+	ANDQ    DX, R10
 
 b12:
-	MOVQ    320(SI), R10                    // eligible
-	ANDQ    DX, R10
-	JMP     b14
-
-b13:
-	MOVQ    320(SI), R10                    // eligible
-	ANDQ    DX, R10
-	ORQ     DX, R10
-
-b14:
 	MOVQ    R10, 816(SI)                    // eligibleInAllGroups
 	MOVQ    R10, R13
 	ORQ     R12, R13
@@ -5001,9 +4991,9 @@ b14:
 	ANDQ    DX, R10
 	MOVQ    R10, 816(SI)
 	TESTQ   R13, R13                        // visit
-	JNE     b16
+	JNE     b14
 
-b15:
+b13:
 	MOVQ    8(SI), DX                       // charge
 	ORQ     16(SI), DX
 	TZCNTQ  DX, DX
@@ -5037,40 +5027,40 @@ b15:
 	SHRQ    $6, SI
 	ORQ     DI, 1992(AX)(SI*8)
 	MOVQ    $0, DX
-	JMP     b90
+	JMP     b88
 
-b16:
+b14:
 	MOVBLZX 848(SI), DX                     // visit
 	MOVQ    CX, 856(SI)
 	MOVQ    792(SI), BX
 	MOVQ    800(SI), DI
 	LEAQ    808(SI), R8
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b30
+	JNE     b28
 
-b17:
+b15:
 	CMPB    849(SI), $0                     // Choose
-	JEQ     b17tob19
+	JEQ     b15tob17
 
-b18:
+b16:
 	MOVQ    DX, BX                          // Has
 	SHRQ    $6, BX
 	MOVQ    808(SI)(BX*8), BX
 	SHRXQ   DX, BX, BX
 	TESTQ   $1, BX                          // Choose
-	JNE     b66
+	JNE     b64
 	MOVQ    $0, DX
 
-b19:
+b17:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b21
+	JEQ     b19
 
-b20:
+b18:
 	TZCNTQ  R12, DX                         // oldestInWord
 	ANDQ    864(SI)(DX*8), R12
-	JMP     b19
+	JMP     b17
 
-b21:
+b19:
 	MOVQ    808(SI), BX                     // Oldest
 	TESTQ   BX, BX
 	SETNE   BX
@@ -5078,14 +5068,14 @@ b21:
 	MOVQ    816(SI), DI
 	ORQ     824(SI), DI
 	ORQ     832(SI), DI
-	JEQ     b66
+	JEQ     b64
 	MOVQ    $1, DI
 
-b22:
+b20:
 	CMPQ    DI, $4                          // Oldest
-	JGE     b66
+	JGE     b64
 
-b23:
+b21:
 	MOVQ    DI, R8                          // Oldest
 	SHLQ    $6, R8
 	MOVBLZX R8, R8
@@ -5094,28 +5084,28 @@ b23:
 	MOVQ    808(SI)(DI*8), R9
 	MOVQ    $0, R10
 
-b24:
+b22:
 	TESTQ   R9, R9                          // oldestInWord
-	JEQ     b26
+	JEQ     b24
 
-b25:
+b23:
 	TZCNTQ  R9, R10                         // oldestInWord
 	ADDQ    R8, R10
 	MOVBLZX R10, R10
 	ANDQ    864(SI)(R10*8), R9
-	JMP     b24
+	JMP     b22
 
-b26:
+b24:
 	CMPQ    DI, $4                          // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(DI*8), $0
-	JEQ     b29
+	JEQ     b27
 
-b27:
+b25:
 	TESTQ   BX, BX                          // Oldest
-	JEQ     b27tob29
+	JEQ     b25tob27
 
-b28:
+b26:
 	MOVQ    2912(SI)(R10*8), R8             // Older
 	MOVQ    2912(SI)(DX*8), R9
 	CMPQ    R8, R9                          // Oldest
@@ -5124,48 +5114,48 @@ b28:
 	CMOVQGE BX, R10
 	MOVQ    R10, BX
 
-b29:
+b27:
 	ADDQ    $1, DI                          // Oldest
-	JMP     b22
+	JMP     b20
 
-b30:
+b28:
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
-	JNE     b39
+	JNE     b37
 
-b31:
+b29:
 	MOVQ    840(SI), BX                     // Next
 	CMPQ    BX, $128
-	JLE     b36
+	JLE     b34
 
-b32:
+b30:
 	ADDQ    $1, DX                          // Next
 	MOVBLZX DX, DX
 
-b33:
+b31:
 	MOVQ    DX, BX                          // From
 	SHRQ    $6, BX
 	MOVQ    808(SI)(BX*8), BX
 	SHRXQ   DX, BX, BX
 	TESTQ   BX, BX
-	JEQ     b35
+	JEQ     b33
 
-b34:
+b32:
 	TZCNTQ  BX, BX                          // From
 	ADDQ    BX, DX
 	MOVBLZX DX, DX
-	JMP     b66
+	JMP     b64
 
-b35:
+b33:
 	ANDQ    $-64, DX                        // From
 	ADDQ    $64, DX
 	MOVBLZX DX, DX
-	JMP     b33
+	JMP     b31
 
-b36:
+b34:
 	CMPQ    BX, $64                         // Next
-	JLE     b38
+	JLE     b36
 
-b37:
+b35:
 	MOVQ    DX, BX                          // Next
 	SHRQ    $6, BX
 	ANDQ    $1, BX
@@ -5188,31 +5178,31 @@ b37:
 	TZCNTQ  R10, DX
 	ADDQ    DX, R9
 	MOVQ    R9, DX
-	JMP     b66
+	JMP     b64
 
-b38:
+b36:
 	MOVQ    $-2, R8                         // Next
 	SHLXQ   DX, R8, DX
 	ANDQ    R12, DX
 	CMOVQNE DX, R12
 	TZCNTQ  R12, DX
-	JMP     b66
+	JMP     b64
 
-b39:
+b37:
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
-	JNE     b51
+	JNE     b49
 	MOVQ    $0, DX
 
-b40:
+b38:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b42
+	JEQ     b40
 
-b41:
+b39:
 	TZCNTQ  R12, DX                         // oldestInWord
 	ANDQ    864(SI)(DX*8), R12
-	JMP     b40
+	JMP     b38
 
-b42:
+b40:
 	MOVQ    808(SI), BX                     // Oldest
 	TESTQ   BX, BX
 	SETNE   BX
@@ -5220,14 +5210,14 @@ b42:
 	MOVQ    816(SI), DI
 	ORQ     824(SI), DI
 	ORQ     832(SI), DI
-	JEQ     b66
+	JEQ     b64
 	MOVQ    $1, DI
 
-b43:
+b41:
 	CMPQ    DI, $4                          // Oldest
-	JGE     b66
+	JGE     b64
 
-b44:
+b42:
 	MOVQ    DI, R8                          // Oldest
 	SHLQ    $6, R8
 	MOVBLZX R8, R8
@@ -5236,28 +5226,28 @@ b44:
 	MOVQ    808(SI)(DI*8), R9
 	MOVQ    $0, R10
 
-b45:
+b43:
 	TESTQ   R9, R9                          // oldestInWord
-	JEQ     b47
+	JEQ     b45
 
-b46:
+b44:
 	TZCNTQ  R9, R10                         // oldestInWord
 	ADDQ    R8, R10
 	MOVBLZX R10, R10
 	ANDQ    864(SI)(R10*8), R9
-	JMP     b45
+	JMP     b43
 
-b47:
+b45:
 	CMPQ    DI, $4                          // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(DI*8), $0
-	JEQ     b50
+	JEQ     b48
 
-b48:
+b46:
 	TESTQ   BX, BX                          // Oldest
-	JEQ     b48tob50
+	JEQ     b46tob48
 
-b49:
+b47:
 	MOVQ    2912(SI)(R10*8), R8             // Older
 	MOVQ    2912(SI)(DX*8), R9
 	CMPQ    R8, R9                          // Oldest
@@ -5266,49 +5256,49 @@ b49:
 	CMOVQGE BX, R10
 	MOVQ    R10, BX
 
-b50:
+b48:
 	ADDQ    $1, DI                          // Oldest
-	JMP     b43
+	JMP     b41
 
-b51:
+b49:
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
-	JNE     b65
+	JNE     b63
 
-b52:
+b50:
 	MOVBLZX 0(DI)(DX*1), BX                 // Choose
 	MOVQ    840(SI), R8                     // Next
 	CMPQ    R8, $128
-	JLE     b57
+	JLE     b55
 
-b53:
+b51:
 	ADDQ    $1, DX                          // Next
 	MOVBLZX DX, DX
 
-b54:
+b52:
 	MOVQ    DX, R8                          // From
 	SHRQ    $6, R8
 	MOVQ    808(SI)(R8*8), R8
 	SHRXQ   DX, R8, R8
 	TESTQ   R8, R8
-	JEQ     b56
+	JEQ     b54
 
-b55:
+b53:
 	TZCNTQ  R8, R8                          // From
 	ADDQ    R8, DX
 	MOVBLZX DX, DX
-	JMP     b60
+	JMP     b58
 
-b56:
+b54:
 	ANDQ    $-64, DX                        // From
 	ADDQ    $64, DX
 	MOVBLZX DX, DX
-	JMP     b54
+	JMP     b52
 
-b57:
+b55:
 	CMPQ    R8, $64                         // Next
-	JLE     b59
+	JLE     b57
 
-b58:
+b56:
 	MOVQ    DX, R8                          // Next
 	SHRQ    $6, R8
 	ANDQ    $1, R8
@@ -5331,51 +5321,51 @@ b58:
 	TZCNTQ  R12, DX
 	ADDQ    DX, R11
 	MOVQ    R11, DX
-	JMP     b60
+	JMP     b58
 
-b59:
+b57:
 	MOVQ    $-2, R10                        // Next
 	SHLXQ   DX, R10, DX
 	ANDQ    R12, DX
 	CMOVQNE DX, R12
 	TZCNTQ  R12, DX
 
-b60:
+b58:
 	MOVBLZX 848(SI), R8                     // Choose
 	CMPQ    DX, R8
-	JLS     b62
+	JLS     b60
 
-b61:
+b59:
 	MOVBLZX 0(DI)(DX*1), DI                 // Choose
 	CMPQ    DI, BX
-	JEQ     b66
+	JEQ     b64
 
-b62:
+b60:
 	MOVQ    BX, DX                          // From
 	SHRQ    $6, DX
 	MOVQ    808(SI)(DX*8), DX
 	SHRXQ   BX, DX, DX
 	TESTQ   DX, DX
-	JEQ     b64
+	JEQ     b62
 
-b63:
+b61:
 	TZCNTQ  DX, DX                          // From
 	ADDQ    DX, BX
 	MOVBLZX BX, DX
-	JMP     b66
+	JMP     b64
 
-b64:
+b62:
 	ANDQ    $-64, BX                        // From
 	ADDQ    $64, BX
 	MOVBLZX BX, BX
-	JMP     b62
+	JMP     b60
 
-b66:
+b64:
 	MOVQ    64(SI), BX                      // visit
 	CMPQ    DX, 72(SI)
-	JCC     b67
+	JCC     b65
 
-b68:
+b66:
 	IMUL3Q  $704, DX, DI                    // visit
 	ADDQ    DI, BX
 	LEAQ    152(SI), DI
@@ -5385,13 +5375,13 @@ b68:
 	ADDQ    R9, DI
 	MOVQ    64(BX), R9
 	TESTQ   808(SI)(R8*8), R9
-	JNE     b71
+	JNE     b69
+
+b67:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b68
 
 b69:
-	CMPB    40(SI), $0                      // visit
-	JEQ     b70
-
-b71:
 	MOVQ    8(SI), R8                       // charge
 	MOVQ    16(SI), R10
 	ORQ     R8, R10
@@ -5440,9 +5430,9 @@ b71:
 	MOVBLZX 144(BX), R8                     // issue
 	CMPB    13(BX), $0
 	MOVQ    CX, R10
-	JEQ     b73
+	JEQ     b71
 
-b72:
+b70:
 	MOVQ    53752(AX)(R8*8), R10            // collect
 	CMPQ    CX, R10
 	CMOVQGE CX, R10
@@ -5459,7 +5449,7 @@ b72:
 	CMOVQGE CX, R10
 	MOVQ    R10, 53752(AX)(R8*8)
 
-b73:
+b71:
 	MOVLQSX 0(BX), R11                      // issue
 	LEAQ    (R11)(R10*1), R12               // reserve
 	MOVQ    R12, 51704(AX)(R8*8)
@@ -5477,18 +5467,18 @@ b73:
 	MOVLQSX 4(BX), R8                       // issue
 	LEAQ    0(R8)(R10*8), R8
 	CMPB    14(BX), $0
-	JEQ     b78
+	JEQ     b76
 
-b74:
+b72:
 	MOVQ    104(BX), R8                     // access
 	MOVQ    136(BX), R9
 	CMPQ    R9, 112(BX)
 	JCC     outOfRange
 	PREFETCHT0 64(R8)(R9*4)
 	CMPB    12(BX), $0
-	JNE     b76
+	JNE     b74
 
-b75:
+b73:
 	MOVQ    1200(AX), R11                   // access
 	MOVL    0(R8)(R9*4), R8
 	ADDQ    $1, 0(R11)                      // Shared
@@ -5525,7 +5515,7 @@ b75:
 	ADDQ    $1, R9                          // access
 	MOVQ    R9, 136(BX)
 
-b77:
+b75:
 	MOVBLZX 144(BX), R9                     // access
 	MOVQ    51704(AX)(R9*8), R11
 	CMPQ    R11, R8
@@ -5537,14 +5527,14 @@ b77:
 	MOVLQSX 4(BX), R8
 	LEAQ    0(R8)(R13*8), R8
 
-b78:
+b76:
 	MOVBLZX 8(BX), R9                       // post
 	ANDQ    $63, R9
 	MOVQ    R8, 152(BX)(R9*8)
 	CMPB    15(BX), $0                      // issue
-	JNE     b79
+	JNE     b77
 
-b81:
+b79:
 	MOVQ    CX, R9                          // at
 	SHLQ    $3, R9
 	MOVLQSX 20(BX), R10                     // issue
@@ -5565,21 +5555,21 @@ b81:
 	CMOVQLT R8, R10
 	ADDQ    $31744, R9
 	CMPQ    R10, R9
-	JGT     b84
+	JGT     b82
 
-b82:
+b80:
 	CMPB    10(AX), $0                      // issue
-	JEQ     b85
+	JEQ     b83
 
-b83:
+b81:
 	MOVQ    1144(AX), R8                    // issue
 	MOVL    24(BX), R9
 	CMPQ    R9, 1152(AX)
 	JCC     outOfRange
 	CMPQ    0(R8)(R9*8), R10
-	JGT     b84
+	JGT     b82
 
-b85:
+b83:
 	MOVQ    R10, 48(BX)                     // issue
 	MOVBLZX 41(BX), R8                      // enqueue
 	ANDQ    $15, R8
@@ -5627,13 +5617,13 @@ b85:
 	MOVUPS  16(DI), X0
 	MOVUPS  X0, 32(BX)
 
-b86:
+b84:
 	MOVQ    88(SI), BX                      // visit
 	LEAQ    1(CX), DI
 	CMPQ    BX, DI
-	JLE     b89
+	JLE     b87
 
-b87:
+b85:
 	MOVQ    288(SI), R8                     // trackOf
 	ANDQ    $4095, DI                       // wake
 	MOVQ    0(R8)(DI*8), R9
@@ -5660,9 +5650,9 @@ b87:
 	MOVQ    320(SI), R11                    // holdEarly
 	ANDQ    R10, R11
 	ORQ     R11, R9
-	JNE     b89
+	JNE     b87
 
-b88:
+b86:
 	MOVL    24(SI), DX                      // holdEarly
 	MOVL    2504(AX)(DI*4), R9              // cancel
 	ANDNQ   R9, DX, R9
@@ -5697,23 +5687,23 @@ b88:
 	SHRQ    $6, SI
 	ORQ     BX, 1992(AX)(SI*8)
 	MOVQ    $0, DX
-	JMP     b90
+	JMP     b88
 
-b89:
+b87:
 	MOVL    24(SI), BX                      // visit
 	MOVQ    $0, SI
 	TESTQ   DX, DX
 	CMOVQNE BX, SI
 	MOVQ    SI, DX
 
-b90:
+b88:
 	MOVQ    64(SP), DI                      // visitUntilStop
 	ORQ     DX, DI
 	MOVQ    56(SP), BX
 	TESTQ   BX, BX
-	JNE     b90tob8
+	JNE     b88tob8
 
-b91:
+b89:
 	MOVQ    CX, 840(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
@@ -5727,35 +5717,35 @@ b91:
 	ANDNQ   R9, R8, R8
 	MOVQ    R8, 1992(AX)(BX*8)
 	ORQ     SI, DI                          // visitUntilStop
-	JNE     b91tob6
+	JNE     b89tob6
 
-b92:
+b90:
 	ANDQ    $-64, DX                        // next
 
-b93:
+b91:
 	LEAQ    4097(CX), BX                    // next
 	CMPQ    DX, BX
-	JGE     b93tob97
+	JGE     b91tob95
 
-b94:
+b92:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
 	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JEQ     b96
+	JEQ     b94
 
-b95:
+b93:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
-	JMP     b97
+	JMP     b95
 
-b96:
+b94:
 	ADDQ    $64, DX                         // next
-	JMP     b93
+	JMP     b91
 
-b97:
+b95:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
 	MOVL    2504(AX)(DX*4), BX
@@ -5775,7 +5765,7 @@ b97:
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
-b98:
+b96:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
 	MOVQ    $1, R8
@@ -5788,7 +5778,7 @@ b98:
 	MOVQ    CX, ret+40(FP)
 	RET
 
-b65:
+b63:
 	MOVQ    BX, 0(SP)                       // visit
 	MOVQ    DI, 8(SP)
 	MOVQ    R8, 16(SP)
@@ -5800,17 +5790,17 @@ b65:
 	MOVQ    AX, DX
 	MOVQ    receiver+0(FP), AX
 	MOVQ    pointers_1+16(FP), SI
-	JMP     b66
+	JMP     b64
 
-b67:
+b65:
 	CALL    ·asmgen_panic_2(SB)             // visit
 	UNDEF
 
-b70:
+b68:
 	CALL    ·asmgen_panic_3(SB)             // visit
 	UNDEF
 
-b76:
+b74:
 	MOVQ    AX, 0(SP)                       // access
 	MOVQ    BX, 8(SP)
 	MOVQ    R10, 16(SP)
@@ -5832,9 +5822,9 @@ b76:
 	MOVQ    112(SP), R10
 	MOVQ    AX, R13
 	MOVQ    receiver+0(FP), AX
-	JMP     b77
+	JMP     b75
 
-b79:
+b77:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    BX, 16(SP)
@@ -5848,9 +5838,9 @@ b79:
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b79tob86
+	JEQ     b77tob84
 
-b80:
+b78:
 	MOVQ    pointers_2+24(FP), BX           // issue
 	MOVBLZX 8(BX), AX
 	CMPQ    AX, $64
@@ -5862,9 +5852,9 @@ b80:
 	MOVQ    pointers_3+32(FP), DI
 	MOVQ    AX, R8
 	MOVQ    receiver+0(FP), AX
-	JMP     b81
+	JMP     b79
 
-b84:
+b82:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    BX, 16(SP)
@@ -5878,47 +5868,47 @@ b84:
 	MOVQ    88(SP), CX
 	MOVQ    104(SP), DX
 	MOVQ    pointers_1+16(FP), SI
-	JMP     b86
+	JMP     b84
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b17tob19:
+b15tob17:
 	MOVQ    $0, DX
-	JMP     b19
+	JMP     b17
 
-b27tob29:
+b25tob27:
 	MOVQ    R10, DX
 	MOVQ    $1, BX
-	JMP     b29
+	JMP     b27
 
-b48tob50:
+b46tob48:
 	MOVQ    R10, DX
 	MOVQ    $1, BX
-	JMP     b50
+	JMP     b48
 
-b90tob8:
+b88tob8:
 	MOVQ    48(SP), DX
 	MOVQ    pointers_0+8(FP), SI
 	JMP     b8
 
-b91tob6:
+b89tob6:
 	MOVQ    DX, CX
 	MOVQ    48(SP), DX
 	MOVQ    DI, BX
 	JMP     b6
 
-b93tob97:
+b91tob95:
 	MOVQ    $9223372036854775807, CX
-	JMP     b97
+	JMP     b95
 
-b79tob86:
+b77tob84:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    88(SP), CX
 	MOVQ    104(SP), DX
 	MOVQ    pointers_1+16(FP), SI
-	JMP     b86
+	JMP     b84
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
@@ -5976,7 +5966,7 @@ b5:
 
 b6:
 	CMPQ    CX, 832(AX)                     // visitUntilStop
-	JGE     b129
+	JGE     b127
 
 b7:
 	ANDQ    DX, BX                          // visitUntilStop
@@ -6010,24 +6000,19 @@ b8:
 	MOVQ    R9, 152(SI)
 	MOVBLZX 9(AX), R11                      // eligible
 	TESTQ   R11, R11
-	JEQ     b12
+	JEQ     b11
 
 b9:
 	CMPQ    88(SI), CX                      // eligible
-	JLE     b11
+	MOVQ    R9, R12
+	JLE     b14
 
 b10:
 	MOVQ    160(SI), R12                    // eligible
 	ANDQ    R9, R12
-	JMP     b15
+	JMP     b14
 
 b11:
-	MOVQ    160(SI), R12                    // eligible
-	ANDQ    R9, R12
-	ORQ     R9, R12
-	JMP     b15
-
-b12:
 	MOVBLZX 55(SI), R12                     // eligible
 	MOVQ    216(SI), R13                    // accesses
 	ORQ     224(SI), R13
@@ -6060,9 +6045,9 @@ b12:
 	ANDQ    208(SI), R14
 	ORQ     R14, R13                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b14
+	JEQ     b13
 
-b13:
+b12:
 	MOVBLZX 51(SI), R12                     // eligible
 	MOVQ    CX, R14                         // blocked
 	SUBQ    51704(AX)(R12*8), R14
@@ -6078,10 +6063,10 @@ b13:
 	ORQ     R14, R13
 	MOVQ    48(SP), DX
 
-b14:
+b13:
 	ANDNQ   R9, R13, R12                    // eligible
 
-b15:
+b14:
 	MOVQ    R12, 808(SI)                    // visit
 	MOVQ    448(SI), R13                    // trackOf
 	MOVQ    0(R13)(R10*8), R14              // wake
@@ -6095,24 +6080,19 @@ b15:
 	ORQ     312(SI), DX
 	MOVQ    DX, 312(SI)
 	TESTQ   R11, R11                        // eligible
-	JEQ     b19
+	JEQ     b17
+
+b15:
+	CMPQ    88(SI), CX                      // eligible
+	MOVQ    DX, R10
+	JLE     b20
 
 b16:
-	CMPQ    88(SI), CX                      // eligible
-	JLE     b18
+	MOVQ    320(SI), R10                    // eligible
+	ANDQ    DX, R10
+	JMP     b20
 
 b17:
-	MOVQ    320(SI), R10                    // eligible
-	ANDQ    DX, R10
-	JMP     b22
-
-b18:
-	MOVQ    320(SI), R10                    // eligible
-	ANDQ    DX, R10
-	ORQ     DX, R10
-	JMP     b22
-
-b19:
 	MOVBLZX 55(SI), R10                     // eligible
 	MOVQ    376(SI), R13                    // accesses
 	ORQ     384(SI), R13
@@ -6145,9 +6125,9 @@ b19:
 	ANDQ    368(SI), R14
 	ORQ     R14, R13                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b21
+	JEQ     b19
 
-b20:
+b18:
 	MOVBLZX 51(SI), R10                     // eligible
 	MOVQ    CX, R14                         // blocked
 	SUBQ    51704(AX)(R10*8), R14
@@ -6163,17 +6143,17 @@ b20:
 	ORQ     R14, R13
 	MOVQ    pointers_0+8(FP), R8
 
-b21:
+b19:
 	ANDNQ   DX, R13, R10                    // eligible
 
-b22:
+b20:
 	MOVQ    R10, 816(SI)                    // eligibleInAllGroups
 	MOVQ    R10, R13
 	ORQ     R12, R13
 	TESTQ   R11, R11
-	JEQ     b24
+	JEQ     b22
 
-b23:
+b21:
 	MOVQ    184(SI), R14                    // arbitrate
 	ANDQ    R9, R14
 	MOVQ    R8, pointers_0+8(FP)            // accesses
@@ -6236,11 +6216,11 @@ b23:
 	MOVQ    pointers_0+8(FP), R8
 	MOVQ    72(SP), R11
 
-b24:
+b22:
 	TESTQ   R13, R13                        // visit
-	JNE     b35
+	JNE     b33
 
-b25:
+b23:
 	MOVQ    8(SI), R10                      // charge
 	ORQ     16(SI), R10
 	TZCNTQ  R10, R10
@@ -6272,22 +6252,22 @@ b25:
 	TESTQ   BX, BX
 	CMOVQEQ DX, DI
 	TESTQ   R11, R11                        // hold
-	JEQ     b27
+	JEQ     b25
 
-b26:
+b24:
 	MOVQ    88(SI), DX                      // hold
-	JMP     b34
+	JMP     b32
 
-b27:
+b25:
 	MOVBLZX 55(SI), DX                      // firstFree
 	MOVQ    51704(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, BX
 	TESTQ   R12, R12
 	CMOVQNE DX, BX
 	ANDNQ   R9, R10, R10                    // firstFree
-	JEQ     b30
+	JEQ     b28
 
-b28:
+b26:
 	MOVBLZX 49(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -6318,9 +6298,9 @@ b28:
 	CMPQ    BX, CX
 	CMOVQGT CX, BX
 	CMPB    824(AX), $0
-	JEQ     b28tob30
+	JEQ     b26tob28
 
-b29:
+b27:
 	MOVBLZX 51(SI), CX                      // firstFree
 	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -6337,7 +6317,7 @@ b29:
 	CMOVQGT R11, BX
 	MOVQ    88(SP), CX
 
-b30:
+b28:
 	MOVQ    $9223372036854775807, R9        // hold
 	CMPQ    BX, R9
 	CMOVQLT BX, R9
@@ -6346,9 +6326,9 @@ b30:
 	CMOVQNE DX, BX
 	MOVQ    80(SP), DX                      // firstFree
 	ANDNQ   DX, R14, R8
-	JEQ     b33
+	JEQ     b31
 
-b31:
+b29:
 	MOVBLZX 49(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -6378,9 +6358,9 @@ b31:
 	CMPQ    BX, R13
 	CMOVQGT R13, BX
 	CMPB    824(AX), $0
-	JEQ     b33
+	JEQ     b31
 
-b32:
+b30:
 	MOVBLZX 51(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -6396,12 +6376,12 @@ b32:
 	CMPQ    BX, R11
 	CMOVQGT R11, BX
 
-b33:
+b31:
 	CMPQ    R9, BX                          // hold
 	CMOVQGT BX, R9
 	MOVQ    R9, DX
 
-b34:
+b32:
 	MOVQ    DI, 16(SI)                      // hold
 	LEAQ    3968(CX), BX
 	CMPQ    DX, BX
@@ -6418,43 +6398,43 @@ b34:
 	SHRQ    $6, SI
 	ORQ     DX, 1992(AX)(SI*8)
 	MOVQ    $0, DX
-	JMP     b121
+	JMP     b119
 
-b35:
+b33:
 	MOVBLZX 848(SI), DX                     // visit
 	MOVQ    CX, 856(SI)
 	MOVQ    792(SI), R9
 	MOVQ    800(SI), R10
 	LEAQ    808(SI), R11
 	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b50
+	JNE     b48
 
-b36:
+b34:
 	CMPB    849(SI), $0                     // Choose
-	JEQ     b38
+	JEQ     b36
 
-b37:
+b35:
 	MOVQ    DX, R9                          // Has
 	SHRQ    $6, R9
 	MOVQ    808(SI)(R9*8), R9
 	SHRXQ   DX, R9, R9
 	TESTQ   $1, R9                          // Choose
-	JNE     b87
+	JNE     b85
 
-b38:
+b36:
 	MOVQ    808(SI), DX                     // Oldest
 	MOVQ    $0, R9
 
-b39:
+b37:
 	TESTQ   DX, DX                          // oldestInWord
-	JEQ     b41
+	JEQ     b39
 
-b40:
+b38:
 	TZCNTQ  DX, R9                          // oldestInWord
 	ANDQ    864(SI)(R9*8), DX
-	JMP     b39
+	JMP     b37
 
-b41:
+b39:
 	MOVQ    808(SI), DX                     // Oldest
 	TESTQ   DX, DX
 	SETNE   DX
@@ -6462,14 +6442,14 @@ b41:
 	MOVQ    816(SI), R10
 	ORQ     824(SI), R10
 	ORQ     832(SI), R10
-	JEQ     b41tob87
+	JEQ     b39tob85
 	MOVQ    $1, R10
 
-b42:
+b40:
 	CMPQ    R10, $4                         // Oldest
-	JGE     b42tob87
+	JGE     b40tob85
 
-b43:
+b41:
 	MOVQ    R10, R11                        // Oldest
 	SHLQ    $6, R11
 	MOVBLZX R11, R11
@@ -6478,28 +6458,28 @@ b43:
 	MOVQ    808(SI)(R10*8), R12
 	MOVQ    $0, R13
 
-b44:
+b42:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b46
+	JEQ     b44
 
-b45:
+b43:
 	TZCNTQ  R12, R13                        // oldestInWord
 	ADDQ    R11, R13
 	MOVBLZX R13, R13
 	ANDQ    864(SI)(R13*8), R12
-	JMP     b44
+	JMP     b42
 
-b46:
+b44:
 	CMPQ    R10, $4                         // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(R10*8), $0
-	JEQ     b49
+	JEQ     b47
 
-b47:
+b45:
 	TESTQ   DX, DX                          // Oldest
-	JEQ     b47tob49
+	JEQ     b45tob47
 
-b48:
+b46:
 	MOVQ    2912(SI)(R13*8), R11            // Older
 	MOVQ    2912(SI)(R9*8), R12
 	CMPQ    R11, R12                        // Oldest
@@ -6508,48 +6488,48 @@ b48:
 	CMOVQGE DX, R13
 	MOVQ    R13, DX
 
-b49:
+b47:
 	ADDQ    $1, R10                         // Oldest
-	JMP     b42
+	JMP     b40
 
-b50:
+b48:
 	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
-	JNE     b59
+	JNE     b57
 
-b51:
+b49:
 	MOVQ    840(SI), R9                     // Next
 	CMPQ    R9, $128
-	JLE     b56
+	JLE     b54
 
-b52:
+b50:
 	ADDQ    $1, DX                          // Next
 	MOVBLZX DX, DX
 
-b53:
+b51:
 	MOVQ    DX, R9                          // From
 	SHRQ    $6, R9
 	MOVQ    808(SI)(R9*8), R9
 	SHRXQ   DX, R9, R9
 	TESTQ   R9, R9
-	JEQ     b55
+	JEQ     b53
 
-b54:
+b52:
 	TZCNTQ  R9, R9                          // From
 	ADDQ    R9, DX
 	MOVBLZX DX, DX
-	JMP     b87
+	JMP     b85
 
-b55:
+b53:
 	ANDQ    $-64, DX                        // From
 	ADDQ    $64, DX
 	MOVBLZX DX, DX
-	JMP     b53
+	JMP     b51
 
-b56:
+b54:
 	CMPQ    R9, $64                         // Next
-	JLE     b58
+	JLE     b56
 
-b57:
+b55:
 	MOVQ    DX, R9                          // Next
 	SHRQ    $6, R9
 	ANDQ    $1, R9
@@ -6572,35 +6552,35 @@ b57:
 	TZCNTQ  R13, DX
 	ADDQ    DX, R12
 	MOVQ    R12, DX
-	JMP     b87
+	JMP     b85
 
-b58:
+b56:
 	MOVQ    808(SI), R9                     // Next
 	MOVQ    $-2, R11
 	SHLXQ   DX, R11, DX
 	ANDQ    R9, DX
 	CMOVQNE DX, R9
 	TZCNTQ  R9, DX
-	JMP     b87
+	JMP     b85
 
-b59:
+b57:
 	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
-	JNE     b72
+	JNE     b70
 
-b60:
+b58:
 	MOVQ    808(SI), DX                     // Oldest
 	MOVQ    $0, R9
 
-b61:
+b59:
 	TESTQ   DX, DX                          // oldestInWord
-	JEQ     b63
+	JEQ     b61
 
-b62:
+b60:
 	TZCNTQ  DX, R9                          // oldestInWord
 	ANDQ    864(SI)(R9*8), DX
-	JMP     b61
+	JMP     b59
 
-b63:
+b61:
 	MOVQ    808(SI), DX                     // Oldest
 	TESTQ   DX, DX
 	SETNE   DX
@@ -6608,14 +6588,14 @@ b63:
 	MOVQ    816(SI), R10
 	ORQ     824(SI), R10
 	ORQ     832(SI), R10
-	JEQ     b63tob87
+	JEQ     b61tob85
 	MOVQ    $1, R10
 
-b64:
+b62:
 	CMPQ    R10, $4                         // Oldest
-	JGE     b64tob87
+	JGE     b62tob85
 
-b65:
+b63:
 	MOVQ    R10, R11                        // Oldest
 	SHLQ    $6, R11
 	MOVBLZX R11, R11
@@ -6624,28 +6604,28 @@ b65:
 	MOVQ    808(SI)(R10*8), R12
 	MOVQ    $0, R13
 
-b66:
+b64:
 	TESTQ   R12, R12                        // oldestInWord
-	JEQ     b68
+	JEQ     b66
 
-b67:
+b65:
 	TZCNTQ  R12, R13                        // oldestInWord
 	ADDQ    R11, R13
 	MOVBLZX R13, R13
 	ANDQ    864(SI)(R13*8), R12
-	JMP     b66
+	JMP     b64
 
-b68:
+b66:
 	CMPQ    R10, $4                         // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(R10*8), $0
-	JEQ     b71
+	JEQ     b69
 
-b69:
+b67:
 	TESTQ   DX, DX                          // Oldest
-	JEQ     b69tob71
+	JEQ     b67tob69
 
-b70:
+b68:
 	MOVQ    2912(SI)(R13*8), R11            // Older
 	MOVQ    2912(SI)(R9*8), R12
 	CMPQ    R11, R12                        // Oldest
@@ -6654,49 +6634,49 @@ b70:
 	CMOVQGE DX, R13
 	MOVQ    R13, DX
 
-b71:
+b69:
 	ADDQ    $1, R10                         // Oldest
-	JMP     b64
+	JMP     b62
 
-b72:
+b70:
 	CMPQ    R9, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
-	JNE     b86
+	JNE     b84
 
-b73:
+b71:
 	MOVBLZX 0(R10)(DX*1), R9                // Choose
 	MOVQ    840(SI), R11                    // Next
 	CMPQ    R11, $128
-	JLE     b78
+	JLE     b76
 
-b74:
+b72:
 	ADDQ    $1, DX                          // Next
 	MOVBLZX DX, DX
 
-b75:
+b73:
 	MOVQ    DX, R11                         // From
 	SHRQ    $6, R11
 	MOVQ    808(SI)(R11*8), R11
 	SHRXQ   DX, R11, R11
 	TESTQ   R11, R11
-	JEQ     b77
+	JEQ     b75
 
-b76:
+b74:
 	TZCNTQ  R11, R11                        // From
 	ADDQ    R11, DX
 	MOVBLZX DX, DX
-	JMP     b81
+	JMP     b79
 
-b77:
+b75:
 	ANDQ    $-64, DX                        // From
 	ADDQ    $64, DX
 	MOVBLZX DX, DX
-	JMP     b75
+	JMP     b73
 
-b78:
+b76:
 	CMPQ    R11, $64                        // Next
-	JLE     b80
+	JLE     b78
 
-b79:
+b77:
 	MOVQ    DX, R11                         // Next
 	SHRQ    $6, R11
 	ANDQ    $1, R11
@@ -6721,9 +6701,9 @@ b79:
 	ADDQ    DX, R14
 	MOVQ    R14, DX
 	MOVQ    pointers_0+8(FP), R8
-	JMP     b81
+	JMP     b79
 
-b80:
+b78:
 	MOVQ    808(SI), R11                    // Next
 	MOVQ    $-2, R13
 	SHLXQ   DX, R13, DX
@@ -6731,42 +6711,42 @@ b80:
 	CMOVQNE DX, R11
 	TZCNTQ  R11, DX
 
-b81:
+b79:
 	MOVBLZX 848(SI), R11                    // Choose
 	CMPQ    DX, R11
-	JLS     b83
+	JLS     b81
 
-b82:
+b80:
 	MOVBLZX 0(R10)(DX*1), R10               // Choose
 	CMPQ    R10, R9
-	JEQ     b87
+	JEQ     b85
 
-b83:
+b81:
 	MOVQ    R9, DX                          // From
 	SHRQ    $6, DX
 	MOVQ    808(SI)(DX*8), DX
 	SHRXQ   R9, DX, DX
 	TESTQ   DX, DX
-	JEQ     b85
+	JEQ     b83
 
-b84:
+b82:
 	TZCNTQ  DX, DX                          // From
 	ADDQ    DX, R9
 	MOVBLZX R9, DX
-	JMP     b87
+	JMP     b85
 
-b85:
+b83:
 	ANDQ    $-64, R9                        // From
 	ADDQ    $64, R9
 	MOVBLZX R9, R9
-	JMP     b83
+	JMP     b81
 
-b87:
+b85:
 	MOVQ    64(SI), R9                      // visit
 	CMPQ    DX, 72(SI)
-	JCC     b88
+	JCC     b86
 
-b89:
+b87:
 	IMUL3Q  $704, DX, R10                   // visit
 	ADDQ    R10, R9
 	LEAQ    152(SI), R10
@@ -6776,13 +6756,13 @@ b89:
 	ADDQ    R12, R10
 	MOVQ    64(R9), R12
 	TESTQ   808(SI)(R11*8), R12
-	JNE     b92
+	JNE     b90
+
+b88:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b89
 
 b90:
-	CMPB    40(SI), $0                      // visit
-	JEQ     b91
-
-b92:
 	MOVQ    8(SI), R11                      // charge
 	MOVQ    16(SI), R13
 	ORQ     R11, R13
@@ -6834,14 +6814,14 @@ b92:
 	MOVBLZX 144(R9), BX                     // issue
 	CMPB    9(AX), $0
 	MOVQ    CX, DI
-	JEQ     b95
+	JEQ     b93
 
-b93:
+b91:
 	CMPB    13(R9), $0                      // issue
 	MOVQ    CX, DI
-	JEQ     b95
+	JEQ     b93
 
-b94:
+b92:
 	MOVQ    53752(AX)(BX*8), DI             // collect
 	CMPQ    CX, DI
 	CMOVQGE CX, DI
@@ -6858,7 +6838,7 @@ b94:
 	CMOVQGE CX, DI
 	MOVQ    DI, 53752(AX)(BX*8)
 
-b95:
+b93:
 	MOVLQSX 0(R9), R8                       // issue
 	LEAQ    (R8)(DI*1), R11                 // reserve
 	MOVQ    R11, 51704(AX)(BX*8)
@@ -6876,18 +6856,18 @@ b95:
 	MOVLQSX 4(R9), BX                       // issue
 	LEAQ    0(BX)(DI*8), BX
 	CMPB    14(R9), $0
-	JEQ     b100
+	JEQ     b98
 
-b96:
+b94:
 	MOVQ    104(R9), BX                     // access
 	MOVQ    136(R9), R8
 	CMPQ    R8, 112(R9)
 	JCC     outOfRange
 	PREFETCHT0 64(BX)(R8*4)
 	CMPB    12(R9), $0
-	JNE     b98
+	JNE     b96
 
-b97:
+b95:
 	MOVQ    1200(AX), R11                   // access
 	MOVL    0(BX)(R8*4), BX
 	ADDQ    $1, 0(R11)                      // Shared
@@ -6924,7 +6904,7 @@ b97:
 	ADDQ    $1, R8                          // access
 	MOVQ    R8, 136(R9)
 
-b99:
+b97:
 	MOVBLZX 144(R9), R8                     // access
 	MOVQ    51704(AX)(R8*8), R11
 	CMPQ    R11, BX
@@ -6936,14 +6916,14 @@ b99:
 	MOVLQSX 4(R9), BX
 	LEAQ    0(BX)(R13*8), BX
 
-b100:
+b98:
 	MOVBLZX 8(R9), R8                       // post
 	ANDQ    $63, R8
 	MOVQ    BX, 152(R9)(R8*8)
 	CMPB    15(R9), $0                      // issue
-	JNE     b101
+	JNE     b99
 
-b103:
+b101:
 	MOVQ    CX, DI                          // at
 	SHLQ    $3, DI
 	MOVLQSX 20(R9), R8                      // issue
@@ -6964,21 +6944,21 @@ b103:
 	CMOVQLT BX, R8
 	ADDQ    $31744, DI
 	CMPQ    R8, DI
-	JGT     b106
+	JGT     b104
 
-b104:
+b102:
 	CMPB    10(AX), $0                      // issue
-	JEQ     b107
+	JEQ     b105
 
-b105:
+b103:
 	MOVQ    1144(AX), BX                    // issue
 	MOVL    24(R9), DI
 	CMPQ    DI, 1152(AX)
 	JCC     outOfRange
 	CMPQ    0(BX)(DI*8), R8
-	JGT     b106
+	JGT     b104
 
-b107:
+b105:
 	MOVQ    R8, 48(R9)                      // issue
 	MOVBLZX 41(R9), BX                      // enqueue
 	ANDQ    $15, BX
@@ -7026,18 +7006,18 @@ b107:
 	MOVUPS  16(BX), X0
 	MOVUPS  X0, 32(R9)
 
-b108:
+b106:
 	MOVBLZX 9(AX), BX                       // visit
 	TESTQ   BX, BX
-	JEQ     b120
+	JEQ     b118
 
-b109:
+b107:
 	MOVQ    88(SI), DI                      // visit
 	LEAQ    1(CX), R8
 	CMPQ    DI, R8
-	JLE     b120
+	JLE     b118
 
-b110:
+b108:
 	MOVQ    288(SI), R9                     // trackOf
 	ANDQ    $4095, R8                       // wake
 	MOVQ    0(R9)(R8*8), R10
@@ -7064,9 +7044,9 @@ b110:
 	MOVQ    320(SI), R12                    // holdEarly
 	ANDQ    R11, R12
 	ORQ     R12, R10
-	JNE     b120
+	JNE     b118
 
-b111:
+b109:
 	MOVL    24(SI), DX                      // holdEarly
 	MOVL    2504(AX)(R8*4), R10             // cancel
 	ANDNQ   R10, DX, R10
@@ -7094,18 +7074,18 @@ b111:
 	TESTQ   R11, R11
 	CMOVQEQ R14, R12
 	TESTQ   BX, BX                          // hold
-	JNE     b119
+	JNE     b117
 
-b112:
+b110:
 	MOVBLZX 55(SI), BX                      // firstFree
 	MOVQ    51704(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, DI
 	TESTQ   R10, R10
 	CMOVQNE BX, DI
 	ANDNQ   R9, R8, R8                      // firstFree
-	JEQ     b115
+	JEQ     b113
 
-b113:
+b111:
 	MOVBLZX 49(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -7135,9 +7115,9 @@ b113:
 	CMPQ    DI, R14
 	CMOVQGT R14, DI
 	CMPB    824(AX), $0
-	JEQ     b115
+	JEQ     b113
 
-b114:
+b112:
 	MOVBLZX 51(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -7153,7 +7133,7 @@ b114:
 	CMPQ    DI, R11
 	CMOVQGT R11, DI
 
-b115:
+b113:
 	MOVQ    $9223372036854775807, R9        // hold
 	CMPQ    DI, R9
 	CMOVQLT DI, R9
@@ -7164,9 +7144,9 @@ b115:
 	MOVQ    120(SP), R11                    // firstFree
 	MOVQ    128(SP), R13
 	ANDNQ   R11, R13, BX
-	JEQ     b118
+	JEQ     b116
 
-b116:
+b114:
 	MOVBLZX 49(SI), BX                      // firstFree
 	MOVQ    51704(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R8
@@ -7196,9 +7176,9 @@ b116:
 	CMPQ    DI, R14
 	CMOVQGT R14, DI
 	CMPB    824(AX), $0
-	JEQ     b118
+	JEQ     b116
 
-b117:
+b115:
 	MOVBLZX 51(SI), BX                      // firstFree
 	MOVQ    51704(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R8
@@ -7214,12 +7194,12 @@ b117:
 	CMPQ    DI, R10
 	CMOVQGT R10, DI
 
-b118:
+b116:
 	CMPQ    R9, DI                          // hold
 	CMOVQGT DI, R9
 	MOVQ    R9, DI
 
-b119:
+b117:
 	MOVQ    R12, 16(SI)                     // hold
 	LEAQ    3969(CX), BX
 	CMPQ    DI, BX
@@ -7235,23 +7215,23 @@ b119:
 	SHRQ    $6, BX
 	ORQ     SI, 1992(AX)(BX*8)
 	MOVQ    $0, DX
-	JMP     b121
+	JMP     b119
 
-b120:
+b118:
 	MOVL    24(SI), BX                      // visit
 	MOVQ    $0, SI
 	TESTQ   DX, DX
 	CMOVQNE BX, SI
 	MOVQ    SI, DX
 
-b121:
+b119:
 	MOVQ    64(SP), DI                      // visitUntilStop
 	ORQ     DX, DI
 	MOVQ    56(SP), BX
 	TESTQ   BX, BX
-	JNE     b121tob8
+	JNE     b119tob8
 
-b122:
+b120:
 	MOVQ    CX, 840(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
@@ -7265,35 +7245,35 @@ b122:
 	ANDNQ   R9, R8, R8
 	MOVQ    R8, 1992(AX)(BX*8)
 	ORQ     SI, DI                          // visitUntilStop
-	JNE     b122tob6
+	JNE     b120tob6
 
-b123:
+b121:
 	ANDQ    $-64, DX                        // next
 
-b124:
+b122:
 	LEAQ    4097(CX), BX                    // next
 	CMPQ    DX, BX
-	JGE     b124tob128
+	JGE     b122tob126
 
-b125:
+b123:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
 	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JEQ     b127
+	JEQ     b125
 
-b126:
+b124:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
-	JMP     b128
+	JMP     b126
 
-b127:
+b125:
 	ADDQ    $64, DX                         // next
-	JMP     b124
+	JMP     b122
 
-b128:
+b126:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
 	MOVL    2504(AX)(DX*4), BX
@@ -7313,7 +7293,7 @@ b128:
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
-b129:
+b127:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
 	MOVQ    $1, R8
@@ -7326,7 +7306,7 @@ b129:
 	MOVQ    CX, ret+40(FP)
 	RET
 
-b86:
+b84:
 	MOVQ    R9, 0(SP)                       // visit
 	MOVQ    R10, 8(SP)
 	MOVQ    R11, 16(SP)
@@ -7344,17 +7324,17 @@ b86:
 	MOVQ    pointers_1+16(FP), SI
 	MOVQ    64(SP), DI
 	MOVQ    pointers_0+8(FP), R8
-	JMP     b87
+	JMP     b85
 
-b88:
+b86:
 	CALL    ·asmgen_panic_2(SB)             // visit
 	UNDEF
 
-b91:
+b89:
 	CALL    ·asmgen_panic_3(SB)             // visit
 	UNDEF
 
-b98:
+b96:
 	MOVQ    AX, 0(SP)                       // access
 	MOVQ    R9, 8(SP)
 	MOVQ    DI, 16(SP)
@@ -7376,9 +7356,9 @@ b98:
 	MOVQ    pointers_3+32(FP), R10
 	MOVQ    AX, R13
 	MOVQ    receiver+0(FP), AX
-	JMP     b99
+	JMP     b97
 
-b101:
+b99:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    R9, 16(SP)
@@ -7392,9 +7372,9 @@ b101:
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b101tob108
+	JEQ     b99tob106
 
-b102:
+b100:
 	MOVQ    pointers_2+24(FP), R9           // issue
 	MOVBLZX 8(R9), AX
 	CMPQ    AX, $64
@@ -7406,9 +7386,9 @@ b102:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    pointers_1+16(FP), SI
 	MOVQ    pointers_3+32(FP), R10
-	JMP     b103
+	JMP     b101
 
-b106:
+b104:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    R9, 16(SP)
@@ -7422,63 +7402,63 @@ b106:
 	MOVQ    88(SP), CX
 	MOVQ    104(SP), DX
 	MOVQ    pointers_1+16(FP), SI
-	JMP     b108
+	JMP     b106
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b28tob30:
+b26tob28:
 	MOVQ    88(SP), CX
-	JMP     b30
+	JMP     b28
 
-b41tob87:
+b39tob85:
 	MOVQ    R9, DX
-	JMP     b87
+	JMP     b85
 
-b42tob87:
+b40tob85:
 	MOVQ    R9, DX
-	JMP     b87
+	JMP     b85
 
-b47tob49:
+b45tob47:
 	MOVQ    $1, DX
 	MOVQ    R13, R9
-	JMP     b49
+	JMP     b47
 
-b63tob87:
+b61tob85:
 	MOVQ    R9, DX
-	JMP     b87
+	JMP     b85
 
-b64tob87:
+b62tob85:
 	MOVQ    R9, DX
-	JMP     b87
+	JMP     b85
 
-b69tob71:
+b67tob69:
 	MOVQ    $1, DX
 	MOVQ    R13, R9
-	JMP     b71
+	JMP     b69
 
-b121tob8:
+b119tob8:
 	MOVQ    48(SP), DX
 	MOVQ    pointers_0+8(FP), SI
 	JMP     b8
 
-b122tob6:
+b120tob6:
 	MOVQ    DX, CX
 	MOVQ    48(SP), DX
 	MOVQ    DI, BX
 	JMP     b6
 
-b124tob128:
+b122tob126:
 	MOVQ    $9223372036854775807, CX
-	JMP     b128
+	JMP     b126
 
-b101tob108:
+b99tob106:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    88(SP), CX
 	MOVQ    104(SP), DX
 	MOVQ    pointers_1+16(FP), SI
-	JMP     b108
+	JMP     b106
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
@@ -7536,7 +7516,7 @@ b5:
 
 b6:
 	CMPQ    CX, 832(AX)                     // visitUntilStop
-	JGE     b155
+	JGE     b151
 
 b7:
 	ANDQ    DX, BX                          // visitUntilStop
@@ -7570,24 +7550,19 @@ b8:
 	MOVQ    R9, 152(SI)
 	MOVBLZX 9(AX), R11                      // eligible
 	TESTQ   R11, R11
-	JEQ     b12
+	JEQ     b11
 
 b9:
 	CMPQ    88(SI), CX                      // eligible
-	JLE     b11
+	MOVQ    R9, R12
+	JLE     b14
 
 b10:
 	MOVQ    160(SI), R12                    // eligible
 	ANDQ    R9, R12
-	JMP     b15
+	JMP     b14
 
 b11:
-	MOVQ    160(SI), R12                    // eligible
-	ANDQ    R9, R12
-	ORQ     R9, R12
-	JMP     b15
-
-b12:
 	MOVBLZX 55(SI), R12                     // eligible
 	MOVQ    216(SI), R13                    // accesses
 	ORQ     224(SI), R13
@@ -7620,9 +7595,9 @@ b12:
 	ANDQ    208(SI), R14
 	ORQ     R14, R13                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b14
+	JEQ     b13
 
-b13:
+b12:
 	MOVBLZX 51(SI), R12                     // eligible
 	MOVQ    CX, R14                         // blocked
 	SUBQ    51704(AX)(R12*8), R14
@@ -7638,10 +7613,10 @@ b13:
 	ORQ     R14, R13
 	MOVQ    48(SP), DX
 
-b14:
+b13:
 	ANDNQ   R9, R13, R12                    // eligible
 
-b15:
+b14:
 	MOVQ    R12, 808(SI)                    // visit
 	MOVQ    448(SI), R13                    // trackOf
 	MOVQ    0(R13)(R10*8), R14              // wake
@@ -7655,24 +7630,19 @@ b15:
 	ORQ     312(SI), DX
 	MOVQ    DX, 312(SI)
 	TESTQ   R11, R11                        // eligible
-	JEQ     b19
+	JEQ     b17
+
+b15:
+	CMPQ    88(SI), CX                      // eligible
+	MOVQ    DX, R13
+	JLE     b20
 
 b16:
-	CMPQ    88(SI), CX                      // eligible
-	JLE     b18
+	MOVQ    320(SI), R13                    // eligible
+	ANDQ    DX, R13
+	JMP     b20
 
 b17:
-	MOVQ    320(SI), R13                    // eligible
-	ANDQ    DX, R13
-	JMP     b22
-
-b18:
-	MOVQ    320(SI), R13                    // eligible
-	ANDQ    DX, R13
-	ORQ     DX, R13
-	JMP     b22
-
-b19:
 	MOVBLZX 55(SI), R13                     // eligible
 	MOVQ    376(SI), R14                    // accesses
 	ORQ     384(SI), R14
@@ -7706,9 +7676,9 @@ b19:
 	ANDQ    368(SI), R13
 	ORQ     R13, R14                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b21
+	JEQ     b19
 
-b20:
+b18:
 	MOVBLZX 51(SI), R8                      // eligible
 	MOVQ    CX, R13                         // blocked
 	SUBQ    51704(AX)(R8*8), R13
@@ -7724,12 +7694,12 @@ b20:
 	ORQ     R13, R14
 	MOVQ    56(SP), BX
 
-b21:
+b19:
 	ANDNQ   DX, R14, R8                     // eligible
 	MOVQ    R8, R13
 	MOVQ    pointers_0+8(FP), R8
 
-b22:
+b20:
 	MOVQ    R13, 816(SI)                    // eligibleInAllGroups
 	MOVQ    R13, R14
 	ORQ     R12, R14
@@ -7747,24 +7717,19 @@ b22:
 	ORQ     472(SI), R8
 	MOVQ    R8, 472(SI)
 	TESTQ   R11, R11                        // eligible
-	JEQ     b26
+	JEQ     b23
+
+b21:
+	CMPQ    88(SI), CX                      // eligible
+	MOVQ    R8, R12
+	JLE     b26
+
+b22:
+	MOVQ    480(SI), R12                    // eligible
+	ANDQ    R8, R12
+	JMP     b26
 
 b23:
-	CMPQ    88(SI), CX                      // eligible
-	JLE     b25
-
-b24:
-	MOVQ    480(SI), R12                    // eligible
-	ANDQ    R8, R12
-	JMP     b29
-
-b25:
-	MOVQ    480(SI), R12                    // eligible
-	ANDQ    R8, R12
-	ORQ     R8, R12
-	JMP     b29
-
-b26:
 	MOVBLZX 55(SI), R12                     // eligible
 	MOVQ    536(SI), R13                    // accesses
 	ORQ     544(SI), R13
@@ -7798,9 +7763,9 @@ b26:
 	ANDQ    528(SI), R12
 	ORQ     R12, R13                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b28
+	JEQ     b25
 
-b27:
+b24:
 	MOVBLZX 51(SI), BX                      // eligible
 	MOVQ    CX, R12                         // blocked
 	SUBQ    51704(AX)(BX*8), R12
@@ -7816,12 +7781,12 @@ b27:
 	ORQ     R12, R13
 	MOVQ    80(SP), DI
 
-b28:
+b25:
 	ANDNQ   R8, R13, BX                     // eligible
 	MOVQ    BX, R12
 	MOVQ    56(SP), BX
 
-b29:
+b26:
 	MOVQ    R12, 824(SI)                    // eligibleInAllGroups
 	ORQ     R12, R14
 	MOVQ    768(SI), R13                    // trackOf
@@ -7837,24 +7802,19 @@ b29:
 	ORQ     632(SI), BX
 	MOVQ    BX, 632(SI)
 	TESTQ   R11, R11                        // eligible
-	JEQ     b33
+	JEQ     b29
 
-b30:
+b27:
 	CMPQ    88(SI), CX                      // eligible
+	MOVQ    BX, R10
 	JLE     b32
 
-b31:
+b28:
 	MOVQ    640(SI), R10                    // eligible
 	ANDQ    BX, R10
-	JMP     b36
+	JMP     b32
 
-b32:
-	MOVQ    640(SI), R10                    // eligible
-	ANDQ    BX, R10
-	ORQ     BX, R10
-	JMP     b36
-
-b33:
+b29:
 	MOVBLZX 55(SI), R10                     // eligible
 	MOVQ    696(SI), R12                    // accesses
 	ORQ     704(SI), R12
@@ -7887,9 +7847,9 @@ b33:
 	ANDQ    688(SI), R13
 	ORQ     R13, R12                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b35
+	JEQ     b31
 
-b34:
+b30:
 	MOVBLZX 51(SI), R10                     // eligible
 	MOVQ    CX, R13                         // blocked
 	SUBQ    51704(AX)(R10*8), R13
@@ -7905,16 +7865,16 @@ b34:
 	ORQ     R13, R12
 	MOVQ    80(SP), DI
 
-b35:
+b31:
 	ANDNQ   BX, R12, R10                    // eligible
 
-b36:
+b32:
 	MOVQ    R10, 832(SI)                    // eligibleInAllGroups
 	ORQ     R10, R14
 	TESTQ   R11, R11
-	JEQ     b38
+	JEQ     b34
 
-b37:
+b33:
 	MOVQ    184(SI), R12                    // arbitrate
 	ANDQ    R9, R12
 	MOVQ    216(SI), R13                    // accesses
@@ -8014,11 +7974,11 @@ b37:
 	MOVQ    104(SP), R9
 	MOVQ    96(SP), R11
 
-b38:
+b34:
 	TESTQ   R14, R14                        // visit
-	JNE     b55
+	JNE     b51
 
-b39:
+b35:
 	MOVQ    8(SI), R10                      // charge
 	ORQ     16(SI), R10
 	TZCNTQ  R10, R10
@@ -8064,22 +8024,22 @@ b39:
 	TESTQ   DX, DX
 	CMOVQEQ R8, BX
 	TESTQ   R11, R11                        // hold
-	JEQ     b41
+	JEQ     b37
 
-b40:
+b36:
 	MOVQ    88(SI), DX                      // hold
-	JMP     b54
+	JMP     b50
 
-b41:
+b37:
 	MOVBLZX 55(SI), DX                      // firstFree
 	MOVQ    51704(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   R12, R12
 	CMOVQNE DX, R8
 	ANDNQ   R9, R10, R10                    // firstFree
-	JEQ     b44
+	JEQ     b40
 
-b42:
+b38:
 	MOVBLZX 49(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -8110,9 +8070,9 @@ b42:
 	CMPQ    R8, CX
 	CMOVQGT CX, R8
 	CMPB    824(AX), $0
-	JEQ     b42tob44
+	JEQ     b38tob40
 
-b43:
+b39:
 	MOVBLZX 51(SI), CX                      // firstFree
 	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -8129,7 +8089,7 @@ b43:
 	CMOVQGT R11, R8
 	MOVQ    168(SP), CX
 
-b44:
+b40:
 	MOVQ    $9223372036854775807, R9        // hold
 	CMPQ    R8, R9
 	CMOVQLT R8, R9
@@ -8139,9 +8099,9 @@ b44:
 	MOVQ    120(SP), DI                     // firstFree
 	MOVQ    128(SP), R10
 	ANDNQ   DI, R10, R10
-	JEQ     b47
+	JEQ     b43
 
-b45:
+b41:
 	MOVBLZX 49(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -8172,9 +8132,9 @@ b45:
 	CMPQ    R8, CX
 	CMOVQGT CX, R8
 	CMPB    824(AX), $0
-	JEQ     b45tob47
+	JEQ     b41tob43
 
-b46:
+b42:
 	MOVBLZX 51(SI), CX                      // firstFree
 	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -8191,7 +8151,7 @@ b46:
 	CMOVQGT R11, R8
 	MOVQ    168(SP), CX
 
-b47:
+b43:
 	CMPQ    R9, R8                          // hold
 	CMOVQGT R8, R9
 	MOVQ    $9223372036854775807, DI        // freeFor
@@ -8200,9 +8160,9 @@ b47:
 	MOVQ    144(SP), R8                     // firstFree
 	MOVQ    136(SP), R14
 	ANDNQ   R8, R14, R10
-	JEQ     b50
+	JEQ     b46
 
-b48:
+b44:
 	MOVBLZX 49(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -8232,9 +8192,9 @@ b48:
 	CMPQ    DI, R14
 	CMOVQGT R14, DI
 	CMPB    824(AX), $0
-	JEQ     b50
+	JEQ     b46
 
-b49:
+b45:
 	MOVBLZX 51(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -8250,7 +8210,7 @@ b49:
 	CMPQ    DI, R12
 	CMOVQGT R12, DI
 
-b50:
+b46:
 	CMPQ    R9, DI                          // hold
 	CMOVQGT DI, R9
 	MOVQ    160(SP), R8                     // freeFor
@@ -8260,9 +8220,9 @@ b50:
 	MOVQ    112(SP), DX                     // firstFree
 	MOVQ    152(SP), R8
 	ANDNQ   DX, R8, R8
-	JEQ     b53
+	JEQ     b49
 
-b51:
+b47:
 	MOVBLZX 49(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -8292,9 +8252,9 @@ b51:
 	CMPQ    DI, R13
 	CMOVQGT R13, DI
 	CMPB    824(AX), $0
-	JEQ     b53
+	JEQ     b49
 
-b52:
+b48:
 	MOVBLZX 51(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -8310,12 +8270,12 @@ b52:
 	CMPQ    DI, R11
 	CMOVQGT R11, DI
 
-b53:
+b49:
 	CMPQ    R9, DI                          // hold
 	CMOVQGT DI, R9
 	MOVQ    R9, DX
 
-b54:
+b50:
 	MOVQ    BX, 16(SI)                      // hold
 	LEAQ    3968(CX), DI
 	CMPQ    DX, DI
@@ -8332,43 +8292,43 @@ b54:
 	SHRQ    $6, DI
 	ORQ     DX, 1992(AX)(DI*8)
 	MOVQ    $0, DX
-	JMP     b147
+	JMP     b143
 
-b55:
+b51:
 	MOVBLZX 848(SI), DX                     // visit
 	MOVQ    CX, 856(SI)
 	MOVQ    792(SI), BX
 	MOVQ    800(SI), R8
 	LEAQ    808(SI), R9
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b70
+	JNE     b66
 
-b56:
+b52:
 	CMPB    849(SI), $0                     // Choose
-	JEQ     b58
+	JEQ     b54
 
-b57:
+b53:
 	MOVQ    DX, BX                          // Has
 	SHRQ    $6, BX
 	MOVQ    808(SI)(BX*8), BX
 	SHRXQ   DX, BX, BX
 	TESTQ   $1, BX                          // Choose
-	JNE     b107
+	JNE     b103
 
-b58:
+b54:
 	MOVQ    808(SI), DX                     // Oldest
 	MOVQ    $0, BX
 
-b59:
+b55:
 	TESTQ   DX, DX                          // oldestInWord
-	JEQ     b61
+	JEQ     b57
 
-b60:
+b56:
 	TZCNTQ  DX, BX                          // oldestInWord
 	ANDQ    864(SI)(BX*8), DX
-	JMP     b59
+	JMP     b55
 
-b61:
+b57:
 	MOVQ    808(SI), DX                     // Oldest
 	TESTQ   DX, DX
 	SETNE   DX
@@ -8376,14 +8336,14 @@ b61:
 	MOVQ    816(SI), R8
 	ORQ     824(SI), R8
 	ORQ     832(SI), R8
-	JEQ     b61tob107
+	JEQ     b57tob103
 	MOVQ    $1, R8
 
-b62:
+b58:
 	CMPQ    R8, $4                          // Oldest
-	JGE     b62tob107
+	JGE     b58tob103
 
-b63:
+b59:
 	MOVQ    R8, R9                          // Oldest
 	SHLQ    $6, R9
 	MOVBLZX R9, R9
@@ -8392,28 +8352,28 @@ b63:
 	MOVQ    808(SI)(R8*8), R10
 	MOVQ    $0, R11
 
-b64:
+b60:
 	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b66
+	JEQ     b62
 
-b65:
+b61:
 	TZCNTQ  R10, R11                        // oldestInWord
 	ADDQ    R9, R11
 	MOVBLZX R11, R11
 	ANDQ    864(SI)(R11*8), R10
-	JMP     b64
+	JMP     b60
 
-b66:
+b62:
 	CMPQ    R8, $4                          // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(R8*8), $0
-	JEQ     b69
+	JEQ     b65
 
-b67:
+b63:
 	TESTQ   DX, DX                          // Oldest
-	JEQ     b67tob69
+	JEQ     b63tob65
 
-b68:
+b64:
 	MOVQ    2912(SI)(R11*8), R9             // Older
 	MOVQ    2912(SI)(BX*8), R10
 	CMPQ    R9, R10                         // Oldest
@@ -8422,48 +8382,48 @@ b68:
 	CMOVQGE DX, R11
 	MOVQ    R11, DX
 
-b69:
+b65:
 	ADDQ    $1, R8                          // Oldest
-	JMP     b62
+	JMP     b58
 
-b70:
+b66:
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
-	JNE     b79
+	JNE     b75
 
-b71:
+b67:
 	MOVQ    840(SI), BX                     // Next
 	CMPQ    BX, $128
-	JLE     b76
+	JLE     b72
 
-b72:
+b68:
 	ADDQ    $1, DX                          // Next
 	MOVBLZX DX, DX
 
-b73:
+b69:
 	MOVQ    DX, BX                          // From
 	SHRQ    $6, BX
 	MOVQ    808(SI)(BX*8), BX
 	SHRXQ   DX, BX, BX
 	TESTQ   BX, BX
-	JEQ     b75
+	JEQ     b71
 
-b74:
+b70:
 	TZCNTQ  BX, BX                          // From
 	ADDQ    BX, DX
 	MOVBLZX DX, DX
-	JMP     b107
+	JMP     b103
 
-b75:
+b71:
 	ANDQ    $-64, DX                        // From
 	ADDQ    $64, DX
 	MOVBLZX DX, DX
-	JMP     b73
+	JMP     b69
 
-b76:
+b72:
 	CMPQ    BX, $64                         // Next
-	JLE     b78
+	JLE     b74
 
-b77:
+b73:
 	MOVQ    DX, BX                          // Next
 	SHRQ    $6, BX
 	ANDQ    $1, BX
@@ -8486,35 +8446,35 @@ b77:
 	TZCNTQ  R11, DX
 	ADDQ    DX, R10
 	MOVQ    R10, DX
-	JMP     b107
+	JMP     b103
 
-b78:
+b74:
 	MOVQ    808(SI), BX                     // Next
 	MOVQ    $-2, R9
 	SHLXQ   DX, R9, DX
 	ANDQ    BX, DX
 	CMOVQNE DX, BX
 	TZCNTQ  BX, DX
-	JMP     b107
+	JMP     b103
 
-b79:
+b75:
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
-	JNE     b92
+	JNE     b88
 
-b80:
+b76:
 	MOVQ    808(SI), DX                     // Oldest
 	MOVQ    $0, BX
 
-b81:
+b77:
 	TESTQ   DX, DX                          // oldestInWord
-	JEQ     b83
+	JEQ     b79
 
-b82:
+b78:
 	TZCNTQ  DX, BX                          // oldestInWord
 	ANDQ    864(SI)(BX*8), DX
-	JMP     b81
+	JMP     b77
 
-b83:
+b79:
 	MOVQ    808(SI), DX                     // Oldest
 	TESTQ   DX, DX
 	SETNE   DX
@@ -8522,14 +8482,14 @@ b83:
 	MOVQ    816(SI), R8
 	ORQ     824(SI), R8
 	ORQ     832(SI), R8
-	JEQ     b83tob107
+	JEQ     b79tob103
 	MOVQ    $1, R8
 
-b84:
+b80:
 	CMPQ    R8, $4                          // Oldest
-	JGE     b84tob107
+	JGE     b80tob103
 
-b85:
+b81:
 	MOVQ    R8, R9                          // Oldest
 	SHLQ    $6, R9
 	MOVBLZX R9, R9
@@ -8538,28 +8498,28 @@ b85:
 	MOVQ    808(SI)(R8*8), R10
 	MOVQ    $0, R11
 
-b86:
+b82:
 	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b88
+	JEQ     b84
 
-b87:
+b83:
 	TZCNTQ  R10, R11                        // oldestInWord
 	ADDQ    R9, R11
 	MOVBLZX R11, R11
 	ANDQ    864(SI)(R11*8), R10
-	JMP     b86
+	JMP     b82
 
-b88:
+b84:
 	CMPQ    R8, $4                          // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(R8*8), $0
-	JEQ     b91
+	JEQ     b87
 
-b89:
+b85:
 	TESTQ   DX, DX                          // Oldest
-	JEQ     b89tob91
+	JEQ     b85tob87
 
-b90:
+b86:
 	MOVQ    2912(SI)(R11*8), R9             // Older
 	MOVQ    2912(SI)(BX*8), R10
 	CMPQ    R9, R10                         // Oldest
@@ -8568,49 +8528,49 @@ b90:
 	CMOVQGE DX, R11
 	MOVQ    R11, DX
 
-b91:
+b87:
 	ADDQ    $1, R8                          // Oldest
-	JMP     b84
+	JMP     b80
 
-b92:
+b88:
 	CMPQ    BX, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
-	JNE     b106
+	JNE     b102
 
-b93:
+b89:
 	MOVBLZX 0(R8)(DX*1), BX                 // Choose
 	MOVQ    840(SI), R9                     // Next
 	CMPQ    R9, $128
-	JLE     b98
+	JLE     b94
 
-b94:
+b90:
 	ADDQ    $1, DX                          // Next
 	MOVBLZX DX, DX
 
-b95:
+b91:
 	MOVQ    DX, R9                          // From
 	SHRQ    $6, R9
 	MOVQ    808(SI)(R9*8), R9
 	SHRXQ   DX, R9, R9
 	TESTQ   R9, R9
-	JEQ     b97
+	JEQ     b93
 
-b96:
+b92:
 	TZCNTQ  R9, R9                          // From
 	ADDQ    R9, DX
 	MOVBLZX DX, DX
-	JMP     b101
+	JMP     b97
 
-b97:
+b93:
 	ANDQ    $-64, DX                        // From
 	ADDQ    $64, DX
 	MOVBLZX DX, DX
-	JMP     b95
+	JMP     b91
 
-b98:
+b94:
 	CMPQ    R9, $64                         // Next
-	JLE     b100
+	JLE     b96
 
-b99:
+b95:
 	MOVQ    DX, R9                          // Next
 	SHRQ    $6, R9
 	ANDQ    $1, R9
@@ -8633,9 +8593,9 @@ b99:
 	TZCNTQ  R13, DX
 	ADDQ    DX, R12
 	MOVQ    R12, DX
-	JMP     b101
+	JMP     b97
 
-b100:
+b96:
 	MOVQ    808(SI), R9                     // Next
 	MOVQ    $-2, R11
 	SHLXQ   DX, R11, DX
@@ -8643,42 +8603,42 @@ b100:
 	CMOVQNE DX, R9
 	TZCNTQ  R9, DX
 
-b101:
+b97:
 	MOVBLZX 848(SI), R9                     // Choose
 	CMPQ    DX, R9
-	JLS     b103
+	JLS     b99
 
-b102:
+b98:
 	MOVBLZX 0(R8)(DX*1), R8                 // Choose
 	CMPQ    R8, BX
-	JEQ     b107
+	JEQ     b103
 
-b103:
+b99:
 	MOVQ    BX, DX                          // From
 	SHRQ    $6, DX
 	MOVQ    808(SI)(DX*8), DX
 	SHRXQ   BX, DX, DX
 	TESTQ   DX, DX
-	JEQ     b105
+	JEQ     b101
 
-b104:
+b100:
 	TZCNTQ  DX, DX                          // From
 	ADDQ    DX, BX
 	MOVBLZX BX, DX
-	JMP     b107
+	JMP     b103
 
-b105:
+b101:
 	ANDQ    $-64, BX                        // From
 	ADDQ    $64, BX
 	MOVBLZX BX, BX
-	JMP     b103
+	JMP     b99
 
-b107:
+b103:
 	MOVQ    64(SI), BX                      // visit
 	CMPQ    DX, 72(SI)
-	JCC     b108
+	JCC     b104
 
-b109:
+b105:
 	IMUL3Q  $704, DX, R8                    // visit
 	ADDQ    R8, BX
 	LEAQ    152(SI), R8
@@ -8688,13 +8648,13 @@ b109:
 	ADDQ    R10, R8
 	MOVQ    64(BX), R10
 	TESTQ   808(SI)(R9*8), R10
-	JNE     b112
+	JNE     b108
 
-b110:
+b106:
 	CMPB    40(SI), $0                      // visit
-	JEQ     b111
+	JEQ     b107
 
-b112:
+b108:
 	MOVQ    8(SI), R9                       // charge
 	MOVQ    16(SI), R11
 	ORQ     R9, R11
@@ -8777,14 +8737,14 @@ b112:
 	MOVBLZX 144(BX), DI                     // issue
 	CMPB    9(AX), $0
 	MOVQ    CX, R8
-	JEQ     b115
+	JEQ     b111
 
-b113:
+b109:
 	CMPB    13(BX), $0                      // issue
 	MOVQ    CX, R8
-	JEQ     b115
+	JEQ     b111
 
-b114:
+b110:
 	MOVQ    53752(AX)(DI*8), R8             // collect
 	CMPQ    CX, R8
 	CMOVQGE CX, R8
@@ -8801,7 +8761,7 @@ b114:
 	CMOVQGE CX, R8
 	MOVQ    R8, 53752(AX)(DI*8)
 
-b115:
+b111:
 	MOVLQSX 0(BX), R9                       // issue
 	LEAQ    (R9)(R8*1), R11                 // reserve
 	MOVQ    R11, 51704(AX)(DI*8)
@@ -8820,18 +8780,18 @@ b115:
 	MOVLQSX 4(BX), DI                       // issue
 	LEAQ    0(DI)(R8*8), DI
 	CMPB    14(BX), $0
-	JEQ     b120
+	JEQ     b116
 
-b116:
+b112:
 	MOVQ    104(BX), DI                     // access
 	MOVQ    136(BX), R10
 	CMPQ    R10, 112(BX)
 	JCC     outOfRange
 	PREFETCHT0 64(DI)(R10*4)
 	CMPB    12(BX), $0
-	JNE     b118
+	JNE     b114
 
-b117:
+b113:
 	MOVQ    1200(AX), R11                   // access
 	MOVL    0(DI)(R10*4), DI
 	ADDQ    $1, 0(R11)                      // Shared
@@ -8868,7 +8828,7 @@ b117:
 	ADDQ    $1, R10                         // access
 	MOVQ    R10, 136(BX)
 
-b119:
+b115:
 	MOVBLZX 144(BX), R10                    // access
 	MOVQ    51704(AX)(R10*8), R11
 	CMPQ    R11, DI
@@ -8880,14 +8840,14 @@ b119:
 	MOVLQSX 4(BX), DI
 	LEAQ    0(DI)(R13*8), DI
 
-b120:
+b116:
 	MOVBLZX 8(BX), R10                      // post
 	ANDQ    $63, R10
 	MOVQ    DI, 152(BX)(R10*8)
 	CMPB    15(BX), $0                      // issue
-	JNE     b121
+	JNE     b117
 
-b123:
+b119:
 	MOVQ    CX, R8                          // at
 	SHLQ    $3, R8
 	MOVLQSX 20(BX), R10                     // issue
@@ -8908,21 +8868,21 @@ b123:
 	CMOVQLT DI, R10
 	ADDQ    $31744, R8
 	CMPQ    R10, R8
-	JGT     b126
+	JGT     b122
 
-b124:
+b120:
 	CMPB    10(AX), $0                      // issue
-	JEQ     b127
+	JEQ     b123
 
-b125:
+b121:
 	MOVQ    1144(AX), DI                    // issue
 	MOVL    24(BX), R8
 	CMPQ    R8, 1152(AX)
 	JCC     outOfRange
 	CMPQ    0(DI)(R8*8), R10
-	JGT     b126
+	JGT     b122
 
-b127:
+b123:
 	MOVQ    R10, 48(BX)                     // issue
 	MOVBLZX 41(BX), DI                      // enqueue
 	ANDQ    $15, DI
@@ -8970,18 +8930,18 @@ b127:
 	MOVUPS  16(DI), X0
 	MOVUPS  X0, 32(BX)
 
-b128:
+b124:
 	MOVBLZX 9(AX), BX                       // visit
 	TESTQ   BX, BX
-	JEQ     b146
+	JEQ     b142
 
-b129:
+b125:
 	MOVQ    88(SI), DI                      // visit
 	LEAQ    1(CX), R8
 	CMPQ    DI, R8
-	JLE     b146
+	JLE     b142
 
-b130:
+b126:
 	MOVQ    288(SI), R9                     // trackOf
 	ANDQ    $4095, R8                       // wake
 	MOVQ    0(R9)(R8*8), R10
@@ -9035,9 +8995,9 @@ b130:
 	MOVQ    640(SI), R13                    // holdEarly
 	ANDQ    DI, R13
 	ORQ     R13, R10
-	JNE     b146
+	JNE     b142
 
-b131:
+b127:
 	MOVL    24(SI), DX                      // holdEarly
 	MOVL    2504(AX)(R8*4), R10             // cancel
 	ANDNQ   R10, DX, R10
@@ -9079,18 +9039,18 @@ b131:
 	TESTQ   R11, R11
 	CMOVQEQ R12, DI
 	TESTQ   BX, BX                          // hold
-	JNE     b131tob145
+	JNE     b127tob141
 
-b132:
+b128:
 	MOVBLZX 55(SI), BX                      // firstFree
 	MOVQ    51704(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   R10, R10
 	CMOVQNE BX, R11
 	ANDNQ   R9, R8, R8                      // firstFree
-	JEQ     b135
+	JEQ     b131
 
-b133:
+b129:
 	MOVBLZX 49(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -9121,9 +9081,9 @@ b133:
 	CMPQ    R11, DX
 	CMOVQGT DX, R11
 	CMPB    824(AX), $0
-	JEQ     b133tob135
+	JEQ     b129tob131
 
-b134:
+b130:
 	MOVBLZX 51(SI), DX                      // firstFree
 	MOVQ    51704(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
@@ -9140,7 +9100,7 @@ b134:
 	CMOVQGT R10, R11
 	MOVQ    272(SP), DX
 
-b135:
+b131:
 	MOVQ    $9223372036854775807, R9        // hold
 	CMPQ    R11, R9
 	CMOVQLT R11, R9
@@ -9151,9 +9111,9 @@ b135:
 	MOVQ    216(SP), R11                    // firstFree
 	MOVQ    208(SP), R8
 	ANDNQ   R11, R8, R8
-	JEQ     b138
+	JEQ     b134
 
-b136:
+b132:
 	MOVBLZX 49(SI), R8                      // firstFree
 	MOVQ    51704(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R12
@@ -9185,9 +9145,9 @@ b136:
 	CMPQ    R10, CX
 	CMOVQGT CX, R10
 	CMPB    824(AX), $0
-	JEQ     b136tob138
+	JEQ     b132tob134
 
-b137:
+b133:
 	MOVBLZX 51(SI), CX                      // firstFree
 	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DX
@@ -9205,7 +9165,7 @@ b137:
 	MOVQ    168(SP), CX
 	MOVQ    272(SP), DX
 
-b138:
+b134:
 	CMPQ    R9, R10                         // hold
 	CMOVQGT R10, R9
 	MOVQ    $9223372036854775807, R8        // freeFor
@@ -9214,9 +9174,9 @@ b138:
 	MOVQ    240(SP), R12                    // firstFree
 	MOVQ    232(SP), R14
 	ANDNQ   R12, R14, R10
-	JEQ     b141
+	JEQ     b137
 
-b139:
+b135:
 	MOVBLZX 49(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -9247,9 +9207,9 @@ b139:
 	CMPQ    R8, DX
 	CMOVQGT DX, R8
 	CMPB    824(AX), $0
-	JEQ     b139tob141
+	JEQ     b135tob137
 
-b140:
+b136:
 	MOVBLZX 51(SI), DX                      // firstFree
 	MOVQ    51704(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R10
@@ -9266,7 +9226,7 @@ b140:
 	CMOVQGT R11, R8
 	MOVQ    272(SP), DX
 
-b141:
+b137:
 	CMPQ    R9, R8                          // hold
 	CMOVQGT R8, R9
 	MOVQ    264(SP), R12                    // freeFor
@@ -9276,9 +9236,9 @@ b141:
 	MOVQ    256(SP), BX                     // firstFree
 	MOVQ    248(SP), R12
 	ANDNQ   BX, R12, R10
-	JEQ     b144
+	JEQ     b140
 
-b142:
+b138:
 	MOVBLZX 49(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -9308,9 +9268,9 @@ b142:
 	CMPQ    R8, R14
 	CMOVQGT R14, R8
 	CMPB    824(AX), $0
-	JEQ     b144
+	JEQ     b140
 
-b143:
+b139:
 	MOVBLZX 51(SI), R10                     // firstFree
 	MOVQ    51704(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
@@ -9326,12 +9286,12 @@ b143:
 	CMPQ    R8, R12
 	CMOVQGT R12, R8
 
-b144:
+b140:
 	CMPQ    R9, R8                          // hold
 	CMOVQGT R8, R9
 	MOVQ    R9, BX
 
-b145:
+b141:
 	MOVQ    DI, 16(SI)                      // hold
 	LEAQ    3969(CX), SI
 	CMPQ    BX, SI
@@ -9347,23 +9307,23 @@ b145:
 	SHRQ    $6, SI
 	ORQ     BX, 1992(AX)(SI*8)
 	MOVQ    $0, DX
-	JMP     b147
+	JMP     b143
 
-b146:
+b142:
 	MOVL    24(SI), BX                      // visit
 	MOVQ    $0, SI
 	TESTQ   DX, DX
 	CMOVQNE BX, SI
 	MOVQ    SI, DX
 
-b147:
+b143:
 	MOVQ    80(SP), DI                      // visitUntilStop
 	ORQ     DX, DI
 	MOVQ    56(SP), BX
 	TESTQ   BX, BX
-	JNE     b147tob8
+	JNE     b143tob8
 
-b148:
+b144:
 	MOVQ    CX, 840(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
@@ -9377,35 +9337,35 @@ b148:
 	ANDNQ   R9, R8, R8
 	MOVQ    R8, 1992(AX)(BX*8)
 	ORQ     SI, DI                          // visitUntilStop
-	JNE     b148tob6
+	JNE     b144tob6
 
-b149:
+b145:
 	ANDQ    $-64, DX                        // next
 
-b150:
+b146:
 	LEAQ    4097(CX), BX                    // next
 	CMPQ    DX, BX
-	JGE     b150tob154
+	JGE     b146tob150
 
-b151:
+b147:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
 	MOVQ    1992(AX)(BX*8), BX
 	TESTQ   BX, BX
-	JEQ     b153
+	JEQ     b149
 
-b152:
+b148:
 	TZCNTQ  BX, CX                          // next
 	ADDQ    CX, DX
 	MOVQ    DX, CX
-	JMP     b154
-
-b153:
-	ADDQ    $64, DX                         // next
 	JMP     b150
 
-b154:
+b149:
+	ADDQ    $64, DX                         // next
+	JMP     b146
+
+b150:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
 	MOVL    2504(AX)(DX*4), BX
@@ -9425,7 +9385,7 @@ b154:
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
-b155:
+b151:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
 	MOVQ    $1, R8
@@ -9438,7 +9398,7 @@ b155:
 	MOVQ    CX, ret+40(FP)
 	RET
 
-b106:
+b102:
 	MOVQ    BX, 0(SP)                       // visit
 	MOVQ    R8, 8(SP)
 	MOVQ    R9, 16(SP)
@@ -9452,17 +9412,17 @@ b106:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    pointers_1+16(FP), SI
 	MOVQ    80(SP), DI
-	JMP     b107
+	JMP     b103
 
-b108:
+b104:
 	CALL    ·asmgen_panic_2(SB)             // visit
 	UNDEF
 
-b111:
+b107:
 	CALL    ·asmgen_panic_3(SB)             // visit
 	UNDEF
 
-b118:
+b114:
 	MOVQ    AX, 0(SP)                       // access
 	MOVQ    BX, 8(SP)
 	MOVQ    R8, 16(SP)
@@ -9483,9 +9443,9 @@ b118:
 	MOVQ    pointers_2+24(FP), R9
 	MOVQ    AX, R13
 	MOVQ    receiver+0(FP), AX
-	JMP     b119
+	JMP     b115
 
-b121:
+b117:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    BX, 16(SP)
@@ -9498,9 +9458,9 @@ b121:
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b121tob128
+	JEQ     b117tob124
 
-b122:
+b118:
 	MOVQ    pointers_3+32(FP), BX           // issue
 	MOVBLZX 8(BX), AX
 	CMPQ    AX, $64
@@ -9512,9 +9472,9 @@ b122:
 	MOVQ    AX, DI
 	MOVQ    receiver+0(FP), AX
 	MOVQ    pointers_2+24(FP), R9
-	JMP     b123
+	JMP     b119
 
-b126:
+b122:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    BX, 16(SP)
@@ -9528,84 +9488,84 @@ b126:
 	MOVQ    168(SP), CX
 	MOVQ    184(SP), DX
 	MOVQ    pointers_1+16(FP), SI
-	JMP     b128
+	JMP     b124
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b42tob44:
+b38tob40:
 	MOVQ    168(SP), CX
-	JMP     b44
+	JMP     b40
 
-b45tob47:
+b41tob43:
 	MOVQ    168(SP), CX
-	JMP     b47
+	JMP     b43
 
-b61tob107:
+b57tob103:
 	MOVQ    BX, DX
-	JMP     b107
+	JMP     b103
 
-b62tob107:
+b58tob103:
 	MOVQ    BX, DX
-	JMP     b107
+	JMP     b103
 
-b67tob69:
+b63tob65:
 	MOVQ    $1, DX
 	MOVQ    R11, BX
-	JMP     b69
+	JMP     b65
 
-b83tob107:
+b79tob103:
 	MOVQ    BX, DX
-	JMP     b107
+	JMP     b103
 
-b84tob107:
+b80tob103:
 	MOVQ    BX, DX
-	JMP     b107
+	JMP     b103
 
-b89tob91:
+b85tob87:
 	MOVQ    $1, DX
 	MOVQ    R11, BX
-	JMP     b91
+	JMP     b87
 
-b131tob145:
+b127tob141:
 	MOVQ    200(SP), BX
-	JMP     b145
-
-b133tob135:
-	MOVQ    272(SP), DX
-	JMP     b135
-
-b136tob138:
-	MOVQ    168(SP), CX
-	MOVQ    272(SP), DX
-	JMP     b138
-
-b139tob141:
-	MOVQ    272(SP), DX
 	JMP     b141
 
-b147tob8:
+b129tob131:
+	MOVQ    272(SP), DX
+	JMP     b131
+
+b132tob134:
+	MOVQ    168(SP), CX
+	MOVQ    272(SP), DX
+	JMP     b134
+
+b135tob137:
+	MOVQ    272(SP), DX
+	JMP     b137
+
+b143tob8:
 	MOVQ    48(SP), DX
 	MOVQ    pointers_0+8(FP), SI
 	JMP     b8
 
-b148tob6:
+b144tob6:
 	MOVQ    DX, CX
 	MOVQ    48(SP), DX
 	MOVQ    DI, BX
 	JMP     b6
 
-b150tob154:
+b146tob150:
 	MOVQ    $9223372036854775807, CX
-	JMP     b154
+	JMP     b150
 
-b121tob128:
+b117tob124:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    168(SP), CX
 	MOVQ    184(SP), DX
 	MOVQ    pointers_1+16(FP), SI
-	JMP     b128
+	JMP     b124
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)
@@ -9663,7 +9623,7 @@ b5:
 
 b6:
 	CMPQ    CX, 832(AX)                     // visitUntilStop
-	JGE     b197
+	JGE     b199
 
 b7:
 	ANDQ    DX, BX                          // visitUntilStop
@@ -9749,7 +9709,7 @@ b16:
 	ORQ     152(SI), R9
 	MOVQ    R9, 152(SI)
 	CMPB    9(AX), $0                       // eligible
-	JEQ     b20
+	JEQ     b21
 
 b17:
 	MOVQ    88(SI), R10                     // eligible
@@ -9758,9 +9718,13 @@ b17:
 
 b18:
 	ANDQ    160(SI), R9                     // eligible
-	JMP     b23
+	JMP     b24
 
 b19:
+	CMPQ    0(AX), $1                       // eligible
+	JGT     b24
+
+b20:
 	MOVQ    184(SI), R11                    // bestClaim
 	ANDQ    R9, R11
 	CMOVQEQ R9, R11
@@ -9776,14 +9740,12 @@ b19:
 	CMOVQNE R12, R11
 	CMPQ    R10, CX                         // eligible
 	CMOVQLT R9, R11
-	CMPQ    0(AX), $1
-	CMOVQGT R9, R11
 	ANDQ    160(SI), R9
 	ORQ     R9, R11
 	MOVQ    R11, R9
-	JMP     b23
+	JMP     b24
 
-b20:
+b21:
 	MOVBLZX 55(SI), R10                     // eligible
 	MOVQ    216(SI), R11                    // accesses
 	ORQ     224(SI), R11
@@ -9816,9 +9778,9 @@ b20:
 	ANDQ    208(SI), R12
 	ORQ     R12, R11                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b22
+	JEQ     b23
 
-b21:
+b22:
 	MOVBLZX 51(SI), R10                     // eligible
 	MOVQ    CX, R12                         // blocked
 	SUBQ    51704(AX)(R10*8), R12
@@ -9832,22 +9794,22 @@ b21:
 	ORQ     R13, R12                        // eligible
 	ORQ     R12, R11
 
-b22:
+b23:
 	ANDNQ   R9, R11, R9                     // eligible
 
-b23:
+b24:
 	MOVQ    R9, 808(SI)                     // visit
 	MOVQ    0(AX), R10
 	CMPQ    R10, $1
-	JLE     b41
-
-b24:
-	ADDQ    $-1, R10                        // eligibleInAllGroups
-	TESTQ   R10, R10
-	JLE     b36
-	MOVQ    $0, R11
+	JLE     b43
 
 b25:
+	ADDQ    $-1, R10                        // eligibleInAllGroups
+	TESTQ   R10, R10
+	JLE     b38
+	MOVQ    $0, R11
+
+b26:
 	ADDQ    $1, R11                         // eligibleInAllGroups
 	LEAQ    152(SI), R12
 	CMPQ    R11, $4
@@ -9855,16 +9817,16 @@ b25:
 	IMUL3Q  $160, R11, R13
 	ADDQ    R13, R12
 	CMPB    8(AX), $0                       // trackOf
-	JEQ     b27
-
-b26:
-	MOVQ    136(R12), R13                   // trackOf
-	JMP     b28
+	JEQ     b28
 
 b27:
-	LEAQ    18912(AX), R13                  // trackOf
+	MOVQ    136(R12), R13                   // trackOf
+	JMP     b29
 
 b28:
+	LEAQ    18912(AX), R13                  // trackOf
+
+b29:
 	MOVQ    CX, R14                         // wake
 	ANDQ    $4095, R14
 	MOVQ    DX, 56(SP)
@@ -9879,18 +9841,22 @@ b28:
 	ORQ     0(R12), DX
 	MOVQ    DX, 0(R12)
 	CMPB    9(AX), $0                       // eligible
-	JEQ     b32
-
-b29:
-	MOVQ    88(SI), R8                      // eligible
-	CMPQ    R8, CX
-	JLE     b31
+	JEQ     b34
 
 b30:
-	ANDQ    8(R12), DX                      // eligible
-	JMP     b35
+	MOVQ    88(SI), R8                      // eligible
+	CMPQ    R8, CX
+	JLE     b32
 
 b31:
+	ANDQ    8(R12), DX                      // eligible
+	JMP     b37
+
+b32:
+	CMPQ    0(AX), $1                       // eligible
+	JGT     b37
+
+b33:
 	MOVQ    32(R12), R13                    // bestClaim
 	ANDQ    DX, R13
 	CMOVQEQ DX, R13
@@ -9906,14 +9872,12 @@ b31:
 	CMOVQNE R14, R13
 	CMPQ    R8, CX                          // eligible
 	CMOVQLT DX, R13
-	CMPQ    0(AX), $1
-	CMOVQGT DX, R13
 	ANDQ    8(R12), DX
 	ORQ     DX, R13
 	MOVQ    R13, DX
-	JMP     b35
+	JMP     b37
 
-b32:
+b34:
 	MOVBLZX 55(SI), R8                      // eligible
 	MOVQ    64(R12), R13                    // accesses
 	ORQ     72(R12), R13
@@ -9946,9 +9910,9 @@ b32:
 	ANDQ    56(R12), R14
 	ORQ     R14, R13                        // eligible
 	CMPB    824(AX), $0
-	JEQ     b34
+	JEQ     b36
 
-b33:
+b35:
 	MOVBLZX 51(SI), R8                      // eligible
 	MOVQ    CX, R14                         // blocked
 	SUBQ    51704(AX)(R8*8), R14
@@ -9964,25 +9928,25 @@ b33:
 	ORQ     R14, R13
 	MOVQ    64(SP), BX
 
-b34:
+b36:
 	ANDNQ   DX, R13, DX                     // eligible
 
-b35:
+b37:
 	MOVQ    DX, 808(SI)(R11*8)              // eligibleInAllGroups
 	ORQ     DX, R9
 	CMPQ    R11, R10
-	JLT     b35tob25
+	JLT     b37tob26
 	MOVQ    56(SP), DX
 	MOVQ    pointers_1+16(FP), R8
 
-b36:
+b38:
 	CMPB    9(AX), $0                       // eligibleInAllGroups
-	JEQ     b41
+	JEQ     b43
 
-b37:
+b39:
 	MOVQ    0(AX), R10                      // arbitrate
 	TESTQ   R10, R10
-	JLE     b37tob39
+	JLE     b39tob41
 	MOVQ    DX, 56(SP)
 	MOVQ    $0, DX
 	MOVQ    $0, R11
@@ -9990,7 +9954,7 @@ b37:
 	MOVQ    $0, R13
 	MOVQ    $0, R14
 
-b38:
+b40:
 	MOVQ    R8, pointers_1+16(FP)           // arbitrate
 	LEAQ    152(SI), R8
 	CMPQ    DX, $4
@@ -10016,7 +9980,7 @@ b38:
 	ORQ     R8, R14
 	ADDQ    $1, DX
 	CMPQ    DX, R10
-	JLT     b38tob38
+	JLT     b40tob40
 	MOVQ    56(SP), DX
 	MOVQ    64(SP), BX
 	MOVQ    72(SP), DI
@@ -10026,7 +9990,7 @@ b38:
 	MOVQ    R13, R12
 	MOVQ    R14, R13
 
-b39:
+b41:
 	MOVQ    $3, R14                         // arbitrate
 	MOVQ    DX, 56(SP)
 	MOVQ    $9, DX
@@ -10049,10 +10013,10 @@ b39:
 	CMOVQNE DX, R10
 	MOVQ    0(AX), R11
 	TESTQ   R11, R11
-	JLE     b39tob41
+	JLE     b41tob43
 	MOVQ    $0, R12
 
-b40:
+b42:
 	LEAQ    152(SI), R13                    // arbitrate
 	CMPQ    R12, $4
 	JCC     outOfRange
@@ -10064,23 +10028,23 @@ b40:
 	ANDQ    R14, 808(SI)(R12*8)
 	ADDQ    $1, R12
 	CMPQ    R12, R11
-	JLT     b40
+	JLT     b42
 	MOVQ    56(SP), DX
 
-b41:
-	TESTQ   R9, R9                          // visit
-	JEQ     b44
-
-b42:
-	MOVBLZX 11(AX), R10                     // visit
-	TESTQ   R10, R10
-	JEQ     b57
-
 b43:
-	CMPQ    CX, 32(SI)                      // visit
-	JGE     b57
+	TESTQ   R9, R9                          // visit
+	JEQ     b46
 
 b44:
+	MOVBLZX 11(AX), R10                     // visit
+	TESTQ   R10, R10
+	JEQ     b59
+
+b45:
+	CMPQ    CX, 32(SI)                      // visit
+	JGE     b59
+
+b46:
 	MOVQ    8(SI), R9                       // charge
 	ORQ     16(SI), R9
 	TZCNTQ  R9, R9
@@ -10090,12 +10054,12 @@ b44:
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    0(AX), R9                       // heldByPipelines
 	TESTQ   R9, R9
-	JLE     b44tob46
+	JLE     b46tob48
 	MOVQ    $0, R10
 	MOVQ    $0, R11
 	MOVQ    $0, R12
 
-b45:
+b47:
 	LEAQ    152(SI), R13                    // heldByPipelines
 	CMPQ    R12, $4
 	JCC     outOfRange
@@ -10110,12 +10074,12 @@ b45:
 	ORQ     R14, R11
 	ADDQ    $1, R12
 	CMPQ    R12, R9
-	JLT     b45tob45
+	JLT     b47tob47
 	MOVQ    56(SP), DX
 	MOVQ    R10, R9
 	MOVQ    R11, R10
 
-b46:
+b48:
 	MOVQ    $4, R11                         // heldByPipelines
 	MOVQ    $0, R12
 	TESTQ   R9, R9
@@ -10124,36 +10088,36 @@ b46:
 	TESTQ   R10, R10
 	CMOVQEQ R12, R9
 	CMPB    11(AX), $0                      // hold
-	JEQ     b49
+	JEQ     b51
 
-b47:
+b49:
 	MOVQ    32(SI), R10                     // hold
 	CMPQ    CX, R10
-	JGE     b49
+	JGE     b51
 
-b48:
+b50:
 	MOVQ    $1, R11                         // hold
 	CMPQ    R9, $1
 	CMOVQLS R9, R11
-	JMP     b56
-
-b49:
-	CMPB    9(AX), $0                       // hold
-	JEQ     b51
-
-b50:
-	MOVQ    88(SI), R10                     // hold
-	MOVQ    R9, R11
-	JMP     b56
+	JMP     b58
 
 b51:
+	CMPB    9(AX), $0                       // hold
+	JEQ     b53
+
+b52:
+	MOVQ    88(SI), R10                     // hold
+	MOVQ    R9, R11
+	JMP     b58
+
+b53:
 	MOVQ    0(AX), R10                      // hold
 	TESTQ   R10, R10
-	JLE     b51tob56
+	JLE     b53tob58
 	MOVQ    $9223372036854775807, R11
 	MOVQ    $0, R12
 
-b52:
+b54:
 	LEAQ    152(SI), R13                    // hold
 	CMPQ    R12, $4
 	JCC     outOfRange
@@ -10171,9 +10135,9 @@ b52:
 	TESTQ   R8, R14
 	CMOVQNE DX, BX
 	ANDNQ   R14, R8, DX                     // firstFree
-	JEQ     b55
+	JEQ     b57
 
-b53:
+b55:
 	MOVBLZX 49(SI), DX                      // firstFree
 	MOVQ    51704(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
@@ -10206,9 +10170,9 @@ b53:
 	CMPQ    BX, R9
 	CMOVQGT R9, BX
 	CMPB    824(AX), $0
-	JEQ     b53tob55
+	JEQ     b55tob57
 
-b54:
+b56:
 	MOVBLZX 51(SI), CX                      // firstFree
 	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DX
@@ -10227,19 +10191,19 @@ b54:
 	MOVQ    72(SP), DI
 	MOVQ    104(SP), R9
 
-b55:
+b57:
 	CMPQ    R11, BX                         // hold
 	CMOVQGT BX, R11
 	ADDQ    $1, R12
 	CMPQ    R12, R10
-	JLT     b55tob52
+	JLT     b57tob54
 	MOVQ    56(SP), DX
 	MOVQ    64(SP), BX
 	MOVQ    pointers_1+16(FP), R8
 	MOVQ    R11, R10
 	MOVQ    R9, R11
 
-b56:
+b58:
 	MOVQ    R11, 16(SI)                     // hold
 	LEAQ    3968(CX), R9
 	CMPQ    R10, R9
@@ -10257,51 +10221,51 @@ b56:
 	SHRQ    $6, R9
 	ORQ     R10, 1992(AX)(R9*8)
 	MOVQ    $0, SI
-	JMP     b189
-
-b57:
-	MOVBLZX 848(SI), R11                    // visit
-	TESTQ   R10, R10
-	JEQ     b59
-
-b58:
-	CMPB    40(SI), $0                      // visit
-	JNE     b111
+	JMP     b191
 
 b59:
+	MOVBLZX 848(SI), R11                    // visit
+	TESTQ   R10, R10
+	JEQ     b61
+
+b60:
+	CMPB    40(SI), $0                      // visit
+	JNE     b113
+
+b61:
 	MOVQ    CX, 856(SI)                     // visit
 	MOVQ    792(SI), R10
 	MOVQ    800(SI), R12
 	LEAQ    808(SI), R13
 	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_greedyThenOldest+0(SB)
-	JNE     b74
+	JNE     b76
 
-b60:
+b62:
 	CMPB    849(SI), $0                     // Choose
-	JEQ     b62
+	JEQ     b64
 
-b61:
+b63:
 	MOVQ    R11, R10                        // Has
 	SHRQ    $6, R10
 	MOVQ    808(SI)(R10*8), R10
 	SHRXQ   R11, R10, R10
 	TESTQ   $1, R10                         // Choose
-	JNE     b111
+	JNE     b113
 
-b62:
+b64:
 	MOVQ    808(SI), R10                    // Oldest
 	MOVQ    $0, R11
 
-b63:
+b65:
 	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b65
+	JEQ     b67
 
-b64:
+b66:
 	TZCNTQ  R10, R11                        // oldestInWord
 	ANDQ    864(SI)(R11*8), R10
-	JMP     b63
+	JMP     b65
 
-b65:
+b67:
 	MOVQ    808(SI), R10                    // Oldest
 	TESTQ   R10, R10
 	SETNE   R10
@@ -10309,14 +10273,14 @@ b65:
 	MOVQ    816(SI), R12
 	ORQ     824(SI), R12
 	ORQ     832(SI), R12
-	JEQ     b111
+	JEQ     b113
 	MOVQ    $1, R12
 
-b66:
+b68:
 	CMPQ    R12, $4                         // Oldest
-	JGE     b111
+	JGE     b113
 
-b67:
+b69:
 	MOVQ    R12, R13                        // Oldest
 	SHLQ    $6, R13
 	MOVBLZX R13, R13
@@ -10326,28 +10290,28 @@ b67:
 	MOVQ    DX, 56(SP)
 	MOVQ    $0, DX
 
-b68:
+b70:
 	TESTQ   R14, R14                        // oldestInWord
-	JEQ     b70
+	JEQ     b72
 
-b69:
+b71:
 	TZCNTQ  R14, DX                         // oldestInWord
 	ADDQ    R13, DX
 	MOVBLZX DX, DX
 	ANDQ    864(SI)(DX*8), R14
-	JMP     b68
+	JMP     b70
 
-b70:
+b72:
 	CMPQ    R12, $4                         // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(R12*8), $0
-	JEQ     b73
+	JEQ     b75
 
-b71:
+b73:
 	TESTQ   R10, R10                        // Oldest
-	JEQ     b71tob73
+	JEQ     b73tob75
 
-b72:
+b74:
 	MOVQ    2912(SI)(DX*8), R13             // Older
 	MOVQ    2912(SI)(R11*8), R14
 	CMPQ    R13, R14                        // Oldest
@@ -10356,50 +10320,50 @@ b72:
 	CMOVQGE R10, DX
 	MOVQ    DX, R10
 
-b73:
+b75:
 	ADDQ    $1, R12                         // Oldest
 	MOVQ    56(SP), DX
-	JMP     b66
-
-b74:
-	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
-	JNE     b83
-
-b75:
-	MOVQ    840(SI), R10                    // Next
-	CMPQ    R10, $128
-	JLE     b80
+	JMP     b68
 
 b76:
+	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_looseRoundRobin+0(SB) // visit
+	JNE     b85
+
+b77:
+	MOVQ    840(SI), R10                    // Next
+	CMPQ    R10, $128
+	JLE     b82
+
+b78:
 	ADDQ    $1, R11                         // Next
 	MOVBLZX R11, R10
 
-b77:
+b79:
 	MOVQ    R10, R11                        // From
 	SHRQ    $6, R11
 	MOVQ    808(SI)(R11*8), R11
 	SHRXQ   R10, R11, R11
 	TESTQ   R11, R11
-	JEQ     b79
+	JEQ     b81
 
-b78:
+b80:
 	TZCNTQ  R11, R11                        // From
 	ADDQ    R11, R10
 	MOVBLZX R10, R10
 	MOVQ    R10, R11
-	JMP     b111
+	JMP     b113
 
-b79:
+b81:
 	ANDQ    $-64, R10                       // From
 	ADDQ    $64, R10
 	MOVBLZX R10, R10
-	JMP     b77
+	JMP     b79
 
-b80:
+b82:
 	CMPQ    R10, $64                        // Next
-	JLE     b82
+	JLE     b84
 
-b81:
+b83:
 	MOVQ    R11, R10                        // Next
 	SHRQ    $6, R10
 	ANDQ    $1, R10
@@ -10424,9 +10388,9 @@ b81:
 	ADDQ    DX, R14
 	MOVQ    56(SP), DX
 	MOVQ    R14, R11
-	JMP     b111
+	JMP     b113
 
-b82:
+b84:
 	MOVQ    808(SI), R10                    // Next
 	MOVQ    $-2, R13
 	SHLXQ   R11, R13, R11
@@ -10434,26 +10398,26 @@ b82:
 	CMOVQNE R11, R10
 	TZCNTQ  R10, R10
 	MOVQ    R10, R11
-	JMP     b111
+	JMP     b113
 
-b83:
+b85:
 	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_oldestFirst+0(SB) // visit
-	JNE     b96
+	JNE     b98
 
-b84:
+b86:
 	MOVQ    808(SI), R10                    // Oldest
 	MOVQ    $0, R11
 
-b85:
+b87:
 	TESTQ   R10, R10                        // oldestInWord
-	JEQ     b87
+	JEQ     b89
 
-b86:
+b88:
 	TZCNTQ  R10, R11                        // oldestInWord
 	ANDQ    864(SI)(R11*8), R10
-	JMP     b85
+	JMP     b87
 
-b87:
+b89:
 	MOVQ    808(SI), R10                    // Oldest
 	TESTQ   R10, R10
 	SETNE   R10
@@ -10461,14 +10425,14 @@ b87:
 	MOVQ    816(SI), R12
 	ORQ     824(SI), R12
 	ORQ     832(SI), R12
-	JEQ     b111
+	JEQ     b113
 	MOVQ    $1, R12
 
-b88:
+b90:
 	CMPQ    R12, $4                         // Oldest
-	JGE     b111
+	JGE     b113
 
-b89:
+b91:
 	MOVQ    R12, R13                        // Oldest
 	SHLQ    $6, R13
 	MOVBLZX R13, R13
@@ -10478,28 +10442,28 @@ b89:
 	MOVQ    DX, 56(SP)
 	MOVQ    $0, DX
 
-b90:
+b92:
 	TESTQ   R14, R14                        // oldestInWord
-	JEQ     b92
+	JEQ     b94
 
-b91:
+b93:
 	TZCNTQ  R14, DX                         // oldestInWord
 	ADDQ    R13, DX
 	MOVBLZX DX, DX
 	ANDQ    864(SI)(DX*8), R14
-	JMP     b90
+	JMP     b92
 
-b92:
+b94:
 	CMPQ    R12, $4                         // Oldest
 	JCC     outOfRange
 	CMPQ    808(SI)(R12*8), $0
-	JEQ     b95
+	JEQ     b97
 
-b93:
+b95:
 	TESTQ   R10, R10                        // Oldest
-	JEQ     b93tob95
+	JEQ     b95tob97
 
-b94:
+b96:
 	MOVQ    2912(SI)(DX*8), R13             // Older
 	MOVQ    2912(SI)(R11*8), R14
 	CMPQ    R13, R14                        // Oldest
@@ -10508,50 +10472,50 @@ b94:
 	CMOVQGE R10, DX
 	MOVQ    DX, R10
 
-b95:
+b97:
 	ADDQ    $1, R12                         // Oldest
 	MOVQ    56(SP), DX
-	JMP     b88
+	JMP     b90
 
-b96:
+b98:
 	CMPQ    R10, github·com∕smfarm∕smfarm∕simcore∕policy·asmgen_Scheduler_twoLevel+0(SB) // visit
-	JNE     b110
+	JNE     b112
 
-b97:
+b99:
 	MOVBLZX 0(R12)(R11*1), R10              // Choose
 	MOVQ    840(SI), R13                    // Next
 	CMPQ    R13, $128
-	JLE     b102
+	JLE     b104
 
-b98:
+b100:
 	ADDQ    $1, R11                         // Next
 	MOVBLZX R11, R11
 
-b99:
+b101:
 	MOVQ    R11, R13                        // From
 	SHRQ    $6, R13
 	MOVQ    808(SI)(R13*8), R13
 	SHRXQ   R11, R13, R13
 	TESTQ   R13, R13
-	JEQ     b101
+	JEQ     b103
 
-b100:
+b102:
 	TZCNTQ  R13, R13                        // From
 	ADDQ    R13, R11
 	MOVBLZX R11, R11
-	JMP     b105
+	JMP     b107
 
-b101:
+b103:
 	ANDQ    $-64, R11                       // From
 	ADDQ    $64, R11
 	MOVBLZX R11, R11
-	JMP     b99
+	JMP     b101
 
-b102:
+b104:
 	CMPQ    R13, $64                        // Next
-	JLE     b104
+	JLE     b106
 
-b103:
+b105:
 	MOVQ    R11, R13                        // Next
 	SHRQ    $6, R13
 	ANDQ    $1, R13
@@ -10580,9 +10544,9 @@ b103:
 	MOVQ    64(SP), BX
 	MOVQ    R8, R11
 	MOVQ    pointers_1+16(FP), R8
-	JMP     b105
+	JMP     b107
 
-b104:
+b106:
 	MOVQ    808(SI), R13                    // Next
 	MOVQ    $-2, R14
 	SHLXQ   R11, R14, R11
@@ -10590,51 +10554,51 @@ b104:
 	CMOVQNE R11, R13
 	TZCNTQ  R13, R11
 
-b105:
+b107:
 	MOVBLZX 848(SI), R13                    // Choose
 	CMPQ    R11, R13
-	JLS     b107
+	JLS     b109
 
-b106:
+b108:
 	MOVBLZX 0(R12)(R11*1), R12              // Choose
 	CMPQ    R12, R10
-	JEQ     b111
+	JEQ     b113
 
-b107:
+b109:
 	MOVQ    R10, R11                        // From
 	SHRQ    $6, R11
 	MOVQ    808(SI)(R11*8), R11
 	SHRXQ   R10, R11, R11
 	TESTQ   R11, R11
-	JEQ     b109
+	JEQ     b111
 
-b108:
+b110:
 	TZCNTQ  R11, R11                        // From
 	ADDQ    R11, R10
 	MOVBLZX R10, R10
 	MOVQ    R10, R11
-	JMP     b111
+	JMP     b113
 
-b109:
+b111:
 	ANDQ    $-64, R10                       // From
 	ADDQ    $64, R10
 	MOVBLZX R10, R10
-	JMP     b107
-
-b111:
-	MOVQ    64(SI), R10                     // visit
-	CMPQ    R11, 72(SI)
-	JCC     b112
+	JMP     b109
 
 b113:
+	MOVQ    64(SI), R10                     // visit
+	CMPQ    R11, 72(SI)
+	JCC     b114
+
+b115:
 	LEAQ    152(SI), R12                    // visit
 	IMUL3Q  $704, R11, R13
 	ADDQ    R13, R10
 	MOVQ    0(AX), R13
 	CMPQ    R13, $1
-	JLE     b115
+	JLE     b117
 
-b114:
+b116:
 	LEAQ    152(SI), R9                     // visit
 	MOVQ    R11, R12
 	SHRQ    $6, R12
@@ -10645,15 +10609,15 @@ b114:
 	MOVQ    R12, R9
 	MOVQ    X1, R12
 
-b115:
+b117:
 	TESTQ   64(R10), R9                     // visit
-	JNE     b118
-
-b116:
-	CMPB    40(SI), $0                      // visit
-	JEQ     b117
+	JNE     b120
 
 b118:
+	CMPB    40(SI), $0                      // visit
+	JEQ     b119
+
+b120:
 	MOVQ    8(SI), R9                       // charge
 	ORQ     16(SI), R9
 	TZCNTQ  R9, R9
@@ -10661,43 +10625,43 @@ b118:
 	SUBQ    0(SI), R14
 	ADDQ    R14, 1472(AX)(R9*8)
 	CMPB    11(AX), $0                      // visit
-	JEQ     b138
-
-b119:
-	CMPB    40(SI), $0                      // mayDispatch
-	JEQ     b133
-
-b120:
-	MOVBLZX 10(R10), R9                     // mayDispatch
-	TESTQ   R9, R9                          // freeAt
-	JEQ     b120tob124
+	JEQ     b140
 
 b121:
-	CMPB    9(AX), $0                       // freeAt
-	JEQ     b123
+	CMPB    40(SI), $0                      // mayDispatch
+	JEQ     b135
 
 b122:
-	MOVQ    88(SI), R9                      // freeAt
-	JMP     b124
+	MOVBLZX 10(R10), R9                     // mayDispatch
+	TESTQ   R9, R9                          // freeAt
+	JEQ     b122tob126
 
 b123:
+	CMPB    9(AX), $0                       // freeAt
+	JEQ     b125
+
+b124:
+	MOVQ    88(SI), R9                      // freeAt
+	JMP     b126
+
+b125:
 	CMPQ    R9, $16                         // freeAt
 	JCC     outOfRange
 	MOVBLZX 48(SI)(R9*1), R9
 	MOVQ    51704(AX)(R9*8), R9
 
-b124:
+b126:
 	CMPQ    R9, CX                          // mayDispatch
-	JLE     b128
+	JLE     b130
 
-b125:
+b127:
 	TESTQ   R13, R13                        // heldByPipelines
-	JLE     b125tob127
+	JLE     b127tob129
 	MOVQ    $0, R10
 	MOVQ    $0, R11
 	MOVQ    $0, R12
 
-b126:
+b128:
 	LEAQ    152(SI), R14                    // heldByPipelines
 	CMPQ    R12, $4
 	JCC     outOfRange
@@ -10713,11 +10677,11 @@ b126:
 	ORQ     DX, R11
 	ADDQ    $1, R12
 	CMPQ    R12, R13
-	JLT     b126tob126
+	JLT     b128tob128
 	MOVQ    56(SP), DX
 	MOVQ    pointers_1+16(FP), R8
 
-b127:
+b129:
 	MOVQ    $4, R12                         // heldByPipelines
 	MOVQ    $0, R13
 	TESTQ   R10, R10
@@ -10739,22 +10703,22 @@ b127:
 	SHLXQ   R9, R12, SI
 	ORQ     SI, 1992(AX)(R10*8)
 	MOVQ    $0, SI
-	JMP     b189
-
-b128:
-	CMPB    9(AX), $0                       // mayDispatch
-	JEQ     b132
-
-b129:
-	CMPQ    88(SI), CX                      // mayDispatch
-	JNE     b132
+	JMP     b191
 
 b130:
-	TESTQ   R13, R13                        // mayDispatch
-	JLE     b132
-	MOVQ    $0, R9
+	CMPB    9(AX), $0                       // mayDispatch
+	JEQ     b134
 
 b131:
+	CMPQ    88(SI), CX                      // mayDispatch
+	JNE     b134
+
+b132:
+	TESTQ   R13, R13                        // mayDispatch
+	JLE     b134
+	MOVQ    $0, R9
+
+b133:
 	LEAQ    152(SI), R14                    // mayDispatch
 	CMPQ    R9, $4
 	JCC     outOfRange
@@ -10765,28 +10729,28 @@ b131:
 	MOVQ    DX, 808(SI)(R9*8)
 	ADDQ    $1, R9
 	CMPQ    R9, R13
-	JLT     b131tob131
+	JLT     b133tob133
 	MOVQ    56(SP), DX
 
-b132:
-	MOVB    $0, 40(SI)                      // mayDispatch
-	JMP     b137
-
-b133:
-	MOVQ    64(AX), R9                      // mayDispatch
-	TESTQ   R9, R9
-	JLE     b137
-
 b134:
-	MOVBLZX 848(SI), R13                    // mayDispatch
-	CMPQ    R11, R13
-	JNE     b136
+	MOVB    $0, 40(SI)                      // mayDispatch
+	JMP     b139
 
 b135:
-	CMPB    849(SI), $0                     // mayDispatch
-	JNE     b137
+	MOVQ    64(AX), R9                      // mayDispatch
+	TESTQ   R9, R9
+	JLE     b139
 
 b136:
+	MOVBLZX 848(SI), R13                    // mayDispatch
+	CMPQ    R11, R13
+	JNE     b138
+
+b137:
+	CMPB    849(SI), $0                     // mayDispatch
+	JNE     b139
+
+b138:
 	ADDQ    CX, R9                          // mayDispatch
 	MOVB    $1, 40(SI)
 	MOVQ    R9, 32(SI)
@@ -10806,14 +10770,14 @@ b136:
 	SHLXQ   R9, R12, SI
 	ORQ     SI, 1992(AX)(R10*8)
 	MOVQ    $0, SI
-	JMP     b189
+	JMP     b191
 
-b137:
+b139:
 	MOVQ    56(AX), R9                      // mayDispatch
 	ADDQ    CX, R9
 	MOVQ    R9, 32(SI)
 
-b138:
+b140:
 	MOVQ    64(R10), R9                     // visit
 	XORQ    R9, 0(R12)
 	MOVB    R11, 848(SI)
@@ -10835,16 +10799,16 @@ b138:
 	ADDQ    R11, 1440(AX)
 	MOVQ    0(AX), R11                      // visit
 	CMPQ    R11, $1
-	JLE     b142
+	JLE     b144
 
-b139:
+b141:
 	ADDQ    $-1, R11                        // passOverOtherGroups
 	TESTQ   R11, R11
-	JLE     b139tob141
+	JLE     b141tob143
 	MOVQ    $0, R13
 	MOVQ    $0, R14
 
-b140:
+b142:
 	MOVQ    DX, 56(SP)                      // passOverOtherGroups
 	LEAQ    152(SI), DX
 	ADDQ    $1, R14
@@ -10869,32 +10833,32 @@ b140:
 	ADDQ    DX, 1440(AX)
 	ORQ     R8, R13                         // passOverOtherGroups
 	CMPQ    R14, R11
-	JLT     b140tob140
+	JLT     b142tob142
 	MOVQ    56(SP), DX
 	MOVQ    64(SP), BX
 	MOVQ    72(SP), DI
 	MOVQ    pointers_1+16(FP), R8
 	MOVQ    R13, R11
 
-b141:
+b143:
 	ORQ     R11, R9                         // visit
 
-b142:
-	CMPB    12(AX), $0                      // visit
-	JNE     b143
-
 b144:
+	CMPB    12(AX), $0                      // visit
+	JNE     b145
+
+b146:
 	MOVBLZX 144(R10), R11                   // issue
 	CMPB    9(AX), $0
 	MOVQ    CX, R13
-	JEQ     b147
+	JEQ     b149
 
-b145:
+b147:
 	CMPB    13(R10), $0                     // issue
 	MOVQ    CX, R13
-	JEQ     b147
+	JEQ     b149
 
-b146:
+b148:
 	MOVQ    53752(AX)(R11*8), R13           // collect
 	CMPQ    CX, R13
 	CMOVQGE CX, R13
@@ -10914,7 +10878,7 @@ b146:
 	MOVQ    DX, R13
 	MOVQ    56(SP), DX
 
-b147:
+b149:
 	MOVLQSX 0(R10), R14                     // issue
 	MOVQ    DX, 56(SP)                      // reserve
 	LEAQ    (R14)(R13*1), DX
@@ -10933,18 +10897,18 @@ b147:
 	MOVLQSX 4(R10), DX                      // issue
 	LEAQ    0(DX)(R13*8), DX
 	CMPB    14(R10), $0
-	JEQ     b152
+	JEQ     b154
 
-b148:
+b150:
 	MOVQ    104(R10), DX                    // access
 	MOVQ    136(R10), R11
 	CMPQ    R11, 112(R10)
 	JCC     outOfRange
 	PREFETCHT0 64(DX)(R11*4)
 	CMPB    12(R10), $0
-	JNE     b150
+	JNE     b152
 
-b149:
+b151:
 	MOVQ    1200(AX), R14                   // access
 	MOVL    0(DX)(R11*4), DX
 	ADDQ    $1, 0(R14)                      // Shared
@@ -10984,7 +10948,7 @@ b149:
 	ADDQ    $1, R11                         // access
 	MOVQ    R11, 136(R10)
 
-b151:
+b153:
 	MOVBLZX 144(R10), DI                    // access
 	MOVQ    51704(AX)(DI*8), R8
 	CMPQ    R8, DX
@@ -10999,14 +10963,14 @@ b151:
 	MOVQ    72(SP), DI
 	MOVQ    pointers_1+16(FP), R8
 
-b152:
+b154:
 	MOVBLZX 8(R10), R11                     // post
 	ANDQ    $63, R11
 	MOVQ    DX, 152(R10)(R11*8)
 	CMPB    15(R10), $0                     // issue
-	JNE     b153
+	JNE     b155
 
-b155:
+b157:
 	MOVQ    CX, R11                         // at
 	SHLQ    $3, R11
 	MOVLQSX 20(R10), R13                    // issue
@@ -11028,21 +10992,21 @@ b155:
 	CMOVQLT DX, R13
 	ADDQ    $31744, R11
 	CMPQ    R13, R11
-	JGT     b158
+	JGT     b160
 
-b156:
+b158:
 	CMPB    10(AX), $0                      // issue
-	JEQ     b159
+	JEQ     b161
 
-b157:
+b159:
 	MOVQ    1144(AX), DX                    // issue
 	MOVL    24(R10), R8
 	CMPQ    R8, 1152(AX)
 	JCC     outOfRange
 	CMPQ    0(DX)(R8*8), R13
-	JGT     b158
+	JGT     b160
 
-b159:
+b161:
 	MOVQ    R13, 48(R10)                    // issue
 	MOVBLZX 41(R10), DX                     // enqueue
 	ANDQ    $15, DX
@@ -11062,16 +11026,16 @@ b159:
 	MOVQ    DX, 56(R10)
 	ADDQ    DX, 8(SI)
 	CMPB    8(AX), $0                       // trackOf
-	JEQ     b161
-
-b160:
-	MOVQ    136(R12), DX                    // trackOf
-	JMP     b162
-
-b161:
-	LEAQ    18912(AX), DX                   // trackOf
+	JEQ     b163
 
 b162:
+	MOVQ    136(R12), DX                    // trackOf
+	JMP     b164
+
+b163:
+	LEAQ    18912(AX), DX                   // trackOf
+
+b164:
 	MOVQ    R13, R8                         // sleep
 	ANDQ    $4095, R8
 	MOVQ    72(R10), R11
@@ -11100,49 +11064,49 @@ b162:
 	MOVUPS  16(DX), X0
 	MOVUPS  X0, 32(R10)
 
-b163:
-	CMPB    11(AX), $0                      // visit
-	JEQ     b165
-
-b164:
-	LEAQ    1(CX), DX                       // visit
-	CMPQ    32(SI), DX
-	JGT     b167
-
 b165:
-	CMPB    9(AX), $0                       // visit
-	JEQ     b188
+	CMPB    11(AX), $0                      // visit
+	JEQ     b167
 
 b166:
 	LEAQ    1(CX), DX                       // visit
-	CMPQ    88(SI), DX
-	JLE     b188
+	CMPQ    32(SI), DX
+	JGT     b169
 
 b167:
+	CMPB    9(AX), $0                       // visit
+	JEQ     b190
+
+b168:
+	LEAQ    1(CX), DX                       // visit
+	CMPQ    88(SI), DX
+	JLE     b190
+
+b169:
 	LEAQ    1(CX), DX                       // visit
 	MOVQ    0(AX), R8                       // holdEarly
 	TESTQ   R8, R8
-	JLE     b175
+	JLE     b177
 	MOVQ    $0, R10
 	MOVQ    $0, R11
 
-b168:
+b170:
 	LEAQ    152(SI), R12                    // holdEarly
 	CMPQ    R11, $4
 	JCC     outOfRange
 	IMUL3Q  $160, R11, R13
 	ADDQ    R13, R12
 	CMPB    8(AX), $0                       // trackOf
-	JEQ     b170
-
-b169:
-	MOVQ    136(R12), R13                   // trackOf
-	JMP     b171
-
-b170:
-	LEAQ    18912(AX), R13                  // trackOf
+	JEQ     b172
 
 b171:
+	MOVQ    136(R12), R13                   // trackOf
+	JMP     b173
+
+b172:
+	LEAQ    18912(AX), R13                  // trackOf
+
+b173:
 	MOVQ    DX, R14                         // wake
 	ANDQ    $4095, R14
 	MOVQ    CX, 48(SP)
@@ -11160,23 +11124,23 @@ b171:
 	ORQ     CX, R10
 	ADDQ    $1, R11
 	CMPQ    R11, R8
-	JLT     b171tob168
-
-b172:
-	TESTQ   R10, R10                        // holdEarly
-	JEQ     b172tob175
-
-b173:
-	CMPB    11(AX), $0                      // holdEarly
-	JEQ     b173tob188
+	JLT     b173tob170
 
 b174:
+	TESTQ   R10, R10                        // holdEarly
+	JEQ     b174tob177
+
+b175:
+	CMPB    11(AX), $0                      // holdEarly
+	JEQ     b175tob190
+
+b176:
 	CMPQ    32(SI), DX                      // holdEarly
-	JLE     b174tob188
+	JLE     b176tob190
 	MOVQ    48(SP), CX
 	MOVQ    64(SP), BX
 
-b175:
+b177:
 	MOVL    24(SI), R8                      // holdEarly
 	MOVQ    DX, R9                          // cancel
 	ANDQ    $4095, R9
@@ -11185,12 +11149,12 @@ b175:
 	MOVL    R8, 2504(AX)(R9*4)
 	MOVQ    0(AX), R8                       // heldByPipelines
 	TESTQ   R8, R8
-	JLE     b175tob177
+	JLE     b177tob179
 	MOVQ    $0, R9
 	MOVQ    $0, R10
 	MOVQ    $0, R11
 
-b176:
+b178:
 	LEAQ    152(SI), R12                    // heldByPipelines
 	CMPQ    R11, $4
 	JCC     outOfRange
@@ -11204,11 +11168,11 @@ b176:
 	ORQ     R13, R10
 	ADDQ    $1, R11
 	CMPQ    R11, R8
-	JLT     b176
+	JLT     b178
 	MOVQ    R9, R8
 	MOVQ    R10, R9
 
-b177:
+b179:
 	MOVQ    $4, R12                         // heldByPipelines
 	MOVQ    $0, R10
 	TESTQ   R8, R8
@@ -11217,37 +11181,37 @@ b177:
 	TESTQ   R9, R9
 	CMOVQEQ R10, R8
 	CMPB    11(AX), $0                      // hold
-	JEQ     b180
+	JEQ     b182
 
-b178:
+b180:
 	MOVQ    32(SI), R9                      // hold
 	CMPQ    DX, R9
-	JGE     b180
+	JGE     b182
 
-b179:
+b181:
 	MOVQ    $1, DX                          // hold
 	CMPQ    R8, $1
 	CMOVQLS R8, DX
-	JMP     b187
+	JMP     b189
 
-b180:
+b182:
 	CMPB    9(AX), $0                       // hold
-	JEQ     b182
+	JEQ     b184
 
-b181:
+b183:
 	MOVQ    88(SI), DX                      // hold
 	MOVQ    DX, R9
 	MOVQ    R8, DX
-	JMP     b187
+	JMP     b189
 
-b182:
+b184:
 	MOVQ    0(AX), DX                       // hold
 	TESTQ   DX, DX
-	JLE     b182tob187
+	JLE     b184tob189
 	MOVQ    $9223372036854775807, R9
 	MOVQ    $0, R10
 
-b183:
+b185:
 	LEAQ    152(SI), R11                    // hold
 	CMPQ    R10, $4
 	JCC     outOfRange
@@ -11263,9 +11227,9 @@ b183:
 	TESTQ   R14, R12
 	CMOVQNE R13, BX
 	ANDNQ   R12, R14, R13                   // firstFree
-	JEQ     b186
+	JEQ     b188
 
-b184:
+b186:
 	MOVBLZX 49(SI), R13                     // firstFree
 	MOVQ    51704(AX)(R13*8), R13           // freeFor
 	MOVQ    $9223372036854775807, R14
@@ -11298,9 +11262,9 @@ b184:
 	CMPQ    BX, R8
 	CMOVQGT R8, BX
 	CMPB    824(AX), $0
-	JEQ     b184tob186
+	JEQ     b186tob188
 
-b185:
+b187:
 	MOVBLZX 51(SI), CX                      // firstFree
 	MOVQ    51704(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DI
@@ -11319,16 +11283,16 @@ b185:
 	MOVQ    72(SP), DI
 	MOVQ    136(SP), R8
 
-b186:
+b188:
 	CMPQ    R9, BX                          // hold
 	CMOVQGT BX, R9
 	ADDQ    $1, R10
 	CMPQ    R10, DX
-	JLT     b186tob183
+	JLT     b188tob185
 	MOVQ    R8, DX
 	MOVQ    64(SP), BX
 
-b187:
+b189:
 	MOVQ    DX, 16(SI)                      // hold
 	LEAQ    3969(CX), R8
 	CMPQ    R9, R8
@@ -11348,9 +11312,9 @@ b187:
 	MOVQ    56(SP), DX
 	MOVQ    $0, SI
 	MOVQ    pointers_1+16(FP), R8
-	JMP     b189
+	JMP     b191
 
-b188:
+b190:
 	MOVL    24(SI), DX                      // visit
 	MOVQ    $0, SI
 	TESTQ   R9, R9
@@ -11358,13 +11322,13 @@ b188:
 	MOVQ    56(SP), DX
 	MOVQ    pointers_1+16(FP), R8
 
-b189:
+b191:
 	ORQ     SI, DI                          // visitUntilStop
 	TESTQ   BX, BX
 	MOVQ    R8, SI
 	JNE     b8
 
-b190:
+b192:
 	MOVQ    CX, 840(AX)                     // visitUntilStop
 	LEAQ    1(CX), BX
 	MOVQ    BX, SI                          // take
@@ -11378,35 +11342,35 @@ b190:
 	ANDNQ   R10, R9, R9
 	MOVQ    R9, 1992(AX)(SI*8)
 	ORQ     R8, DI                          // visitUntilStop
-	JNE     b190tob6
-
-b191:
-	ANDQ    $-64, BX                        // next
-
-b192:
-	LEAQ    4097(CX), DX                    // next
-	CMPQ    BX, DX
-	JGE     b192tob196
+	JNE     b192tob6
 
 b193:
+	ANDQ    $-64, BX                        // next
+
+b194:
+	LEAQ    4097(CX), DX                    // next
+	CMPQ    BX, DX
+	JGE     b194tob198
+
+b195:
 	MOVQ    BX, DX                          // next
 	ANDQ    $4095, DX
 	SHRQ    $6, DX
 	MOVQ    1992(AX)(DX*8), DX
 	TESTQ   DX, DX
-	JEQ     b195
+	JEQ     b197
 
-b194:
+b196:
 	TZCNTQ  DX, CX                          // next
 	ADDQ    CX, BX
 	MOVQ    BX, CX
-	JMP     b196
+	JMP     b198
 
-b195:
+b197:
 	ADDQ    $64, BX                         // next
-	JMP     b192
+	JMP     b194
 
-b196:
+b198:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
 	MOVL    2504(AX)(DX*4), BX
@@ -11426,7 +11390,7 @@ b196:
 	SHLXQ   DX, SI, DX
 	JMP     b6
 
-b197:
+b199:
 	MOVQ    CX, DX                          // visitIfAny
 	ANDQ    $4095, DX
 	MOVQ    $1, R12
@@ -11469,7 +11433,7 @@ b11:
 	MOVQ    96(SP), R11
 	JMP     b12
 
-b110:
+b112:
 	MOVQ    R10, 0(SP)                      // visit
 	MOVQ    R12, 8(SP)
 	MOVQ    R13, 16(SP)
@@ -11491,17 +11455,17 @@ b110:
 	MOVQ    112(SP), R9
 	MOVQ    AX, R11
 	MOVQ    receiver+0(FP), AX
-	JMP     b111
+	JMP     b113
 
-b112:
+b114:
 	CALL    ·asmgen_panic_2(SB)             // visit
 	UNDEF
 
-b117:
+b119:
 	CALL    ·asmgen_panic_3(SB)             // visit
 	UNDEF
 
-b143:
+b145:
 	MOVQ    1208(AX), R11                   // visit
 	MOVQ    R11, 0(SP)
 	MOVQ    AX, 8(SP)
@@ -11528,9 +11492,9 @@ b143:
 	MOVQ    120(SP), R9
 	MOVQ    pointers_2+24(FP), R10
 	MOVQ    pointers_3+32(FP), R12
-	JMP     b144
+	JMP     b146
 
-b150:
+b152:
 	MOVQ    AX, 0(SP)                       // access
 	MOVQ    R10, 8(SP)
 	MOVQ    R13, 16(SP)
@@ -11555,9 +11519,9 @@ b150:
 	MOVQ    pointers_2+24(FP), R10
 	MOVQ    pointers_3+32(FP), R12
 	MOVQ    128(SP), R13
-	JMP     b151
+	JMP     b153
 
-b153:
+b155:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    R10, 16(SP)
@@ -11574,9 +11538,9 @@ b153:
 	CALL    ·asmgen_SM_finishIssue(SB)
 	MOVBLZX 40(SP), AX
 	TESTQ   AX, AX
-	JEQ     b153tob163
+	JEQ     b155tob165
 
-b154:
+b156:
 	MOVQ    pointers_2+24(FP), R10          // issue
 	MOVBLZX 8(R10), AX
 	CMPQ    AX, $64
@@ -11591,9 +11555,9 @@ b154:
 	MOVQ    pointers_1+16(FP), R8
 	MOVQ    120(SP), R9
 	MOVQ    pointers_3+32(FP), R12
-	JMP     b155
+	JMP     b157
 
-b158:
+b160:
 	MOVQ    AX, 0(SP)                       // issue
 	MOVQ    SI, 8(SP)
 	MOVQ    R10, 16(SP)
@@ -11611,156 +11575,156 @@ b158:
 	MOVQ    pointers_0+8(FP), SI
 	MOVQ    72(SP), DI
 	MOVQ    120(SP), R9
-	JMP     b163
+	JMP     b165
 
 b1tob5:
 	MOVQ    $9223372036854775807, CX
 	JMP     b5
 
-b35tob25:
+b37tob26:
 	MOVQ    56(SP), DX
 	MOVQ    pointers_1+16(FP), R8
-	JMP     b25
+	JMP     b26
 
-b37tob39:
+b39tob41:
 	MOVQ    $0, R10
 	MOVQ    $0, R11
 	MOVQ    $0, R12
 	MOVQ    $0, R13
-	JMP     b39
+	JMP     b41
 
-b38tob38:
+b40tob40:
 	MOVQ    64(SP), BX
 	MOVQ    72(SP), DI
 	MOVQ    pointers_1+16(FP), R8
-	JMP     b38
+	JMP     b40
 
-b39tob41:
+b41tob43:
 	MOVQ    56(SP), DX
-	JMP     b41
+	JMP     b43
 
-b44tob46:
+b46tob48:
 	MOVQ    $0, R9
 	MOVQ    $0, R10
-	JMP     b46
+	JMP     b48
 
-b45tob45:
+b47tob47:
 	MOVQ    56(SP), DX
-	JMP     b45
+	JMP     b47
 
-b51tob56:
+b53tob58:
 	MOVQ    $9223372036854775807, R10
 	MOVQ    R9, R11
-	JMP     b56
+	JMP     b58
 
-b53tob55:
+b55tob57:
 	MOVQ    48(SP), CX
 	MOVQ    72(SP), DI
 	MOVQ    104(SP), R9
-	JMP     b55
+	JMP     b57
 
-b55tob52:
+b57tob54:
 	MOVQ    56(SP), DX
 	MOVQ    64(SP), BX
 	MOVQ    pointers_1+16(FP), R8
-	JMP     b52
+	JMP     b54
 
-b71tob73:
+b73tob75:
 	MOVQ    $1, R10
 	MOVQ    DX, R11
-	JMP     b73
+	JMP     b75
 
-b93tob95:
+b95tob97:
 	MOVQ    $1, R10
 	MOVQ    DX, R11
-	JMP     b95
+	JMP     b97
 
-b120tob124:
+b122tob126:
 	MOVQ    $0, R9
-	JMP     b124
-
-b125tob127:
-	MOVQ    $0, R10
-	MOVQ    $0, R11
-	JMP     b127
-
-b126tob126:
-	MOVQ    56(SP), DX
-	MOVQ    pointers_1+16(FP), R8
 	JMP     b126
 
-b131tob131:
-	MOVQ    56(SP), DX
-	JMP     b131
-
-b139tob141:
+b127tob129:
+	MOVQ    $0, R10
 	MOVQ    $0, R11
-	JMP     b141
+	JMP     b129
 
-b140tob140:
+b128tob128:
+	MOVQ    56(SP), DX
+	MOVQ    pointers_1+16(FP), R8
+	JMP     b128
+
+b133tob133:
+	MOVQ    56(SP), DX
+	JMP     b133
+
+b141tob143:
+	MOVQ    $0, R11
+	JMP     b143
+
+b142tob142:
 	MOVQ    56(SP), DX
 	MOVQ    64(SP), BX
 	MOVQ    72(SP), DI
 	MOVQ    pointers_1+16(FP), R8
-	JMP     b140
+	JMP     b142
 
-b171tob168:
+b173tob170:
 	MOVQ    48(SP), CX
 	MOVQ    64(SP), BX
-	JMP     b168
+	JMP     b170
 
-b172tob175:
+b174tob177:
 	MOVQ    48(SP), CX
 	MOVQ    64(SP), BX
-	JMP     b175
-
-b173tob188:
-	MOVQ    48(SP), CX
-	MOVQ    64(SP), BX
-	JMP     b188
-
-b174tob188:
-	MOVQ    48(SP), CX
-	MOVQ    64(SP), BX
-	JMP     b188
-
-b175tob177:
-	MOVQ    $0, R8
-	MOVQ    $0, R9
 	JMP     b177
 
-b182tob187:
+b175tob190:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), BX
+	JMP     b190
+
+b176tob190:
+	MOVQ    48(SP), CX
+	MOVQ    64(SP), BX
+	JMP     b190
+
+b177tob179:
+	MOVQ    $0, R8
+	MOVQ    $0, R9
+	JMP     b179
+
+b184tob189:
 	MOVQ    R8, DX
 	MOVQ    $9223372036854775807, R9
-	JMP     b187
+	JMP     b189
 
-b184tob186:
+b186tob188:
 	MOVQ    48(SP), CX
 	MOVQ    72(SP), DI
 	MOVQ    136(SP), R8
-	JMP     b186
+	JMP     b188
 
-b186tob183:
+b188tob185:
 	MOVQ    64(SP), BX
-	JMP     b183
+	JMP     b185
 
-b190tob6:
+b192tob6:
 	MOVQ    BX, CX
 	MOVQ    DI, BX
 	JMP     b6
 
-b192tob196:
+b194tob198:
 	MOVQ    $9223372036854775807, CX
-	JMP     b196
+	JMP     b198
 
-b153tob163:
+b155tob165:
 	MOVQ    receiver+0(FP), AX
 	MOVQ    48(SP), CX
 	MOVQ    64(SP), BX
 	MOVQ    pointers_0+8(FP), SI
 	MOVQ    72(SP), DI
 	MOVQ    120(SP), R9
-	JMP     b163
+	JMP     b165
 
 outOfRange:
 	CALL    ·asmgen_panic_0(SB)

@@ -136,8 +136,11 @@ func (m *SM) eligible(s *scheduler, g *group, now int64) uint64 {
 		if s.collectors[0] > now {
 			return ready & q[NoUnit]
 		}
+		if m.groups > 1 {
+			return ready // for arbitrate to narrow
+		}
 		admitted := bestClaim(ready, q)
-		if m.groups > 1 || s.collectors[0] < now { // several groups are left to arbitrate
+		if s.collectors[0] < now {
 			admitted = ready
 		}
 		return admitted | ready&q[NoUnit]
