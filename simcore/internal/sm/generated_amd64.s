@@ -8802,29 +8802,29 @@ b113:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    688(R11), R13
+	MOVQ    696(R11), R13
 	CMPQ    R8, R13
 	CMOVQGE R8, R13
-	MOVQ    96(R11), R14
+	MOVQ    104(R11), R14
 	IMULQ   R14, R12
 	SHRQ    $24, DI                         // Collisions
-	IMULQ   112(R11), DI                    // Shared
+	IMULQ   120(R11), DI                    // Shared
 	ADDQ    DI, R12
 	ADDQ    R12, 40(R11)                    // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 688(R11)
-	MOVBLZX 696(R11), DI
-	MOVQ    R13, 704(R11)(DI*8)
+	MOVQ    R13, 696(R11)
+	MOVBLZX 704(R11), DI
+	MOVQ    R13, 712(R11)(DI*8)
 	ADDQ    $1, DI
 	MOVBLZX DI, R12
-	MOVB    DI, 696(R11)
-	MOVQ    88(R11), DI
+	MOVB    DI, 704(R11)
+	MOVQ    96(R11), DI
 	MOVBLZX DI, DI
 	SUBQ    DI, R12
 	MOVBLZX R12, DI
-	MOVQ    704(R11)(DI*8), DI
+	MOVQ    712(R11)(DI*8), DI
 	SUBQ    R14, R13                        // Shared
-	ADDQ    104(R11), R13
+	ADDQ    112(R11), R13
 	ADDQ    $1, R10                         // access
 	MOVQ    R10, 136(BX)
 
