@@ -83,6 +83,7 @@ func TestCampaignsThatOnceMisled(t *testing.T) {
 
 	study("testdata/fixed-area-knee.yaml", both, func(b browser, page string, data scriptData) {
 		says(b.t, page, "as many SMs as fit in 800 mm²", "seeks high speedup and low energy_j")
+		b.await("#trade-off-2", "Every chip has the same area.")
 		better := bench.SQL(`SELECT count(*) FROM designs d JOIN designs k USING (campaign)
 			WHERE campaign = 'fixed-area-knee' AND k.knee AND d.speedup >= k.speedup AND d.energy_j < k.energy_j`)
 		if better != "0" || data.First == baseline {
@@ -164,6 +165,7 @@ func TestCampaignsThatOnceMisled(t *testing.T) {
 		}
 	})
 	study("../../examples/divergence.yaml", "compute.yaml", func(b browser, _ string, data scriptData) {
+		b.await("#effect-simd_width small", "with warp_size=64.")
 		if b.await("#effect-simd_width small", "tensor_fmas"); effect(data, "tensor_fmas") >= 0 {
 			b.t.Errorf("the effects are %+v", data.Effects)
 		}

@@ -25,6 +25,8 @@ type scriptData struct {
 	Baseline string `json:"baseline"` // its name
 	Context  string `json:"context"`  // for under the title of a saved chart
 
+	FixedArea bool `json:"fixedArea"`
+
 	// The table of designs, with the baseline in the first row.
 	Numbers       []int64          `json:"numbers"`
 	Standings     []standing       `json:"standings"`
@@ -134,7 +136,7 @@ var usualScores = []struct {
 func newScriptData(s *source, effects []analysis.Axis) *scriptData {
 	front, held := analysis.CandidateFront(s.Plan, campaign.Scores(s.designs))
 	data := &scriptData{
-		Baseline: s.Plan.Preset, Context: fmt.Sprintf("From the campaign “%s”. %s", s.name, scope(s.Plan)),
+		Baseline: s.Plan.Preset, FixedArea: s.Plan.ChipAreaMM2 > 0, Context: fmt.Sprintf("From the campaign “%s”. %s", s.name, scope(s.Plan)),
 		Numbers: []int64{}, StandingNames: standingNames, Notes: map[int64]string{},
 		Picks: append([]analysis.Pick{}, s.picks()...), Held: append([]sweep.Setting{}, held...), First: first(s, front),
 		TradeOffs: tradeOffs(s.Plan), Effects: append([]analysis.Axis{}, effects...), HeatMaps: heatMaps(s, effects),

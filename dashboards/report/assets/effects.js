@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{value: string, mean: number, lowest: number, highest: number}} Level
- * @typedef {{name: string, importance: number, inert: boolean, levels: Level[], reference: string, groups: number, followers?: string[]}} Effect
+ * @typedef {{name: string, importance: number, inert: boolean, levels: Level[], reference: string, groups: number, followers?: string[], held?: {name: string, value: string | number}[]}} Effect
  */
 
 /** @returns {Figure | undefined} */
@@ -24,7 +24,7 @@ function importanceFigure() {
 }
 
 /** @param {Effect} effect @returns {Figure} */
-function effectFigure({ name, levels, reference, groups, followers }) {
+function effectFigure({ name, levels, reference, groups, followers, held }) {
   const column = columnNamed(name);
   const isNames = name === "design_name";
   const relative = fittingScale("relative speed", report.effects.flatMap((/** @type {Effect} */ effect) => effect.levels.flatMap(({ lowest, highest }) => [lowest, highest])));
@@ -56,7 +56,8 @@ function effectFigure({ name, levels, reference, groups, followers }) {
   return {
     id: `effect-${name}`, chart, title: isNames ? "Speed of each named design" : `Effect of ${name} on speed`,
     question: isNames ? "How do the named designs compare?" : `What does ${name} do?`,
-    caption: `Speed relative to ${isNames ? reference : `${name}=${reference}`}` + (groups > 1 ? `, over ${exact(groups)} groups of designs that differ in nothing else.` : ".") +
+    caption: `Speed relative to ${isNames ? reference : `${name}=${reference}`}` + (groups > 1 ? `, over ${exact(groups)} groups of designs that differ in nothing else` : "") +
+      (held ? `, with ${series(held.map(({ name, value }) => `${name}=${value}`))}.` : ".") +
       (followers ? ` These follow from it: ${series(followers)}.` : ""),
   };
 }

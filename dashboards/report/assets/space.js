@@ -94,11 +94,13 @@ function tradeOffFigure(aims, place, passing) {
   const questions = {
     chip_area_mm2: "Which designs are worth their area?", area_mm2: "Which designs are worth their area?", energy_j: "Which are worth their energy?",
   };
+  const bySize = report.fixedArea && x.name === "area_mm2" && y.name === "speedup";
+  if (bySize) questions.area_mm2 = "Many small SMs, or a few large ones?";
   return {
     id: `trade-off-${place + 1}`, chart, title: `${y.name === "speedup" ? "Speed-up" : y.label} against ${x.label}`,
     about: [...shown.filter((design) => design.roles.length), selected],
     question: (y.name === "speedup" && questions[x.name]) || `How does ${y.name} trade against ${x.name}?`,
-    caption: `${aims.y.maximize ? "Up" : "Down"} and to the ${aims.x.maximize ? "right" : "left"} is better.${note}`,
+    caption: (bySize ? "Up is better. Every chip has the same area." : `${aims.y.maximize ? "Up" : "Down"} and to the ${aims.x.maximize ? "right" : "left"} is better.`) + note,
   };
 }
 

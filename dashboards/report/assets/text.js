@@ -41,6 +41,7 @@ function textWidth(text, bold) {
  */
 function wrap(text, width, bold) {
   const fits = (/** @type {string} */ line) => textWidth(line.trimEnd(), bold) <= width;
+  if (/^[\d,.-]+$/.test(text)) return [text]; // a number is never broken
   const pieces = text
     .split(/(?<= )/)
     .flatMap((word) => (fits(word) ? word : word.split(/(?<=[_=])/)))

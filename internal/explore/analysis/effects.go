@@ -25,6 +25,8 @@ type Axis struct {
 	Groups    int     `json:"groups,omitempty"`
 	// Followers are the derived parameters that change with it.
 	Followers []string `json:"followers,omitempty"`
+	// Held gives the other axes' values, if there is only one group.
+	Held []sweep.Setting `json:"held,omitempty"`
 }
 
 // A Level is the relative speed at one value of an axis: its geometric mean, and its range.
@@ -105,6 +107,11 @@ func effectOf(p *sweep.Plan, axis gridAxis, groups [][]Score) Axis {
 	effect := Axis{
 		Name: axis.Name, Reference: axis.Values[levels[reference]].String(), Groups: len(groups),
 		Followers: followers(p, axis, groups[0]),
+	}
+	for _, other := range sweptAxes(p) {
+		if len(groups) == 1 && other.Name != axis.Name {
+			effect.Held = append(effect.Held, sweep.Setting{Name: other.Name, Value: other.Values[other.levelOf(groups[0][0].Design)]})
+		}
 	}
 	logMeans := make([]float64, len(levels))
 	for i, level := range levels {
