@@ -31,7 +31,7 @@ space:
 
 var manifests = map[string]string{
 	"compute.yaml": "{name: compute, grid: 4, block: 128, launch: per_sm, synthetic: {instructions: 32, ilp: 1, mix: {fma: 1}}}",
-	"long.yaml":    "{name: long, grid: 4000, block: 32, synthetic: {instructions: 300, mix: {fma: 1}}}",
+	"long.yaml":    "{name: long, grid: 4000, block: 32, synthetic: {instructions: 1100, mix: {fma: 1}}}",
 	"huge.yaml":    "{name: huge, grid: 8000, block: 256, synthetic: {instructions: 1000, mix: {fma: 1}}}",
 	"stream.yaml":  "{name: stream, grid: 4, block: 128, launch: per_sm, synthetic: {instructions: 16, ilp: 2, mix: {fma: 1, load: 1}}}",
 }
