@@ -244,22 +244,21 @@ func compareFile(t *testing.T, path, want string) {
 
 const parametersIntro = `# Parameters
 
-Every parameter can be changed alone: with ` + "`--set name=value`" + `, in a [sweep file](sweeps.md) or in a
-[preset file](presets.md). Any combination of values in range is a valid design. [The model](model.md)
-explains the mechanisms and the table of instruction classes.
+Set any of these with ` + "`--set name=value`" + `, in a [sweep](sweeps.md) or in a [preset](presets.md). Any combination
+in range is valid. [The model](model.md) explains them, and ` + "`smfarm describe`" + ` gives other presets' values.
 
-This page is generated from the parameter table by ` + "`SMFARM_UPDATE=1 go test ./simcore -run ParametersPage`" + `.
+<!-- generated: SMFARM_UPDATE=1 go test ./simcore -run ParametersPage -->
 `
 
 func TestParametersPageIsCurrent(t *testing.T) {
-	h100, reference := design(t, "h100"), design(t, "reference")
+	h100 := design(t, "h100")
 	page, section := []byte(parametersIntro), ""
 	for _, p := range simcore.Parameters() {
 		if p.Section != section {
 			section = p.Section
-			page = fmt.Appendf(page, "\n## %s\n\n| name | unit | range | h100 | reference | meaning |\n|%s\n", section, strings.Repeat(" --- |", 6))
+			page = fmt.Appendf(page, "\n## %s\n\n| name | range | h100 | meaning |\n| --- | --- | --- | --- |\n", section)
 		}
-		page = fmt.Appendf(page, "| `%s` | %s | %s | %s | %s | %s |\n", p.Name, p.Unit, p.Range(), p.Text(&h100), p.Text(&reference), p.Doc)
+		page = fmt.Appendf(page, "| `%s` | %s | %s | %s |\n", p.Name, p.Range(), strings.TrimSpace(p.Text(&h100)+" "+p.Unit), p.Doc)
 	}
 	compareFile(t, "../docs/parameters.md", string(page))
 }

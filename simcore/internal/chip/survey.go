@@ -105,6 +105,14 @@ type scanner struct {
 
 func (s *scanner) scan(ctx context.Context, launch int) error {
 	l, result := &s.trace.Launches[launch], &s.launches[launch]
+	if l.Repeats != 0 {
+		*result = s.launches[l.Repeats-1]
+		result.touches = slices.Clone(result.touches)
+		if s.touches += len(result.touches); s.touches > mostTouches {
+			s.halveSample()
+		}
+		return nil
+	}
 	s.uses, s.hot, s.latest = map[uint32]int{}, [len(s.hot)]hotLine{}, [len(s.latest)]touch{}
 	total := float64(max(l.Total.Instructions, 1))
 	var block, seen int

@@ -83,9 +83,6 @@ func (f *Forecast) Reset(p *Params, copies int, shift uint) {
 	}
 	f.l2.Reset(&unlimited, 1)
 	f.shift = shift
-	if f.fills == nil {
-		f.fills, f.bySite, f.byInst, f.byBlock = map[uint32]fill{}, map[site]outcomes{}, map[uint32]outcomes{}, map[int]outcomes{}
-	}
 }
 
 // CopyIn is [L2.CopyIn] for the sample.
@@ -104,10 +101,7 @@ func (f *Forecast) Begin(sms, l1Lines int) {
 	f.recentLines = max(min(f.l2.params.L2Lines<<f.shift/sms/4, most), 1)
 	f.recent.reset(part(f.recentLines*sms, 1<<f.shift), recency)
 	f.l1.reset(l1Lines*sms>>f.shift, recency)
-	clear(f.fills)
-	clear(f.bySite)
-	clear(f.byInst)
-	clear(f.byBlock)
+	f.fills, f.bySite, f.byInst, f.byBlock = map[uint32]fill{}, map[site]outcomes{}, map[uint32]outcomes{}, map[int]outcomes{}
 }
 
 // Access is a block's access to a sampled line.
