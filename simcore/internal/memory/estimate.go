@@ -11,6 +11,7 @@ type Estimate struct {
 	forecast *Forecast
 	above    *L1
 	ops      []trace.Op
+	lags     lags
 	recent   cache // the lines that this SM has asked for lately, which are surely in L2
 	data     sliceArray
 	dram     dram
@@ -23,6 +24,7 @@ type Estimate struct {
 func (m *Estimate) Begin(p *Params, f *Forecast, above *L1, ops []trace.Op, sms int) {
 	m.above, m.ops = above, ops
 	m.Counters, m.params, m.forecast, m.owed, m.requests = Counters{}, *p, f, 0, 0
+	m.lags.reset()
 	m.recent.reset(f.recentLines, recency)
 	m.data.reset(&m.params, sms)
 	m.dram.reset(&m.params, sms, &m.Counters)
@@ -81,20 +83,25 @@ func (m *Estimate) fetch(line uint32, sectors uint8, sent, passed int64) (arrive
 	if missing == 0 {
 		return max(e.ready(), passed+p.L2Latency), p.L2Latency
 	}
-	odds := m.forecast.oddsOf(m.ops[m.above.Op].Inst, line)
+	odds := m.forecast.oddsOf(m.ops[m.above.Serving.Op].Inst, line)
 	fetched := min(int64(float64(sectorCount(missing)<<tickBits)*odds.fetches), trace.SectorsPerLine<<tickBits)
+	lag := m.lags.of(m.above.Serving, sent)
 	fromDRAM := m.dram.read(m.standIn(line), fetched, sent)
 
 	// Requests that are sent together share a draw, since one block's data tends to
 	// be all there or all missing. Successive draws cover the odds evenly.
 	switch draw := float64(uint32(sent/p.DRAMLatency)*goldenRatio) / (1 << 32); {
-	case draw < odds.waits:
+	case draw < odds.leads:
 		arrives, latency = max(fromDRAM, passed+p.DRAMLatency), p.DRAMLatency
+	case draw < odds.waits:
+		spared := lag.spend(p.DRAMLatency - p.L2Latency)
+		arrives, latency = max(fromDRAM, passed+p.DRAMLatency)-spared, p.DRAMLatency-spared
 	case draw < odds.waits+odds.far:
 		arrives, latency = passed+p.L2FarLatency, p.L2FarLatency
 	default:
 		arrives, latency = passed+p.L2Latency, p.L2Latency
 	}
+	lag.served = max(lag.served, arrives)
 	e.fill(p.widen(missing), arrives)
 	if !p.EagerWriteBack {
 		m.writeBack(line, missing, sent)

@@ -39,6 +39,7 @@ type site struct {
 // outcomes sums up some first requests.
 type outcomes struct {
 	reads, far, waits float64 // requests; one that waits for a part of DRAM's latency counts in part
+	leads             float64 // requests that fetch
 	asked, fetched    float64 // sectors
 	stored, written   float64 // sectors: new in L2, and written back
 	writes            float64 // requests that wrote them back
@@ -56,8 +57,9 @@ type fill struct {
 
 // odds are those of one first request.
 type odds struct {
-	waits, far float64 // chances
-	fetches    float64 // sectors read from DRAM for each that is asked for
+	// The chances that it fetches, that it fetches or waits for another's fetch, and that it hits in the far half.
+	leads, waits, far float64
+	fetches           float64 // sectors read from DRAM for each that is asked for
 }
 
 // recency is how the caches of recent lines are organised.
@@ -153,7 +155,7 @@ func (f *Forecast) addRead(line uint32, sectors uint8, a *Access) {
 	case wait > 0 && sectors&^latest.sectors == 0:
 		one.waits, one.fetched = wait, 0
 	case one.fetched > 0:
-		one.waits = 1
+		one.leads, one.waits = 1, 1
 		f.fills[line] = fill{a.At + p.DRAMLatency, latest.sectors | p.widen(sectors), a.Block, a.Age, (block.waits + 1) / (block.reads + 1)}
 	case latency != p.L2Latency:
 		one.far = 1
@@ -185,7 +187,7 @@ func (f *Forecast) waitFor(latest *fill, a *Access) float64 {
 
 func (o outcomes) plus(read *outcomes) outcomes {
 	o.reads, o.far, o.waits = o.reads+read.reads, o.far+read.far, o.waits+read.waits
-	o.asked, o.fetched = o.asked+read.asked, o.fetched+read.fetched
+	o.leads, o.asked, o.fetched = o.leads+read.leads, o.asked+read.asked, o.fetched+read.fetched
 	return o
 }
 
@@ -198,9 +200,9 @@ func (f *Forecast) oddsOf(inst, line uint32) odds {
 		}
 	}
 	if o.reads == 0 {
-		return odds{waits: 1, fetches: 1}
+		return odds{leads: 1, waits: 1, fetches: 1}
 	}
-	return odds{waits: o.waits / o.reads, far: o.far / o.reads, fetches: o.fetched / o.asked}
+	return odds{leads: o.leads / o.reads, waits: o.waits / o.reads, far: o.far / o.reads, fetches: o.fetched / o.asked}
 }
 
 // writeBacks returns the sectors written back for each that is new to an SM: each

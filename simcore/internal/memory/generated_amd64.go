@@ -19,7 +19,8 @@ func init() {
 		0xfd78c04a71c07e73, // cache
 	)
 	guard.Check("memory/l1.go", asmgen_l1_go,
-		0x100768c866c9dfb6, // L1
+		0xea1129f9ff3e23b9, // L1
+		0x4ddca6b737bcad98, // Origin
 	)
 	guard.Check("memory/memory.go", asmgen_memory_go,
 		0xe3f274eb944d9654, // Params

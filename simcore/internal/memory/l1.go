@@ -5,11 +5,11 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 // L1 is the memory of one SM: its banks, its data cache, and its port to L2.
 type L1 struct {
 	Counters Counters
-	// Op is the index in the trace of the op that is being served. The SM sets it, for an [Estimate].
-	Op     uint32
-	params Params
-	tags   cache
-	below  Level
+	// Serving is the access that is being served. The SM sets it, for an [Estimate].
+	Serving Origin
+	params  Params
+	tags    cache
+	below   Level
 
 	// at is when the line that is being served leaves L1. Whatever it has to wait
 	// for stalls the banks too.
@@ -19,6 +19,13 @@ type L1 struct {
 
 	local, localLines uint32 // where warp slot 0's local memory starts, and the lines of each slot
 	banks             banks
+}
+
+// Origin says where an access comes from.
+type Origin struct {
+	Op       uint32 // index in the trace
+	Slot     uint8  // of the warp
+	Position int    // in the warp's path
 }
 
 // Reset readies the L1 for a simulation. Each warp slot has so many lines of local

@@ -669,29 +669,29 @@ b72:
 	SHRQ    $8, R11
 	ANDQ    $255, R11
 	ADDQ    R11, 16(R8)                     // Shared
-	MOVQ    696(R8), R11
+	MOVQ    704(R8), R11
 	CMPQ    CX, R11
 	CMOVQGE CX, R11
-	MOVQ    104(R8), R12
+	MOVQ    112(R8), R12
 	IMULQ   R12, R10
 	SHRQ    $24, DX                         // Collisions
-	IMULQ   120(R8), DX                     // Shared
+	IMULQ   128(R8), DX                     // Shared
 	ADDQ    DX, R10
 	ADDQ    R10, 40(R8)                     // holdBanks
 	ADDQ    R10, R11
-	MOVQ    R11, 696(R8)
-	MOVBLZX 704(R8), DX
-	MOVQ    R11, 712(R8)(DX*8)
+	MOVQ    R11, 704(R8)
+	MOVBLZX 712(R8), DX
+	MOVQ    R11, 720(R8)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R10
-	MOVB    DX, 704(R8)
-	MOVQ    96(R8), DX
+	MOVB    DX, 712(R8)
+	MOVQ    104(R8), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R10
 	MOVBLZX R10, DX
-	MOVQ    712(R8)(DX*8), DX
+	MOVQ    720(R8)(DX*8), DX
 	SUBQ    R12, R11                        // Shared
-	ADDQ    112(R8), R11
+	ADDQ    120(R8), R11
 	ADDQ    $1, DI                          // access
 	MOVQ    DI, 136(BX)
 
@@ -1646,30 +1646,30 @@ b72:
 	SHRQ    $8, R12
 	ANDQ    $255, R12
 	ADDQ    R12, 16(R9)                     // Shared
-	MOVQ    696(R9), R12
+	MOVQ    704(R9), R12
 	CMPQ    R14, R12
 	CMOVQGE R14, R12
 	MOVQ    BX, 56(SP)
-	MOVQ    104(R9), BX
+	MOVQ    112(R9), BX
 	IMULQ   BX, R11
 	SHRQ    $24, DX                         // Collisions
-	IMULQ   120(R9), DX                     // Shared
+	IMULQ   128(R9), DX                     // Shared
 	ADDQ    DX, R11
 	ADDQ    R11, 40(R9)                     // holdBanks
 	ADDQ    R11, R12
-	MOVQ    R12, 696(R9)
-	MOVBLZX 704(R9), DX
-	MOVQ    R12, 712(R9)(DX*8)
+	MOVQ    R12, 704(R9)
+	MOVBLZX 712(R9), DX
+	MOVQ    R12, 720(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R11
-	MOVB    DX, 704(R9)
-	MOVQ    96(R9), DX
+	MOVB    DX, 712(R9)
+	MOVQ    104(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R11
 	MOVBLZX R11, DX
-	MOVQ    712(R9)(DX*8), DX
+	MOVQ    720(R9)(DX*8), DX
 	SUBQ    BX, R12                         // Shared
-	ADDQ    112(R9), R12
+	ADDQ    120(R9), R12
 	ADDQ    $1, R8                          // access
 	MOVQ    R8, 136(R10)
 
@@ -2830,30 +2830,30 @@ b86:
 	SHRQ    $8, R12
 	ANDQ    $255, R12
 	ADDQ    R12, 16(R9)                     // Shared
-	MOVQ    696(R9), R12
+	MOVQ    704(R9), R12
 	CMPQ    R14, R12
 	CMOVQGE R14, R12
 	MOVQ    BX, 56(SP)
-	MOVQ    104(R9), BX
+	MOVQ    112(R9), BX
 	IMULQ   BX, R11
 	SHRQ    $24, DX                         // Collisions
-	IMULQ   120(R9), DX                     // Shared
+	IMULQ   128(R9), DX                     // Shared
 	ADDQ    DX, R11
 	ADDQ    R11, 40(R9)                     // holdBanks
 	ADDQ    R11, R12
-	MOVQ    R12, 696(R9)
-	MOVBLZX 704(R9), DX
-	MOVQ    R12, 712(R9)(DX*8)
+	MOVQ    R12, 704(R9)
+	MOVBLZX 712(R9), DX
+	MOVQ    R12, 720(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R11
-	MOVB    DX, 704(R9)
-	MOVQ    96(R9), DX
+	MOVB    DX, 712(R9)
+	MOVQ    104(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R11
 	MOVBLZX R11, DX
-	MOVQ    712(R9)(DX*8), DX
+	MOVQ    720(R9)(DX*8), DX
 	SUBQ    BX, R12                         // Shared
-	ADDQ    112(R9), R12
+	ADDQ    120(R9), R12
 	ADDQ    $1, R8                          // access
 	MOVQ    R8, 136(R10)
 
@@ -4266,29 +4266,29 @@ b105:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R9)                     // Shared
-	MOVQ    696(R9), R13
+	MOVQ    704(R9), R13
 	CMPQ    R11, R13
 	CMOVQGE R11, R13
-	MOVQ    104(R9), R14
+	MOVQ    112(R9), R14
 	IMULQ   R14, R12
 	SHRQ    $24, DX                         // Collisions
-	IMULQ   120(R9), DX                     // Shared
+	IMULQ   128(R9), DX                     // Shared
 	ADDQ    DX, R12
 	ADDQ    R12, 40(R9)                     // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 696(R9)
-	MOVBLZX 704(R9), DX
-	MOVQ    R13, 712(R9)(DX*8)
+	MOVQ    R13, 704(R9)
+	MOVBLZX 712(R9), DX
+	MOVQ    R13, 720(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R12
-	MOVB    DX, 704(R9)
-	MOVQ    96(R9), DX
+	MOVB    DX, 712(R9)
+	MOVQ    104(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R12
 	MOVBLZX R12, DX
-	MOVQ    712(R9)(DX*8), DX
+	MOVQ    720(R9)(DX*8), DX
 	SUBQ    R14, R13                        // Shared
-	ADDQ    112(R9), R13
+	ADDQ    120(R9), R13
 	ADDQ    $1, BX                          // access
 	MOVQ    BX, 136(R8)
 
@@ -5489,29 +5489,29 @@ b73:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    696(R11), R13
+	MOVQ    704(R11), R13
 	CMPQ    R10, R13
 	CMOVQGE R10, R13
-	MOVQ    104(R11), R14
+	MOVQ    112(R11), R14
 	IMULQ   R14, R12
 	SHRQ    $24, R8                         // Collisions
-	IMULQ   120(R11), R8                    // Shared
+	IMULQ   128(R11), R8                    // Shared
 	ADDQ    R8, R12
 	ADDQ    R12, 40(R11)                    // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 696(R11)
-	MOVBLZX 704(R11), R8
-	MOVQ    R13, 712(R11)(R8*8)
+	MOVQ    R13, 704(R11)
+	MOVBLZX 712(R11), R8
+	MOVQ    R13, 720(R11)(R8*8)
 	ADDQ    $1, R8
 	MOVBLZX R8, R12
-	MOVB    R8, 704(R11)
-	MOVQ    96(R11), R8
+	MOVB    R8, 712(R11)
+	MOVQ    104(R11), R8
 	MOVBLZX R8, R8
 	SUBQ    R8, R12
 	MOVBLZX R12, R8
-	MOVQ    712(R11)(R8*8), R8
+	MOVQ    720(R11)(R8*8), R8
 	SUBQ    R14, R13                        // Shared
-	ADDQ    112(R11), R13
+	ADDQ    120(R11), R13
 	ADDQ    $1, R9                          // access
 	MOVQ    R9, 136(BX)
 
@@ -6878,29 +6878,29 @@ b95:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    696(R11), R13
+	MOVQ    704(R11), R13
 	CMPQ    DI, R13
 	CMOVQGE DI, R13
-	MOVQ    104(R11), R14
+	MOVQ    112(R11), R14
 	IMULQ   R14, R12
 	SHRQ    $24, BX                         // Collisions
-	IMULQ   120(R11), BX                    // Shared
+	IMULQ   128(R11), BX                    // Shared
 	ADDQ    BX, R12
 	ADDQ    R12, 40(R11)                    // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 696(R11)
-	MOVBLZX 704(R11), BX
-	MOVQ    R13, 712(R11)(BX*8)
+	MOVQ    R13, 704(R11)
+	MOVBLZX 712(R11), BX
+	MOVQ    R13, 720(R11)(BX*8)
 	ADDQ    $1, BX
 	MOVBLZX BX, R12
-	MOVB    BX, 704(R11)
-	MOVQ    96(R11), BX
+	MOVB    BX, 712(R11)
+	MOVQ    104(R11), BX
 	MOVBLZX BX, BX
 	SUBQ    BX, R12
 	MOVBLZX R12, BX
-	MOVQ    712(R11)(BX*8), BX
+	MOVQ    720(R11)(BX*8), BX
 	SUBQ    R14, R13                        // Shared
-	ADDQ    112(R11), R13
+	ADDQ    120(R11), R13
 	ADDQ    $1, R8                          // access
 	MOVQ    R8, 136(R9)
 
@@ -8802,29 +8802,29 @@ b113:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    696(R11), R13
+	MOVQ    704(R11), R13
 	CMPQ    R8, R13
 	CMOVQGE R8, R13
-	MOVQ    104(R11), R14
+	MOVQ    112(R11), R14
 	IMULQ   R14, R12
 	SHRQ    $24, DI                         // Collisions
-	IMULQ   120(R11), DI                    // Shared
+	IMULQ   128(R11), DI                    // Shared
 	ADDQ    DI, R12
 	ADDQ    R12, 40(R11)                    // holdBanks
 	ADDQ    R12, R13
-	MOVQ    R13, 696(R11)
-	MOVBLZX 704(R11), DI
-	MOVQ    R13, 712(R11)(DI*8)
+	MOVQ    R13, 704(R11)
+	MOVBLZX 712(R11), DI
+	MOVQ    R13, 720(R11)(DI*8)
 	ADDQ    $1, DI
 	MOVBLZX DI, R12
-	MOVB    DI, 704(R11)
-	MOVQ    96(R11), DI
+	MOVB    DI, 712(R11)
+	MOVQ    104(R11), DI
 	MOVBLZX DI, DI
 	SUBQ    DI, R12
 	MOVBLZX R12, DI
-	MOVQ    712(R11)(DI*8), DI
+	MOVQ    720(R11)(DI*8), DI
 	SUBQ    R14, R13                        // Shared
-	ADDQ    112(R11), R13
+	ADDQ    120(R11), R13
 	ADDQ    $1, R10                         // access
 	MOVQ    R10, 136(BX)
 
@@ -10921,30 +10921,30 @@ b151:
 	SHRQ    $8, BX
 	ANDQ    $255, BX
 	ADDQ    BX, 16(R14)                     // Shared
-	MOVQ    696(R14), BX
+	MOVQ    704(R14), BX
 	CMPQ    R13, BX
 	CMOVQGE R13, BX
 	MOVQ    DI, 72(SP)
-	MOVQ    104(R14), DI
+	MOVQ    112(R14), DI
 	IMULQ   DI, R8
 	SHRQ    $24, DX                         // Collisions
-	IMULQ   120(R14), DX                    // Shared
+	IMULQ   128(R14), DX                    // Shared
 	ADDQ    DX, R8
 	ADDQ    R8, 40(R14)                     // holdBanks
 	ADDQ    R8, BX
-	MOVQ    BX, 696(R14)
-	MOVBLZX 704(R14), DX
-	MOVQ    BX, 712(R14)(DX*8)
+	MOVQ    BX, 704(R14)
+	MOVBLZX 712(R14), DX
+	MOVQ    BX, 720(R14)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R8
-	MOVB    DX, 704(R14)
-	MOVQ    96(R14), DX
+	MOVB    DX, 712(R14)
+	MOVQ    104(R14), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R8
 	MOVBLZX R8, DX
-	MOVQ    712(R14)(DX*8), DX
+	MOVQ    720(R14)(DX*8), DX
 	SUBQ    DI, BX                          // Shared
-	ADDQ    112(R14), BX
+	ADDQ    120(R14), BX
 	ADDQ    $1, R11                         // access
 	MOVQ    R11, 136(R10)
 

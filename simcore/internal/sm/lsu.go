@@ -25,7 +25,7 @@ func (m *SM) access(w *warp, start int64) (writeBack moment) {
 //
 //asmgen:go
 func (m *SM) accessL1(w *warp, start int64) (done, room int64) {
-	m.memory.Op = w.path[w.pc-1]
+	m.memory.Serving = memory.Origin{Op: w.path[w.pc-1], Slot: w.slot, Position: w.pc}
 	done, room, words := m.memory.Access(w.next.route, start, w.stream[w.consumed:], int(w.slot))
 	w.consumed += words
 	if w.next.kind == storing {
