@@ -139,6 +139,12 @@ func designPage() page {
 				query:       "design", width: full, height: 7,
 				view: listing{"design", "label", "status", "reason", "speedup", "chip_area_mm2", "energy_j", "chip_power_w", "pareto", "tied"},
 			},
+			{
+				question:    "Which kernels take the time?",
+				description: "Each kernel's launches, its cycles and their share of its workload's, and its cycles on design $other.",
+				query:       "kernels", width: full, height: 7,
+				view: listing{"workload", "conditions", "kernel", "launches", "cycles", "share", "other_cycles"},
+			},
 			parts("Where do the schedulers' cycles go?", "Each workload's scheduler cycles: issuing, or stalled and why.", "stalls", share, true),
 			parts("How busy is each unit?", "The share of cycles in which each unit is occupied.", "utilization", share, false),
 			{

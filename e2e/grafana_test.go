@@ -170,6 +170,7 @@ func (c dashboardCheck) oneDesign() {
 	for _, result := range labelled(label, c.results) {
 		of := func(title string) []row { return where(c.rows(title), "workload", result["workload"]) }
 		c.near("cycles", sum(of("How does it compare with design 0?"), "cycles"), result.number("cycles"))
+		c.near("cycles by kernel", sum(of("Which kernels take the time?"), "cycles"), result.number("cycles"))
 		c.near("blocks", sum(of("What limits occupancy?"), "blocks_per_sm"), result.number("blocks_per_sm"))
 		c.near("stalls", sum(of("Where do the schedulers' cycles go?"), "value"), 1)
 		c.near("energy", sum(of("Where does the energy go?"), "value"), result.number("energy_j"))
