@@ -48,6 +48,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -87,18 +88,19 @@ func translate(dir string, imports []string) (files map[string][]byte, err error
 		return nil, err
 	}
 	defer catch(&err)
-	text := []byte(header + "#include \"funcdata.h\"\n")
+	var text []byte
 	for _, d := range s.declarations {
 		if d.in == s.root && s.isMarked(d.object, "translate") {
 			text = append(text, s.translateVariable(d)...)
 		}
 	}
-	files = map[string][]byte{filepath.Join(dir, fileName+".s"): text}
+	files = map[string][]byte{}
 	for _, p := range s.packages {
 		if files[filepath.Join(p.Dir, fileName+".go")], err = s.glueFile(p); err != nil {
 			return nil, err
 		}
 	}
+	files[filepath.Join(dir, fileName+".s")] = fmt.Appendf(nil, assemblyFile, crc32.ChecksumIEEE(text), s.sum, text)
 	return files, nil
 }
 

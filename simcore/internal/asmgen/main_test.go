@@ -39,7 +39,7 @@ func absolute(t *testing.T, path string) string {
 
 // The sample's own tests compare translations with Go. They run in a copy of as much of the module as they need.
 func TestSample(t *testing.T) {
-	if !guard.Usable() {
+	if !guard.Usable(0) {
 		t.Skip("this processor cannot run the assembly")
 	}
 	root, err := filepath.EvalSymlinks(t.TempDir())

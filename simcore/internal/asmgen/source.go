@@ -23,6 +23,7 @@ type source struct {
 	declarations []*declaration
 	declared     map[types.Object]*declaration
 	glue         map[*types.Package]*glue
+	sum          uint64 // of the digests in the glue
 }
 
 // declaration is a top-level declaration.

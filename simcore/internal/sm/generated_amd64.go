@@ -139,7 +139,7 @@ func init() {
 		0x1fd5b7d99f6f84e9, // wake
 		0x5ae952e77e76070a, // trackOf
 	)
-	if guard.Usable() {
+	if guard.Usable(asmgen_sum) {
 		loop = func(receiver *SM) int64 {
 			if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false {
 				return asmgen_loop_0(receiver, [3]unsafe.Pointer{})
@@ -277,3 +277,5 @@ var asmgen_warp_go string
 
 //go:embed wheel.go
 var asmgen_wheel_go string
+
+var asmgen_sum uint64 // set by the assembly

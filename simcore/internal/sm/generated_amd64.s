@@ -3,6 +3,11 @@
 //go:build !purego && !asmgen
 
 #include "funcdata.h"
+#include "textflag.h"
+
+// This checksum makes any merge of two versions conflict: a3257a6e. Resolve that with go generate.
+DATA ·asmgen_sum+0(SB)/8, $0x4cd0186e1aebaedd
+GLOBL ·asmgen_sum(SB), RODATA|NOPTR, $8
 
 // visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false
 TEXT ·asmgen_loop_0(SB), 0, $144-40

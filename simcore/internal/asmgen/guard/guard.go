@@ -16,10 +16,16 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-var changed []string
+var (
+	changed []string
+	total   uint64 // of the digests that were checked
+)
 
 // Check notes a file as changed unless it still has declarations with these digests.
 func Check(name, source string, digests ...uint64) {
+	for _, digest := range digests {
+		total += digest
+	}
 	present := slices.Collect(maps.Values(Digests([]byte(source))))
 	if slices.ContainsFunc(digests, func(d uint64) bool { return !slices.Contains(present, d) }) {
 		changed = append(changed, name)
@@ -29,8 +35,13 @@ func Check(name, source string, digests ...uint64) {
 // Changed lists the files that have changed since go generate last ran.
 func Changed() []string { return changed }
 
-// Usable reports whether the assembly is up to date and runs on this processor.
-func Usable() bool {
+// Usable reports whether assembly runs on this processor and is up to date. The assembly
+// holds the sum of the digests that it was made from, in case a merge has paired it with
+// the generated files of another version.
+func Usable(sum uint64) bool {
+	if sum != total {
+		changed = append(changed, "the set of generated files")
+	}
 	return len(changed) == 0 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 }
 

@@ -21,10 +21,15 @@ func TestOnlyAChangeToAGuardedDeclarationCounts(t *testing.T) {
 		{"a constant", "b = 2", "b = 3", true},
 		{"an old copy in a comment", "func f() int { return a + b }", "/* func f() int { return a + b } */ func f() int { return a }", true},
 	} {
-		changed = nil
+		changed, total = nil, 0
 		Check("p.go", strings.ReplaceAll(source, c.from, c.to), guarded...)
-		if counted := len(Changed()) > 0; counted != c.counts || counted && Usable() {
-			t.Errorf("%s: changed files are %v, and usable is %t", c.edit, Changed(), Usable())
+		if counted := len(Changed()) > 0; counted != c.counts || counted && Usable(total) {
+			t.Errorf("%s: the changed files are %v", c.edit, Changed())
 		}
+	}
+
+	changed, total = nil, 0
+	if Check("p.go", source, guarded...); Usable(guarded[0]) || len(Changed()) == 0 {
+		t.Error("assembly that was made from other declarations is usable")
 	}
 }
