@@ -143,12 +143,12 @@ func (p *pacer) setShare(estimate *memory.Estimate, now int64) {
 	}
 	// SMs start in step and drift apart, so that their bursts overlap less. Copies of one
 	// workload never do. Both figures were chosen to match exact runs of random kernels.
-	const driftEvery, mostSlack = 10, 25 // cycles
+	const driftEvery, mostSlack = 256, 400 // cycles
 	var slack int64
 	if p.sms > 1 {
 		slack = min((now-p.start)/driftEvery, mostSlack)
 	}
-	estimate.SetShare(times*p.copies, slack)
+	estimate.SetShare(times*p.copies, slack, now)
 }
 
 // rateMeter measures the cycles that an SM takes for each unit of its blocks' steady

@@ -16,14 +16,17 @@ type Estimate struct {
 	data     sliceArray
 	dram     dram
 	// owed is the write-backs still to make, in ticks of a sector.
-	owed     int64
-	requests uint32 // to DRAM so far
+	owed                      int64
+	load                      float64 // of DRAM, lately
+	measuredAt, measuredTicks int64
+	requests                  uint32 // to DRAM so far
 }
 
 // Begin starts a run of one SM among so many, below its L1.
 func (m *Estimate) Begin(p *Params, f *Forecast, above *L1, ops []trace.Op, sms int) {
 	m.above, m.ops = above, ops
 	m.Counters, m.params, m.forecast, m.owed, m.requests = Counters{}, *p, f, 0, 0
+	m.load, m.measuredAt, m.measuredTicks = 0, -1, 0
 	m.lags.reset()
 	m.recent.reset(f.recentLines, recency)
 	m.data.reset(&m.params, sms)
@@ -33,10 +36,38 @@ func (m *Estimate) Begin(p *Params, f *Forecast, above *L1, ops []trace.Op, sms 
 // SetShare says that the chip's traffic is now so many times this SM's. With slack,
 // the SM can use bandwidth that it left unused in the last so many cycles, as it
 // can when the other SMs' bursts do not coincide with its own.
-func (m *Estimate) SetShare(share float64, slack int64) {
+func (m *Estimate) SetShare(share float64, slack, now int64) {
+	m.measureLoad(share, now)
 	m.data.setShare(&m.params, share)
 	m.dram.setShare(share)
 	m.data.slack, m.dram.slack = slack<<tickBits, slack<<tickBits
+}
+
+// measureLoad moves DRAM's load toward what it has been since the last call.
+func (m *Estimate) measureLoad(share float64, now int64) {
+	const latencies = 4 // over which it is averaged
+	if cycles := float64(now - m.measuredAt); m.measuredAt >= 0 && cycles > 0 {
+		busy := float64(m.Counters[DRAMTicks]-m.measuredTicks) * share / TicksPerCycle
+		m.load += (busy - float64(m.load*cycles)) / (cycles + float64(latencies*m.params.DRAMLatency))
+	}
+	m.measuredAt, m.measuredTicks = now, m.Counters[DRAMTicks]
+}
+
+// waitForOthers returns how long a request waits behind those of other SMs. As far as
+// slack frees the SM from waiting behind its own, it waits as in an M/D/1 queue at
+// DRAM's load. Near saturation the limit on its bandwidth takes over.
+func (m *Estimate) waitForOthers(line uint32, sent int64) int64 {
+	const (
+		steps      = 1 << 16
+		mostLoad   = 0.8
+		collisions = 0.7 // of shuffled lines, over those of random ones; an estimate
+	)
+	load, service := min(m.load, mostLoad), float64(trace.SectorsPerLine*m.params.ReadTicks)*float64(m.params.DRAMChannels*m.params.ChannelQueues)
+	draw := float64(scatter(line+uint32(sent), steps)) / steps
+	if draw >= load {
+		return 0
+	}
+	return int64(collisions * min(service, float64(m.dram.slack)) / TicksPerCycle * draw / load / (1 - load))
 }
 
 // Idle returns the cycle by which DRAM has done all that it was given.
@@ -86,7 +117,7 @@ func (m *Estimate) fetch(line uint32, sectors uint8, sent, passed int64) (arrive
 	odds := m.forecast.oddsOf(m.ops[m.above.Serving.Op].Inst, line)
 	fetched := min(int64(float64(sectorCount(missing)<<tickBits)*odds.fetches), trace.SectorsPerLine<<tickBits)
 	lag := m.lags.of(m.above.Serving, sent)
-	fromDRAM := m.dram.read(m.standIn(line), fetched, sent)
+	fromDRAM := max(m.dram.read(m.standIn(line), fetched, sent), sent+m.waitForOthers(line, sent)+p.DRAMLatency)
 
 	// Requests that are sent together share a draw, since one block's data tends to
 	// be all there or all missing. Successive draws cover the odds evenly.
