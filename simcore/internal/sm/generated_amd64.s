@@ -5,8 +5,8 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-// This checksum makes any merge of two versions conflict: a3257a6e. Resolve that with go generate.
-DATA ·asmgen_sum+0(SB)/8, $0x4cd0186e1aebaedd
+// This checksum makes any merge of two versions conflict: 0e775dfe. Resolve that with go generate.
+DATA ·asmgen_sum+0(SB)/8, $0x74b68056eb1ca078
 GLOBL ·asmgen_sum(SB), RODATA|NOPTR, $8
 
 // visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false
