@@ -29,23 +29,6 @@ func reportErrors(b *testing.B, errors []float64) {
 	b.ReportMetric(100*within/float64(len(errors)), "%-within-10%")
 }
 
-// largeBuiltin returns the trace of a built-in kernel with other values of its vars.
-func largeBuiltin(b *testing.B, name string, vars map[string]float64) *trace.Trace {
-	var software workload.Software
-	for name, value := range vars {
-		software.Vars = software.Vars.With(name, value)
-	}
-	w, err := builtin(b, name).With(software)
-	if err != nil {
-		b.Fatal(err)
-	}
-	t, err := w.Trace(b.Context(), design(b, "h100"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	return t
-}
-
 // BenchmarkSampledError sets the default fidelity against the exact one, on random
 // kernels that the tests do not use, and on the built-in ones at sizes that exact can afford.
 func BenchmarkSampledError(b *testing.B) {

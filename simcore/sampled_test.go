@@ -10,6 +10,7 @@ import (
 	"github.com/smfarm/smfarm/simcore"
 	itrace "github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/trace"
+	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 // unevenKernel is a loop of loads and arithmetic, whose blocks differ in their trips
@@ -167,6 +168,7 @@ type errorBudget struct {
 
 func (e *errorBudget) add(t *testing.T, about string, wrong float64) {
 	t.Helper()
+	t.Logf("%+.1f%%: %s", 100*wrong, about)
 	if e.sum, e.count = e.sum+math.Abs(wrong), e.count+1; math.Abs(wrong) > 0.1 {
 		t.Errorf("%s: %+.1f%%", about, 100*wrong)
 	}
@@ -187,6 +189,43 @@ func TestSampledIsCloseToExactOnRandomUnevenKernels(t *testing.T) {
 		k := randomKernel(r)
 		chip, cfg := randomChip(t, r)
 		errors.add(t, fmt.Sprintf("seed %d: %s on %s", seed, k.about, chip), cycleError(t, cfg, k.trace(t, &cfg)))
+	}
+	errors.check(t)
+}
+
+// largeBuiltin returns the trace of a built-in kernel with other values of its vars.
+func largeBuiltin(t testing.TB, name string, vars map[string]float64) *trace.Trace {
+	var software workload.Software
+	for name, value := range vars {
+		software.Vars = software.Vars.With(name, value)
+	}
+	w, err := builtin(t, name).With(software)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tr, err := w.Trace(t.Context(), design(t, "h100"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tr
+}
+
+// Each of these has more work on its last SM than is timed, or would have if a shortcut
+// were taken wrongly.
+func TestSampledIsCloseToExactOnLongWork(t *testing.T) {
+	h100, few := design(t, "h100"), design(t, "h100", "sm_count=7")
+	var errors errorBudget
+	for name, c := range map[string]struct {
+		cfg   simcore.Config
+		trace *trace.Trace
+	}{
+		"a long reduction dimension": {few, largeBuiltin(t, "llm_gemm", map[string]float64{"seq": 256, "n": 896, "k": 32768})},
+		"trip counts that vary":      {few, largeBuiltin(t, "llm_attention", map[string]float64{"seq": 2048, "heads": 8})},
+		"data that is read again":    {few, largeBuiltin(t, "llm_softmax", map[string]float64{"batch": 112})},
+		"addresses from data":        {few, scaledAs(t, "chip", "spmv_ell", 100, h100)},
+		"many waves on every SM":     {h100, scaledTrace(t, "saxpy", 100, h100)},
+	} {
+		errors.add(t, name, cycleError(t, c.cfg, c.trace))
 	}
 	errors.check(t)
 }

@@ -150,3 +150,8 @@ func (c *Chip) pastLimit() error {
 func (c *Chip) counts(b sm.Block) *trace.Counts {
 	return c.trace.BlockCounts(&c.trace.Launches[b.Launch], b.Index)
 }
+
+// wave returns how many blocks of a launch are resident at once.
+func (c *Chip) wave(launch, sms int) int {
+	return min(sms*c.plan.Launches[launch].Resident, c.trace.Launches[launch].GridBlocks)
+}

@@ -3,6 +3,7 @@ package chip
 import (
 	"math"
 
+	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
@@ -68,4 +69,59 @@ func sampleHead(t *trace.Trace, costs *launchCosts, head, count int) (chosen []i
 		chosen, sampled = append(chosen, best), sampled+costs.of(best).steady
 	}
 	return chosen, work, steady
+}
+
+// chooseBlocks returns the run of the SM that finishes last, and all the work that it stands for.
+func (c *Chip) chooseBlocks(stage Stage, sms int, budget int64) (r replay, own trace.Counts) {
+	costs, resident := &c.sampler.costs[0], c.plan.Launches[stage.First].Resident
+	r = replay{stage: stage, sms: sms, lists: make([][]int, stage.End-stage.First), keep: 1}
+	c.dealer.begin(c.plan, c.trace, stage, 0)
+	perWave := costs.launch.Total.Instructions*int64(resident)/int64(max(costs.launch.GridBlocks, 1)) + 1
+	var head int
+	if len(r.lists) == 1 {
+		head = headOf(costs, sms, resident, int(budget/perWave))
+		c.dealer.grids[0].next = head
+	}
+	k := c.sketch(sms)
+	r.shares, r.delay = k.shares(), k.sendingOffset(c.plan)
+	for i := range k.blocks {
+		if b := &k.blocks[i]; b.sm == k.last {
+			r.lists[b.Launch-stage.First] = append(r.lists[b.Launch-stage.First], b.Index)
+			own.Add(c.counts(b.Block), 1)
+		}
+	}
+
+	if head > 0 {
+		waves := max(int((budget-own.Instructions)/perWave), leastHeadWaves)
+		r.head = min(waves*resident, head/sms)
+		chosen, work, steady := sampleHead(c.trace, costs, head, r.head)
+		r.lists[0], k.headCycles = append(chosen, r.lists[0]...), steady/float64(sms)
+		if r.head < head/sms {
+			r.skipped = k.headCycles
+			for _, b := range chosen {
+				r.skipped -= costs.of(b).steady
+			}
+		}
+		if r.skipped > 0 {
+			addPart(&own, &work, sms)
+		} else {
+			for _, b := range chosen {
+				own.Add(c.counts(sm.Block{Launch: stage.First, Index: b}), 1)
+			}
+		}
+	}
+	return r, own
+}
+
+// addPart adds one of so many equal parts of some work to a total.
+func addPart(total, work *trace.Counts, parts int) {
+	n := int64(parts)
+	part := trace.Counts{
+		Instructions: work.Instructions / n, TensorWork: work.TensorWork / n, BankPasses: work.BankPasses / n,
+		LoadSectors: work.LoadSectors / n, StoreSectors: work.StoreSectors / n, AtomicOps: work.AtomicOps / n,
+	}
+	for g, lanes := range work.Lanes {
+		part.Lanes[g] = lanes / n
+	}
+	total.Add(&part, 1)
 }

@@ -2,11 +2,9 @@ package chip
 
 import (
 	"context"
-	"math"
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
 	"github.com/smfarm/smfarm/simcore/internal/sm"
-	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // replay describes a run of one SM that stands for a chip.
@@ -26,9 +24,6 @@ type replay struct {
 
 	observe func(*sm.Issue)
 }
-
-// warmUpWaves is the waves of a head that pass before its rate is measured.
-const warmUpWaves = 2
 
 // replay times an SM from cycle start, and adds what the skipped blocks would take.
 // It also returns the share of the blocks' instructions that it ran.
@@ -77,23 +72,6 @@ func (c *Chip) replay(ctx context.Context, n *node, r *replay, start int64) (tot
 		totals.add(&extra)
 	}
 	return totals, pace.kept, nil
-}
-
-// shorten returns the trips to keep of a block's loops, and the share of its
-// instructions that is then left. The list is valid until the next call.
-func (c *Chip) shorten(b sm.Block, share float64) (keep []int, left float64) {
-	if share >= 1 {
-		return nil, 1
-	}
-	all := c.counts(b).Instructions
-	kept := all
-	keep = c.sampler.keep[:0]
-	for _, loop := range c.trace.Loops(&c.trace.Launches[b.Launch], b.Index) {
-		trips := max(int(math.Round(share*float64(loop.Trips))), 1)
-		keep, kept = append(keep, trips), kept-int64(loop.Trips-trips)*loop.Instructions
-	}
-	c.sampler.keep = keep
-	return keep, float64(kept+1) / float64(all+1)
 }
 
 // pacer gives a replayed SM its share of the memory system as its work goes on.
@@ -150,61 +128,3 @@ func (p *pacer) setShare(estimate *memory.Estimate, now int64) {
 	}
 	estimate.SetShare(times*p.copies, slack, now)
 }
-
-// rateMeter measures the cycles that an SM takes for each unit of its blocks' steady
-// cost, from the end of the warm-up to the head's last wave. It compares sums over
-// whole waves, which hide where in a wave the blocks bunch up.
-type rateMeter struct {
-	perWave, waves int
-	retired        int
-	cost           float64 // of those
-	firstRetired   int64
-	sum, first     wave
-	last           wave
-	from, to       Totals
-}
-
-// wave is the sum over a wave's blocks of the cycle, and of the cost so far, at each retirement.
-type wave struct {
-	cycles, cost float64
-}
-
-func (m *rateMeter) retire(c *Chip, n *node, cost float64, start, now int64) {
-	if m.retired == 0 {
-		m.firstRetired = now
-	}
-	if m.retired < m.perWave {
-		// Blocks that start together stay in step for many waves before they drift apart.
-		// Spreading the second wave over half a block's life gets there at once.
-		n.sm.HoldLauncher(m.firstRetired + (m.firstRetired-start)/2*int64(m.retired)/int64(m.perWave))
-	}
-	m.retired, m.cost = m.retired+1, m.cost+cost
-	m.sum.cycles, m.sum.cost = m.sum.cycles+float64(now), m.sum.cost+m.cost
-	if m.retired%m.perWave != 0 {
-		return
-	}
-	snapshot := func() Totals {
-		t := n.totals(now)
-		t.Own.Add(&c.sampler.estimate.Counters)
-		return t
-	}
-	switch m.retired / m.perWave {
-	case warmUpWaves:
-		m.first, m.from = m.sum, snapshot()
-	case m.waves:
-		m.last, m.to = m.sum, snapshot()
-	}
-	m.sum = wave{}
-}
-
-// extrapolate returns what blocks of some steady cost would add to the totals.
-func (m *rateMeter) extrapolate(cost float64) (extra Totals) {
-	cycles := cost * (m.last.cycles - m.first.cycles) / (m.last.cost - m.first.cost)
-	scale := cycles / float64(max(m.to.Cycles-m.from.Cycles, 1))
-	extra.combine(&m.to, &m.from, func(to, from int64) int64 { return int64(float64(max(to-from, 0)) * scale) })
-	extra.Cycles = int64(cycles)
-	return extra
-}
-
-// sectors returns the traffic of some work to and from global memory.
-func sectors(work *trace.Counts) int64 { return work.LoadSectors + work.StoreSectors + work.AtomicOps }

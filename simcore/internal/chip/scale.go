@@ -111,3 +111,6 @@ func (t *Totals) restate(cycles, issues int64, schedulers int) {
 	}
 	stalled[slices.Index(stalled, slices.Max(stalled))] += cycles*int64(schedulers) - t.Stalls.Total()
 }
+
+// sectors returns the traffic of some work to and from global memory.
+func sectors(work *trace.Counts) int64 { return work.LoadSectors + work.StoreSectors + work.AtomicOps }

@@ -72,8 +72,10 @@ func (c *Chip) sketch(sms int) *sketch {
 		i := k.agenda[0].sm
 		s := &k.sms[i]
 		k.advance(s, k.agenda[0].time, &c.dealer)
-		// Blocks that end together really end one by one, so each place is offered in turn.
-		if c.sketchLaunch(k, i); len(s.resident) > 0 {
+		for c.sketchLaunch(k, i) {
+			continue
+		}
+		if len(s.resident) > 0 {
 			k.agenda.postpone(s.now + k.setPaces(s))
 			continue
 		}
@@ -105,6 +107,7 @@ func (c *Chip) sketchLaunch(k *sketch, i int) bool {
 }
 
 // advance moves an SM on to a time, and retires the first of its blocks that has then ended.
+// Any others follow a cycle apart, so that all SMs are offered blocks in turn.
 func (k *sketch) advance(s *sketchedSM, now float64, d *distributor) {
 	const rounding = 1e-9
 	ended := -1

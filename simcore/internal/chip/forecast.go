@@ -1,0 +1,54 @@
+package chip
+
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/memory"
+)
+
+// forecastStage plays the stage's sampled accesses in the order in which a chip
+// would make them, if the stage took so many cycles.
+func (c *Chip) forecastStage(stage Stage, sms int, start int64, cycles float64) {
+	const (
+		indexBits = 24
+		timeSteps = 1 << 32
+	)
+	s, surveyed := &c.sampler, c.sampler.survey.launches[stage.First:stage.End]
+	s.order = s.order[:0]
+	for i, l := range surveyed {
+		launch := &c.trace.Launches[stage.First+i]
+		if c.plan.CopiesFillL2 {
+			s.forecast.CopyIn(launch.Copied)
+		}
+		// The first wave starts at once. Later blocks start one by one, as the work before them gets done.
+		wave := c.wave(stage.First+i, sms)
+		for _, t := range l.touches {
+			at := t.age(wave)
+			if int(t.block) >= wave {
+				at = float64(at) + max(float64(t.before)-float64(wave)/2/float64(launch.GridBlocks), 0)
+			}
+			s.order = append(s.order, uint64(min(at, 255)*timeSteps)<<indexBits|uint64(len(s.order)))
+		}
+	}
+	slices.Sort(s.order)
+
+	s.forecast.Begin(sms, stage.L1Lines)
+	for _, key := range s.order {
+		launch, index := 0, int(key%(1<<indexBits))
+		for ; index >= len(surveyed[launch].touches); launch++ {
+			index -= len(surveyed[launch].touches)
+		}
+		t := &surveyed[launch].touches[index]
+		// The first wave goes round the SMs. Where later blocks go is a matter of chance.
+		sm, wave := int(t.block)%sms, c.wave(stage.First+launch, sms)
+		if int(t.block) >= wave {
+			sm = int(uint64(uint32(t.block)*0x9e3779b9) * uint64(sms) >> 32)
+		}
+		op := &c.trace.Ops[t.op]
+		s.forecast.Add(&memory.Access{
+			Inst: op.Inst, Route: c.plan.Memory.RouteOf(op, c.trace.Code[op.Inst].BypassL1),
+			Line: t.line, SM: sm, Block: int(t.block)*len(surveyed) + launch,
+			At: start + int64(float64(key>>indexBits)/timeSteps*cycles), Age: int64(t.age(wave) * cycles),
+		})
+	}
+}
