@@ -72,7 +72,7 @@ func (c *cache) reset(lines int, a Associativity) {
 	}
 	sets, ways := shape(lines, a.Ways)
 	c.sets, c.ways = placesOf(sets), uint32(ways)
-	c.entries, c.buckets = append(c.entries[:0], entry{}), resize(c.buckets, max(2<<bits.Len(uint(lines)), c.fewestBuckets))
+	c.entries, c.buckets = append(c.entries[:0], entry{}), resize(c.buckets, max(4<<bits.Len(uint(lines)), c.fewestBuckets))
 	c.slots, c.filled = resize(c.slots, sets*ways), zeroed(c.filled, sets)
 	if ways == 0 {
 		return
@@ -86,7 +86,7 @@ func (c *cache) reset(lines int, a Associativity) {
 
 // bucket keeps neighbouring lines together, for the host's caches.
 func (c *cache) bucket(line uint32) *uint32 {
-	return &c.buckets[(line+line>>5*goldenRatio>>8)&uint32(len(c.buckets)-1)]
+	return &c.buckets[(line+line>>10*goldenRatio>>8)&uint32(len(c.buckets)-1)]
 }
 
 // find returns the line's entry, or nil if it is not resident. An entry is valid
