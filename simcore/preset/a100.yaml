@@ -41,6 +41,7 @@ dram_gbps: 2039 # estimate: the 80 GB board's rating, from memory
 dram_efficiency: 0.92 # gpu-benches L2 bandwidth, far beyond L2
 dram_channels: 40 # estimate: five HBM2e stacks of 8
 dram_channel_queues: 20 # estimate, chosen as for the H100
+dram_queue: 131072 # estimate
 dram_latency: 551 # gpu-benches latency
 
 classes:

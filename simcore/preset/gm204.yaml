@@ -28,6 +28,7 @@ shared_latency: 24 # PPT (Titan X)
 l1_kb: 24 # programming guide
 unified_l1: false # programming guide
 l1_usable: 1 # estimate
+l1_ways: 16 # estimate
 l1_latency: 82 # PPT (Titan X)
 l1_caches_global: false # estimate
 

@@ -101,10 +101,10 @@ dram_gbps: 3352 # board data
 dram_efficiency: 0.97 # gpu-benches L2 bandwidth (GH200 and H100 PCIe), far beyond L2
 dram_latency: 680 # gpu-benches latency (GH200)
 dram_channels: 80 # estimate: five HBM3 stacks of 16
-dram_channel_queues: 12 # estimate, chosen so that latency rises with load as in gpu-benches stream
+dram_channel_queues: 28 # estimate, chosen so that latency rises with load as in gpu-benches stream
 dram_row_cycles: 0 # estimate: dram_latency is measured with random rows
 dram_row_interval: 0 # estimate: likewise
-dram_queue: 131072 # estimate
+dram_queue: 300000 # estimate: room for the misses of all SMs, or DRAM cannot reach its measured bandwidth
 dram_write_cost: 1 # gpu-benches stream (GH200): triad is as fast as reading
 
 classes:

@@ -27,6 +27,7 @@ tensor_latency: 3 # Accel-Sim tuner (TITAN V): a wmma takes 35.4 cycles, and hol
 shared_latency: 23 # MT4G
 l1_kb: 128 # programming guide
 l1_usable: 0.95 # gpu-benches latency: misses begin after 121 KiB
+l1_ways: 256 # estimate: gpu-benches cache bandwidth shows no conflicts below the size of L1
 l1_latency: 28 # gpu-benches latency
 
 sm_count: 80 # MT4G

@@ -133,9 +133,12 @@ func (c *coalescer) bankPasses(a access, size, width, banks uint64) (passes, con
 	return passes, conflicts
 }
 
-// tagPasses returns the most touched lines in one bank of tags. The bank is the
-// exclusive or of the digits of a line's distance from the lowest, so that strides spread
-// over all banks, and an access takes as long wherever in memory it lies.
+// tagPasses returns the most touched lines in one bank of tags.
+//
+// That depends on where in memory the lines lie, but a trace must not change when an
+// access moves by whole lines. So lines are counted from the lowest, and the result is
+// the mean over the positions that the lowest could have. The first sector touched
+// decides how the mean is rounded, so that rounding errors cancel over a kernel.
 func (c *coalescer) tagPasses() int {
 	banks := uint64(c.shape.L1TagBanks)
 	if banks == 0 {
@@ -144,15 +147,35 @@ func (c *coalescer) tagPasses() int {
 	if banks == 1 || len(c.touched) == 1 {
 		return len(c.touched)
 	}
+	lowest, highest := c.touched[0], c.touched[0].line
+	for _, t := range c.touched {
+		if t.line < lowest.line {
+			lowest = t
+		}
+		highest = max(highest, t.line)
+	}
+	// One position will do for two neighbours, which is an unaligned contiguous access
+	// and takes one pass on silicon, and for lines so far apart that a move changes little.
+	const positions, farApart = 16, 256
+	if span := highest - lowest.line; span == 1 || span >= farApart {
+		return c.fullestTagBank(-lowest.line, banks)
+	}
+	sum := 0
+	for position := range uint64(positions) {
+		sum += c.fullestTagBank(position-lowest.line, banks)
+	}
+	rounding := (2*bits.TrailingZeros32(lowest.sectors) + 1) * positions / (2 * SectorsPerLine)
+	return (sum + rounding) / positions
+}
+
+// fullestTagBank moves the touched lines by an offset, and returns the most in one bank. The
+// bank is the exclusive or of the digits of a line's number, so that strides spread over all banks.
+func (c *coalescer) fullestTagBank(offset, banks uint64) int {
 	var depth [MaxWarpSize]uint8
 	digit := bits.TrailingZeros64(banks)
-	lowest := c.touched[0].line
 	for _, t := range c.touched {
-		lowest = min(lowest, t.line)
-	}
-	for _, t := range c.touched {
-		folded := t.line - lowest
-		for shift := digit; shift < 64; shift *= 2 {
+		folded := t.line + offset
+		for shift := digit; folded>>shift != 0; shift *= 2 {
 			folded ^= folded >> shift
 		}
 		depth[folded&(banks-1)]++
