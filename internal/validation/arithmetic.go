@@ -16,8 +16,8 @@ var peaks = Suite{
 	Name: "peaks", Title: "Peak FMA rates", Unit: "warp instructions a cycle, or GFLOPS", Bound: 0.05, EachRow: true,
 	file: "peaks.csv", group: "gpu", label: []string{"kernel", "quantity"},
 	measured: column("value"),
-	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
-		result, err := lab.run(ctx, c, launch{"units", r.text("kernel"), vars{"blocks": c.WarpSlots / 8, "trips": 16}})
+	simulate: func(ctx context.Context, runner *Runner, c simcore.Config, r row) (float64, error) {
+		result, err := runner.run(ctx, c, launch{"units", r.text("kernel"), vars{"blocks": c.WarpSlots / 8, "trips": 16}})
 		if r.text("quantity") == "gflops" {
 			return result.ChipGFLOPS, err
 		}
@@ -26,11 +26,11 @@ var peaks = Suite{
 }
 
 var dfma = Suite{
-	Name: "dfma", Title: "fp64 FMA against warps and chains", Unit: "cycles a warp instruction", Bound: siliconBound, Outside: true, Quick: 3,
+	Name: "dfma", Title: "fp64 FMA against warps and chains", Unit: "cycles a warp instruction", Bound: siliconBound, NeedsShared: true, TestEvery: 3,
 	file: "dfma-warps-ilp.csv", group: "gpu", label: []string{"warps", "ilp"},
 	measured: column("cycles_per_warp_instruction"),
-	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
-		trip, err := lab.slope(ctx, c, launch{"dfma", "dfma" + r.text("ilp"), vars{"warps": r.integer("warps")}}, "trips", 2, 10)
+	simulate: func(ctx context.Context, runner *Runner, c simcore.Config, r row) (float64, error) {
+		trip, err := runner.slope(ctx, c, launch{"dfma", "dfma" + r.text("ilp"), vars{"warps": r.integer("warps")}}, "trips", 2, 10)
 		return trip / (128 * r.number("warps")), err
 	},
 }
@@ -66,16 +66,16 @@ var (
 
 func chainSuite(name, title, files string, chains map[string]chain) Suite {
 	return Suite{
-		Name: name, Title: title, Unit: "cycles, or operations a cycle", Bound: siliconBound, Outside: true,
+		Name: name, Title: title, Unit: "cycles, or operations a cycle", Bound: siliconBound, NeedsShared: true,
 		file: files, group: "gpu", label: []string{"quantity"},
 		keep:     func(r row) bool { return chains[r.text("quantity")].length > 0 },
 		measured: column("value"),
-		simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
+		simulate: func(ctx context.Context, runner *Runner, c simcore.Config, r row) (float64, error) {
 			ch, warps := chains[r.text("quantity")], 1
 			if ch.work > 0 {
 				warps = 32
 			}
-			trip, err := lab.slope(ctx, c, launch{ch.manifest, ch.kernel, vars{"blocks": 1, "warps": warps}}, "trips", 1, 4)
+			trip, err := runner.slope(ctx, c, launch{ch.manifest, ch.kernel, vars{"blocks": 1, "warps": warps}}, "trips", 1, 4)
 			if ch.work > 0 {
 				return ch.work * float64(ch.length*warps) / trip, err
 			}
@@ -86,16 +86,16 @@ func chainSuite(name, title, files string, chains map[string]chain) Suite {
 
 // ffmaTrace replays the machine code that a real H100 ran, with no PTX or lowering between.
 var ffmaTrace = Suite{
-	Name: "ffma-trace", Title: "H100 trace of an FFMA chain", Unit: "cycles an iteration", Bound: 0.05, Outside: true,
+	Name: "ffma-trace", Title: "H100 trace of an FFMA chain", Unit: "cycles an iteration", Bound: 0.05, NeedsShared: true,
 	file: "ffma-chain.csv", group: "gpu", label: []string{"block_threads", "blocks"},
 	keep: func(r row) bool {
 		return isLongestFFMARun(r) && r.integer("block_threads") == 32 && r.integer("blocks") == 1
 	},
 	measured: ffmaIteration,
-	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, _ row) (float64, error) {
+	simulate: func(ctx context.Context, runner *Runner, c simcore.Config, _ row) (float64, error) {
 		var cycles [2]int64
 		for i, name := range []string{"sm90-v5-ffma-10", "sm90-v5-ffma-40"} {
-			result, err := lab.runNamed(ctx, c, filepath.Join(lab.shared, "corpus", "traces", name, "kernelslist.g"))
+			result, err := runner.runNamed(ctx, c, filepath.Join(runner.shared, "corpus", "traces", name, "kernelslist.g"))
 			if err != nil {
 				return 0, err
 			}
@@ -106,14 +106,14 @@ var ffmaTrace = Suite{
 }
 
 var ffmaWarps = Suite{
-	Name: "ffma-warps", Title: "FFMA chain against warps", Unit: "cycles an iteration", Outside: true,
+	Name: "ffma-warps", Title: "FFMA chain against warps", Unit: "cycles an iteration", NeedsShared: true,
 	file: "ffma-chain.csv", group: "gpu", label: []string{"block_threads", "blocks"},
 	keep:     isLongestFFMARun,
 	measured: ffmaIteration,
-	simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
+	simulate: func(ctx context.Context, runner *Runner, c simcore.Config, r row) (float64, error) {
 		busiest := (r.integer("blocks") + c.SMCount - 1) / c.SMCount
 		// A trip of this chain is two of the measured iterations.
-		trip, err := lab.slope(ctx, c, launch{"units", "fp32_chain", vars{"blocks": busiest, "warps": r.integer("block_threads") / 32}}, "trips", 5, 20)
+		trip, err := runner.slope(ctx, c, launch{"units", "fp32_chain", vars{"blocks": busiest, "warps": r.integer("block_threads") / 32}}, "trips", 5, 20)
 		return trip / 2, err
 	},
 }
@@ -141,18 +141,18 @@ var (
 
 func rooflineSuite(name, title, gpu string, bound float64) Suite {
 	return Suite{
-		Name: name, Title: title, Unit: "GFLOPS", Bound: bound, Outside: true, Quick: 7,
+		Name: name, Title: title, Unit: "GFLOPS", Bound: bound, NeedsShared: true, TestEvery: 7,
 		file: "roofline.csv", group: "gpu", label: []string{"fma_steps"},
 		keep:     func(r row) bool { return strings.HasPrefix(r.text("gpu"), gpu) },
 		measured: column("gflop_per_s"),
-		simulate: func(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
-			result, err := lab.Roofline(ctx, c, r.integer("fma_steps"))
+		simulate: func(ctx context.Context, runner *Runner, c simcore.Config, r row) (float64, error) {
+			result, err := runner.Roofline(ctx, c, r.integer("fma_steps"))
 			return result.ChipGFLOPS, err
 		},
 	}
 }
 
 // Roofline runs the roofline kernel on every SM for long enough that its start hardly counts.
-func (lab *Lab) Roofline(ctx context.Context, c simcore.Config, fmaSteps int) (simcore.Result, error) {
-	return lab.run(ctx, c, launch{"roofline", "", vars{"fma_steps": fmaSteps, "trips": 8 + 2000/(fmaSteps+10)}})
+func (runner *Runner) Roofline(ctx context.Context, c simcore.Config, fmaSteps int) (simcore.Result, error) {
+	return runner.run(ctx, c, launch{"roofline", "", vars{"fma_steps": fmaSteps, "trips": 8 + 2000/(fmaSteps+10)}})
 }

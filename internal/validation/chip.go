@@ -18,7 +18,7 @@ func isUneven(r row) bool { return slices.Contains(unevenKernels, r.text("kernel
 
 var (
 	smallChips  = chipSuite("chip", "GPGPU-Sim, 15 to 20 SMs: cycles", 0.08, nil)
-	unevenChips = chipSuite("chip-uneven", "The same, uneven kernels", 0.15, isUneven)
+	unevenChips = chipSuite("chip-uneven", "GPGPU-Sim, 15 to 20 SMs: uneven kernels", 0.15, isUneven)
 )
 
 func chipSuite(name, title string, bound float64, keep func(row) bool) Suite {
@@ -31,12 +31,12 @@ func chipSuite(name, title string, bound float64, keep func(row) bool) Suite {
 }
 
 // simulateSmallChip gives the reference preset eight memory channels, and spreads the kernel's grid over its SMs.
-func simulateSmallChip(ctx context.Context, lab *Lab, c simcore.Config, r row) (float64, error) {
+func simulateSmallChip(ctx context.Context, runner *Runner, c simcore.Config, r row) (float64, error) {
 	c.SMCount, c.L2KB, c.L2BytesPerCycle = r.integer("sm_count"), 1536, 512
 	c.DRAMGBps, c.DRAMQueue, c.DRAMChannels = 217.6, 2048, 8
 	ref := r.text("kernel")
 	if isUneven(r) {
-		ref = filepath.Join(lab.dir, ref+".yaml")
+		ref = filepath.Join(runner.dir, ref+".yaml")
 	}
 	w, err := workload.Load(ref, "")
 	if err != nil {

@@ -25,20 +25,20 @@ type Suite struct {
 	Title string
 	Unit  string
 	// Bound is the most that the mean relative error may be, or with EachRow that of any row.
-	// It is 0 for a suite that is shown and not held to anything.
+	// It is 0 for a suite that is only reported.
 	Bound   float64
 	EachRow bool
-	// Outside is set if the table is in the folder of outside data rather than in this package.
-	Outside bool
-	// The tests run one row in Quick, and the report one in Dense. Both are 0 for every row.
-	Quick, Dense int
+	// NeedsShared is set if the table is in the folder that SMFARM_SHARED names, and not in this package.
+	NeedsShared bool
+	// The tests run one row in TestEvery, and the report one in ReportEvery. Both are 0 for every row.
+	TestEvery, ReportEvery int
 
 	file     string         // or several, with spaces between
 	keep     func(row) bool // nil for all rows
 	group    string         // the column that names the chip or kernel
 	label    []string       // the columns that tell a group's rows apart
 	measured func(row, []row) float64
-	simulate func(context.Context, *Lab, simcore.Config, row) (float64, error)
+	simulate func(context.Context, *Runner, simcore.Config, row) (float64, error)
 }
 
 // Point is one row's outcome.
@@ -89,23 +89,23 @@ func Suites() []Suite {
 	}
 }
 
-// Check returns an error if the points pass the suite's bound.
+// Check returns an error if the points exceed the suite's bound.
 func (s Suite) Check(points Points) error {
 	mean, worst := points.MeanError(), points.Worst()
-	held := mean
+	checked := mean
 	if s.EachRow {
-		held = max(mean, math.Abs(worst.Deviation()))
+		checked = max(mean, math.Abs(worst.Deviation()))
 	}
-	if s.Bound == 0 || held <= s.Bound {
+	if s.Bound == 0 || checked <= s.Bound {
 		return nil
 	}
-	return fmt.Errorf("%s: an error of %.1f%% passes the bound of %.0f%%; the worst row is %s, %s: %.4g for %.4g",
-		s.Name, 100*held, 100*s.Bound, worst.Group, worst.Label, worst.Simulated, worst.Measured)
+	return fmt.Errorf("%s: an error of %.1f%% exceeds the bound of %.0f%%; the worst row is %s, %s: %.4g for %.4g",
+		s.Name, 100*checked, 100*s.Bound, worst.Group, worst.Label, worst.Simulated, worst.Measured)
 }
 
 // Run simulates one in every so many of the suite's rows.
-func (lab *Lab) Run(ctx context.Context, s Suite, every int) (Points, error) {
-	rows, err := lab.table(s)
+func (runner *Runner) Run(ctx context.Context, s Suite, every int) (Points, error) {
+	rows, err := runner.table(s)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.file, err)
 	}
@@ -121,7 +121,7 @@ func (lab *Lab) Run(ctx context.Context, s Suite, every int) (Points, error) {
 		p := Point{Group: r.text(s.group), Label: r.describe(s.label), Measured: s.measured(r, rows)}
 		config, err := Design(cmp.Or(r.text("gpu"), "reference"))
 		if err == nil {
-			p.Simulated, err = s.simulate(ctx, lab, config, r)
+			p.Simulated, err = s.simulate(ctx, runner, config, r)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s, %s: %w", s.Name, p.Group, p.Label, err)
@@ -134,12 +134,12 @@ func (lab *Lab) Run(ctx context.Context, s Suite, every int) (Points, error) {
 	return points, nil
 }
 
-func (lab *Lab) table(s Suite) ([]row, error) {
+func (runner *Runner) table(s Suite) ([]row, error) {
 	var rows []row
 	for file := range strings.FieldsSeq(s.file) {
 		text, err := data.ReadFile("data/" + file)
-		if s.Outside {
-			text, err = os.ReadFile(filepath.Join(lab.shared, "silicon", file))
+		if s.NeedsShared {
+			text, err = os.ReadFile(filepath.Join(runner.shared, "silicon", file))
 		}
 		if err != nil {
 			return nil, err

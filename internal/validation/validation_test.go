@@ -8,13 +8,13 @@ import (
 	"github.com/smfarm/smfarm/simcore"
 )
 
-func newLab(t *testing.T) *Lab {
+func newRunner(t *testing.T) *Runner {
 	t.Helper()
-	lab, err := NewLab(t.TempDir(), "")
+	runner, err := NewRunner(t.TempDir(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lab
+	return runner
 }
 
 func chip(t *testing.T, name string) simcore.Config {
@@ -29,16 +29,16 @@ func chip(t *testing.T, name string) simcore.Config {
 func within(got, want, share float64) bool { return math.Abs(got/want-1) <= share }
 
 func TestErrorsStayWithinTheirBounds(t *testing.T) {
-	lab := newLab(t)
+	runner := newRunner(t)
 	for _, suite := range Suites() {
 		if suite.Bound == 0 {
 			continue
 		}
 		t.Run(suite.Name, func(t *testing.T) {
-			if suite.Outside {
-				lab.shared = testenv.Shared(t)
+			if suite.NeedsShared {
+				runner.shared = testenv.Shared(t)
 			}
-			points, err := lab.Run(t.Context(), suite, suite.Quick)
+			points, err := runner.Run(t.Context(), suite, suite.TestEvery)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -50,7 +50,7 @@ func TestErrorsStayWithinTheirBounds(t *testing.T) {
 	}
 }
 
-func TestCheckRefusesWhatPassesTheBound(t *testing.T) {
+func TestCheckRefusesWhatExceedsTheBound(t *testing.T) {
 	oneOff := Points{{Measured: 1, Simulated: 1}, {Measured: 10, Simulated: 8.5}}
 	for _, c := range []struct {
 		suite  Suite
@@ -71,12 +71,12 @@ func TestCheckRefusesWhatPassesTheBound(t *testing.T) {
 // A dependent chain keeps one instruction of each warp in flight, so the rate is the warps over the
 // latency until the lanes are full.
 func TestArithmeticFollowsLittlesLaw(t *testing.T) {
-	lab := newLab(t)
+	runner := newRunner(t)
 	c := chip(t, "h100")
 	c.Policy = simcore.LooseRoundRobin // a greedy scheduler leaves its youngest warps to finish alone
 	for _, warps := range []int{4, 8, 16, 32, 64} {
 		for _, c.ALULatency = range []int{4, 8, 16, 32} {
-			trip, err := lab.slope(t.Context(), c, launch{"units", "fp32_chain", vars{"warps": 4, "blocks": warps / 4}}, "trips", 2, 6)
+			trip, err := runner.slope(t.Context(), c, launch{"units", "fp32_chain", vars{"warps": 4, "blocks": warps / 4}}, "trips", 2, 6)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -89,12 +89,12 @@ func TestArithmeticFollowsLittlesLaw(t *testing.T) {
 
 // A warp of the roofline kernel has 512 bytes in flight for one trip to DRAM.
 func TestMemoryFollowsLittlesLaw(t *testing.T) {
-	lab := newLab(t)
+	runner := newRunner(t)
 	c := chip(t, "h100")
 	c.DRAMGBps *= 100
 	for _, c.WarpSlots = range []int{8, 16, 32} {
 		for _, c.DRAMLatency = range []int{2000, 4000} {
-			trip, err := lab.slope(t.Context(), c, launch{"roofline", "", vars{"fma_steps": 0}}, "trips", 4, 20)
+			trip, err := runner.slope(t.Context(), c, launch{"roofline", "", vars{"fma_steps": 0}}, "trips", 4, 20)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -105,11 +105,11 @@ func TestMemoryFollowsLittlesLaw(t *testing.T) {
 	}
 }
 
-func TestStreamingNearsButNeverPassesPeakBandwidth(t *testing.T) {
-	lab := newLab(t)
+func TestStreamingNearsButNeverExceedsPeakBandwidth(t *testing.T) {
+	runner := newRunner(t)
 	for _, name := range []string{"cc1x", "cc20", "cc21", "k40", "gm204", "v100", "a100", "a6000", "rtx4090", "h100"} {
 		c := chip(t, name)
-		result, err := lab.run(t.Context(), c, launch{"stream", "triad", vars{"blocks": 256}})
+		result, err := runner.run(t.Context(), c, launch{"stream", "triad", vars{"blocks": 256}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -16,12 +16,12 @@ import (
 
 // rooflineWatts simulates a kernel that does 4 + 4*fmaSteps flops for every 16 bytes.
 func rooflineWatts(t *testing.T) func(cfg simcore.Config, fmaSteps int) float64 {
-	lab, err := validation.NewLab(t.TempDir(), "")
+	runner, err := validation.NewRunner(t.TempDir(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	return func(cfg simcore.Config, fmaSteps int) float64 {
-		result, err := lab.Roofline(t.Context(), cfg, fmaSteps)
+		result, err := runner.Roofline(t.Context(), cfg, fmaSteps)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,5 +1,5 @@
-// Report runs every validation suite and rewrites the tables and plots of docs/validation.md.
-// It exits with status 1 if an error passes its bound. Run it from the repository's root:
+// Report runs every validation suite and rewrites the table and plots of docs/validation.md.
+// It exits with status 1 if an error exceeds its bound. Run it from the repository's root:
 //
 //	SMFARM_SHARED=DIR go run ./internal/validation/report
 //
@@ -39,12 +39,12 @@ func run(ctx context.Context, names []string, every int) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	lab, err := validation.NewLab(dir, os.Getenv("SMFARM_SHARED"))
+	runner, err := validation.NewRunner(dir, os.Getenv("SMFARM_SHARED"))
 	if err != nil {
 		return err
 	}
 	if len(names) > 0 {
-		return printRows(ctx, lab, names, every)
+		return printRows(ctx, runner, names, every)
 	}
 	if os.Getenv("SMFARM_SHARED") == "" {
 		return errors.New("set SMFARM_SHARED to the folder that holds silicon/ and corpus/")
@@ -52,7 +52,7 @@ func run(ctx context.Context, names []string, every int) (err error) {
 	var outcomes []outcome
 	var failures []error
 	for _, suite := range validation.Suites() {
-		points, err := measure(ctx, lab, suite, every)
+		points, err := measure(ctx, runner, suite, every)
 		if err != nil {
 			return err
 		}
@@ -61,9 +61,9 @@ func run(ctx context.Context, names []string, every int) (err error) {
 	return errors.Join(append(failures, writePage(outcomes))...)
 }
 
-func measure(ctx context.Context, lab *validation.Lab, suite validation.Suite, every int) (validation.Points, error) {
+func measure(ctx context.Context, runner *validation.Runner, suite validation.Suite, every int) (validation.Points, error) {
 	start := time.Now()
-	points, err := lab.Run(ctx, suite, cmp.Or(every, suite.Dense))
+	points, err := runner.Run(ctx, suite, cmp.Or(every, suite.ReportEvery))
 	if err == nil {
 		fmt.Fprintf(os.Stderr, "%s: mean error %.1f%% over %d rows, in %.1f s\n",
 			suite.Name, 100*points.MeanError(), len(points), time.Since(start).Seconds())
@@ -71,14 +71,14 @@ func measure(ctx context.Context, lab *validation.Lab, suite validation.Suite, e
 	return points, err
 }
 
-func printRows(ctx context.Context, lab *validation.Lab, names []string, every int) error {
+func printRows(ctx context.Context, runner *validation.Runner, names []string, every int) error {
 	suites := validation.Suites()
 	for _, name := range names {
 		i := slices.IndexFunc(suites, func(s validation.Suite) bool { return s.Name == name })
 		if i < 0 {
 			return fmt.Errorf("there is no suite %q; docs/validation.md lists them", name)
 		}
-		points, err := measure(ctx, lab, suites[i], every)
+		points, err := measure(ctx, runner, suites[i], every)
 		if err != nil {
 			return err
 		}

@@ -20,31 +20,31 @@ import (
 //go:embed kernels/*.ptx kernels/*.yaml
 var kernels embed.FS
 
-// Lab runs the benchmarks of the kernels folder as a user would: from a manifest on disk, through
+// Runner runs the benchmarks of the kernels folder as a user would: from a manifest on disk, through
 // workload and simcore.Run. It remembers results, and is not safe for concurrent use.
-type Lab struct {
+type Runner struct {
 	shared  string
 	dir     string
-	results map[experiment]simcore.Result
+	results map[resultKey]simcore.Result
 	last    struct {
 		manifest string
 		workload *workload.Workload // keeps its trace for the next design
 	}
 }
 
-type experiment struct {
+type resultKey struct {
 	manifest string
 	config   simcore.Config
 }
 
-// NewLab unpacks the kernels into the empty directory dir. Shared is the folder of outside data,
-// which only some suites need.
-func NewLab(dir, shared string) (*Lab, error) {
+// NewRunner unpacks the kernels into the empty directory dir. Shared is the folder of other
+// people's measurements, which only some suites need.
+func NewRunner(dir, shared string) (*Runner, error) {
 	files, err := fs.Sub(kernels, "kernels")
 	if err != nil {
 		return nil, err
 	}
-	return &Lab{shared: shared, dir: dir, results: map[experiment]simcore.Result{}}, os.CopyFS(dir, files)
+	return &Runner{shared: shared, dir: dir, results: map[resultKey]simcore.Result{}}, os.CopyFS(dir, files)
 }
 
 // A launch is one of the manifests with another kernel, or other values of its vars.
@@ -64,7 +64,7 @@ func (l launch) with(name string, value int) launch {
 	return l
 }
 
-func (lab *Lab) run(ctx context.Context, c simcore.Config, l launch) (simcore.Result, error) {
+func (runner *Runner) run(ctx context.Context, c simcore.Config, l launch) (simcore.Result, error) {
 	base, err := kernels.ReadFile("kernels/" + l.manifest + ".yaml")
 	if err != nil {
 		return simcore.Result{}, err
@@ -74,8 +74,8 @@ func (lab *Lab) run(ctx context.Context, c simcore.Config, l launch) (simcore.Re
 		return simcore.Result{}, err
 	}
 	manifest := fmt.Sprintf("%svariants: {point: %s}\n", base, variant)
-	return lab.simulate(ctx, c, manifest, func() (*workload.Workload, error) {
-		path := filepath.Join(lab.dir, "point.yaml")
+	return runner.simulate(ctx, c, manifest, func() (*workload.Workload, error) {
+		path := filepath.Join(runner.dir, "point.yaml")
 		if err := os.WriteFile(path, []byte(manifest), 0o600); err != nil {
 			return nil, err
 		}
@@ -92,22 +92,22 @@ func loadVariant(path, variant string) (*workload.Workload, error) {
 }
 
 // runNamed runs a built-in workload or a trace.
-func (lab *Lab) runNamed(ctx context.Context, c simcore.Config, ref string) (simcore.Result, error) {
-	return lab.simulate(ctx, c, ref, func() (*workload.Workload, error) { return workload.Load(ref, "") })
+func (runner *Runner) runNamed(ctx context.Context, c simcore.Config, ref string) (simcore.Result, error) {
+	return runner.simulate(ctx, c, ref, func() (*workload.Workload, error) { return workload.Load(ref, "") })
 }
 
-func (lab *Lab) simulate(ctx context.Context, c simcore.Config, manifest string, load func() (*workload.Workload, error)) (simcore.Result, error) {
-	if result, ok := lab.results[experiment{manifest, c}]; ok {
+func (runner *Runner) simulate(ctx context.Context, c simcore.Config, manifest string, load func() (*workload.Workload, error)) (simcore.Result, error) {
+	if result, ok := runner.results[resultKey{manifest, c}]; ok {
 		return result, nil
 	}
-	if lab.last.manifest != manifest {
+	if runner.last.manifest != manifest {
 		w, err := load()
 		if err != nil {
 			return simcore.Result{}, err
 		}
-		lab.last.manifest, lab.last.workload = manifest, w
+		runner.last.manifest, runner.last.workload = manifest, w
 	}
-	trace, err := lab.last.workload.Trace(ctx, c)
+	trace, err := runner.last.workload.Trace(ctx, c)
 	if err != nil {
 		return simcore.Result{}, err
 	}
@@ -118,18 +118,18 @@ func (lab *Lab) simulate(ctx context.Context, c simcore.Config, manifest string,
 	if result.Status != simcore.OK {
 		return result, errors.New(result.Reason)
 	}
-	lab.results[experiment{manifest, c}] = result
+	runner.results[resultKey{manifest, c}] = result
 	return result, nil
 }
 
 // slope returns the cycles that each further unit of a var adds between two of its values. Costs
 // that a long run hides, such as the launch and cold caches, cancel.
-func (lab *Lab) slope(ctx context.Context, c simcore.Config, l launch, name string, short, long int) (float64, error) {
-	first, err := lab.run(ctx, c, l.with(name, short))
+func (runner *Runner) slope(ctx context.Context, c simcore.Config, l launch, name string, short, long int) (float64, error) {
+	first, err := runner.run(ctx, c, l.with(name, short))
 	if err != nil {
 		return 0, err
 	}
-	second, err := lab.run(ctx, c, l.with(name, long))
+	second, err := runner.run(ctx, c, l.with(name, long))
 	return float64(second.Cycles-first.Cycles) / float64(long-short), err
 }
 
