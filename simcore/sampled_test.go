@@ -230,6 +230,17 @@ func TestSampledIsCloseToExactOnLongWork(t *testing.T) {
 	errors.check(t)
 }
 
+// 512 blocks at two to an SM leave a last wave of about 100, of which no SM gets two.
+func TestNoSMCountIsUnluckyInTheLastWave(t *testing.T) {
+	tr := largeBuiltin(t, "llm_gemm", map[string]float64{"seq": 2048, "n": 4096, "k": 2048})
+	want := simulate(t, design(t, "h100", "schedulers=2", "sm_count=205", "fidelity=exact"), tr).Cycles
+	for sms := 203; sms <= 207; sms++ {
+		if got := simulate(t, design(t, "h100", "schedulers=2", "sm_count="+strconv.Itoa(sms)), tr); !got.Estimated || !near(got.Cycles, float64(want), 0.1) {
+			t.Errorf("%d SMs take %d cycles, and 205 exactly %d", sms, got.Cycles, want)
+		}
+	}
+}
+
 func TestSmallWorkIsNeverSampled(t *testing.T) {
 	p := probe{body: body(chain(itrace.FP32, 0)), trips: 100, blocks: 10_000, chip: true}
 	if got, want := p.run(t, design(t, "h100")), p.run(t, design(t, "h100", "fidelity=exact")); got != want || got.Estimated {

@@ -95,11 +95,16 @@ func (c *Chip) sketchLaunch(k *sketch, i int) bool {
 	}
 	cost := c.costOf(b)
 	delay := max(float64(c.dealer.send(int64(s.now)))-s.now, 0)
-	// Real blocks of one cost differ a little in time. Without that, the SMs would get their
-	// blocks in a fixed order, and some SM counts would share data in L1 by luck.
-	const spread = 0.05
+	// Blocks that start together on an SM end one after another, in about the same rhythm on
+	// every SM. Beside that they differ a little by chance, or else SMs would get their blocks
+	// in a fixed order, and some SM counts would share data in L1 by luck.
+	const spread = 0.1 // of a block's time, from an SM's first block to its last
+	gap := spread / float64(c.plan.Launches[b.Launch].Resident)
 	_, draw := math.Modf(float64(len(k.blocks)) * math.Phi)
-	size := 1 + float64(spread*(draw-0.5))
+	size := 1 + float64(gap*(draw-0.5)/2)
+	if s.now == 0 {
+		size += float64(gap*float64(len(s.resident))) - spread/2
+	}
 	s.resident = append(s.resident, progressing{block: len(k.blocks), alone: cost.alone + delay, busy: cost.busy, left: size})
 	s.work += cost.steady
 	k.blocks = append(k.blocks, sketchedBlock{Block: b, blockCost: cost, sm: i, start: s.now})
