@@ -72,9 +72,9 @@ func randomCode(r *rand.Rand) []itrace.Inst {
 	// A few classes each, so that some traces leave units and memories unused.
 	classes := make([]itrace.Class, 1+r.IntN(12))
 	for i := range classes {
-		classes[i] = itrace.Class(r.IntN(int(itrace.End)))
+		classes[i] = itrace.Class(r.IntN(int(itrace.AsyncTensor)))
 		if r.IntN(3) == 0 {
-			classes[i] = itrace.Load + itrace.Class(r.IntN(int(itrace.End-itrace.Load)))
+			classes[i] = itrace.Load + itrace.Class(r.IntN(int(itrace.AsyncTensor-itrace.Load)))
 		}
 	}
 	code := make([]itrace.Inst, 1+r.IntN(1+r.IntN(200)))

@@ -3,6 +3,7 @@ package simcore
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/chip"
 	"github.com/smfarm/smfarm/simcore/internal/memory"
@@ -14,7 +15,7 @@ import (
 // usage says which classes and routes a trace's instructions have.
 type usage struct {
 	classes [trace.End + 1]bool
-	spaces  [trace.Texture + 1]bool
+	spaces  [trace.Cluster + 1]bool
 	jumps   bool
 }
 
@@ -51,6 +52,9 @@ func resolve(p *chip.Params, c *Config, t *trace.Trace) (infeasible string) {
 	}
 	if scale := int64(c.SampleScale); c.Fidelity == Sampled && t.Instructions() > scale*smallWork {
 		p.SampleWork = scale * sampleWork
+	}
+	if used.spaces[trace.Cluster] || slices.Contains(used.classes[trace.AsyncTensor:trace.End], true) {
+		return "the workload has asynchronous instructions, and the design has no unit for them"
 	}
 	return resolveSM(&p.SM, c, t, &used)
 }

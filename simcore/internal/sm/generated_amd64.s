@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // This checksum makes any merge of two versions conflict: 0e775dfe. Resolve that with go generate.
-DATA ·asmgen_sum+0(SB)/8, $0x74b68056eb1ca078
+DATA ·asmgen_sum+0(SB)/8, $0x6deaae96f038d16c
 GLOBL ·asmgen_sum(SB), RODATA|NOPTR, $8
 
 // visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false

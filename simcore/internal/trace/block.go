@@ -17,6 +17,7 @@ type BlockReader struct {
 	accesses []Access
 	offsets  []int64
 	stream   []uint32
+	sites    siteReader
 
 	// The paths of the latest template, which its other blocks share.
 	paths    []uint32
@@ -117,7 +118,11 @@ func (r *BlockReader) expandStreams(t *Trace, template *Template, keep []int) {
 					at += int(sites[k].Skip) + 1
 					lines := rest[at:][:Header(first[at-1]).Lines()]
 					at += len(lines)
-					moveLines(lines, motion.shift(r.offsets, trip))
+					if p.Async && t.Ops[sites[k].Op].Class.IsBulk() {
+						moveCopies(lines, motion.shift(r.offsets, trip))
+					} else {
+						moveLines(lines, motion.shift(r.offsets, trip))
+					}
 				}
 				rest = rest[p.Words:]
 			}
@@ -151,7 +156,7 @@ func (r *BlockReader) Accesses(t *Trace, l *Launch, index int, keep []int) []Acc
 	template := l.template(index)
 	if template == nil {
 		for i, w := range l.BlockWarps(index) {
-			t.eachSite(w.Sites, w.Stream, func(_ int, site Site, header Header, lines []uint32) {
+			r.sites.each(t, w.Sites, w.Stream, func(_ int, site Site, header Header, lines []uint32) {
 				for _, line := range lines {
 					r.accesses = append(r.accesses, Access{Line(line), header, site.Op, uint32(i), int64(site.Position)})
 				}
@@ -166,7 +171,7 @@ func (r *BlockReader) Accesses(t *Trace, l *Launch, index int, keep []int) []Acc
 			p := &pieces[j]
 			trips := template.trips(p, keep)
 			for trip := 0; trip < trips && len(p.Motions) > 0; trip++ {
-				t.eachSite(p.Sites, p.Stream, func(k int, site Site, header Header, lines []uint32) {
+				r.sites.each(t, p.Sites, p.Stream, func(k int, site Site, header Header, lines []uint32) {
 					shift, position := p.Motions[k].shift(r.offsets, trip), before+int64(trip)*int64(p.Length)+int64(site.Position)
 					for _, line := range lines {
 						r.accesses = append(r.accesses, Access{Line(line + shift), header, site.Op, uint32(i), position})
@@ -179,8 +184,13 @@ func (r *BlockReader) Accesses(t *Trace, l *Launch, index int, keep []int) []Acc
 	return r.accesses
 }
 
-// eachSite visits the accesses of a stored path, but for those to shared and local memory.
-func (t *Trace) eachSite(sites, stream uint32, visit func(number int, site Site, header Header, lines []uint32)) {
+// siteReader lists the lines of accesses.
+type siteReader struct {
+	boxLines []uint32
+}
+
+// each visits the accesses of a stored path, but for those to shared and local memory.
+func (r *siteReader) each(t *Trace, sites, stream uint32, visit func(number int, site Site, header Header, lines []uint32)) {
 	words := t.Stream[stream:]
 	for number, site := range t.Sites[sites:] {
 		if site.Op == 0 {
@@ -188,7 +198,15 @@ func (t *Trace) eachSite(sites, stream uint32, visit func(number int, site Site,
 		}
 		header := Header(words[site.Skip])
 		words = words[site.Skip+1:]
-		if t.Ops[site.Op].Space != Local {
+		switch op := &t.Ops[site.Op]; {
+		case op.Space == Local || op.Space == Cluster:
+		case op.Class.IsBulk():
+			r.boxLines = r.boxLines[:0]
+			for c := range Copies(words[:header.Lines()]) {
+				r.boxLines = c.Box.AppendLines(r.boxLines)
+			}
+			visit(number, site, header, r.boxLines)
+		default:
 			visit(number, site, header, words[:header.Lines()])
 		}
 		words = words[header.Lines():]

@@ -189,6 +189,7 @@ func (b *Builder) Finish() (*Trace, error) {
 			l.growBlocks(l.GridBlocks)
 			l.numberKinds()
 		}
+		l.Classes = l.kernel.classes
 		t.Launches = append(t.Launches, l.Launch)
 	}
 	t.ShareRepeats()

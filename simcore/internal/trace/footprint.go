@@ -52,7 +52,7 @@ func (op *Op) use() Use {
 	switch {
 	case op.Space == Constant:
 		return Constants
-	case op.Class == Store || op.Class == Atomic:
+	case op.Class == Store || op.Class == Atomic || op.Class == BulkStore || op.Class == BulkReduce:
 		return Stores
 	}
 	return Loads
@@ -65,6 +65,7 @@ type Footprint struct {
 	groups  [][uses][]lineGroup // by template
 	plain   [1]lineGroup        // of the latest block without one
 	offsets []int64
+	sites   siteReader
 }
 
 // lineGroup is the lines of a template that one variable moves.
@@ -97,9 +98,10 @@ func (t *Trace) groupLines(template *Template) (groups [uses][]lineGroup) {
 		Variable
 	}
 	places := map[groupKey]int{}
+	var sites siteReader
 	for _, pieces := range template.Warps {
 		for _, p := range pieces {
-			t.eachSite(p.Sites, p.Stream, func(k int, site Site, _ Header, lines []uint32) {
+			sites.each(t, p.Sites, p.Stream, func(k int, site Site, _ Header, lines []uint32) {
 				motion, use := p.Motions[k], t.Ops[site.Op].use()
 				place, known := places[groupKey{use, motion.Offset}]
 				if !known {
@@ -153,7 +155,7 @@ func (f *Footprint) of(index int, use Use) []lineGroup {
 	g := &f.plain[0]
 	f.offsets, g.runs, g.last = append(f.offsets[:0], 0), g.runs[:0], -1
 	for _, w := range l.BlockWarps(index) {
-		t.eachSite(w.Sites, w.Stream, func(_ int, site Site, _ Header, lines []uint32) {
+		f.sites.each(t, w.Sites, w.Stream, func(_ int, site Site, _ Header, lines []uint32) {
 			if t.Ops[site.Op].use() == use {
 				for _, line := range lines {
 					g.runs, g.last = append(g.runs, lineRun{first: Line(line), trips: 1}), max(g.last, int64(Line(line).Number()))

@@ -12,7 +12,7 @@ import (
 func init() {
 	guard.Check("trace/inst.go", asmgen_inst_go,
 		0x9630b15ac746693f, // Class
-		0x42ecdd16d2bfc0cb, // Nop
+		0x3c210b56d7dbf1bf, // Nop
 		0xabacb05013cbf32f, // TableClasses
 	)
 	guard.Check("trace/stream.go", asmgen_stream_go,

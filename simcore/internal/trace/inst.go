@@ -38,7 +38,28 @@ const (
 	AsyncWait   // waits until at most Inst.Work groups are in flight
 	Fence       // waits for all of the warp's stores and copies; also cp.async.wait_all
 	Barrier     // recorded with Log.Barrier
-	End         // closes every path; front ends never use it
+
+	// The classes from here to End do nothing if no lane executes them.
+
+	AsyncTensor   // a warp's part of a matrix product that runs in the background; see Inst.Work
+	TensorCommit  // closes a group of those
+	TensorWait    // waits until at most Inst.Work of those groups are in flight
+	BulkLoad      // global to shared, by the copy engine; recorded with Log.Bulk, like the next four
+	BulkPrefetch  // global to L2
+	BulkStore     // shared to global
+	BulkReduce    // shared to global, as an atomic operation
+	BulkToPeer    // shared memory or registers to the shared memory of a block of the cluster
+	BulkCommit    // closes a group of BulkStore and BulkReduce
+	BulkWait      // waits until at most Inst.Work of those groups are in flight
+	BulkReadWait  // the same, but a group counts only until it has read shared memory
+	MBarrier      // recorded with Log.MBarrier
+	ClusterArrive // the warp arrives at its cluster's barrier
+	ClusterWait   // waits until all running warps of the cluster have arrived as often as this one
+	GridArrive    // one warp arrives for its block at the grid's barrier
+	GridWait      // waits until all running blocks of the grid have arrived as often as this one
+	SetRegisters  // the warp goes on with Inst.Work registers a thread, once its block has them to spare
+
+	End // closes every path; front ends never use it
 )
 
 // TableClasses is the number of classes that a design's class table times.
@@ -53,6 +74,30 @@ var ClassNames = [TableClasses]string{
 
 func (c Class) accessesMemory() bool { return c >= Load && c <= AsyncCopy }
 
+// IsAsync reports whether the class is one of those from AsyncTensor on, which work in the background or wait for such work.
+func (c Class) IsAsync() bool { return c >= AsyncTensor && c < End }
+
+// IsBulk reports whether the class is a request to the copy engine.
+func (c Class) IsBulk() bool { return c >= BulkLoad && c <= BulkToPeer }
+
+// hasOperands reports whether the class has words in a stream.
+func (c Class) hasOperands() bool {
+	return c.accessesMemory() || c == Barrier || c.IsBulk() || c == MBarrier
+}
+
+// ClassSet has a bit for each class.
+type ClassSet uint64
+
+// Has reports whether any of the classes is in the set.
+func (s ClassSet) Has(classes ...Class) bool {
+	for _, c := range classes {
+		if s>>c&1 != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Space is the memory that an access reached.
 type Space uint8
 
@@ -64,6 +109,7 @@ const (
 	Shared         // addresses are offsets in the block's shared memory
 	Constant       // addresses are the device's too
 	Texture        // addresses are those of the texels in global memory
+	Cluster        // the shared memory of a cluster's blocks; addresses come from ClusterAddress
 )
 
 func (s Space) isGlobal() bool { return s == Global || s == Texture }
@@ -78,11 +124,15 @@ type Inst struct {
 	Bytes uint8
 	// BypassL1 marks a volatile, coherent or cache-global load.
 	BypassL1 bool
+	// Commits marks an AsyncTensor that also closes its group, as machine code's does.
+	Commits bool
 	// Flops counts floating-point operations per lane: 2 for a fused multiply-add.
 	Flops uint16
-	// Work is, for Tensor, the multiply-adds of the whole warp in fp16 equivalents
-	// (int8 counts a half, tf32 two), and for AsyncWait the groups left in flight.
+	// Work is, for Tensor and AsyncTensor, the multiply-adds of the whole warp in fp16 equivalents
+	// (int8 counts a half, tf32 two). Other classes that use it say so.
 	Work uint32
+	// SharedBytes is, for AsyncTensor, the warp's part of the operands that come from shared memory.
+	SharedBytes uint32
 	// PC is the instruction's byte address. NewKernel fills it in.
 	PC uint32
 	// Reads includes the guard predicate and address registers.
@@ -116,8 +166,8 @@ var groups = [256]Group{
 	FP32: GroupFP32, FMA: GroupFP32, FP32MinMax: GroupFP32, FP16: GroupFP32,
 	FP64: GroupFP64, FP64Div: GroupFP64,
 	SFU: GroupSFU, FP32Div: GroupSFU, IntDiv: GroupSFU,
-	Tensor: GroupTensor,
-	Load:   GroupMemory, Store: GroupMemory, Atomic: GroupMemory, AsyncCopy: GroupMemory, Shuffle: GroupMemory, Param: GroupMemory,
+	Tensor: GroupTensor, AsyncTensor: GroupTensor,
+	Load: GroupMemory, Store: GroupMemory, Atomic: GroupMemory, AsyncCopy: GroupMemory, Shuffle: GroupMemory, Param: GroupMemory,
 }
 
 // Group returns the kind of work that the class does.
@@ -135,6 +185,7 @@ type Counts struct {
 	LoadSectors, StoreSectors int64
 	AtomicOps                 int64 // each atomic's lines and collisions
 	BankPasses                int64 // of the accesses to every space
+	CopyBytes                 int64 // that the copy engine is asked to move
 }
 
 // Add adds n times other to c.
@@ -150,6 +201,7 @@ func (c *Counts) Add(other *Counts, n int64) {
 	c.StoreSectors += n * other.StoreSectors
 	c.AtomicOps += n * other.AtomicOps
 	c.BankPasses += n * other.BankPasses
+	c.CopyBytes += n * other.CopyBytes
 }
 
 // ThreadInstructions returns the lanes that executed, over all groups.

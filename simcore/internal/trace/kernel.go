@@ -25,6 +25,9 @@ type Kernel struct {
 	index   []uint32
 	paths   map[pathKey]uint32
 
+	classes ClassSet // of the ops in its paths
+	async   bool     // it has an instruction of which Class.IsAsync holds
+
 	continuations map[continuationKey]continuation // the paths of templates
 
 	routes    [recentRoutes]route // of the warps that were added last
@@ -57,6 +60,7 @@ func (b *Builder) NewKernel(name string, code []Inst, lowering *Lowering) *Kerne
 	k.index = make([]uint32, len(code))
 	for i := range k.machine {
 		k.machine[i].PC = uint32(i) * InstructionBytes
+		k.async = k.async || code[i].Class.IsAsync()
 	}
 	return k
 }
@@ -65,7 +69,7 @@ func (b *Builder) NewKernel(name string, code []Inst, lowering *Lowering) *Kerne
 // and returns its index. It is for front ends that meet code as they go.
 func (k *Kernel) Append(inst Inst) int {
 	k.machine = append(k.machine, inst)
-	k.source = k.machine
+	k.source, k.async = k.machine, k.async || inst.Class.IsAsync()
 	k.index = append(k.index, 0)
 	return len(k.machine) - 1
 }
@@ -101,7 +105,7 @@ func (k *Kernel) lower(dst, steps []step) []step {
 		}
 		for machine := r.machine; machine < r.machineEnd; machine++ {
 			s := k.taken[k.from[machine]]
-			if class := k.machine[machine].Class; !class.accessesMemory() && class != Barrier {
+			if !k.machine[machine].Class.hasOperands() {
 				s.size, s.space = 0, NoSpace
 			}
 			s.inst = uint32(machine)

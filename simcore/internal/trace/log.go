@@ -111,6 +111,36 @@ func (l *Log) Barrier(inst int, active uint64, id, warps int, wait bool) {
 	l.mark(inst, NoSpace)
 }
 
+// record collects the words of an instruction whose header counts them in place of lines.
+type record struct {
+	log    *Log
+	inst   int
+	active uint64
+	space  Space
+	header int // its place in the log's words, or -1 while there is none
+}
+
+func (l *Log) beginRecord(inst int, active uint64, space Space) record {
+	l.Exec(inst, active)
+	return record{l, inst, active, space, -1}
+}
+
+// add appends words that belong together. If the header cannot count so many, the instruction is
+// issued again for the rest, as hardware does for each lane.
+func (r *record) add(words ...uint32) {
+	const mostWords = math.MaxUint8 - 1
+	l := r.log
+	if r.header >= 0 && Header(l.words[r.header]).Lines()+len(words) > mostWords {
+		*r = l.beginRecord(r.inst, r.active, r.space)
+	}
+	if r.header < 0 {
+		r.header, l.words = len(l.words), append(l.words, 0)
+		l.mark(r.inst, r.space)
+	}
+	l.words[r.header] += uint32(newHeader(0, 0, len(words), 0))
+	l.words = append(l.words, words...)
+}
+
 // clear empties a log that has been stored, and passes its needs on to the launch.
 func (l *Log) clear() {
 	t := &l.launch.builder.trace
@@ -157,6 +187,7 @@ type step struct {
 	size  uint8
 	lanes uint8
 	space Space
+	idle  bool // Class.IsAsync holds of it, and no lane executes it
 }
 
 // steps lists the instructions of a log that is in one piece, in the memory of an earlier list.

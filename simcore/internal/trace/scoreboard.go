@@ -56,7 +56,8 @@ func (s *scoreboard) resolve(inst *Inst, class Class) (waits uint64, post uint8)
 		s.groups = s.groups[1:]
 	}
 	s.live &^= waits
-	if len(inst.Writes) == 0 && class != AsyncCommit && class != Fence {
+	// Only a TensorWait waits for the accumulators of an AsyncTensor.
+	if len(inst.Writes) == 0 && class != AsyncCommit && class != Fence || inst.Class == AsyncTensor {
 		return waits, NoResult
 	}
 

@@ -34,8 +34,33 @@ func (s *blockSummary) addWarp(t *Trace, index int, w Warp) {
 		header := Header(stream[site.Skip])
 		stream = stream[site.Skip+1:]
 		s.signature.add(uint64(header))
-		s.addAccess(&t.Ops[site.Op], header, stream[:header.Lines()])
+		switch op, words := &t.Ops[site.Op], stream[:header.Lines()]; {
+		case op.Class == MBarrier:
+			for _, word := range words {
+				s.signature.add(uint64(word))
+			}
+		case op.Class.IsBulk():
+			s.addCopies(op.Class, words, t.Shape)
+		default:
+			s.addAccess(op, header, words)
+		}
 		stream = stream[header.Lines():]
+	}
+}
+
+func (s *blockSummary) addCopies(class Class, words []uint32, shape Shape) {
+	for c := range Copies(words) {
+		s.signature.add(uint64(c.Bytes)<<32 | uint64(c.MBarrier)<<8 ^ uint64(c.Ranks))
+		s.CopyBytes += int64(c.Bytes)
+		// Which block's banks take a copy to other ranks depends on this block's own rank.
+		if class != BulkPrefetch && (class != BulkLoad || c.Ranks == 0) {
+			s.BankPasses += shape.SharedPasses(c.Bytes)
+		}
+		if class == BulkStore || class == BulkReduce {
+			s.StoreSectors += c.Box.sectors()
+		} else {
+			s.LoadSectors += c.Box.sectors()
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ type Piece struct {
 	Motions       []Motion // one for each site
 	Stream, Words uint32   // where its words start in Trace.Stream, and how many there are
 
+	Async bool // it has an instruction of which Class.IsAsync holds
 	Trips int
 	Loop  int // its place in Template.Loops, counted from 1, or 0 if it cannot be cut short
 }

@@ -68,6 +68,12 @@ func (b *TemplateBuilder) Access(inst int, space Space, active, reaching uint64,
 	b.Log.PartialAccess(inst, space, active, reaching, addresses)
 }
 
+// Bulk is [Log.Bulk] for a copy that lies elsewhere in other blocks and trips.
+func (b *TemplateBuilder) Bulk(inst int, active uint64, c Copy, motion Motion) {
+	b.logged = append(b.logged, loggedMotion{uint32(len(b.Log.words)), motion})
+	b.Log.Bulk(inst, active, c)
+}
+
 // BeginLoop says that a loop may start here, just after a backward branch. It need not be ended.
 func (b *TemplateBuilder) BeginLoop() { b.drainLog(&b.straight) }
 
@@ -97,8 +103,12 @@ func (b *TemplateBuilder) drainLog(s *stretch) {
 		words := log.words[step.at:][:step.size]
 		s.words = append(s.words, words...)
 		if step.space != NoSpace && step.space != Shared {
-			i, _ := slices.BinarySearchFunc(b.logged, step.at, func(m loggedMotion, at uint32) int { return cmp.Compare(m.at, at) })
-			s.motions = append(s.motions, b.logged[i].Motion)
+			var motion Motion // none, unless one was given
+			i, given := slices.BinarySearchFunc(b.logged, step.at, func(m loggedMotion, at uint32) int { return cmp.Compare(m.at, at) })
+			if given {
+				motion = b.logged[i].Motion
+			}
+			s.motions = append(s.motions, motion)
 		}
 	}
 	log.clear()
@@ -121,7 +131,7 @@ func (b *TemplateBuilder) store(s *stretch, trips int) (barriers int) {
 	p.Sites = builder.sitesOf(p.Paths[0])
 
 	trip := blockSummary{signature: b.summary.signature}
-	trip.addSteps(k, s.steps)
+	trip.addSteps(k, s.steps, t.Shape)
 	trip.addWarp(t, warp, Warp{Path: p.Paths[0], Sites: p.Sites, Stream: p.Stream})
 	trip.signature.add(uint64(trips))
 	b.summary.signature = trip.signature
@@ -135,6 +145,7 @@ func (b *TemplateBuilder) store(s *stretch, trips int) (barriers int) {
 			}
 		}
 		at += int(step.size)
+		p.Async = p.Async || k.machine[step.inst].Class.IsAsync()
 	}
 	b.template.Warps[warp] = append(b.template.Warps[warp], p)
 	s.clear()
@@ -217,14 +228,16 @@ func (b *TemplateBuilder) matchLoops() {
 	plain := b.PlainBarriers()
 	for _, key := range order {
 		var lost []int
+		var async bool // other warps or blocks may count on each of its trips
 		for warp, loop := range members[key] {
+			async = async || loop != nil && b.template.Warps[warp][loop.piece].Async
 			if loop != nil && len(b.warps[warp].barriers) > 0 {
 				lost = append(lost, loop.barriers)
 			} else if len(b.warps[warp].barriers) > 0 {
 				lost = append(lost, 0)
 			}
 		}
-		if lost = slices.Compact(lost); len(lost) <= 1 && (plain || slices.Equal(lost, []int{0})) {
+		if lost = slices.Compact(lost); len(lost) <= 1 && !async && (plain || slices.Equal(lost, []int{0})) {
 			b.addLoop(members[key])
 		}
 	}

@@ -69,7 +69,8 @@ type Trace struct {
 // Geometry is what a front end says of a launch.
 type Geometry struct {
 	GridBlocks  int
-	Grid        [3]int // its extents; only templates need them
+	Grid        [3]int // its extents; only templates and clusters need them
+	Cluster     [3]int // the extents of a cluster, which divide the grid's; zeros for none
 	Threads     int    // per block
 	Registers   int    // per thread
 	SharedBytes int    // per block, static and dynamic
@@ -86,6 +87,8 @@ type Launch struct {
 	WarpsPerBlock int
 	Barriers      int // named barriers used
 	Total         Counts
+	// Classes holds those that its kernel executes, in this or any other launch.
+	Classes ClassSet
 	// Kinds is the number of kinds of block; see [Trace.BlockKind].
 	Kinds int
 	// Copied is what the host has written to the device since the launch before, in order.

@@ -115,7 +115,7 @@ func (b *Builder) routeOf(k *Kernel, log *Log) *route {
 		layout: layout{words: r.layout.words[:0], headers: r.layout.headers[:0]},
 	}
 	steps, starts := b.machineSteps(k, log), b.findOperands(log)
-	r.counts.addSteps(k, steps)
+	r.counts.addSteps(k, steps, b.trace.Shape)
 	b.key = b.key[:0]
 	for _, s := range steps {
 		b.key = binary.LittleEndian.AppendUint32(b.key, s.pathWord())
@@ -144,23 +144,29 @@ func sameBytes[T run | mark](a, b []T) bool {
 // log.words. The result is valid until the next call.
 func (b *Builder) machineSteps(k *Kernel, log *Log) []step {
 	log.unspill()
-	if b.source = log.steps(b.source); k.regions == nil {
-		return b.source
+	b.source = log.steps(b.source)
+	steps := b.source
+	if k.regions != nil {
+		b.lowered = k.lower(b.lowered[:0], b.source)
+		steps = b.lowered
 	}
-	b.lowered = k.lower(b.lowered[:0], b.source)
-	return b.lowered
+	for i := 0; k.async && i < len(steps); i++ {
+		steps[i].idle = steps[i].lanes == 0 && steps[i].size == 0 && k.machine[steps[i].inst].Class.IsAsync()
+	}
+	return steps
 }
 
 // addSteps counts machine instructions, but not what their operands tell.
-func (c *Counts) addSteps(k *Kernel, steps []step) {
+func (c *Counts) addSteps(k *Kernel, steps []step, shape Shape) {
 	c.Instructions += int64(len(steps))
 	for _, s := range steps {
 		inst, lanes := &k.machine[s.inst], int64(s.lanes)
 		c.Lanes[inst.Class.Group()] += lanes
 		c.Operands += lanes * int64(len(inst.Reads)+len(inst.Writes))
 		c.Flops += lanes * int64(inst.Flops)
-		if inst.Class == Tensor && lanes > 0 {
+		if inst.Class.Group() == GroupTensor && lanes > 0 {
 			c.TensorWork += int64(inst.Work)
+			c.BankPasses += shape.SharedPasses(inst.SharedBytes)
 		}
 	}
 }
@@ -169,6 +175,9 @@ func (c *Counts) addSteps(k *Kernel, steps []step) {
 func (s step) pathWord() uint32 {
 	if s.size > 0 {
 		return s.inst<<4 | 8 | uint32(s.space)
+	}
+	if s.idle {
+		return s.inst<<4 | 1
 	}
 	return s.inst << 4
 }
@@ -190,9 +199,10 @@ func (b *Builder) extendPath(k *Kernel, steps []step) uint32 {
 	for _, s := range steps {
 		inst := &k.machine[s.inst]
 		op := Op{Class: inst.Class, Space: s.space, Inst: b.internInst(k, s.inst), CodeLine: b.codeLine(k, inst.PC)}
-		if s.size == 0 && (op.Class.accessesMemory() || op.Class == Barrier) {
+		if s.size == 0 && op.Class.hasOperands() || s.idle {
 			op.Class = Nop // no lane took part
 		}
+		k.classes |= 1 << op.Class
 		op.Jump = board.nextPC != 0 && (inst.PC <= board.nextPC-InstructionBytes || inst.PC > board.nextPC)
 		op.Waits, op.Post = board.resolve(inst, op.Class)
 		if op.Waits>>board.posted&1 != 0 {
