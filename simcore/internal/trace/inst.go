@@ -137,6 +137,9 @@ type Inst struct {
 	PC uint32
 	// Reads includes the guard predicate and address registers.
 	Reads, Writes []Reg
+	// Sources holds the general registers that machine code's arithmetic reads, by operand
+	// position. It is empty where registers are not the assembler's, as in lowered code.
+	Sources Sources
 
 	// File and Line give the source line if the kernel has line information,
 	// and otherwise the instruction's own place. Text is the instruction as written.
