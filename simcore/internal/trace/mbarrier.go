@@ -27,6 +27,8 @@ const (
 	// ArriveAfterCopies makes Value arrivals once the warp's AsyncCopy instructions so far are done.
 	// With a Value of 0 it only keeps the phase from completing until then.
 	ArriveAfterCopies
+	// AwaitOwnPhase has the warp wait for the end of the phase in which it last arrived at the mbarrier.
+	AwaitOwnPhase
 )
 
 // A signal's word has these fields, from the lowest bit. A value that does not fit follows in a word of its own.
@@ -39,7 +41,7 @@ const (
 )
 
 // MBarrier records an instruction of that class, with the signals of its lanes in their order.
-// A poll that fails has none: only the one that ends a wait has AwaitPhase.
+// A poll that fails has none: only the one that ends a wait awaits a phase.
 func (l *Log) MBarrier(inst int, active uint64, signals ...Signal) {
 	var storage [2 * MaxWarpSize]Signal
 	merged := storage[:0]
