@@ -3,7 +3,6 @@ package workload
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,7 +68,7 @@ func (r *run) importTraces(ctx context.Context) error {
 	}
 	for _, f := range r.traces {
 		importer.HostWrote(f.copies)
-		if err := f.stream(func(text io.Reader) error { return importer.Read(ctx, f.Path, text) }); err != nil {
+		if err := importer.Read(ctx, f.Path, f.stream); err != nil {
 			return err
 		}
 	}

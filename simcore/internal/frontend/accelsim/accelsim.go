@@ -1,4 +1,4 @@
-// Package accelsim reads the SASS traces of Accel-Sim's tracer, versions up to 5, plain or xz.
+// Package accelsim reads the SASS traces of Accel-Sim's tracer, versions up to 6: plain, xz or .tracez.
 //
 // The text is streamed: only the block being read is held, and that in the trace's compact form.
 // A trace is machine code already, so it is never lowered.
@@ -78,15 +78,29 @@ type file struct {
 	*Importer
 	*scanner
 	header
-	kernel    *kernel
-	launch    *trace.LaunchBuilder
-	logs      []*trace.Log
-	addresses [warpSize]uint64
-	key       []byte
+	fields
+	warpState
+	kernel   *kernel
+	launch   *trace.LaunchBuilder
+	logs     []*trace.Log
+	clusters clusters
+	signals  []trace.Signal
+	key      []byte
 }
 
-// Read adds the trace in r, whose name is for messages. Unknown opcodes wait for [Importer.Finish].
-func (im *Importer) Read(ctx context.Context, name string, r io.Reader) error {
+// A Source hands a file's bytes to use, from the first, each time that it is called.
+type Source func(use func(io.Reader) error) error
+
+// Read adds the trace of the file with that name. Unknown opcodes wait for [Importer.Finish].
+func (im *Importer) Read(ctx context.Context, name string, source Source) error {
+	read := func(text io.Reader) error { return im.readText(ctx, name, text) }
+	if strings.HasSuffix(strings.ToLower(name), ".tracez") {
+		return readTracez(input.Pos{File: name}, source, read)
+	}
+	return source(read)
+}
+
+func (im *Importer) readText(ctx context.Context, name string, r io.Reader) error {
 	s, err := newScanner(name, r)
 	if err != nil {
 		return err
@@ -136,6 +150,7 @@ func (f *file) body(ctx context.Context) error {
 	if len(seen) == 0 {
 		f.fail("the trace holds no thread block")
 	}
+	f.finishClusters()
 	return f.err
 }
 
@@ -150,6 +165,9 @@ func (f *file) threadBlock(ctx context.Context, seen map[int]uint64) {
 	}
 	seen[index/64] |= 1 << (index % 64)
 	for f.next() && string(f.rest) != "#END_TB" {
+		if f.clusterLine() {
+			continue
+		}
 		if !f.keyed("warp") {
 			f.expected(`"warp =" or #END_TB`, f.rest)
 		}
@@ -171,6 +189,8 @@ func (f *file) threadBlock(ctx context.Context, seen map[int]uint64) {
 }
 
 func (f *file) warp(ctx context.Context, log *trace.Log, count int) {
+	f.warpState = warpState{}
+	defer f.polling.end(log)
 	for i := range count {
 		if !f.next() || f.rest[0] == '#' || f.rest[0] == 'w' {
 			f.fail("the warp is cut off after %d of its %d instructions", i, count)
@@ -206,17 +226,20 @@ func (f *file) admit(ctx context.Context) {
 	}
 }
 
-func (im *Importer) unitOf(mnemonic string, at input.Pos) Unit {
-	if unit, ok := im.Opcodes[mnemonic]; ok {
-		im.Builder.Note(fmt.Sprintf("%s is timed on the unit that the manifest maps it to", mnemonic))
+func (f *file) unitOf(s *sass) Unit {
+	if unit, ok := f.Opcodes[s.mnemonic]; ok {
+		f.Builder.Note(fmt.Sprintf("%s is timed on the unit that the manifest maps it to", s.mnemonic))
 		return unit
 	}
-	unit, ok := knownOpcodes()[mnemonic]
-	if _, listed := im.unknown[mnemonic]; !ok && !listed {
-		im.unknown[mnemonic] = at
+	if class, ok := s.asyncClass(); ok && s.extended {
+		return Unit{class: class}
+	}
+	unit, ok := knownOpcodes()[s.mnemonic]
+	if _, listed := f.unknown[s.mnemonic]; !ok && !listed {
+		f.unknown[s.mnemonic] = f.Pos
 	}
 	if unit.unmodelled {
-		im.Builder.Note(fmt.Sprintf("%s is not modelled: it takes an issue slot and nothing else", mnemonic))
+		f.Builder.Note(fmt.Sprintf("%s takes an issue slot and nothing else, as only a trace of version 6 has its operands", s.mnemonic))
 	}
 	return unit
 }

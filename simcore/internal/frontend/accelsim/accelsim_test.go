@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"math/bits"
 	"os"
 	"slices"
@@ -35,7 +36,12 @@ func newImporter() *Importer {
 }
 
 func (im *Importer) trace(ctx context.Context, text string) (*trace.Trace, error) {
-	if err := errors.Join(im.Read(ctx, "k.traceg", strings.NewReader(text)), im.Finish()); err != nil {
+	return im.traceOf(ctx, "k.traceg", text)
+}
+
+func (im *Importer) traceOf(ctx context.Context, name, content string) (*trace.Trace, error) {
+	source := func(use func(io.Reader) error) error { return use(strings.NewReader(content)) }
+	if err := errors.Join(im.Read(ctx, name, source), im.Finish()); err != nil {
 		return nil, err
 	}
 	return im.Builder.Finish()
@@ -151,6 +157,8 @@ func TestSpellingsOfOneAccess(t *testing.T) {
 		"list":         oneWarp("3", load+"0 0x1080 0x1040 0x1000"),
 		"deltas":       oneWarp("4", load+"2 0x1080 -64 -64"),
 		"immediate":    oneWarp("4", load+"2 0x1080 -64 -64 16"),
+		"version 6":    oneWarp("6", load+"1 0x1080 -64 18446744073709551615 0 NoVal"),
+		"values":       oneWarp("6", load+"1 0x1080 -64 0 0 Val 1 0000000a 32"+strings.Repeat(" 0000ffff", 32)),
 		"version 1.2":  oneWarp("1.2", "0 0 0 0 "+load+"1 0x1080 -64"),
 		"line numbers": oneWarp("4\n-enable lineinfo = 1", "17 "+load+"1 0x1080 -64"),
 		"Windows":      "\ufeff" + strings.ReplaceAll(strided, "\n", "\r\n"),
@@ -194,6 +202,11 @@ func TestDependencies(t *testing.T) {
 		{"1 R2 F2F.F32.F64 1 R6 0", "1 R8 MOV 1 R3 0", false},
 		{"1 R4 LDSM.16.M88.4 1 R2 2 1 0x0 16", "1 R20 HMMA.16816.F32 3 R12 R6 R20 0", true},
 		{"1 R20 HMMA.16816.F32 3 R12 R6 R20 0", "1 R8 MOV 1 R23 0", true},
+		{"1 UR4 ULDC.64 0 0", "1 R2 MOV 1 UR5 0", true},
+		{"1 UR4 UMOV 0 0", "1 R2 MOV 1 R4 0", false},
+		{"1 UR63 UIADD3 0 0", "1 R2 MOV 1 UR63 0", false},
+		{"1 P0 ISETP.GE 1 R1 0", "0 BRA 1 P0 0", true},
+		{"1 P0 DSETP.GE 1 R2 0", "0 BRA 2 P1 UP0 0", false},
 		{"0 LDGDEPBAR 0 0", "0 DEPBAR.LE 0 0 0", true},
 		{"0 LDGDEPBAR 0 0", "0 DEPBAR.LE 0 0 1", false},
 	} {
@@ -232,7 +245,7 @@ func TestMistakes(t *testing.T) {
 	good := oneWarp("5", load+"1 0x1080 4 0")
 	packed := compressed(t, good)
 	for want, text := range map[string]string{
-		"k.traceg:6: tracer version 6":         oneWarp("6"),
+		"k.traceg:6: tracer version 7":         oneWarp("7"),
 		"no Accel-Sim trace":                   "hello",
 		"k.traceg:12: the line ends where":     oneWarp("5", load+"2 0x1080 4"),
 		"k.traceg:12: expected a register":     oneWarp("5", "0000 ffffffff 1 X MOV 0 0"),
@@ -258,6 +271,8 @@ func FuzzRead(f *testing.F) {
 		"0000 ffffffff 0 ST.E.64 2 R2 R4 8 1 0x7f0000fffbd0 0 0", "0010 0000ffff 0 BAR.SYNC 0 0 0",
 		"0020 ffffffff 1 R4 LDSM.16.M88.4 1 R2 2 1 0x0 16 0", "0030 ffffffff 1 R8 HMMA.16816.F32 3 R4 R6 R8 0 0",
 		"0040 ffffffff 0 ATOMG.E.ADD 3 R1 R2 R4 4 1 0x100 0 0", "0050 ffffffff 0 DEPBAR.LE 0 0 1", "0060 ffffffff 1 R2 F2F.F64.F32 1 R6 0 0"))
+	f.Add(inCluster(initLine, loadLine, waitLine, gmmaLine, "0050 00000003 0 STAS 2 R2 R4 4 1 0x40800000500 4 0 0 NoVal",
+		"0060 ffffffff 1 R7 BAR.SYNC 1 R7 0 0 0 Val 1 400003 1 400003", "0070 ffffffff 0 ST.E 2 R2 R4 4 1 0x7f0100000400 4 0 0"))
 	f.Fuzz(func(t *testing.T, text string) {
 		_, listErr := ParseList("kernelslist.g", []byte(text))
 		_, err := newImporter().trace(t.Context(), text)

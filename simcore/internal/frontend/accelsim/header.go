@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	newestVersion = 5
+	newestVersion = 6
 	// windowBytes is the size of the shared and the local window in the generic address space.
 	windowBytes = 16 << 20
 )
@@ -21,6 +21,9 @@ type header struct {
 	sharedBase, localBase uint64
 	version               float64
 	lineInfo              bool
+	// extended says that lines have the fields of version 6. A tracer that knows them also writes them
+	// as version 5, if it records no values; its blocks' cluster lines give that away.
+	extended bool
 }
 
 // readHeader reads the lines "-key = value", and stops on the first line after them.
@@ -53,6 +56,7 @@ func readHeader(s *scanner) header {
 			}
 		}
 	}
+	h.extended = h.version >= 6
 	if h.blocks() == 0 || h.threads() == 0 {
 		s.fail(`this is no Accel-Sim trace: its header lacks "-grid dim" or "-block dim"`)
 	} else if h.threads() > 1024 {
@@ -64,6 +68,11 @@ func readHeader(s *scanner) header {
 func (h *header) blocks() int  { return h.grid[0] * h.grid[1] * h.grid[2] }
 func (h *header) threads() int { return h.block[0] * h.block[1] * h.block[2] }
 
+// hasClusterWindow reports whether the shared window is as Hopper's, which holds a whole cluster's blocks and starts at a multiple of 4 GiB.
+func (h *header) hasClusterWindow() bool {
+	return h.extended && h.sharedBase != 0 && uint32(h.sharedBase) == 0
+}
+
 // spaceOf tells where a generic address points.
 func (h *header) spaceOf(address uint64) trace.Space {
 	switch {
@@ -71,6 +80,8 @@ func (h *header) spaceOf(address uint64) trace.Space {
 		return trace.Shared
 	case h.localBase != 0 && address-h.localBase < windowBytes:
 		return trace.Local
+	case h.hasClusterWindow() && address-h.sharedBase < trace.MaxClusterBlocks*windowBytes:
+		return trace.Shared
 	}
 	return trace.Global
 }

@@ -3,9 +3,7 @@ package accelsim
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"math/bits"
-	"strconv"
 	"strings"
 
 	"github.com/smfarm/smfarm/simcore/internal/trace"
@@ -25,92 +23,93 @@ type kernel struct {
 	local   map[uint64]uint64   // a chunk of local memory to its dense number
 }
 
+// decoded is a distinct instruction.
 type decoded struct {
 	Unit
-	index int
-	rows  int // lanes whose address counts, if not all
+	index  int
+	marker string // REPLAY_START or REPLAY_END, which are no instructions
+	rows   int    // lanes whose address counts, if not all
+
+	steps     []mbarrierStep // of an MBarrier
+	mapped    bool           // a copy has a tensor map
+	laneBytes uint32         // of a copy from registers
+
+	// Of a Barrier.
+	registers                                      int
+	numberInRegister, countInRegister, onlyArrives bool
+}
+
+// warpState is what the reading of a warp's instruction needs to know of those before it.
+type warpState struct {
+	polling         polling
+	inSpinLoop      bool
+	afterBulkCommit bool
+	atClusterWait   bool // it has arrived at the cluster's barrier, and not yet waited
 }
 
 // instruction records the instruction on the scanner's line.
 func (f *file) instruction(log *trace.Log) {
-	if f.version < 3 {
-		for range 4 {
-			f.count("a block or warp number", math.MaxInt32)
-		}
-	}
-	line := 0
-	if f.lineInfo {
-		line = f.count("a line number", math.MaxInt32)
-	}
-	pc, mask := f.hex("a pc"), f.hex("a lane mask")
-	if mask > math.MaxUint32 {
-		f.fail("the mask %x has more than 32 lanes", mask)
+	if f.readLine(); f.err != nil {
 		return
 	}
-	text := f.rest
-	for range f.count("the number of destinations", maxOperands) + 1 {
-		f.field()
+	f.key = append(binary.LittleEndian.AppendUint64(f.key[:0], f.pc), f.text...)
+	if f.afterBulkCommit && bytes.Contains(f.text, []byte(" DEPBAR")) {
+		f.key = append(f.key, 0)
 	}
-	for range f.count("the number of sources", maxOperands) {
-		f.field()
-	}
-	width := f.count("the access width", 1<<16)
-	text = bytes.TrimSpace(text[:len(text)-len(f.rest)])
-	if width > 0 {
-		f.readAddresses(mask)
-	}
-	var immediate int64
-	if len(f.rest) > 0 {
-		immediate = f.signed("an immediate")
-	}
-	if len(f.rest) > 0 {
-		f.expected("the end of the line", f.rest)
-	}
-	if f.err != nil {
-		return
-	}
-
-	f.key = append(binary.LittleEndian.AppendUint64(f.key[:0], pc), text...)
 	d := f.kernel.decoded[string(f.key)]
 	if d == nil {
-		d = f.decode(text, pc, line, immediate)
+		if d = f.decode(); f.err != nil {
+			return
+		}
 		f.kernel.decoded[string(f.key)] = d
 	}
 	switch {
-	case d.class == trace.Barrier && mask != 0:
-		log.Barrier(d.index, mask, 0, 0, true)
-	case d.accessesMemory() && mask != 0:
-		if width == 0 {
-			f.addresses = [warpSize]uint64{} // not recorded, as for textures: a hit after the first
-		}
-		log.Access(d.index, f.place(d, mask), mask, f.addresses[:])
+	case d.marker != "":
+		f.inSpinLoop = d.marker == "REPLAY_START"
+	case f.mask == 0 || int(d.class) < trace.TableClasses:
+		f.polling.exec(log, d.index, f.mask)
+	case d.class == trace.MBarrier && f.width == 0:
+		f.fail("the mbarrier has no address")
+	case d.class == trace.MBarrier:
+		f.polling.mbarrier(log, d.index, f.mask, f.mbarrierSignals(d, f.mask))
 	default:
-		log.Exec(d.index, mask)
+		f.polling.end(log)
+		f.record(log, d, f.mask)
 	}
 }
 
-func (f *file) readAddresses(mask uint64) {
-	const listed, strided = 0, 1 // and 2 gives the step from each lane to the next
-	mode := f.count("the address mode", 2)
-	var address uint64
-	var step int64
-	if mode != listed {
-		address = f.hex("a base address")
-	}
-	if mode == strided {
-		step = f.signed("a stride")
-	}
-	for m := mask; m != 0; m &= m - 1 {
-		switch {
-		case mode == listed:
-			address = f.hex("an address")
-		case m == mask:
-		case mode == strided:
-			address += uint64(step)
-		default:
-			address += uint64(f.signed("an address delta"))
+// record records an instruction that some lanes execute, and that reaches beyond their registers.
+func (f *file) record(log *trace.Log, d *decoded, mask uint64) {
+	switch {
+	case d.accessesMemory():
+		if f.width == 0 {
+			f.addresses = [warpSize]uint64{} // not recorded, as for textures: a hit after the first
 		}
-		f.addresses[bits.TrailingZeros64(m)] = address
+		if f.inSpinLoop {
+			f.Builder.MarkOrderDependent()
+		}
+		log.Access(d.index, f.place(d, mask), mask, f.addresses[:])
+	case d.class == trace.Barrier && f.extended:
+		f.namedBarrier(log, d, mask)
+	case d.class == trace.Barrier:
+		log.Barrier(d.index, mask, 0, 0, true)
+	case d.laneBytes != 0:
+		log.Bulk(d.index, mask, f.asyncStores(d, mask)...)
+	case d.class.IsBulk():
+		log.Bulk(d.index, mask, f.copies(d)...)
+	case d.class == trace.ClusterArrive || d.class == trace.ClusterWait:
+		// A warp that gets there in divergent parts counts once.
+		arrives := d.class == trace.ClusterArrive
+		if arrives == f.atClusterWait {
+			mask = 0
+		}
+		f.atClusterWait = arrives
+		log.Exec(d.index, mask)
+	case d.class == trace.BulkCommit || d.class == trace.AsyncCommit:
+		f.afterBulkCommit = d.class == trace.BulkCommit
+		log.Exec(d.index, mask)
+	default:
+		log.Exec(d.index, mask)
 	}
 }
 
@@ -118,13 +117,16 @@ func (f *file) readAddresses(mask uint64) {
 func (f *file) place(d *decoded, mask uint64) trace.Space {
 	space := d.space
 	if space == trace.NoSpace {
-		space = f.spaceOf(f.addresses[bits.TrailingZeros64(mask)])
+		if space = f.spaceOf(f.addresses[bits.TrailingZeros64(mask)]); space == trace.Shared && f.hasClusterWindow() {
+			return f.placeShared(mask)
+		}
 	}
 	for lane := d.rows; d.rows > 0 && lane < warpSize; lane++ {
 		f.addresses[lane] = f.addresses[lane%d.rows]
 	}
-	if space != trace.Local && space != trace.Shared && !f.pages.translate(&f.addresses, mask, space) {
-		f.fail("the traces touch more than the limit of %d GiB of memory", trace.AddressSpace>>30)
+	if space != trace.Local && space != trace.Shared {
+		f.pages.translate(&f.addresses, mask, space)
+		f.admitPages()
 	}
 	// A stack lies near the top of its window, so offsets are packed in the order of first use.
 	for m := mask; space == trace.Local && m != 0; m &= m - 1 {
@@ -140,46 +142,62 @@ func (f *file) place(d *decoded, mask uint64) trace.Space {
 	return space
 }
 
-// decode adds an instruction that is met for the first time to the kernel.
-func (f *file) decode(text []byte, pc uint64, line int, immediate int64) *decoded {
-	fields := scanner{Pos: f.Pos, rest: text}
-	var s sass
+// decode adds the line's instruction, which is met for the first time, to the kernel.
+func (f *file) decode() *decoded {
+	s, text := f.parseText()
+	if f.err != nil {
+		return nil
+	}
+	if s.extended && (s.mnemonic == "REPLAY_START" || s.mnemonic == "REPLAY_END") {
+		return &decoded{marker: s.mnemonic}
+	}
+	d := &decoded{Unit: f.unitOf(&s), rows: 8 * s.matrices(), mapped: strings.HasPrefix(s.mnemonic, "UTMA")}
+	switch {
+	case d.class == trace.Barrier:
+		d.registers, d.onlyArrives = len(s.writes)+len(s.reads), s.has("ARV")
+		d.numberInRegister, d.countInRegister = generalFirst(s.writes) > 0, generalFirst(s.reads) > 0
+	case d.class == trace.MBarrier:
+		if d.steps = s.mbarrierSteps(); d.steps == nil {
+			f.fail("%.60s is no operation on an mbarrier that smfarm knows", text)
+		}
+	case d.class == trace.BulkToPeer && !strings.HasPrefix(s.mnemonic, "UBLK"):
+		d.laneBytes = uint32(s.accessBytes())
+	}
+	inst := s.inst(d.Unit)
+	inst.PC, inst.Text = uint32(f.pc), text
+	inst.File, inst.Line = f.File, f.Line
+	if f.lineInfo {
+		inst.File, inst.Line = f.name, f.sourceLine
+	}
+	f.codeBytes += bytesPerInst + 2*int64(len(text))
+	d.class, d.index = inst.Class, f.kernel.Append(inst)
+	return d
+}
+
+// parseText takes the line's instruction apart, and returns it also as a listing would show it.
+func (f *file) parseText() (s sass, text string) {
+	fields := scanner{Pos: f.Pos, rest: f.text}
+	s = sass{width: f.width, immediate: f.immediates[0], extended: f.extended, afterBulkCommit: f.afterBulkCommit}
 	var names []string
 	operands := func() (list []operand) {
 		for range fields.count("the number of registers", maxOperands) {
 			name := fields.field()
-			n, err := strconv.ParseUint(strings.TrimPrefix(string(name), "R"), 10, 8)
-			if err != nil {
-				fields.expected("a register from R0 to R255", name)
+			o, ok := parseOperand(string(name))
+			if !ok {
+				fields.expected("a register such as R0, UR4 or P0", name)
 			}
-			list, names = append(list, operand{int(n), 1}), append(names, string(name))
+			list, names = append(list, o), append(names, string(name))
 		}
 		return list
 	}
 	s.writes = operands()
-	opcode := string(fields.field())
+	opcode := fields.field()
 	s.reads = operands()
-	s.width = int(fields.signed("the access width"))
-	parts := strings.Split(strings.ToUpper(opcode), ".")
-	s.mnemonic, s.modifiers = parts[0], strings.Split(opcode, ".")[1:]
-	if s.mnemonic == "" {
-		fields.expected("an opcode", []byte(opcode))
+	s.commits = f.extended && isGroupProduct(opcode) && string(fields.field()) == "1"
+	parts := strings.Split(string(opcode), ".")
+	if s.mnemonic, s.modifiers = strings.ToUpper(parts[0]), parts[1:]; s.mnemonic == "" {
+		fields.expected("an opcode", opcode)
 	}
-	if f.err = fields.err; f.err != nil {
-		return &decoded{Unit: units["nop"]}
-	}
-
-	unit := f.unitOf(s.mnemonic, f.Pos)
-	inst := s.inst(unit)
-	unit.class = inst.Class
-	inst.PC, inst.Text = uint32(pc), strings.TrimSpace(opcode+" "+strings.Join(names, ", "))
-	inst.File, inst.Line = f.File, f.Line
-	if f.lineInfo {
-		inst.File, inst.Line = f.name, line
-	}
-	if unit.class == trace.AsyncWait {
-		inst.Work = uint32(min(max(immediate, 0), math.MaxUint8))
-	}
-	f.codeBytes += bytesPerInst + 2*int64(len(text))
-	return &decoded{Unit: unit, index: f.kernel.Append(inst), rows: 8 * s.matrices()}
+	f.err = fields.err
+	return s, strings.TrimSpace(string(opcode) + " " + strings.Join(names, ", "))
 }

@@ -1,6 +1,7 @@
 package accelsim
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,8 +11,39 @@ import (
 
 const zeroRegister = 255
 
+// registerFile is a kind of register. Its last one is constant, and carries no dependency.
+type registerFile struct {
+	prefix      string
+	first, last int // as the trace numbers them
+}
+
+var registerFiles = []registerFile{{"R", 0, zeroRegister}, {"UR", 256, 256 + 63}, {"P", 320, 320 + 7}, {"UP", 328, 328 + 7}}
+
 // operand is a register as a trace names it, and how many in a row it really is.
-type operand struct{ first, count int }
+type operand struct {
+	file         *registerFile
+	first, count int
+}
+
+func parseOperand(name string) (o operand, ok bool) {
+	for i, file := range registerFiles {
+		if digits, found := strings.CutPrefix(name, file.prefix); found {
+			n, err := strconv.ParseUint(digits, 10, 8)
+			// Some tracers give every constant register the number of RZ.
+			return operand{&registerFiles[i], min(file.first+int(n), file.last), 1}, err == nil
+		}
+	}
+	return operand{file: &registerFiles[0]}, false
+}
+
+// generalFirst moves the general registers to the front of a list, and returns their number.
+func generalFirst(operands []operand) (count int) {
+	slices.SortStableFunc(operands, func(a, b operand) int { return min(a.file.first, 1) - min(b.file.first, 1) })
+	for count < len(operands) && operands[count].file.first == 0 {
+		count++
+	}
+	return count
+}
 
 // sass is an instruction as written. A trace leaves much unsaid, which inst works out from the opcode.
 type sass struct {
@@ -19,7 +51,14 @@ type sass struct {
 	modifiers     []string
 	writes, reads []operand
 	width         int // bytes per lane as the tracer guessed them; 0 if no addresses follow
+	immediate     int64
+
+	extended        bool // as in the header
+	commits         bool // a wgmma closes its group
+	afterBulkCommit bool // the warp's latest group of copies is of bulk copies
 }
+
+func (s *sass) immediateUpTo(most int64) uint32 { return uint32(min(max(s.immediate, 0), most)) }
 
 func (s *sass) has(modifier string) bool { return slices.Contains(s.modifiers, modifier) }
 
@@ -37,6 +76,10 @@ func (s *sass) inst(unit Unit) trace.Inst {
 	}
 	inst := trace.Inst{Class: unit.class, Flops: flopsPerLane[strings.TrimSuffix(strings.TrimSuffix(s.mnemonic, "32I"), "_")]}
 	switch {
+	case unit.class.IsAsync():
+		s.describeAsync(&inst)
+	case unit.class == trace.AsyncWait:
+		inst.Work = s.immediateUpTo(math.MaxUint8)
 	case unit.accessesMemory():
 		s.widenAccess(&inst)
 	case unit.class == trace.Tensor:
@@ -46,6 +89,8 @@ func (s *sass) inst(unit Unit) trace.Inst {
 		widen(s.reads, 2)
 	case unit.class == trace.Convert:
 		s.widenConversion()
+	case unit.class == trace.Barrier && s.extended:
+		s.writes, s.reads = nil, append(s.writes, s.reads...) // the tracer takes any first operand for a destination
 	case unit.class == trace.Barrier && s.has("ARV"):
 		inst.Class = trace.Nop // it does not wait, and the trace does not say who waits for it
 	case s.has("WIDE"):
@@ -58,14 +103,18 @@ func (s *sass) inst(unit Unit) trace.Inst {
 	return inst
 }
 
-func (s *sass) widenAccess(inst *trace.Inst) {
-	size := min(max(s.width, 4), 32)
+// accessBytes returns the size of one lane's access.
+func (s *sass) accessBytes() int {
 	for _, m := range s.modifiers {
 		if bits, _ := strconv.Atoi(strings.TrimLeft(m, "USF")); slices.Contains([]int{8, 16, 32, 64, 128, 256}, bits) {
-			size = bits / 8
-			break
+			return bits / 8
 		}
 	}
+	return min(max(s.width, 4), 32)
+}
+
+func (s *sass) widenAccess(inst *trace.Inst) {
+	size := s.accessBytes()
 	words := (size + 3) / 4
 	if matrices := s.matrices(); matrices > 0 {
 		size, words = 16, matrices
@@ -73,19 +122,20 @@ func (s *sass) widenAccess(inst *trace.Inst) {
 	inst.Bytes = uint8(size)
 	inst.BypassL1 = s.has("BYPASS") || s.has("STRONG") && s.has("GPU")
 	widen(s.writes, words)
-	if len(s.reads) == 0 {
+	general := s.reads[:generalFirst(s.reads)]
+	if len(general) == 0 {
 		return
 	}
 	address := 0
 	switch inst.Class {
 	case trace.AsyncCopy:
-		address = len(s.reads) - 1 // the shared address comes first
+		address = len(general) - 1 // the shared address comes first
 	case trace.Store, trace.Atomic:
-		widen(s.reads[1:], words)
+		widen(general[1:], words)
 	default:
 	}
 	if s.has("E") {
-		s.reads[address].count = 2
+		general[address].count = 2
 	}
 }
 
@@ -179,15 +229,17 @@ func (s *sass) widenMatrices(inst *trace.Inst) {
 }
 
 func widen(operands []operand, count int) {
-	for i := range operands {
-		operands[i].count = max(count, 1)
+	for i, o := range operands {
+		if !strings.HasSuffix(o.file.prefix, "P") {
+			operands[i].count = max(count, 1)
+		}
 	}
 }
 
 func registers(operands []operand) []trace.Reg {
 	var regs []trace.Reg
 	for _, o := range operands {
-		for r := o.first; r < min(o.first+o.count, zeroRegister); r++ {
+		for r := o.first; r < min(o.first+o.count, o.file.last); r++ {
 			regs = append(regs, trace.Reg(r))
 		}
 	}

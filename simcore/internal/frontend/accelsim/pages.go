@@ -22,8 +22,8 @@ type page struct {
 	constant bool // constant memory has addresses of its own
 }
 
-// translate rewrites the addresses of the lanes in mask, and reports whether there was room.
-func (t *pageTable) translate(addresses *[warpSize]uint64, mask uint64, space trace.Space) bool {
+// translate rewrites the addresses of the lanes in mask.
+func (t *pageTable) translate(addresses *[warpSize]uint64, mask uint64, space trace.Space) {
 	var start uint64
 	previous := page{number: 1 << 63}
 	for ; mask != 0; mask &= mask - 1 {
@@ -33,7 +33,13 @@ func (t *pageTable) translate(addresses *[warpSize]uint64, mask uint64, space tr
 		}
 		*address = start + *address%pageBytes
 	}
-	return len(t.placed) <= mostPages
+}
+
+// admitPages fails if the trace's address space has no room for all the pages placed.
+func (f *file) admitPages() {
+	if len(f.pages.placed) > mostPages {
+		f.fail("the traces touch more than the limit of %d GiB of memory", trace.AddressSpace>>30)
+	}
 }
 
 // place returns where a page starts in the trace.

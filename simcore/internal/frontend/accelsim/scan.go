@@ -12,7 +12,10 @@ import (
 	"github.com/smfarm/smfarm/internal/input"
 )
 
-const maxLineBytes = 1 << 20
+const (
+	maxLineBytes = 8 << 20 // a bulk copy lists the address of every element
+	damaged      = "the file is cut off or damaged: %w"
+)
 
 // scanner reads a trace a line and a field at a time, without allocating. The first mistake
 // sticks, and ends the input.
@@ -34,7 +37,7 @@ func newScanner(file string, r io.Reader) (*scanner, error) {
 			return nil, s.Wrap(err)
 		}
 	case "\x28\xb5\x2f\xfd":
-		return nil, s.Errorf("zstd (.tracez) traces are not supported; write plain or xz traces")
+		return nil, s.Errorf("a trace is plain text, xz or a .tracez; unpack this one with zstd")
 	}
 	s.lines = bufio.NewScanner(r)
 	s.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
@@ -62,7 +65,7 @@ func (s *scanner) next() bool {
 	if err := s.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 		s.fail("the next line passes the limit of %d bytes: this is no trace", maxLineBytes)
 	} else if err != nil {
-		s.fail("the file is cut off or damaged: %w", err)
+		s.fail(damaged, err)
 	}
 	return false
 }
@@ -110,6 +113,19 @@ func (s *scanner) signed(what string) int64 {
 	n, err := strconv.ParseInt(string(text), 10, 64)
 	if err != nil {
 		s.expected(what, text)
+	}
+	return n
+}
+
+// immediate reads 64 bits, which tracers write with or without a sign.
+func (s *scanner) immediate() int64 {
+	text := s.field()
+	n, err := strconv.ParseInt(string(text), 10, 64)
+	if err != nil {
+		unsigned, err := strconv.ParseUint(string(text), 10, 64)
+		if n = int64(unsigned); err != nil {
+			s.expected("an immediate", text)
+		}
 	}
 	return n
 }
