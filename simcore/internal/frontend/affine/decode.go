@@ -23,7 +23,7 @@ func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	in.needsAllLanes = slices.Contains([]string{"mma", "wmma", "ldmatrix", "stmatrix", "movmatrix"}, in.Op)
 	in.meets = in.needsAllLanes
 	switch {
-	case slices.Contains(unfollowed, in.Op), in.Op == "cp" && in.Has("mbarrier"):
+	case slices.Contains(unfollowed, in.Op), inst.Class.IsAsync(), in.Op == "tensormap":
 		d.refused = true
 	case in.Op == "bra":
 		in.action, in.target, in.rejoin = branch, in.Operands[0].Target, k.entry.Rejoin(pc)

@@ -10,7 +10,9 @@ import (
 func (d *decoder) asyncCopy() {
 	nothing := func(*warp, uint64) {}
 	switch {
-	case !d.require(d.Take("async") && !d.in.Has("bulk")):
+	case d.in.Has("bulk"):
+		d.bulk()
+	case !d.require(d.Take("async")):
 	case d.Take("commit_group"):
 		d.does(trace.AsyncCommit, nothing)
 	case d.Take("wait_group"):
@@ -19,7 +21,7 @@ func (d *decoder) asyncCopy() {
 	case d.Take("wait_all"):
 		d.does(trace.Fence, nothing)
 	case d.Take("mbarrier"):
-		d.arriveAfterCopies()
+		d.memoryBarrier()
 	default:
 		d.copyToShared()
 	}

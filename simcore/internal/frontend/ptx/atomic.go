@@ -57,6 +57,9 @@ func (d *decoder) atomic() {
 			}
 		})
 	})
+	if d.in.Op == "red" && d.Take("async") {
+		d.signalsPeer(a)
+	}
 }
 
 // combination returns a reduction of two values of type t whose upper bits are zero, or nil.

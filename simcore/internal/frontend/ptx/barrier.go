@@ -1,11 +1,7 @@
 package ptx
 
 import (
-	"fmt"
 	"math/bits"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
@@ -37,6 +33,10 @@ type arrival struct {
 
 func (d *decoder) barrier() {
 	d.op.cost = accessCost
+	if d.Take("cluster") {
+		d.clusterBarrier()
+		return
+	}
 	if d.Take("warp") {
 		d.require(d.Take("sync"))
 		d.synchronises(d.source(0, syntax.B32), noRow).skipsAbsent = false
@@ -59,6 +59,7 @@ func (d *decoder) barrier() {
 		a.threads = d.source(first+1, syntax.U32)
 		d.assumeWarpOfAtMost32()
 	}
+	d.op.recordsItself = true // when the whole warp has arrived
 	d.does(trace.Barrier, func(w *warp, active uint64) {
 		w.arrived = append(w.arrived, part{w.frame, w.pc - 1, active, a})
 	})
@@ -131,65 +132,4 @@ func (b *block) retire() {
 	for id := range vector.Each(b.usedBarriers) {
 		b.barriers[id].openIfComplete(b.running)
 	}
-}
-
-// reportDeadlock fails the launch with a list of who waits where.
-func (m *machine) reportDeadlock(b *block) {
-	var places []string
-	line, warpsAt := 0, map[string][]int{}
-	note := func(w *warp, at int, format string, args ...any) {
-		place := fmt.Sprintf(format, args...)
-		if at > 0 {
-			place += fmt.Sprintf(" at %s:%d", m.module.File, at)
-		}
-		if warpsAt[place] == nil {
-			places = append(places, place)
-		}
-		warpsAt[place] = append(warpsAt[place], w.index)
-		if line == 0 {
-			line = at
-		}
-	}
-	for id, bar := range b.barriers {
-		expected := bar.expected
-		if expected == 0 {
-			expected = b.running
-		}
-		for _, w := range bar.waiting {
-			p := w.arrived[len(w.arrived)-1]
-			note(w, p.frame.ops[p.pc].line, "waiting for barrier %d (%d of %d warps have arrived)", id, bar.arrived, expected)
-		}
-	}
-	for _, w := range b.warps {
-		for _, p := range w.waiting {
-			note(w, p.next().line, "lanes %s waiting for lanes %s in %q", laneRanges(p.mask), laneRanges(p.needs&w.live&^p.mask), p.next().inst.Text)
-		}
-		if w.state == finished {
-			note(w, 0, "exited")
-		}
-	}
-	for i, place := range places {
-		places[i] = fmt.Sprintf("\n  warp %s: %s", ranges(warpsAt[place]), place)
-	}
-	m.fail(line, "deadlock: a barrier of block %s cannot complete%s", point(b.position), strings.Join(places, ""))
-}
-
-func laneRanges(mask uint64) string { return ranges(slices.Collect(vector.Each(mask))) }
-
-// ranges writes numbers as in "0-3,7".
-func ranges(numbers []int) string {
-	slices.Sort(numbers)
-	var runs []string
-	for len(numbers) > 0 {
-		n := 1
-		for n < len(numbers) && numbers[n] == numbers[0]+n {
-			n++
-		}
-		run := strconv.Itoa(numbers[0])
-		if n > 1 {
-			run += "-" + strconv.Itoa(numbers[n-1])
-		}
-		runs, numbers = append(runs, run), numbers[n:]
-	}
-	return strings.Join(runs, ",")
 }

@@ -84,7 +84,7 @@ func (d *decoder) ret() {
 
 func (d *decoder) trap() {
 	d.goesTo()
-	d.does(trace.Branch, func(w *warp, active uint64) { w.failLane(lowest(active), "aborts the kernel") })
+	d.does(trace.Branch, func(w *warp, active uint64) { w.failLane(lowest(active), "aborts the kernel%s", w.trapAdvice()) })
 }
 
 // alloca gives all lanes as much as the greediest asks for, so that they keep one stack pointer.

@@ -24,16 +24,19 @@ type function struct {
 	rows         int
 	constants    []constant
 	constantRows []row
-	homes        []home // by row
-	homeCount    int
+	// sharedConstants lists the constants that are addresses in shared memory, and so differ between the blocks of a cluster.
+	sharedConstants []int
+	homes           []home // by row
+	homeCount       int
 
 	places                  map[*syntax.Variable]uint64 // in the frame's local memory
 	frameBytes, frameAlign  uint64
 	paramSlots, resultSlots []slot
 
-	symbols  []syntax.Operand // the variables and functions that it names
-	indirect []*callSite      // its calls through pointers
-	refusals []Refusal
+	symbols       []syntax.Operand // the variables and functions that it names
+	indirect      []*callSite      // its calls through pointers
+	refusals      []Refusal
+	usesWorkspace bool // see cooperative.go
 	// The first instructions that rule out narrower and wider warps, if any.
 	needsAtLeast32, needsAtMost32 *syntax.Instruction
 }
@@ -47,20 +50,24 @@ type constant struct {
 
 // op is a decoded instruction. Either vector or run carries it out.
 type op struct {
-	compute     alu.Func    // defines an operation between registers
-	vector      []vector.Op // one for each result
-	in, out     []row
-	run         func(w *warp, active uint64)
-	prepare     []func(w *warp, active uint64) // fill the temporaries that it reads
-	syncPoint   *syncPoint                     // set if lanes must wait for each other first
-	transfer    *transfer                      // set if the vector unit can repeat it
-	accesses    []*access                      // whose address is in a register
-	guard       row
-	invertGuard uint64
-	cost        int
-	implied     bool // not in the text, so neither counted nor recorded
-	exits       bool // every lane that gets here exits
-	racy        bool // its result depends on the order in which threads run
+	compute        alu.Func    // defines an operation between registers
+	vector         []vector.Op // one for each result
+	in, out        []row
+	run            func(w *warp, active uint64)
+	prepare        []func(w *warp, active uint64) // fill the temporaries that it reads
+	syncPoint      *syncPoint                     // set if lanes must wait for each other first
+	gate           *gate                          // set if the warp must wait for others first
+	transfer       *transfer                      // set if the vector unit can repeat it
+	accesses       []*access                      // whose address is in a register
+	guard          row
+	invertGuard    uint64
+	cost           int
+	implied        bool // not in the text, so neither counted nor recorded
+	exits          bool // every lane that gets here exits
+	racy           bool // its result depends on the order in which threads run
+	retries        bool // see findRetryLoops
+	recordsItself  bool // with its operands, which keeps it out of straight runs
+	readsWorkspace bool // see cooperative.go
 
 	runLength, runCost int // of the straight run from here; 0 if there is none
 
@@ -105,25 +112,25 @@ var families = map[string]func(*decoder){
 
 	"mma": (*decoder).multiply, "wmma": (*decoder).warpMatrix, "movmatrix": (*decoder).moveMatrix,
 	"ldmatrix": (*decoder).sharedMatrix, "stmatrix": (*decoder).sharedMatrix,
+	"wgmma": (*decoder).warpgroup, "setmaxnreg": (*decoder).setRegisters, "tensormap": (*decoder).editTensorMap,
 
 	"tex": (*decoder).sample, "tld4": (*decoder).sample, "txq": (*decoder).query, "suq": (*decoder).query,
 	"suld": (*decoder).surface, "sust": (*decoder).surface, "sured": (*decoder).surface,
 
 	"prefetch": (*decoder).hint, "prefetchu": (*decoder).hint, "applypriority": (*decoder).hint,
 	"discard": (*decoder).hint, "nanosleep": (*decoder).sleep, "pmevent": (*decoder).hint,
-	"brkpt": (*decoder).hint, "griddepcontrol": (*decoder).hint, "setmaxnreg": (*decoder).hint,
+	"brkpt": (*decoder).hint, "griddepcontrol": (*decoder).hint,
 }
 
 // refusedFeatures names what is left out on purpose, by a part of the mnemonic.
 var refusedFeatures = []struct{ mark, name string }{
-	{"wgmma", "Hopper's warpgroup matrix operations"},
 	{"tcgen05", "Blackwell's tensor memory"},
-	{".bulk", "Hopper's tensor memory accelerator, TMA"},
-	{"tensormap", "Hopper's tensor memory accelerator, TMA"},
-	{"cluster", "thread block clusters"},
-	{"mapa", "thread block clusters"},
-	{"getctarank", "thread block clusters"},
+	{"cta_group", "Blackwell's pairs of blocks"},
+	{"clusterlaunchcontrol", "Blackwell's cancelling of clusters"},
+	{"im2col", "tensor copies for convolutions"},
+	{"tile::", "Blackwell's gathering and scattering copies"},
 	{"mma.sp", "sparse matrices"},
+	{"mma_async.sp", "sparse matrices"},
 	{"multimem", "memory of several GPUs"},
 }
 
@@ -132,9 +139,6 @@ func decodeFunction(module *syntax.Module, source *syntax.Function) *function {
 	d := decoder{function: f, module: module, extras: map[extra]row{}}
 	d.layOutFrame()
 	f.paramSlots, f.resultSlots = d.ownSlots(source.Params), d.ownSlots(source.Results)
-	if volume(source.ClusterBlocks) > 1 {
-		f.refusals = append(f.refusals, Refusal{source.Line, ".reqnctapercluster (thread block clusters)"})
-	}
 	successors := make([][]int, len(source.Body))
 	for pc := range source.Body {
 		d.successors = []int{pc + 1}
@@ -147,6 +151,8 @@ func decodeFunction(module *syntax.Module, source *syntax.Function) *function {
 	for pc, rejoin := range postDominators(successors) {
 		f.ops[pc].rejoin = rejoin
 	}
+	f.findGridBarriers()
+	f.findRetryLoops(successors)
 	f.ignoreUnusedRaces()
 	f.findLockstep()
 	f.findRuns(successors)

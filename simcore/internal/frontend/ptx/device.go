@@ -8,21 +8,23 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // The generic address space. Buffers lie side by side from firstBuffer, which is address 0 in the
 // trace. The pointers that kernels see also carry the buffer's number, above the address, so
 // that running off one buffer is caught even where another begins.
 const (
-	windowBytes     = 1 << 24
-	sharedWindow    = 1 * windowBytes
-	localWindow     = 2 * windowBytes
-	functionWindow  = 3 * windowBytes
-	paramAddress    = 4 * windowBytes
-	firstBuffer     = 1 << 30
-	bufferAlignment = 256
-	largePageBytes  = 2 << 20 // as cudaMalloc does, a buffer of over half of this gets whole pages
-	paramRoom       = 4 << 10 // before the first buffer, where the trace has the kernel's parameters
+	windowBytes        = 1 << rankShift
+	clusterWindowBytes = trace.MaxClusterBlocks * windowBytes // each block of a cluster has a window
+	sharedWindow       = clusterWindowBytes
+	localWindow        = 2 * windowBytes
+	functionWindow     = 3 * windowBytes
+	paramAddress       = 4 * windowBytes
+	firstBuffer        = 1 << 30
+	bufferAlignment    = 256
+	largePageBytes     = 2 << 20 // as cudaMalloc does, a buffer of over half of this gets whole pages
+	paramRoom          = 4 << 10 // before the first buffer, where the trace has the kernel's parameters
 
 	tagShift  = 40
 	tagMiddle = 1 << (tagShift - 1) // keeps the number intact when a pointer strays below its buffer
@@ -39,6 +41,7 @@ type Device struct {
 	named     map[*syntax.Variable]uint64
 	machines  map[machineKey]*machine
 	tainted   shadow
+	workspace *Buffer // of cooperative launches, once there is one
 
 	launches uint64 // so far, with the one under way
 

@@ -36,6 +36,7 @@ func (w *warp) pickPath() bool {
 		case w.live == 0:
 			w.state, w.watch.progressed = finished, true
 			w.block.retire()
+			w.block.cluster.retire(w)
 		case !w.releaseJoin() && !w.completeSync(true):
 			w.state = stuck
 		}

@@ -3,7 +3,6 @@ package ptx
 import (
 	"math/bits"
 
-	"github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
@@ -19,8 +18,7 @@ func (w *warp) executeRun(n int) {
 // executeOne executes and records the current path's next instruction, whatever it is.
 func (w *warp) executeOne(o *op, active uint64) {
 	f := w.frame
-	// A barrier is recorded when the whole warp has arrived.
-	if w.log != nil && !o.implied && (o.inst.Class != trace.Barrier || active == 0) {
+	if w.log != nil && !o.implied && (!o.recordsItself || active == 0) {
 		w.log.Run(f.first+w.pc, 1, active)
 	}
 	w.changedMemory = false

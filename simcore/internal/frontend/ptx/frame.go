@@ -103,6 +103,7 @@ func (w *warp) enter(r *routine, caller *frame, mask uint64) *frame {
 			variables[i].SetUniform(0)
 		}
 	}
+	w.addRank(f)
 	clear(f.tainted)
 	w.spent += len(r.Registers) / 8
 	f.lanes, f.caller, f.base, f.depth, f.back = mask, caller, 0, 0, nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
@@ -20,13 +21,18 @@ const nativeWarpSize = 32
 type Launch struct {
 	Entry       *Entry
 	Grid, Block [3]int
+	// Cluster gives the blocks of a cluster. If it is zero, the kernel's own directive applies, if any.
+	Cluster [3]int
+	// Cooperative lets the kernel use the grid-wide barrier of cooperative groups.
+	Cooperative bool
 	SharedBytes int      // dynamic shared memory of a block
 	Args        [][]byte // one for each parameter, of its size
-	// Blocks, if not nil, lists the only blocks to execute, in order, by their linear index.
+	// Blocks, if not nil, lists the only blocks to execute, in order, by their linear index. Those that
+	// they may wait for are executed too: their clusters, or the whole grid if it has a barrier.
 	Blocks []int
 	// Skip, if not nil, marks the instructions of Entry.Code whose values nobody needs. They are
 	// counted and recorded, but compute nothing. A skipped access still checks and records its
-	// addresses. Branches, calls, barriers and texture accesses are never skipped.
+	// addresses. Branches, calls, waits, arrivals and texture accesses are never skipped.
 	Skip []bool
 	// Threads is the most processors to use, or 0 for all. It changes neither values nor trace.
 	Threads int
@@ -49,6 +55,9 @@ type Counts struct {
 	// OrderDependent says that the value of an atomic or a volatile load reached a branch or an
 	// address, so that a real run's path would depend on timing.
 	OrderDependent bool
+	// Irregular says that following each warp alone would not give the same trace: a warp has had to
+	// leave some of its lanes waiting, or has waited for another phase than that of its own arrival.
+	Irregular bool
 }
 
 // machine runs the launches of one entry, and keeps its memory from one to the next.
@@ -63,12 +72,15 @@ type machine struct {
 	err       error
 	counts    Counts
 
+	geometry       trace.Geometry // only Grid and Cluster
+	chosen         []int          // the clusters to execute, or nil for all
+	gridArrivals   int
 	warpsPerBlock  int
 	unit           *vector.Unit
 	recorder       *trace.Recorder
 	threadIndex    [3][]vector.Register // %tid, by warp and half
 	laneIndex      vector.Register
-	idleBlocks     []*block
+	idleClusters   []*cluster
 	latestBlock    *block // whose shared memory the steps may remember
 	idleJoins      []*join
 	stateBytes     int
@@ -107,7 +119,9 @@ func (d *Device) Run(ctx context.Context, l Launch) (Counts, error) {
 		}
 	}
 	d.launches++
-	d.setParameters(&l)
+	if d.setParameters(&l); l.meetsAcrossGrid() {
+		d.prepareWorkspace()
+	}
 	m.launches++
 	m.start(ctx, l)
 	m.runGrid()
@@ -138,6 +152,10 @@ func (l *Launch) validate(warpSize int) error {
 		return fail("a grid of %s blocks passes the limit of 2^53", extent(l.Grid))
 	case l.SharedBytes < 0 || l.SharedBytes > maxSharedBytes-e.SharedBytes:
 		return fail("%d bytes of dynamic shared memory pass the limit of %d MiB", l.SharedBytes, maxSharedBytes>>20)
+	case l.CheckCluster() != nil:
+		return fail("%v", l.CheckCluster())
+	case l.meetsAcrossGrid() && volume(l.Grid)*math.Ceil(volume(l.Block)/float64(warpSize)) > maxResidentWarps:
+		return fail("a cooperative launch of %s blocks of %s threads passes the limit of %d warps, which no GPU holds at once", extent(l.Grid), extent(l.Block), maxResidentWarps)
 	case len(l.Args) != len(e.Params):
 		return fail("kernel %s takes %d arguments, not %d", e.Name, len(e.Params), len(l.Args))
 	}
@@ -215,9 +233,10 @@ func (m *machine) start(ctx context.Context, l Launch) {
 			r.listTasks(l.Skip, m.shortcuts)
 		}
 	}
-	reshaped := l.Block != m.Block || l.SharedBytes != m.SharedBytes
+	reshaped := l.Block != m.Block || l.SharedBytes != m.SharedBytes || l.ClusterShape() != m.geometry.Cluster
 	l.Limits, l.Skip = l.Limits.orDefaults(), slices.Clone(l.Skip)
-	m.ctx, m.Launch, m.counts, m.reported = ctx, l, Counts{}, 0
+	m.ctx, m.Launch, m.counts, m.reported, m.gridArrivals = ctx, l, Counts{}, 0, 0
+	m.chooseClusters()
 	m.tracker = tracker{tracking: len(m.device.tainted) > 0}
 	m.round, m.sharing = round{}, sharing{speculators: m.speculators}
 	if m.forgetMemory(); reshaped {
@@ -226,16 +245,16 @@ func (m *machine) start(ctx context.Context, l Launch) {
 	if l.Trace != nil && (m.recorder == nil || m.recorder.Shape() != l.Trace.Builder().Shape()) {
 		m.recorder = trace.NewRecorder(l.Trace.Builder().Shape())
 	}
-	for _, b := range m.idleBlocks {
-		b.useLogs(m.newLogs())
+	for _, c := range m.idleClusters {
+		c.useLogs(m.newLogs())
 	}
 }
 
 func (m *machine) shapeBlocks() {
-	for _, b := range m.idleBlocks {
-		m.stateBytes -= b.bytes()
+	for _, c := range m.idleClusters {
+		m.stateBytes -= c.bytes()
 	}
-	m.idleBlocks = nil
+	m.idleClusters = nil
 	m.warpsPerBlock = (int(volume(m.Block)) + m.warpSize - 1) / m.warpSize
 	m.numberThreads()
 }

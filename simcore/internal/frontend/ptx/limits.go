@@ -70,7 +70,7 @@ func (w *warp) charge(cost int64) {
 		size := w.log.Bytes()
 		cost, w.logBytes = max(cost, (size-w.logBytes)/bytesPerCost), size
 	}
-	w.block.cost += cost
+	w.block.cluster.cost += cost
 	if w.unfinishedCost += cost; w.unfinishedCost > w.Limits.BlockInstructions {
 		w.failWarp("is still running at the limit of %d instructions for a block (block_instructions). "+
 			"If this is not an endless loop, raise it in the manifest: limits: {block_instructions: %d}",
@@ -78,8 +78,9 @@ func (w *warp) charge(cost int64) {
 	}
 }
 
-// checkGrid ends a launch that has passed its limit, or at the pace of its first blocks will.
-func (m *machine) checkGrid(done, total int) {
+// checkGrid ends a launch that has passed its limit, or at the pace of its first clusters will.
+func (m *machine) checkGrid(clustersDone, clusters int) {
+	done, total := clustersDone*m.geometry.ClusterBlocks(), clusters*m.geometry.ClusterBlocks()
 	ahead := 1.0
 	if m.counts.Warp+int64(done) >= forecastAfter {
 		ahead = float64(total) / float64(done)

@@ -23,7 +23,7 @@ func (w *warp) locatePattern(a *access, base uint64, p *vector.Pattern) (vector.
 	var r region
 	w.findRegion(&r, a, pointer)
 	at, b, t := pointer-r.origin, r.buffer, w.task
-	if r.space == trace.Local || a.writes && r.space == trace.Constant || !a.fits(at, p, r.size) {
+	if r.space == trace.Local || w.isRemote(&r) || a.writes && r.space == trace.Constant || !a.fits(at, p, r.size) {
 		return vector.Span{}, false
 	}
 	movesData := b != nil && !t.skipped

@@ -1,115 +1,363 @@
 package ptx
 
 import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
-// phaseBarrier is an mbarrier object: a barrier in a word of shared memory, which threads poll.
-type phaseBarrier struct {
-	pending, expected, bytes uint64 // arrivals, and bytes of transfers, that the phase waits for
-	phase                    uint64
+// MBarrierBytes is the size and the alignment of an mbarrier.
+const MBarrierBytes = 8
+
+// mbarrier is a barrier that lives in a word of shared memory.
+type mbarrier struct {
+	block  *block
+	offset uint32
 }
 
+// phase is the state of an mbarrier. It completes when it lacks neither arrivals nor bytes.
+type phase struct {
+	pending, expected int64 // arrivals
+	bytes             int64 // negative while copies are ahead of what was expected
+	parity            uint64
+}
+
+// The word has the three counts, and above them the parity. An arrival returns the same as its token.
 const (
 	countBits = 21
 	countMask = 1<<countBits - 1
+	// MaxMBarrierCount is the most arrivals or bytes that a phase can wait for.
+	MaxMBarrierCount = countMask >> 1
 )
 
-func unpackBarrier(word uint64) phaseBarrier {
-	return phaseBarrier{word & countMask, word >> countBits & countMask, word >> (2 * countBits) & countMask, word >> 63}
+func unpackPhase(word uint64) phase {
+	return phase{int64(word & countMask), int64(word >> countBits & countMask), int64(word<<1) >> (1 + 2*countBits), word >> 63}
 }
 
-func (b *phaseBarrier) pack() uint64 {
-	return b.pending&countMask | b.expected&countMask<<countBits | b.bytes&countMask<<(2*countBits) | b.phase<<63
+func (p phase) pack() uint64 {
+	return uint64(p.pending&countMask|p.expected&countMask<<countBits|p.bytes&countMask<<(2*countBits)) | p.parity<<63
 }
 
-// arrive counts arrivals, and returns the state from before any change of phase.
-func (b *phaseBarrier) arrive(count uint64) uint64 {
-	state := b.pack()
-	if b.pending -= count; (b.pending|b.bytes)&countMask == 0 {
-		b.pending, b.phase = b.expected, b.phase^1
+func (b mbarrier) load() phase {
+	return unpackPhase(loadBytes(b.block.shared[b.offset:], MBarrierBytes))
+}
+
+func (b mbarrier) store(p phase) { storeBytes(b.block.shared[b.offset:], MBarrierBytes, p.pack()) }
+
+// describe names the mbarrier as a warp of some block sees it, and says what its phase lacks.
+func (b mbarrier) describe(from *block) string {
+	p, name := b.load(), fmt.Sprintf("the mbarrier at shared offset %d", b.offset)
+	if b.block != from {
+		name += " of block " + point(b.block.position)
 	}
-	return state
+	if p == (phase{}) {
+		return name + " (not initialised)"
+	}
+	state := fmt.Sprintf("%d of %d arrivals made", p.expected-p.pending, p.expected)
+	if p.bytes > 0 {
+		state += fmt.Sprintf("; %d expected bytes have not been copied", p.bytes)
+	} else if p.bytes < 0 {
+		state += fmt.Sprintf("; %d bytes more have been copied than were expected", -p.bytes)
+	}
+	return fmt.Sprintf("%s (%s)", name, state)
 }
 
+// MBarrierForm is what an instruction does to the mbarrier that one of its operands points at.
+type MBarrierForm struct {
+	Address int // the position of that operand
+	// Each lane sends these in order. The first has the value of the operand after the address, if
+	// TakesValue is set.
+	Signals    []trace.Signal
+	TakesValue bool
+}
+
+// ReadMBarrierForm takes the modifiers that say so of mbarrier or cp.async.mbarrier. The form has no signals if there are none.
+func ReadMBarrierForm(in *syntax.Instruction, m *syntax.Modifiers) MBarrierForm {
+	only := func(kind trace.SignalKind) []trace.Signal { return []trace.Signal{{Kind: kind, Value: 1}} }
+	switch name := m.OneOf("arrive", "arrive_drop", "test_wait", "try_wait", "init"); {
+	case name == "arrive" && in.Op == "cp":
+		return MBarrierForm{Signals: []trace.Signal{{Kind: trace.ArriveAfterCopies, Value: uint32(bit(m.Take("noinc")))}}}
+	case strings.HasPrefix(name, "arrive"):
+		m.Take("noComplete")
+		f := MBarrierForm{1, only(trace.Arrive), len(in.Operands) > 2}
+		if name == "arrive_drop" {
+			f.Signals = only(trace.ArriveAndDrop)
+		}
+		if m.Take("expect_tx") {
+			f.Signals, f.TakesValue = append(only(trace.ExpectBytes), f.Signals...), true
+		}
+		return f
+	case name == "init":
+		return MBarrierForm{0, only(trace.Init), true}
+	case name != "" && m.Take("parity"):
+		return MBarrierForm{1, only(trace.AwaitPhase), true}
+	case name != "":
+		return MBarrierForm{1, only(trace.AwaitOwnPhase), true}
+	case m.Take("expect_tx"):
+		return MBarrierForm{0, only(trace.ExpectBytes), true}
+	case m.Take("complete_tx"):
+		return MBarrierForm{0, only(trace.CompleteBytes), true}
+	}
+	return MBarrierForm{}
+}
+
+// Waits reports whether the instruction tests for the end of a phase.
+func (f *MBarrierForm) Waits() bool {
+	return f.Signals[0].Kind == trace.AwaitPhase || f.Signals[0].Kind == trace.AwaitOwnPhase
+}
+
+// mbarrierOp is an instruction on an mbarrier.
+type mbarrierOp struct {
+	MBarrierForm
+	*access
+	value, result row
+}
+
+// memoryBarrier decodes mbarrier and cp.async.mbarrier.
 func (d *decoder) memoryBarrier() {
 	d.skipOrdering()
-	d.Type()
-	name := d.OneOf("init", "inval", "arrive", "arrive_drop", "expect_tx", "complete_tx", "test_wait", "try_wait", "pending_count")
-	switch name {
-	case "init":
-		d.onBarrier(trace.Store, 0, d.source(1, syntax.U32), func(b *phaseBarrier, count uint64) uint64 {
-			*b = phaseBarrier{pending: count, expected: count}
-			return 0
-		})
-	case "inval":
-		d.onBarrier(trace.Store, 0, d.number(0), func(*phaseBarrier, uint64) uint64 { return 0 })
-	case "expect_tx", "complete_tx":
-		sign := 1 - 2*bit(name == "complete_tx")
-		d.onBarrier(trace.Atomic, 0, d.source(1, syntax.U32), func(b *phaseBarrier, bytes uint64) uint64 {
-			b.bytes += sign * bytes
-			return b.arrive(0)
-		})
-	case "arrive", "arrive_drop":
-		d.barrierArrival(name == "arrive_drop")
-	case "test_wait", "try_wait":
-		phaseBit := 63 * bit(!d.Take("parity"))
-		d.op.racy = true
-		d.onBarrier(trace.Load, 1, d.source(2, syntax.B64), func(b *phaseBarrier, state uint64) uint64 {
-			return b.phase ^ state>>phaseBit&1
-		})
-	default:
-		d.require(name != "")
-		result, state := d.result(), d.source(1, syntax.B64)
-		d.does(trace.Logic, func(w *warp, active uint64) {
-			for lane := range vector.Each(active) {
-				w.frame.set(result, lane, unpackBarrier(w.frame.get(state, lane)).pending)
-			}
-		})
+	d.require(d.Take("b64"))
+	x := &mbarrierOp{MBarrierForm: ReadMBarrierForm(d.in, d.Modifiers)}
+	if x.Signals == nil {
+		d.otherMBarrierOp()
+		return
+	}
+	x.access, x.result = d.mbarrierAddress(x.Address, d.Space()), d.extraRow(extra{kind: extraSink})
+	if x.Address > 0 {
+		x.result = d.result()
+	}
+	if x.value = d.number(uint64(x.Signals[0].Value)); x.TakesValue {
+		x.value = d.source(x.Address+1, syntax.B64)
+	}
+	d.op.recordsItself = true
+	if d.does(trace.MBarrier, x.signal); x.Waits() {
+		// Unlike try_wait, test_wait would not have waited. See also findRetryLoops.
+		d.op.run, d.op.racy = x.test, d.in.Has("test_wait")
+		d.op.gate = &gate{isOpen: x.isComplete, describe: x.describeWait, timesOut: true}
 	}
 }
 
-func (d *decoder) barrierArrival(drop bool) {
-	d.Take("noComplete")
-	withBytes, operand := d.Take("expect_tx"), d.number(1)
-	if len(d.in.Operands) > 2 {
-		operand = d.source(2, syntax.U32)
+func (d *decoder) otherMBarrierOp() {
+	if d.Take("inval") {
+		a := d.mbarrierAddress(0, d.Space())
+		d.does(trace.Nop, func(w *warp, active uint64) {
+			w.eachMBarrier(a, active, func(b mbarrier, _ uint64) { b.store(phase{}) })
+		})
+		return
 	}
-	d.onBarrier(trace.Atomic, 1, operand, func(b *phaseBarrier, count uint64) uint64 {
-		if withBytes {
-			b.bytes, count = b.bytes+count, 1
+	d.require(d.Take("pending_count"))
+	result, token := d.result(), d.source(1, syntax.B64)
+	d.does(trace.Logic, func(w *warp, active uint64) {
+		for lane := range vector.Each(active) {
+			w.frame.set(result, lane, uint64(unpackPhase(w.frame.get(token, lane)).pending))
 		}
-		b.expected -= count * bit(drop)
-		return b.arrive(count)
 	})
 }
 
-// arriveAfterCopies decodes cp.async.mbarrier.arrive. Without .noinc it expects one more arrival
-// and then makes it, which changes nothing.
-func (d *decoder) arriveAfterCopies() {
-	d.require(d.Take("arrive") && d.Take("b64"))
-	d.onBarrier(trace.Fence, 0, d.number(bit(d.Take("noinc"))), (*phaseBarrier).arrive)
+func (d *decoder) mbarrierAddress(i int, space syntax.Space) *access {
+	d.require(space == syntax.SpaceShared || space == syntax.SpaceGeneric)
+	a := d.address(i, space, MBarrierBytes)
+	a.writes = true
+	return a
 }
 
-// onBarrier has each lane apply a change to the object at the i-th operand. A result, if that is
-// not the first operand, is what the change returns.
-func (d *decoder) onBarrier(class trace.Class, i int, operand row, change func(b *phaseBarrier, operand uint64) uint64) {
-	const size = 8
-	a, result := d.address(i, d.Space(), size), d.extraRow(extra{kind: extraSink})
-	if i > 0 {
-		result = d.result()
+// findMBarrier returns the mbarrier that a pointer names, or false and where the pointer leads.
+func (w *warp) findMBarrier(r *region, a *access, pointer uint64) (mbarrier, bool) {
+	w.findRegion(r, a, pointer)
+	offset := pointer - r.origin
+	return mbarrier{r.block, uint32(offset)}, r.block != nil && offset%MBarrierBytes == 0 && offset < r.size&^(MBarrierBytes-1)
+}
+
+// mbarrierOf is findMBarrier for a lane's pointer, which must name one.
+func (w *warp) mbarrierOf(a *access, lane int) (mbarrier, bool) {
+	var r region
+	w.pointers[lane] = w.pointerOf(a, lane)
+	b, ok := w.findMBarrier(&r, a, w.pointers[lane])
+	if !ok && r.block == nil {
+		w.failLane(lane, "uses an mbarrier at address %#x, which is not in shared memory", w.pointers[lane])
+	} else if !ok {
+		w.failAccess(a, &r, lane)
 	}
-	a.writes, a.updates, a.unrecorded, d.op.inst.Bytes = true, true, class == trace.Fence, size
-	d.does(class, func(w *warp, active uint64) {
-		w.accessByLane(a, active, func(data []byte, reached uint64) {
-			for lane := range vector.Each(reached) {
-				cell := data[w.offsets[lane]:]
-				b := unpackBarrier(loadBytes(cell, size))
-				w.frame.set(result, lane, change(&b, w.frame.get(operand, lane)))
-				storeBytes(cell, size, b.pack())
+	return b, ok
+}
+
+// eachMBarrier calls visit for each mbarrier that some lanes name, with those that do.
+func (w *warp) eachMBarrier(a *access, active uint64, visit func(b mbarrier, lanes uint64)) {
+	for bases := w.read(w.frame, a.base, &w.offsets); active != 0 && w.err == nil; {
+		_, same := firstGroup(bases, active, a.significant)
+		if b, ok := w.mbarrierOf(a, lowest(same)); ok {
+			visit(b, same)
+		}
+		active &^= same
+	}
+}
+
+// signal executes any instruction but a test. Lanes take effect from the lowest up.
+func (x *mbarrierOp) signal(w *warp, active uint64) {
+	w.signals = w.signals[:0]
+	values := w.read(w.frame, x.value, &w.values)
+	w.eachMBarrier(x.access, active, func(b mbarrier, lanes uint64) {
+		for lane := range vector.Each(lanes) {
+			value := uint32(values[lane])
+			for i, s := range x.Signals {
+				if s.Offset, s.Remote, s.Rank = b.offset, b.block != w.block, 0; s.Remote {
+					s.Rank = uint8(b.block.rank)
+				}
+				if i == 0 {
+					s.Value = value
+				}
+				values[lane], w.signals = w.send(b, s, lane), append(w.signals, s)
 			}
-		})
+		}
+		w.noteArrival(b, x.Signals[len(x.Signals)-1].Kind, values[63-bits.LeadingZeros64(lanes)])
 	})
+	if w.write(x.result, active, &w.values); w.log != nil {
+		w.log.MBarrier(w.task.inst, active, w.signals...)
+	}
+}
+
+// send applies a signal of a lane to an mbarrier, and returns the state from before.
+func (w *warp) send(b mbarrier, s trace.Signal, lane int) (token uint64) {
+	p, n := b.load(), int64(s.Value)
+	token = p.pack()
+	switch s.Kind {
+	case trace.Init:
+		if p = (phase{pending: n, expected: n}); n < 1 || n > MaxMBarrierCount {
+			w.failLane(lane, "initialises an mbarrier for %d arrivals, not 1 to %d", n, MaxMBarrierCount)
+		}
+	case trace.ExpectBytes:
+		p.bytes += n
+	case trace.CompleteBytes:
+		p.bytes -= n
+	case trace.ArriveAndDrop:
+		p.pending, p.expected = p.pending-n, p.expected-n
+	default:
+		p.pending -= n
+	}
+	switch {
+	case token == 0 && s.Kind != trace.Init:
+		w.failLane(lane, "uses %s", b.describe(w.block))
+	case p.pending < 0:
+		w.failLane(lane, "arrives more often than a phase takes at %s", b.describe(w.block))
+	case max(p.bytes, -p.bytes) > MaxMBarrierCount:
+		w.failLane(lane, "passes the limit of %d bytes with %d more at %s", MaxMBarrierCount, n, b.describe(w.block))
+	case p.pending == 0 && p.bytes == 0:
+		p.pending, p.parity = p.expected, p.parity^1
+	}
+	b.store(p)
+	b.block.cluster.noteChange(b, s.Kind, p.bytes, w.task.op)
+	w.watch.progressed = true
+	return token
+}
+
+func (c *cluster) noteChange(b mbarrier, kind trace.SignalKind, bytes int64, by *op) {
+	if c.stalls = 0; bytes >= 0 {
+		delete(c.surplus, b)
+	} else if kind == trace.CompleteBytes {
+		c.surplus[b] = by
+	}
+}
+
+// checkBytes fails the launch if a cluster has ended with copies that no phase expected. On a GPU, its
+// warps would have read their data before it came.
+func (m *machine) checkBytes(c *cluster) {
+	var first mbarrier
+	for b := range c.surplus {
+		if first.block == nil || b.block.rank < first.block.rank || b.block == first.block && b.offset < first.offset {
+			first = b
+		}
+	}
+	if o := c.surplus[first]; o != nil {
+		m.fail(o.line, "block %s ends with a wrong byte count on %s, last added to by %q", point(first.block.position), first.describe(first.block), o.inst.Text)
+	}
+}
+
+// ownPhase is the parity of the phase in which a warp last arrived at an mbarrier of its block.
+type ownPhase struct {
+	offset uint32
+	parity uint64
+}
+
+func (w *warp) noteArrival(b mbarrier, kind trace.SignalKind, token uint64) {
+	if b.block == w.block && (kind == trace.Arrive || kind == trace.ArriveAndDrop) {
+		w.ownPhases = slices.DeleteFunc(w.ownPhases, func(p ownPhase) bool { return p.offset == b.offset })
+		w.ownPhases = append(w.ownPhases, ownPhase{b.offset, unpackPhase(token).parity})
+	}
+}
+
+// parities returns the lanes that wait for the end of an odd phase.
+func (x *mbarrierOp) parities(w *warp) (odd uint64) {
+	if x.Signals[0].Kind == trace.AwaitPhase {
+		return w.frame.truths(x.value)
+	}
+	for lane, token := range w.read(w.frame, x.value, &w.values) {
+		odd |= unpackPhase(token).parity << lane
+	}
+	return odd
+}
+
+// waiting returns those of some lanes whose phase of an mbarrier has not ended.
+func (b mbarrier) waiting(lanes, odd uint64) uint64 { return lanes &^ (odd ^ -b.load().parity) }
+
+// firstIncomplete returns an mbarrier that some lane has to wait for. It passes over bad pointers,
+// which executing the instruction reports.
+func (x *mbarrierOp) firstIncomplete(w *warp, active uint64) (mbarrier, bool) {
+	odd := x.parities(w)
+	for bases := w.read(w.frame, x.base, &w.offsets); active != 0; {
+		_, same := firstGroup(bases, active, x.significant)
+		if b, ok := w.findMBarrier(&region{}, x.access, w.pointerOf(x.access, lowest(same))); ok && b.waiting(same, odd) != 0 {
+			return b, true
+		}
+		active &^= same
+	}
+	return mbarrier{}, false
+}
+
+func (x *mbarrierOp) isComplete(w *warp, active uint64) bool {
+	_, found := x.firstIncomplete(w, active)
+	return !found
+}
+
+func (x *mbarrierOp) describeWait(w *warp, active uint64) string {
+	b, _ := x.firstIncomplete(w, active)
+	return b.describe(w.block)
+}
+
+// test executes test_wait and try_wait. It fails only after a time-out.
+func (x *mbarrierOp) test(w *warp, active uint64) {
+	var failed uint64
+	odd := x.parities(w)
+	w.signals, w.timedOut = w.signals[:0], false
+	w.eachMBarrier(x.access, active, func(b mbarrier, lanes uint64) {
+		if b.block != w.block {
+			w.failLane(lowest(lanes), "waits for %s; a thread can wait only in its own block", b.describe(w.block))
+		}
+		if failed |= b.waiting(lanes, odd); failed&lanes != lanes {
+			w.signals = append(w.signals, x.awaited(w, b))
+		}
+	})
+	if w.setAll(x.result, active, 1); failed != 0 && w.inOrder() {
+		w.setAll(x.result, failed, 0)
+		w.counts.OrderDependent, w.tracker = true, tracker{}
+	}
+	if w.log != nil {
+		w.log.MBarrier(w.task.inst, active, w.signals...)
+	}
+}
+
+// awaited returns the signal of a wait that has ended.
+func (x *mbarrierOp) awaited(w *warp, b mbarrier) trace.Signal {
+	ended := b.load().parity ^ 1
+	if x.Signals[0].Kind == trace.AwaitOwnPhase {
+		if slices.Contains(w.ownPhases, ownPhase{b.offset, ended}) {
+			return trace.Signal{Kind: trace.AwaitOwnPhase, Offset: b.offset}
+		}
+		w.counts.Irregular = true
+	}
+	return trace.Signal{Kind: trace.AwaitPhase, Offset: b.offset, Value: uint32(ended)}
 }

@@ -22,6 +22,7 @@ type access struct {
 	size, align   uint64 // of each lane's bytes
 	reads, writes bool
 	updates       bool // what it writes depends on what was there, although that is not its result
+	clusterWide   bool // it may reach the shared memory of other blocks
 	unrecorded    bool // no access in the trace
 
 	// For locate.
@@ -40,13 +41,21 @@ type region struct {
 	place  uint64 // the trace's address of its start
 	space  trace.Space
 	buffer *Buffer
+	block  *block // if it is shared memory
 }
+
+// isRemote reports whether a region is the shared memory of another block.
+func (w *warp) isRemote(r *region) bool { return r.block != nil && r.block != w.block }
 
 // address decodes the i-th operand as the address of size bytes.
 func (d *decoder) address(i int, space syntax.Space, size int) *access {
-	o := d.operand(i)
+	return d.addressOf(d.operand(i), space, size)
+}
+
+func (d *decoder) addressOf(o syntax.Operand, space syntax.Space, size int) *access {
 	a := &access{space: space, offset: uint64(o.Offset), significant: 1<<d.module.AddressBits - 1}
 	a.size, a.align = uint64(size), uint64(size)
+	a.clusterWide = space == syntax.SpaceGeneric || d.in.Has("shared::cluster")
 	d.op.cost = accessCost
 	base := o
 	switch {
@@ -81,8 +90,8 @@ func (d *decoder) address(i int, space syntax.Space, size int) *access {
 func (w *warp) findRegion(r *region, a *access, pointer uint64) {
 	space := a.space
 	switch window := pointer &^ (windowBytes - 1); {
-	case space == syntax.SpaceGeneric && window == sharedWindow:
-		space, r.origin = syntax.SpaceShared, window
+	case space == syntax.SpaceGeneric && pointer&^(clusterWindowBytes-1) == sharedWindow:
+		space, r.origin = syntax.SpaceShared, sharedWindow
 	case space == syntax.SpaceGeneric && window == localWindow:
 		space, r.origin = syntax.SpaceLocal, window
 	case space == syntax.SpaceParam && window == 0: // a device function's, not the kernel's
@@ -90,7 +99,7 @@ func (w *warp) findRegion(r *region, a *access, pointer uint64) {
 	}
 	switch space {
 	case syntax.SpaceShared:
-		r.data, r.size, r.space = w.block.shared, uint64(len(w.block.shared)), trace.Shared
+		w.findShared(r, a, pointer-r.origin)
 	case syntax.SpaceLocal:
 		r.data, r.size, r.stride, r.space = w.local, w.frame.top, w.localStride, trace.Local
 	default:
@@ -115,6 +124,15 @@ func (w *warp) computePointers(a *access) {
 	for lane, pointer := range pointers {
 		pointers[lane] = (pointer + offset) & significant
 	}
+}
+
+// pointerOf returns one lane's pointer.
+func (w *warp) pointerOf(a *access, lane int) uint64 {
+	pointer := w.frame.get(a.base, lane) + a.offset
+	if a.inFrame {
+		pointer += w.frame.base
+	}
+	return pointer & a.significant
 }
 
 // accessByLane checks, performs and records any access, one lane at a time. See locate for the quick way.
@@ -194,20 +212,29 @@ func (w *warp) within(a *access, r *region, active uint64) (reached uint64) {
 
 // recordPointers notes the addresses for the trace, which has one space for an access.
 func (w *warp) recordPointers(r *region, reached uint64) {
-	shift := r.place - r.origin
+	shift, space := r.place-r.origin, r.space
+	if w.isRemote(r) || r.block != nil && w.recordedLanes != 0 && w.recordedSpace == trace.Cluster {
+		shift, space = shift+trace.ClusterAddress(r.block.rank, 0), trace.Cluster
+	}
+	if space == trace.Cluster && w.recordedSpace == trace.Shared { // the lanes so far are in the own block
+		for lane := range vector.Each(w.recordedLanes) {
+			w.recorded[lane] += trace.ClusterAddress(w.block.rank, 0)
+		}
+		w.recordedSpace = space
+	}
 	switch {
 	case w.recordedLanes == 0:
 		for lane, pointer := range w.pointers[:w.warpSize] {
 			w.recorded[lane] = pointer + shift
 		}
-	case w.recordedSpace == r.space:
+	case w.recordedSpace == space:
 		for lane := range vector.Each(reached) {
 			w.recorded[lane] = w.pointers[lane] + shift
 		}
 	default:
 		return
 	}
-	w.recordedSpace, w.recordedLanes = r.space, w.recordedLanes|reached
+	w.recordedSpace, w.recordedLanes = space, w.recordedLanes|reached
 }
 
 // recordLanes logs the current instruction, if its lanes have noted any addresses.
@@ -244,6 +271,8 @@ func (w *warp) failAccess(a *access, r *region, lane int) {
 // describe names a region, and the kernel's parameters that point into it.
 func (w *warp) describe(r *region) string {
 	switch {
+	case w.isRemote(r):
+		return "the shared memory of block " + point(r.block.position)
 	case r.space == trace.Shared && w.Entry.dynamicShared:
 		return "the block's shared memory (shared_bytes sets the dynamic part)"
 	case r.space == trace.Shared:

@@ -29,6 +29,9 @@ func (d *decoder) extraRow(key extra) row {
 		r = row(d.rows)
 		d.rows++
 		d.extras[key] = r
+		if key.inShared() {
+			d.sharedConstants = append(d.sharedConstants, len(d.constants))
+		}
 		if key.kind == extraConstant {
 			d.constants, d.constantRows = append(d.constants, key.constant), append(d.constantRows, r)
 		}

@@ -24,6 +24,8 @@ import (
 // work that was lost. So a kernel whose blocks depend on each other runs about as fast as on one
 // processor.
 //
+// In a launch with clusters, all this holds of clusters in place of blocks.
+//
 // While the next batch runs, the committed blocks are retired: their staged stores are made, and they
 // join the trace. If that passes a limit, the launch fails as it would in order, but later blocks of
 // the batch may have changed memory.
@@ -159,7 +161,8 @@ func (m *machine) runBatches(speculators []*speculator, done, total int) (_ int,
 				a.overlay.CommitStaged()
 				m.counts.Warp, m.counts.Thread = m.counts.Warp+a.counts.Warp, m.counts.Thread+a.counts.Thread
 				m.contributed += a.counts.Warp
-				m.retireBlock(m.blockIndex(a.position), a.logs, a.position+1, total)
+				m.counts.Irregular = m.counts.Irregular || a.counts.Irregular
+				m.retireCluster(m.clusterAt(a.position), a.logs, a.position+1, total)
 			}
 		}
 		m.report(m.counts.Warp)
@@ -248,15 +251,15 @@ func (s *speculator) attempt(position int, mostLogBytes int64) *attempt {
 	a.overlay.Reset()
 	before := s.counts
 	s.renewPatterns()
-	b := s.startBlock(s.blockIndex(position))
-	b.useLogs(a.logs)
-	for b.running > 0 && s.err == nil {
-		if s.runBlock(b); logBytes(a.logs) > mostLogBytes {
+	c := s.startCluster(s.clusterAt(position))
+	c.useLogs(a.logs)
+	for c.running > 0 && s.err == nil {
+		if !s.runCluster(c) || logBytes(a.logs) > mostLogBytes {
 			s.abort()
 		}
 	}
-	s.releaseBlock(b)
-	a.finished, a.counts = s.err == nil, Counts{Warp: s.counts.Warp - before.Warp, Thread: s.counts.Thread - before.Thread}
+	s.releaseCluster(c)
+	a.finished, a.counts = s.err == nil, Counts{Warp: s.counts.Warp - before.Warp, Thread: s.counts.Thread - before.Thread, Irregular: s.counts.Irregular}
 	return a
 }
 

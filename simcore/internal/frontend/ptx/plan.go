@@ -46,7 +46,7 @@ type task struct {
 }
 
 func (o *op) straight() bool {
-	return o.guard == noRow && o.syncPoint == nil && !o.racy && o.inst.Class != trace.Branch
+	return o.guard == noRow && o.syncPoint == nil && o.gate == nil && !o.recordsItself && !o.racy && o.inst.Class != trace.Branch
 }
 
 // findRuns sets where the run from each instruction ends, and what it costs.
@@ -155,8 +155,8 @@ func (r *routine) listTasks(skip []bool, shortcuts bool) {
 		o := &r.ops[pc]
 		r.firstTask = append(r.firstTask, int32(len(r.tasks)))
 		class := o.inst.Class
-		skipped := skip != nil && !o.implied && skip[r.first+pc] && class != trace.Branch && class != trace.Barrier
-		if skipped && (class < trace.Load || class > trace.AsyncCopy) {
+		skipped := skip != nil && !o.implied && skip[r.first+pc] && class != trace.Branch && class != trace.GridArrive && class != trace.GridWait
+		if skipped && class < trace.Load {
 			continue
 		}
 		common := task{op: o, inst: r.first + pc, skipped: skipped, runLocal: true}

@@ -10,22 +10,23 @@ import (
 // block is a thread block under way.
 type block struct {
 	index        int // in the grid
+	cluster      *cluster
+	rank         int // in the cluster
 	position     [3]int
 	warps        []*warp
-	logs         []*trace.Log
 	running      int // warps that have not finished
 	shared       []byte
 	barriers     [trace.Barriers]barrier
 	usedBarriers uint32
 	tainted      shadow
-	cost         int64
+	gridArrivals int
 }
 
-// runGrid runs the blocks in order, each to its end. Only when all that are under way spin does it
+// runGrid runs the clusters in order, each to its end. Only when all that are under way spin does it
 // start more, which is what blocks that wait for later ones need.
 func (m *machine) runGrid() {
-	total := m.blockCount()
-	var resident []*block
+	total, warps := m.clusterCount(), m.geometry.ClusterBlocks()*m.warpsPerBlock
+	var resident []*cluster
 	started, done, admit := 0, 0, 0
 	for m.checkGrid(0, total); done < total && m.err == nil; {
 		if len(resident) == 0 {
@@ -33,61 +34,74 @@ func (m *machine) runGrid() {
 				return
 			}
 			m.renewPatterns()
-			started, admit = done, 1
+			if started, admit = done, 1; m.meetsAcrossGrid() {
+				admit = total
+			}
 		}
-		for ; admit > 0 && started < total && len(resident)*m.warpsPerBlock < maxResidentWarps && m.err == nil; admit-- {
-			resident = append(resident, m.startBlock(m.blockIndex(started)))
+		for ; admit > 0 && started < total && len(resident)*warps < maxResidentWarps && m.err == nil; admit-- {
+			resident = append(resident, m.startCluster(m.clusterAt(started)))
 			started++
 		}
-		resident = slices.DeleteFunc(resident, func(b *block) bool {
-			if m.runBlock(b); b.running > 0 || m.err != nil {
+		anyRan := false
+		resident = slices.DeleteFunc(resident, func(c *cluster) bool {
+			if anyRan = m.runCluster(c) || anyRan; c.running > 0 || m.err != nil {
 				return false
 			}
-			m.releaseBlock(b)
+			m.releaseCluster(c)
 			done++
-			m.retireBlock(b.index, b.logs, done, total)
+			m.retireCluster(c.index, c.logs, done, total)
 			return true
 		})
+		if !anyRan && m.err == nil {
+			m.err = m.describeDeadlock(resident[0])
+		}
 		if admit = 0; m.endRound(resident) {
 			admit = len(resident)
 		}
 	}
 }
 
-// blockCount returns the number of blocks to execute.
-func (l *Launch) blockCount() int {
-	if l.Blocks != nil {
-		return len(l.Blocks)
+// runCluster gives the cluster's warps turns until all have finished, one has yielded, or they wait
+// for the rest of the grid. It reports whether any ran.
+func (m *machine) runCluster(c *cluster) (anyRan bool) {
+	for yielded := false; c.running > 0 && !yielded && m.err == nil; {
+		ran := false
+		for _, b := range c.blocks {
+			blockRan, blockYielded := m.runBlock(b)
+			ran, yielded = ran || blockRan, yielded || blockYielded
+		}
+		switch anyRan = anyRan || ran; {
+		case ran || m.err != nil:
+		case c.awaitsGrid():
+			return anyRan
+		default:
+			m.breakStall(c)
+		}
 	}
-	return int(volume(l.Grid))
+	if c.running == 0 && len(c.surplus) > 0 {
+		m.checkBytes(c)
+	}
+	return anyRan
 }
 
-// blockIndex returns the linear index in the grid of the n-th block to execute.
-func (l *Launch) blockIndex(n int) int {
-	if l.Blocks != nil {
-		return l.Blocks[n]
-	}
-	return n
-}
-
-// runBlock gives the block's warps turns until all have finished or one has yielded.
-func (m *machine) runBlock(b *block) {
-	if b != m.latestBlock {
-		m.latestBlock = b
-		m.forgetMemory()
-	}
-	for yielded := false; b.running > 0 && !yielded && m.err == nil; {
-		anyRan := false
+// runBlock gives the block's warps turns until none can run or one has yielded.
+func (m *machine) runBlock(b *block) (anyRan, yielded bool) {
+	for ran := true; ran && !yielded && b.running > 0; anyRan = anyRan || ran {
+		ran = false
 		for _, w := range b.warps {
-			if w.state == runnable && m.err == nil {
-				w.takeTurn()
-				anyRan, yielded = true, yielded || w.state == runnable && w.yielded
+			if m.err != nil || w.state != runnable && (w.state != atGate || !w.mayPass()) {
+				continue
 			}
-		}
-		if !anyRan {
-			m.reportDeadlock(b)
+			if b != m.latestBlock {
+				m.latestBlock = b
+				m.forgetMemory()
+			}
+			w.state = runnable
+			w.takeTurn()
+			ran, yielded = true, yielded || w.state == runnable && w.yielded
 		}
 	}
+	return anyRan, yielded
 }
 
 // renewPatterns makes room for new patterns, if there is none. No block may be under way.
@@ -99,74 +113,85 @@ func (m *machine) renewPatterns() {
 	}
 }
 
-func (m *machine) startBlock(index int) *block {
-	b := pop(&m.idleBlocks)
-	if b == nil {
-		b = m.newBlock()
+func (m *machine) startCluster(index int) *cluster {
+	c := pop(&m.idleClusters)
+	if c == nil {
+		c = m.newCluster()
 	}
+	c.index, c.running, c.cost, c.arrived, c.completions, c.stall = index, len(c.warps), 0, 0, 0, stall{}
+	for rank, b := range c.blocks {
+		m.startBlock(b, m.geometry.BlockOf(index, rank))
+	}
+	return c
+}
+
+func (m *machine) startBlock(b *block, index int) {
 	b.index, b.position = index, coordinates(index, m.Grid)
 	for id := range vector.Each(b.usedBarriers) {
 		b.barriers[id] = barrier{waiting: b.barriers[id].waiting[:0]}
 	}
-	b.running, b.cost, b.usedBarriers = len(b.warps), 0, 0
+	b.running, b.usedBarriers, b.gridArrivals = len(b.warps), 0, 0
 	clear(b.shared)
 	clear(b.tainted)
 	for _, w := range b.warps {
 		w.start()
 	}
-	return b
 }
 
-func (m *machine) newBlock() *block {
-	b := &block{tainted: shadow{}}
-	if size := m.Entry.SharedBytes + m.SharedBytes; m.reserve(size) {
-		b.shared = make([]byte, size)
+func (m *machine) newCluster() *cluster {
+	c := &cluster{surplus: map[mbarrier]*op{}}
+	for rank := range m.geometry.ClusterBlocks() {
+		b := &block{cluster: c, rank: rank, tainted: shadow{}}
+		if size := m.Entry.SharedBytes + m.SharedBytes; m.reserve(size) {
+			b.shared = make([]byte, size)
+		}
+		for i := range m.warpsPerBlock {
+			b.warps = append(b.warps, &warp{machine: m, block: b, index: i, tainted: shadow{}})
+		}
+		c.blocks, c.warps = append(c.blocks, b), append(c.warps, b.warps...)
 	}
-	for i := range m.warpsPerBlock {
-		b.warps = append(b.warps, &warp{machine: m, block: b, index: i, tainted: shadow{}})
-	}
-	b.useLogs(m.newLogs())
-	return b
+	c.useLogs(m.newLogs())
+	return c
 }
 
-// newLogs returns a log for each warp of a block, or none if nothing is recorded.
+// newLogs returns a log for each warp of a cluster, or none if nothing is recorded.
 func (m *machine) newLogs() []*trace.Log {
 	var logs []*trace.Log
-	for i := 0; i < m.warpsPerBlock && m.Trace != nil; i++ {
+	for i := 0; i < m.geometry.ClusterBlocks()*m.warpsPerBlock && m.Trace != nil; i++ {
 		logs = append(logs, m.recorder.NewLog(m.Trace))
 	}
 	return logs
 }
 
-func (b *block) useLogs(logs []*trace.Log) {
-	b.logs = logs
-	for i, w := range b.warps {
+func (c *cluster) useLogs(logs []*trace.Log) {
+	c.logs = logs
+	for i, w := range c.warps {
 		if w.log = nil; logs != nil {
 			w.log = logs[i]
 		}
 	}
 }
 
-func (b *block) bytes() int {
-	total := len(b.shared)
-	for _, w := range b.warps {
+func (c *cluster) bytes() int {
+	total := len(c.blocks) * len(c.blocks[0].shared)
+	for _, w := range c.warps {
 		total += len(w.local)
 	}
 	return total
 }
 
-// retireBlock adds a finished block to the trace, and checks the limits of the launch.
-func (m *machine) retireBlock(index int, logs []*trace.Log, done, total int) {
-	if m.Trace != nil {
-		m.Trace.AddBlock(index, logs)
+// retireCluster adds the blocks of a finished cluster to the trace, and checks the limits of the launch.
+func (m *machine) retireCluster(index int, logs []*trace.Log, done, total int) {
+	for rank := 0; len(logs) > 0; rank, logs = rank+1, logs[m.warpsPerBlock:] {
+		m.Trace.AddBlock(m.geometry.BlockOf(index, rank), logs[:m.warpsPerBlock])
 	}
 	m.checkGrid(done, total)
 }
 
-// releaseBlock keeps a finished block's memory for the next.
-func (m *machine) releaseBlock(b *block) {
-	m.unfinishedCost -= b.cost
-	m.idleBlocks = append(m.idleBlocks, b)
+// releaseCluster keeps a finished cluster's memory for the next.
+func (m *machine) releaseCluster(c *cluster) {
+	m.unfinishedCost -= c.cost
+	m.idleClusters = append(m.idleClusters, c)
 }
 
 // pop takes the last of a list, or returns nil.

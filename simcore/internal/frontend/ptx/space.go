@@ -44,7 +44,7 @@ func (d *decoder) convertAddress() {
 
 func (d *decoder) testSpace() {
 	space, result, pointer := d.Space(), d.result(), d.source(1, syntax.U64)
-	generic := &access{significant: 1<<d.module.AddressBits - 1}
+	generic, anyBlock := &access{significant: 1<<d.module.AddressBits - 1, clusterWide: true}, d.in.Has("shared::cluster")
 	d.does(trace.Logic, func(w *warp, active uint64) {
 		for lane := range vector.Each(active) {
 			found := syntax.SpaceGlobal
@@ -52,6 +52,8 @@ func (d *decoder) testSpace() {
 			switch w.findRegion(&r, generic, w.frame.get(pointer, lane)&generic.significant); {
 			case r.buffer != nil:
 				found = r.buffer.space
+			case w.isRemote(&r) && !anyBlock:
+				found = syntax.SpaceGeneric
 			case r.space == trace.Shared:
 				found = syntax.SpaceShared
 			case r.space == trace.Local:
@@ -71,7 +73,9 @@ func bit(set bool) uint64 {
 
 func (d *decoder) fence() {
 	d.hint()
-	d.op.inst.Class = trace.Fence
+	if !d.in.Has("mbarrier_init") && !d.in.Has("proxy") { // those wait for none of the warp's accesses
+		d.op.inst.Class = trace.Fence
+	}
 }
 
 func (d *decoder) cachePolicy() {

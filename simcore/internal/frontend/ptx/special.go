@@ -76,6 +76,9 @@ func (d *decoder) special(name string) row {
 		d.assumeWarpOf32()
 		return d.computed(func(w *warp, into row) { *w.frame.register(into) = w.laneIndex })
 	}
+	if value := clusterSpecial(name); value != nil {
+		return uniform(value)
+	}
 	if mask := laneMasks[name]; mask != nil {
 		return d.byLane(mask)
 	}
@@ -100,12 +103,12 @@ func (d *decoder) fixedSpecial(name string) row {
 	switch {
 	case name == "%nsmid":
 		return d.number(1)
-	case name == "%envreg1" || name == "%envreg2": // where the driver puts the barrier's address
-		d.refuse("a grid-wide barrier of cooperative groups (%%envreg1, %%envreg2)")
-	case name == "%smid", name == "%clock_hi", name == "%globaltimer_hi", name == "%is_explicit_cluster",
+	case name == "%envreg1":
+		return d.workspaceHalf(32)
+	case name == "%envreg2":
+		return d.workspaceHalf(0)
+	case name == "%smid", name == "%clock_hi", name == "%globaltimer_hi",
 		strings.HasPrefix(name, "%envreg"), strings.HasPrefix(name, "%pm"):
-	case strings.Contains(name, "cluster"):
-		d.refuse("%s (thread block clusters)", name)
 	default:
 		d.refuse("%s", name)
 	}

@@ -95,17 +95,22 @@ func (w *warp) spin(score int) {
 }
 
 // endRound releases lanes held at joins if the round was idle, and reports whether more blocks should start.
-func (m *machine) endRound(resident []*block) bool {
+func (m *machine) endRound(resident []*cluster) bool {
 	last := m.round
 	m.round = round{}
 	if last.progress {
 		return false
 	}
-	for _, b := range resident {
-		for _, w := range b.warps {
+	for _, c := range resident {
+		for _, w := range c.warps {
 			if w.watch.spinning {
 				w.releaseJoin()
 			}
+		}
+	}
+	if last.idleScore+last.spinScore >= stuckScore {
+		for _, c := range resident { // a warp may spin for one that stands at a test of an mbarrier
+			m.counts.Irregular = c.timeOut() || m.counts.Irregular
 		}
 	}
 	m.idleScore = (last.idleScore + last.spinScore) % stuckScore

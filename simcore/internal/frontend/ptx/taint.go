@@ -88,7 +88,7 @@ const trackingCost = 2 * slowCost
 func (w *warp) shadowOf(r *region) shadow {
 	switch r.space {
 	case trace.Shared:
-		return w.block.tainted
+		return r.block.tainted
 	case trace.Local:
 		return w.tainted
 	}

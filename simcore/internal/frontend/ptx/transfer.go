@@ -204,6 +204,9 @@ func (d *decoder) store() {
 			x.registers[i], x.updates = noRow, true
 		}
 	}
+	if d.Take("async") {
+		d.signalsPeer(x.access)
+	}
 }
 
 func (x *transfer) store(w *warp, active uint64) {

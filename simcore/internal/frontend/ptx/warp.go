@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/tensor"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/tma"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
@@ -18,6 +19,7 @@ type warpState uint8
 const (
 	runnable warpState = iota
 	atBarrier
+	atGate
 	stuck // its lanes wait for each other, in different places
 	finished
 )
@@ -41,6 +43,11 @@ type warp struct {
 	local       []byte // one lane's after another's
 	localStride uint64
 	tainted     shadow // of local memory
+
+	products        int // of its warpgroup, that it has issued
+	clusterArrivals int
+	ownPhases       []ownPhase
+	timedOut        bool // it passes its gate although that is shut
 
 	spent    int // cost of this turn
 	yielded  bool
@@ -71,15 +78,22 @@ type scratch struct {
 	present   uint64 // the lanes that came
 	lastGroup groupResult
 
-	values    lanes
-	copies    []lanes
-	in, out   [][]uint64
-	loaded    [maxElements]vector.Register // of which only some lanes are kept
-	operands  []*vector.Register
-	planes    []*vector.Plane
-	staged    [trace.MaxWarpSize * maxAccessBytes]byte
-	pattern   vector.Pattern
-	workspace tensor.Workspace
+	// Of mbarriers and bulk copies.
+	signals   []trace.Signal
+	requests  []trace.Copy
+	latestMap tma.Map
+	row       []byte
+
+	values         lanes
+	copies         []lanes
+	in, out        [][]uint64
+	loaded         [maxElements]vector.Register // of which only some lanes are kept
+	operands       []*vector.Register
+	planes         []*vector.Plane
+	staged         [trace.MaxWarpSize * maxAccessBytes]byte
+	pattern        vector.Pattern
+	workspace      tensor.Workspace
+	groupWorkspace *tensor.GroupWorkspace // once it is needed
 }
 
 func lowest(mask uint64) int { return bits.TrailingZeros64(mask) }
@@ -90,12 +104,13 @@ func (w *warp) start() {
 	threads := int(volume(w.Block)) - w.index*w.warpSize
 	w.live = 1<<min(threads, w.warpSize) - 1
 	w.state, w.watch, w.clock, w.logBytes = runnable, spinWatch{}, 0, 0
+	w.products, w.clusterArrivals, w.ownPhases = 0, 0, w.ownPhases[:0]
 	clear(w.local)
 	clear(w.tainted)
 	w.path = path{frame: w.enter(w.routines[w.Entry.Function], nil, w.live), mask: w.live}
 }
 
-// takeTurn runs the warp until it finishes, waits at a barrier, or yields to others.
+// takeTurn runs the warp until it finishes, has to wait, or yields to others.
 func (w *warp) takeTurn() {
 	w.spent, w.yielded, w.watch.progressed, w.watch.spinning = 0, false, false, false
 	turn := int(min(turnCost, w.Limits.BlockInstructions))
@@ -112,6 +127,8 @@ func (w *warp) takeTurn() {
 			w.executeRun(o.runLength)
 			continue
 		case o.jumps && !w.tracking && w.branchTogether(o):
+		case o.gate != nil && !w.mayPass():
+			w.state = atGate
 		case o.syncPoint == nil:
 			w.executeOne(o, w.frame.enabled(o, w.mask))
 		case w.mask == w.live && o.syncsAtOnce() && !w.module.plain && w.spent+o.cost < turn:

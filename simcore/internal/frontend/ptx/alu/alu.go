@@ -91,6 +91,8 @@ func (d *decoder) decode() Op {
 		return d.compare()
 	case "selp", "slct":
 		return d.choose()
+	case "mapa", "getctarank":
+		return d.rank()
 	}
 	switch {
 	case d.t.Float():
