@@ -68,6 +68,13 @@ type Config struct {
 	LSUQueue      int
 	Classes       ClassTable
 
+	// Operands.
+	RegisterBanks     int
+	RegisterBankPorts int
+	ReuseCache        bool
+	UniformDatapath   bool
+	UniformLatency    int
+
 	// Instruction fetch.
 	BranchCycles     int
 	PerfectICache    bool

@@ -291,7 +291,7 @@ func (o *plainSM) unitOf(op *trace.Op) Unit {
 	case int(op.Class) >= trace.TableClasses:
 		return NoUnit
 	}
-	unit := o.c.Classes.classes[op.Class].Unit
+	unit := o.classOf(op).Unit
 	if unit == IntUnit && o.c.IntPipeline == IntShared {
 		return FP32Unit
 	}
@@ -398,9 +398,12 @@ func (o *plainSM) timingOf(op *trace.Op) (result wait, interval int64) {
 	if int(op.Class) >= trace.TableClasses {
 		return wait{1, WarpWait}, 0
 	}
-	class, unit := o.c.Classes.classes[op.Class], o.unitOf(op)
+	class, unit := o.classOf(op), o.unitOf(op)
 	pipes := o.c.Pipelines(unit)
 	latency, cycles := pipes.Latency, class.Interval
+	if op.Class == trace.Uniform && o.c.UniformDatapath {
+		latency = o.c.UniformLatency
+	}
 	if class.Latency > 0 {
 		latency = class.Latency
 	}
@@ -413,11 +416,43 @@ func (o *plainSM) timingOf(op *trace.Op) (result wait, interval int64) {
 	case cycles == 0:
 		cycles = ceilDiv(o.c.WarpSize, pipes.Lanes) * (1 + class.ExtraPasses)
 	}
+	if unit != NoUnit {
+		cycles = max(cycles, o.operandCycles(op))
+	}
 	result.until = int64(latency + class.ExtraLatency)
 	if unit == LSUUnit || unit == SFUUnit || op.Class == trace.Shuffle {
 		result.reason = WarpShortScoreboard
 	}
 	return result, int64(cycles)
+}
+
+func (o *plainSM) classOf(op *trace.Op) Class {
+	if op.Class == trace.Uniform && !o.c.UniformDatapath {
+		return o.c.Classes.classes[trace.IntAdd]
+	}
+	return o.c.Classes.classes[op.Class]
+}
+
+// operandCycles reads an op's registers cycle by cycle, each bank giving as many as it has ports.
+func (o *plainSM) operandCycles(op *trace.Op) (cycles int) {
+	wanted := map[uint8]bool{}
+	for _, source := range o.t.Code[op.Inst].Sources {
+		for i := range source.Count {
+			if !o.c.ReuseCache || !source.Reused {
+				wanted[source.Register+i] = true
+			}
+		}
+	}
+	for ; len(wanted) > 0; cycles++ {
+		given := map[int]int{}
+		for register := range wanted {
+			if bank := int(register) % o.c.RegisterBanks; given[bank] < o.c.RegisterBankPorts {
+				given[bank]++
+				delete(wanted, register)
+			}
+		}
+	}
+	return cycles
 }
 
 func earliest(times []int64) *int64 { return &times[slices.Index(times, slices.Min(times))] }

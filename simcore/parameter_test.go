@@ -60,6 +60,8 @@ func witnesses() map[string]witness {
 	copied.copied = 200
 	everySM := probe{body: body(free(trace.FP32)), blocks: 2000, chip: true}
 	firstWarpWorks := probe{body: body(free(trace.FP32)), trips: 256, warps: 4, blocks: 8, onlyFirstWarp: true}
+	evenRegisters := saturating(trace.FMA)
+	evenRegisters.body[0].Sources = trace.Sources{{Register: 0, Count: 1, Reuse: true}, {Register: 2, Count: 1}, {Register: 4, Count: 1}}
 	carving := footprint(1200)
 	carving.shared = 150 << 10
 
@@ -113,6 +115,12 @@ func witnesses() map[string]witness {
 		"lsu_lanes":      {value: "4", probe: in(trace.Shared, stream)},
 		"lsu_pool":       {value: "0", probe: in(trace.Shared, stream), settings: "lsu_lanes=4"},
 		"lsu_queue":      {value: "1", probe: conflicts},
+
+		"register_banks":      {value: "4", probe: evenRegisters},
+		"register_bank_ports": {value: "2", probe: evenRegisters},
+		"reuse_cache":         {value: "false", probe: evenRegisters},
+		"uniform_datapath":    {value: "false", probe: saturating(trace.Uniform)},
+		"uniform_latency":     {value: "30", probe: dependent(trace.Uniform)},
 
 		"branch_cycles":      {value: "40", probe: longCode},
 		"perfect_icache":     {value: "true", probe: longCode},

@@ -17,6 +17,7 @@ type usage struct {
 	classes [trace.End + 1]bool
 	spaces  [trace.Cluster + 1]bool
 	jumps   bool
+	sources bool // some name their registers as machine code does
 }
 
 func usageOf(t *trace.Trace) (u usage) {
@@ -24,6 +25,7 @@ func usageOf(t *trace.Trace) (u usage) {
 		op := &t.Ops[i]
 		u.classes[op.Class], u.spaces[op.Space] = true, true
 		u.jumps = u.jumps || op.Jump
+		u.sources = u.sources || t.Code[op.Inst].Sources != trace.Sources{}
 	}
 	return u
 }
@@ -79,6 +81,9 @@ func resolveSM(p *sm.Params, c *Config, t *trace.Trace, used *usage) (infeasible
 	if used.jumps {
 		p.BranchCycles = int64(c.BranchCycles)
 	}
+	if used.sources {
+		p.Registers = sm.RegisterFile{Banks: c.RegisterBanks, Ports: c.RegisterBankPorts, ReuseCache: c.ReuseCache}
+	}
 	if !c.PerfectICache {
 		p.ICacheLines = max(min(c.ICacheKB*1024/trace.LineBytes, t.CodeLines), 1)
 		p.FetchLines, p.FetchLatency = min(c.FetchBufferLines, p.ICacheLines), c.l2Cycles()
@@ -86,12 +91,26 @@ func resolveSM(p *sm.Params, c *Config, t *trace.Trace, used *usage) (infeasible
 	if used.classes[trace.Load] || used.classes[trace.Store] || used.classes[trace.Atomic] || used.classes[trace.AsyncCopy] {
 		p.LSUInterval, p.Pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool
 	}
-	for class, entry := range c.Classes.classes {
+	for class := range c.Classes.classes {
+		entry := c.classOf(trace.Class(class))
 		if used.classes[class] && !resolveClass(p, c, trace.Class(class), entry) {
 			return fmt.Sprintf("the workload has %s instructions, and the design has no %s unit", trace.ClassNames[class], entry.Unit)
 		}
 	}
 	return ""
+}
+
+// classOf returns a class's entry of the class table, as the uniform datapath changes it.
+func (c *Config) classOf(class trace.Class) Class {
+	entry := c.Classes.classes[class]
+	switch {
+	case class != trace.Uniform:
+	case !c.UniformDatapath:
+		entry = c.Classes.classes[trace.IntAdd]
+	case entry.Latency == 0:
+		entry.Latency = c.UniformLatency
+	}
+	return entry
 }
 
 // resolveClass reports false if the design lacks the class's unit.

@@ -66,6 +66,7 @@ func (d *design) area() Area {
 	var parts Breakdown
 	d.addPipelines(&parts)
 	d.addControl(&parts)
+	d.addRegisters(&parts)
 	d.addStorage(&parts)
 	sm := sum(parts[:Network])
 	for part := range Network {
@@ -143,10 +144,27 @@ func (d *design) warpsPerScheduler() int {
 	return (d.WarpSlots + d.Schedulers - 1) / d.Schedulers
 }
 
+func (d *design) addRegisters(b *Breakdown) {
+	const (
+		perFurtherPort   = 0.5 // of a cell's area
+		operands         = 3   // that the reuse cache keeps for each bank
+		uniformRegisters = 64  // of a warp
+	)
+	a, banks := &d.Area, d.Schedulers*d.RegisterBanks
+	cell := 1 + product(perFurtherPort, coefficient(max(d.RegisterBankPorts-1, 0)))
+	b.add(Registers, float64(d.Registers*registerBits), a.RegisterBit, cell, d.sram)
+	b.add(Registers, float64(banks*d.RegisterBankPorts), a.RegisterBank, d.logic)
+	if d.ReuseCache {
+		b.add(Registers, float64(banks*operands*d.WarpSize*registerBits), a.RegisterBit, d.sram)
+	}
+	if d.UniformDatapath {
+		b.add(IntLanes, float64(d.Schedulers), a.UniformDatapath, latencyFactor(d.Doubling.Arithmetic, d.UniformLatency), d.logic)
+		b.add(Registers, float64(d.WarpSlots*uniformRegisters*registerBits), a.RegisterBit, d.sram)
+	}
+}
+
 func (d *design) addStorage(b *Breakdown) {
 	a := &d.Area
-	b.add(Registers, float64(d.Registers*registerBits), a.RegisterBit, d.sram)
-
 	b.add(L1Shared, float64(d.StorageKB()*bitsPerKB), a.SRAMBit, d.storageLatencyFactor(), d.sram)
 	b.add(L1Shared, float64(d.L1KB), a.L1TagsPerKB, 1+coefficient(d.L1Usable), d.sram)
 	b.add(L1Shared, float64(d.SharedKB), a.SharedMapPerKB, d.sram)

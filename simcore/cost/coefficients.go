@@ -53,6 +53,8 @@ type areas struct {
 	Barrier          coefficient `yaml:"barrier"`
 	Crosspoint       coefficient `yaml:"crosspoint"`
 	RegisterPort     coefficient `yaml:"register_port"`
+	RegisterBank     coefficient `yaml:"register_bank"`
+	UniformDatapath  coefficient `yaml:"uniform_datapath"`
 	RegisterBit      coefficient `yaml:"register_bit"`
 	SRAMBit          coefficient `yaml:"sram_bit"`
 	L1TagsPerKB      coefficient `yaml:"l1_tags_per_kb"`

@@ -30,7 +30,9 @@ area_um2:
   block_slot: 500          # estimate
   barrier: 20              # estimate
   crosspoint: 45           # estimate: one pooled lane's link to one scheduler
-  register_port: 1000      # estimate: operand wiring of one lane
+  register_port: 868       # estimate: operand wiring of one lane
+  register_bank: 500       # estimate: decoder and operand switch of one port of one bank
+  uniform_datapath: 3000   # estimate: an integer lane and its control, without its registers
   register_bit: 0.21       # estimate: a banked array like the next
   sram_bit: 0.21           # LLMCompass: 0.17 at an array efficiency of about 0.7, at a latency of 30
   l1_tags_per_kb: 130      # estimate: 80 bits for each line

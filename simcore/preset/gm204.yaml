@@ -15,6 +15,7 @@ shared_unit: 256 # cuda_occupancy.h
 
 simd_width: 32 # programming guide: 128 lanes
 alu_latency: 6 # PPT (Titan X)
+register_banks: 4 # Jia et al. 2018
 int_pipeline: shared # programming guide
 fp64_lanes: 4 # estimate
 fp64_latency: 48 # PPT (Titan X)

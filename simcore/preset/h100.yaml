@@ -52,6 +52,12 @@ lsu_lanes: 32 # gpu-benches strides (GH200): a warp's load every cycle
 lsu_pool: 1 # estimate
 lsu_queue: 16 # estimate
 
+register_banks: 2 # Huerta et al. 2025
+register_bank_ports: 1 # Huerta et al. 2025
+reuse_cache: true # Huerta et al. 2025
+uniform_datapath: true # Jia et al. 2019: since Turing
+uniform_latency: 8 # estimate
+
 branch_cycles: 12 # MGPUSim authors' FFMA chain: what an iteration takes beyond its FFMAs
 perfect_icache: false # estimate
 icache_kb: 128 # estimate

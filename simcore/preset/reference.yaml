@@ -53,6 +53,12 @@ lsu_lanes: 32                 # measured: one warp access a cycle
 lsu_pool: 1                   # configured
 lsu_queue: 1                  # configured: accesses wait in the operand collectors
 
+register_banks: 8             # configured: four of two reads each
+register_bank_ports: 1        # configured
+reuse_cache: false            # configured
+uniform_datapath: false       # configured
+uniform_latency: 6            # unused
+
 branch_cycles: 2              # measured
 perfect_icache: true          # configured
 icache_kb: 128                # configured

@@ -110,6 +110,9 @@ func (p *Program) decodeIssue(o *op, design *Params, mem *memory.Params) {
 		o.kind = ending
 	default:
 		o.decodeArithmetic(source.Class, int64(inst.Work), design)
+		if o.unit != NoUnit {
+			o.interval = max(o.interval, int32(design.Registers.readCycles(&inst.Sources)))
+		}
 	}
 }
 

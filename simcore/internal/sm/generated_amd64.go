@@ -77,7 +77,7 @@ func init() {
 	)
 	guard.Check("sm/params.go", asmgen_params_go,
 		0x766230ff1936f04f, // MaxSchedulers
-		0xf769f77aa05b8db1, // Params
+		0x55d4ebd411f6e73a, // Params
 		0xf2c1c709be447cac, // ClassTiming
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,
@@ -86,6 +86,9 @@ func init() {
 		0x73b92c27832ea9cd, // reserve
 		0x405ae1114e432b34, // blocked
 		0x20ee31d39eea4279, // freeFor
+	)
+	guard.Check("sm/registers.go", asmgen_registers_go,
+		0x857fc8c16bb4c2b9, // RegisterFile
 	)
 	guard.Check("sm/scheduler.go", asmgen_scheduler_go,
 		0xf70dbcc59c041c72, // scheduler
@@ -256,6 +259,9 @@ var asmgen_params_go string
 
 //go:embed pipeline.go
 var asmgen_pipeline_go string
+
+//go:embed registers.go
+var asmgen_registers_go string
 
 //go:embed scheduler.go
 var asmgen_scheduler_go string

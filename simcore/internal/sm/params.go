@@ -21,6 +21,7 @@ type Params struct {
 	BarrierCycles int64
 	DualIssue     bool
 	Collectors    int // of each scheduler
+	Registers     RegisterFile
 
 	Pools       [UnitCount]int // pipelines that all schedulers share; with 0, each has its own
 	Classes     [trace.TableClasses]ClassTiming

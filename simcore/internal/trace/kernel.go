@@ -39,6 +39,7 @@ type Kernel struct {
 	taken   []step    // by source instruction, its step in the region being lowered
 
 	codeLines map[uint32]uint32
+	reuse     reuseCache // after the last instruction of machine
 }
 
 // region is a run of source instructions and the run of machine code for it.
@@ -60,6 +61,7 @@ func (b *Builder) NewKernel(name string, code []Inst, lowering *Lowering) *Kerne
 	k.index = make([]uint32, len(code))
 	for i := range k.machine {
 		k.machine[i].PC = uint32(i) * InstructionBytes
+		k.reuse.read(&k.machine[i])
 		k.async = k.async || code[i].Class.IsAsync()
 	}
 	return k
@@ -68,6 +70,7 @@ func (b *Builder) NewKernel(name string, code []Inst, lowering *Lowering) *Kerne
 // Append adds an instruction, with its own PC, to a kernel that is not lowered,
 // and returns its index. It is for front ends that meet code as they go.
 func (k *Kernel) Append(inst Inst) int {
+	k.reuse.read(&inst)
 	k.machine = append(k.machine, inst)
 	k.source, k.async = k.machine, k.async || inst.Class.IsAsync()
 	k.index = append(k.index, 0)

@@ -100,7 +100,21 @@ func (s *sass) inst(unit Unit) trace.Inst {
 		widen(s.writes, 2)
 	}
 	inst.Writes, inst.Reads = registers(s.writes), registers(s.reads)
+	if unit.class < trace.Shuffle {
+		inst.Sources = s.sources(inst.Writes)
+	}
 	return inst
+}
+
+// sources returns the operands of arithmetic. A trace has no reuse flags, so each is taken to be
+// kept unless the instruction overwrites it: the assembler marks those that are read again.
+func (s *sass) sources(written []trace.Reg) (sources trace.Sources) {
+	for position, o := range s.reads[:min(len(s.reads), len(sources))] {
+		if o.first != zeroRegister {
+			sources[position] = trace.Source{Register: uint8(o.first), Count: uint8(o.count), Reuse: !slices.Contains(written, trace.Reg(o.first))}
+		}
+	}
+	return sources
 }
 
 // accessBytes returns the size of one lane's access.
