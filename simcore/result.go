@@ -52,6 +52,7 @@ type Result struct {
 	Events       Events  `json:"events"`
 
 	Launches Launches `json:"launches"`
+	Code     Code     `json:"code"`
 }
 
 // Utilization is the share of its capacity that each resource was busy, from 0 to 1.

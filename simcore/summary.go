@@ -19,7 +19,7 @@ func (s *simulator) setOccupancy(r *Result, t *trace.Trace, launch int) {
 // unfinished is the result of a simulation that has no timing. Planning stops at
 // the launch that does not fit, if one does not.
 func (s *simulator) unfinished(t *trace.Trace, status Status, reason string) Result {
-	r := Result{Status: status, Reason: reason, OrderDependent: t.OrderDependent}
+	r := Result{Status: status, Reason: reason, OrderDependent: t.OrderDependent, Code: Code(t.Origin)}
 	if n := len(s.plan.occupancy); n > 0 {
 		s.setOccupancy(&r, t, n-1)
 	}
@@ -33,7 +33,7 @@ func (s *simulator) summarize(t *trace.Trace, timing *chip.Timing) Result {
 		Cycles: timing.Cycles, Seconds: float64(timing.Cycles) / (c.ClockMHz * 1e6),
 		WarpInstructions: timing.Instructions, ThreadInstructions: timing.ThreadInstructions,
 		Stalls: Stalls(timing.Stalls), WarpStalls: WarpStalls(timing.WarpStalls), ResidentWarpCycles: timing.ResidentCycles,
-		Launches: launchesOf(t, timing.LaunchCycles),
+		Launches: launchesOf(t, timing.LaunchCycles), Code: Code(t.Origin),
 	}
 	most := int64(-1)
 	for _, stage := range s.plan.Stages {

@@ -13,7 +13,7 @@ type Simulation struct {
 	TimingKey      Key
 	Reused         bool
 	Status, Reason string
-	Limiter        string
+	Limiter, Code  string
 	Launches       []Launches
 	Failure        []byte // the encoded result if it failed, for then no timing holds it
 
@@ -72,6 +72,7 @@ func (s *Store) AddSimulations(ctx context.Context, b *Batch) (Stored, error) {
 			"reason":   column(b.Rows, func(r *Simulation) string { return storable(r.Reason) }),
 			"failure":  column(b.Rows, func(r *Simulation) []byte { return r.Failure }),
 			"limiter":  column(b.Rows, func(r *Simulation) string { return r.Limiter }),
+			"code":     column(b.Rows, func(r *Simulation) string { return r.Code }),
 			"launches": column(b.Rows, launchesJSON),
 			"cycles":   column(b.Rows, func(r *Simulation) int64 { return r.Cycles }),
 			"seconds":  number(func(r *Simulation) float64 { return r.Seconds }),

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -46,6 +47,7 @@ type detailData struct {
 
 	diagramAt, lineAt                      map[string]int
 	estimated, orderDependent, underfilled bool
+	workloadsByCode                        map[simcore.Code][]string
 }
 
 type details struct {
@@ -108,6 +110,9 @@ func (data *scriptData) readDetails(ctx context.Context, s *source, wanted []int
 				}
 				d.Runs[r.Scenario] = newRun(r, &base[r.Scenario])
 			}
+			if names := data.workloadsByCode[r.Code]; r.Code != "" && !slices.Contains(names, r.Workload) {
+				data.workloadsByCode[r.Code] = append(names, r.Workload)
+			}
 			data.estimated = data.estimated || r.Estimated
 			data.orderDependent = data.orderDependent || r.OrderDependent
 			data.underfilled = data.underfilled || r.Waves < 1
@@ -122,9 +127,10 @@ func (data *scriptData) readDetails(ctx context.Context, s *source, wanted []int
 
 func newDetailData(p *sweep.Plan) detailData {
 	data := detailData{
-		Workloads: pluck(p.Workloads, func(w sweep.Workload) string { return w.Name }),
-		Totals:    []string{"fp32 lanes of the chip", "resident threads of the chip", "peak fp32 (GFLOP/s)"},
-		Labels:    map[string]string{}, Details: map[int64]*details{}, diagramAt: map[string]int{}, lineAt: map[string]int{},
+		workloadsByCode: map[simcore.Code][]string{},
+		Workloads:       pluck(p.Workloads, func(w sweep.Workload) string { return w.Name }),
+		Totals:          []string{"fp32 lanes of the chip", "resident threads of the chip", "peak fp32 (GFLOP/s)"},
+		Labels:          map[string]string{}, Details: map[int64]*details{}, diagramAt: map[string]int{}, lineAt: map[string]int{},
 	}
 	for scenario := range min(p.RunsPerDesign(), maxScenarios) {
 		data.Scenarios = append(data.Scenarios, analysis.ScenarioName(p, scenario))
@@ -215,6 +221,19 @@ func newRun(r *campaign.Result, base *simcore.Result) *run {
 		out.Units = append(out.Units, share(busy.Float()))
 	}
 	return out
+}
+
+// timedCode says which code was timed, or is "" if no result tells.
+func (data *scriptData) timedCode() string {
+	var sentences []string
+	for _, code := range slices.Sorted(maps.Keys(data.workloadsByCode)) {
+		subject := "Every workload"
+		if len(data.workloadsByCode) > 1 {
+			subject = strings.Join(data.workloadsByCode[code], ", ")
+		}
+		sentences = append(sentences, fmt.Sprintf("%s: %s.", subject, code.Description()))
+	}
+	return strings.Join(sentences, " ")
 }
 
 // cautions says where the page could mislead.

@@ -63,7 +63,7 @@ func newPage(ctx context.Context, db *store.Store, revision store.Revision, want
 		Name: s.name, Subtitle: subtitle(s.Plan), Data: encoded,
 		HasScores: slices.ContainsFunc(s.designs, func(d campaign.Design) bool { return d.Ran }),
 		Tiles:     append(pickTiles(s), progressTiles(s)...),
-		Summary:   summary(s, unmeasured, data.cautions(s)),
+		Summary:   summary(s, unmeasured, data.timedCode(), data.cautions(s)),
 		Unranked:  unrankedDesigns(s),
 		Provenance: fmt.Sprintf("Revision %d, begun %s. Model version %s, cost coefficients %s.",
 			s.progress.Revision, s.progress.CreatedAt.UTC().Format("2 January 2006, 15:04 MST"), s.ModelVersion, s.progress.CostHash),
@@ -185,8 +185,8 @@ func progressTiles(s *source) []tile {
 	}
 }
 
-// summary returns the findings' own words, or what can be said before the end, and then the cautions.
-func summary(s *source, unmeasured []analysis.Unmeasured, cautions []string) []analysis.Statement {
+// summary returns the findings' own words, or what can be said before the end, and then the code timed and the cautions.
+func summary(s *source, unmeasured []analysis.Unmeasured, code string, cautions []string) []analysis.Statement {
 	var statements []analysis.Statement
 	if s.findings != nil {
 		statements = s.findings.Summary
@@ -196,6 +196,9 @@ func summary(s *source, unmeasured []analysis.Unmeasured, cautions []string) []a
 		if len(unmeasured) > 0 && len(s.designs) > 0 {
 			statements = append(statements, analysis.Statement{Topic: "Importance", Text: strings.Join(pluck(unmeasured, analysis.Unmeasured.String), " ")})
 		}
+	}
+	if code != "" {
+		statements = append(statements, analysis.Statement{Topic: "Code timed", Text: code})
 	}
 	if len(cautions) > 0 {
 		statements = append(statements, analysis.Statement{Topic: "Caution", Text: strings.Join(cautions, " ")})

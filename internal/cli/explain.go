@@ -54,6 +54,7 @@ func (a *app) explain(ctx context.Context, ref string, f *subjectFlags) error {
 	a.printf("Bottleneck: %s\n  %s.\n\n", e.Bottleneck, e.Why)
 	t := newTable(a.stdout)
 	t.row("run", fmt.Sprintf("%s on %s: %s cycles at an ipc of %s%s", r.Workload, design.Label, count(r.Cycles), number(r.IPC), marks(r)))
+	t.row("code", r.Code.Description())
 	t.row("roofline", rooflineText(e.Roofline))
 	t.row("occupancy", occupancyText(r))
 	return errors.Join(t.flush(), a.printKernels(e.Kernels), a.printStalls(r), a.printSites(e.Lines, r), a.printWhatIfs(e.WhatIfs))

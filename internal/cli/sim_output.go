@@ -70,6 +70,7 @@ func (a *app) printSummary(p grid.Design, r *fields.Record) error {
 	t := newTable(a.stdout)
 	t.row("time", fmt.Sprintf("%s cycles, %s µs", count(r.Cycles), number(r.Seconds*1e6)))
 	t.row("ipc", fmt.Sprintf("%s of %s, over %s warp instructions", number(r.IPC), number(r.Config.Peaks().IssueRate), count(r.WarpInstructions)))
+	t.row("code", r.Code.Description())
 	t.row("occupancy", occupancyText(r))
 	t.row("chip", fmt.Sprintf("%s GFLOP/s, %s GB/s of DRAM, %s W, %s J", number(r.ChipGFLOPS), number(r.ChipDRAMGBps), number(r.ChipPowerW), number(r.EnergyJ)))
 	t.row("area", fmt.Sprintf("%s mm² an SM, %s mm² the chip", number(r.AreaMM2), number(r.ChipAreaMM2)))

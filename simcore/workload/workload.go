@@ -187,5 +187,19 @@ func (w *Workload) record(ctx context.Context, key traceKey) (*trace.Trace, erro
 	if err != nil {
 		return nil, input.Pos{File: w.manifest.at.File}.Wrap(err)
 	}
+	t.Origin = string(w.manifest.codeFor(key.shape))
 	return trace.New(t), nil
+}
+
+// codeFor returns the kind of code that a trace of the manifest has.
+func (m *manifest) codeFor(shape itrace.Shape) simcore.Code {
+	switch {
+	case m.Trace.IsSet():
+		return simcore.TraceCode
+	case m.Synthetic.IsSet():
+		return simcore.SyntheticCode
+	case shape.Lowering:
+		return simcore.LoweredCode
+	}
+	return simcore.PTXCode
 }

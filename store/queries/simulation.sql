@@ -36,15 +36,15 @@ WITH live AS (
     SELECT id FROM revision WHERE id = @revision AND state = @state AND model_version = @model
     FOR NO KEY UPDATE
 ), added AS (
-    INSERT INTO simulation (revision_id, scenario, design, timing_key, reused, status, reason, failure, limiter, launches,
+    INSERT INTO simulation (revision_id, scenario, design, timing_key, reused, status, reason, failure, limiter, code, launches,
         cycles, seconds, ipc, chip_gflops, chip_dram_gbps, chip_power_w, energy_j, details)
-    SELECT live.id, @scenario, r.design, r.key, r.reused, r.status, r.reason, r.failure, r.limiter, r.launches, ran.*
+    SELECT live.id, @scenario, r.design, r.key, r.reused, r.status, r.reason, r.failure, r.limiter, r.code, r.launches, ran.*
     FROM live,
         unnest(@design::bigint[], @key::uuid[], @reused::boolean[], @status::text[], @reason::text[],
-            @failure::bytea[], @limiter::text[], @launches::jsonb[],
+            @failure::bytea[], @limiter::text[], @code::text[], @launches::jsonb[],
             @cycles::bigint[], @seconds::float8[], @ipc::float8[],
             @gflops::float8[], @dram::float8[], @power::float8[], @energy::float8[]) WITH ORDINALITY
-        r (design, key, reused, status, reason, failure, limiter, launches, cycles, seconds, ipc, gflops, dram, power, energy, n)
+        r (design, key, reused, status, reason, failure, limiter, code, launches, cycles, seconds, ipc, gflops, dram, power, energy, n)
     LEFT JOIN LATERAL (
         SELECT cycles, seconds, ipc, gflops, dram, power, energy, (@details::real[])[(n - 1) * @width + 1 : n * @width]
         WHERE status = 'ok' OFFSET 0
@@ -83,7 +83,7 @@ SELECT timing_key, revision_id, failure FROM simulation
 WHERE revision_id = $1 AND status = 'failed' AND design >= $2 AND design < $3;
 
 -- name: SimulationGet
-SELECT design, timing_key, reused, status, reason, limiter, launches, failure,
+SELECT design, timing_key, reused, status, reason, limiter, code, launches, failure,
     coalesce(cycles, 0), coalesce(seconds, 0), coalesce(ipc, 0), coalesce(chip_gflops, 0),
     coalesce(chip_dram_gbps, 0), coalesce(chip_power_w, 0), coalesce(energy_j, 0), details
 FROM simulation WHERE revision_id = $1 AND design = $2 AND scenario = $3;

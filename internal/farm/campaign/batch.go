@@ -61,7 +61,7 @@ func (b *Batch) Store(ctx context.Context, worker string, state store.State) (st
 
 // row returns what the views show of a result.
 func (c *Campaign) row(p *sweep.Point, result *simcore.Result) store.Simulation {
-	row := store.Simulation{Status: string(result.Status), Reason: result.Reason, Limiter: string(result.Limiter)}
+	row := store.Simulation{Status: string(result.Status), Reason: result.Reason, Limiter: string(result.Limiter), Code: string(result.Code)}
 	switch result.Status {
 	case simcore.Failed:
 		row.Failure = encodeFailure(result)

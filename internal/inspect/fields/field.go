@@ -52,6 +52,7 @@ var fields = slices.Concat([]field{
 	word("workload_hash", func(r *Record) string { return r.WorkloadHash }),
 	word("config_hash", (*Record).ConfigHash),
 	word("cost_hash", func(r *Record) string { return r.CostHash }),
+	word("code", func(r *Record) string { return string(r.Code) }),
 })
 
 func stallFields() []field {

@@ -58,6 +58,8 @@ type Trace struct {
 	LocalLines int // the most lines of local memory that one warp uses
 	CodeLines  int // lines of instructions
 
+	// Origin is the kind of code that the instructions are, as a result names it.
+	Origin string
 	// Infeasible, if set, is why the workload cannot run in this shape.
 	Infeasible string
 	// OrderDependent marks a path that would change with timing.
