@@ -10,6 +10,7 @@ import (
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore/internal/array"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/tma"
 )
 
 const pointerBytes = 8
@@ -25,6 +26,8 @@ type argument struct {
 	inline  *buffer // declared here, and not under buffers
 	narrow  bool    // the kernel has 32-bit addresses
 	texture string
+
+	tensorMap *tensorMap
 
 	fields []argument // with align, if the struct's is more than its fields'
 	align  int
@@ -46,6 +49,8 @@ func (a *argument) UnmarshalNode(n input.Node) error {
 			Fields *[]argument `yaml:"struct"`
 			Align  *int        `yaml:"align"`
 		}{&a.fields, &a.align})
+	case has("tensor_map"):
+		return n.Decode(&a.tensorMap)
 	case has("texture"):
 		return n.Decode(&struct {
 			Texture *string `yaml:"texture"`
@@ -59,7 +64,7 @@ func (a *argument) UnmarshalNode(n input.Node) error {
 		a.scalar = 0
 		return n.Decode(&a.inline)
 	case len(n.Entries) != 1:
-		return input.Errorf("an argument is a buffer's name, {TYPE: VALUE}, {buffer: TYPE, count: N}, {struct: [...]} or {texture: NAME}")
+		return input.Errorf("an argument is a buffer's name, {TYPE: VALUE}, {buffer: TYPE, count: N}, {struct: [...]}, {texture: NAME} or {tensor_map: NAME, ...}")
 	}
 	e := n.Entries[0]
 	if err := input.Join(e.Wrap(a.scalar.UnmarshalText([]byte(e.Key))), e.Value.Decode(&a.values)); err != nil || len(a.values) > 0 {
@@ -73,6 +78,8 @@ func (a *argument) layout() (size, align int) {
 	switch {
 	case a.scalar != 0:
 		return len(a.values) * a.scalar.Size(), a.scalar.Size()
+	case a.tensorMap != nil:
+		return tma.MapBytes, tma.MapAlignment
 	case a.narrow:
 		return pointerBytes / 2, pointerBytes / 2
 	case a.fields == nil:
@@ -86,6 +93,9 @@ func (a *argument) layout() (size, align int) {
 	return roundUp(size, align), align
 }
 
+// isStruct reports whether the argument has parts of several types.
+func (a *argument) isStruct() bool { return a.fields != nil || a.tensorMap != nil }
+
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 func (a *argument) String() string {
@@ -96,6 +106,8 @@ func (a *argument) String() string {
 		return fmt.Sprintf("a struct of %d bytes", size)
 	case a.texture != "":
 		return "a texture"
+	case a.tensorMap != nil:
+		return "a tensor map"
 	}
 	return "a buffer"
 }
@@ -157,6 +169,8 @@ func (m *manifest) linkArgument(a *argument, label string, f *files) error {
 			errs = append(errs, m.linkArgument(&a.fields[i], fmt.Sprintf("%s, field %d", label, i+1), f))
 		}
 		return input.Join(errs...)
+	case a.tensorMap != nil:
+		return m.linkTensorMap(a, label, f)
 	case a.inline != nil:
 		if a.buffer = label; slices.Contains(m.Buffers.names(), label) {
 			a.buffer = fmt.Sprintf("%s (buffer %d)", label, len(m.Buffers)+1)
@@ -192,11 +206,18 @@ func (r *run) encode(data []byte, a *argument) ([]byte, error) {
 		data = append(data, make([]byte, max(start+size-len(data), 0))...)
 	case a.texture != "":
 		data = binary.LittleEndian.AppendUint64(data, r.handles[a.texture])
+	case a.tensorMap != nil:
+		return r.encodeTensorMap(data, a)
 	default:
-		m := r.memory[a.buffer]
-		var offset int
-		offset, err = a.offset.count(r.scope, "offset", 0, len(m.held.Data)/m.elementBytes())
-		data = binary.LittleEndian.AppendUint64(data, m.held.Address+uint64(offset*m.elementBytes()))[:start+size]
+		var address uint64
+		address, err = r.pointer(a)
+		data = binary.LittleEndian.AppendUint64(data, address)[:start+size]
 	}
 	return data, err
+}
+
+// pointer returns the address that an argument names in a buffer.
+func (r *run) pointer(a *argument) (uint64, error) {
+	offset, _, err := r.bytesFrom(a)
+	return r.memory[a.buffer].held.Address + uint64(offset), err
 }

@@ -143,7 +143,8 @@ type constant struct {
 
 // UnmarshalNode implements input.Unmarshaler.
 func (c *constant) UnmarshalNode(n input.Node) error {
-	if n.Get("type").Kind != input.Null || n.Get("file").Kind != input.Null {
+	has := func(key string) bool { return n.Get(key).Kind != input.Null }
+	if (has("type") || has("file")) && !has("tensor_map") {
 		return n.Decode(&c.buffer)
 	}
 	return n.Decode(&c.argument)

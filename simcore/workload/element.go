@@ -60,7 +60,7 @@ func (m *manifest) linkElement(b *buffer, a *argument, label string, f *files) e
 		return err
 	}
 	size, _ := a.layout()
-	if a.fields != nil {
+	if a.isStruct() {
 		b.Type, b.structBytes = cmp.Or(b.Type, array.U8), cmp.Or(b.structBytes, size)
 		if size != b.structBytes || size == 0 || size%b.Type.Size() != 0 {
 			return a.Errorf("%s: a struct of %d bytes does not fit: a buffer's structs have one size, a multiple of its type's (%s)", label, size, b.Type)
@@ -84,7 +84,7 @@ func (b *buffer) checkStructs() error {
 		elements = append([]element{b.Fill}, elements...)
 	}
 	for _, e := range elements {
-		if e.argument == nil || e.argument.fields == nil {
+		if e.argument == nil || !e.argument.isStruct() {
 			return e.Errorf("the buffer holds structs, so each of its values is {struct: [...]}")
 		}
 	}

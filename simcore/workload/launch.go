@@ -43,9 +43,12 @@ func (r *run) launch(ctx context.Context, s *step, first *bool) error {
 		return s.Block[0].Errorf("%w", err)
 	}
 	l := ptx.Launch{
-		Entry: s.entry, Grid: grid, Block: block, SharedBytes: g.SharedBytes,
+		Entry: s.entry, Grid: grid, Block: block, SharedBytes: g.SharedBytes, Cooperative: s.Cooperative,
 		WarpSize: r.warpSize, Progress: func(instructions int64) { r.task.Set(r.instructions+instructions, 0) },
 		Limits: r.Limits.ofExecutor(), Output: r.output, Args: make([][]byte, len(s.Args.Value)),
+	}
+	if err := r.shapeClusters(s, &l, &g); err != nil {
+		return err
 	}
 	for i, p := range s.entry.Params {
 		data, err := r.encode(nil, &s.Args.Value[i])
@@ -118,7 +121,7 @@ func (r *run) derive(ctx context.Context, k *recordedKernel, l ptx.Launch) error
 	if r.executeAll {
 		return &affine.UnprovenError{}
 	}
-	key := fmt.Sprintf("%v %v %d %x", l.Grid, l.Block, l.SharedBytes, l.Args)
+	key := fmt.Sprintf("%v %v %v %t %d %x", l.Grid, l.Block, l.Cluster, l.Cooperative, l.SharedBytes, l.Args)
 	d, repeats := k.derived[key]
 	if repeats {
 		l.Trace.Repeat(d.index)

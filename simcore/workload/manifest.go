@@ -79,7 +79,7 @@ func choose[T ~string](target *T, kind string, text []byte, choices ...T) error 
 // frontEnds gives the keys that choose a front end, and the keys that each one reads besides
 // those of every manifest.
 var frontEnds = func() map[string][]string {
-	program := strings.Fields(`kernel grid block registers shared_bytes args launches together
+	program := strings.Fields(`kernel grid block cluster cooperative registers shared_bytes args launches together
 		repeat until while counter buffers constants textures`)
 	return map[string][]string{
 		"ptx":       program,

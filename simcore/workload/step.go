@@ -15,6 +15,8 @@ type step struct {
 	Kernel      input.At[string]     `yaml:"kernel"`
 	Grid        []number             `yaml:"grid"`
 	Block       []number             `yaml:"block"`
+	Cluster     []number             `yaml:"cluster"`
+	Cooperative bool                 `yaml:"cooperative"`
 	Registers   number               `yaml:"registers"`
 	SharedBytes number               `yaml:"shared_bytes"`
 	Args        input.At[[]argument] `yaml:"args"`
@@ -85,7 +87,7 @@ func (m *manifest) linkStep(s *step, at input.Pos, outer *step, f *files) error 
 		s.Block = outer.Block
 	}
 
-	isLaunch := s.Kernel.IsSet() || s.Args.IsSet() || s.Registers.isSet() || s.SharedBytes.isSet()
+	isLaunch := s.Kernel.IsSet() || s.Args.IsSet() || s.Registers.isSet() || s.SharedBytes.isSet() || s.Cluster != nil || s.Cooperative
 	kinds := slices.DeleteFunc([]bool{isLaunch, s.Launches != nil, s.Together != nil, s.Reset != nil, s.Swap != nil, s.Copy != nil, s.Write != nil},
 		func(present bool) bool { return !present })
 	switch {

@@ -45,6 +45,9 @@ const (
 	types
 )
 
+// TypeNames holds the name that manifests know each type by.
+var TypeNames = [types]string{"u8", "u16", "u32", "i32", "u64", "i64", "f16", "f32", "f32_ftz", "f64", "bf16", "tf32", "tf32_ftz"}
+
 var elements = [types]syntax.Type{
 	syntax.U8, syntax.U16, syntax.U32, syntax.S32, syntax.U64, syntax.S64, syntax.F16,
 	syntax.F32, syntax.F32, syntax.F64, syntax.BF16, syntax.F32, syntax.F32,
