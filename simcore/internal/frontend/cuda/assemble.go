@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/smfarm/smfarm/simcore/internal/frontend/sass/listing"
 )
 
 // Archs are the architectures whose machine code can be timed, by their compute capabilities.
@@ -86,8 +88,12 @@ func (t *Toolkit) assemble(ctx context.Context, text []byte, written, arch int, 
 	return cubin, err
 }
 
-// Disassemble returns the listing of a cubin: its data, its code with both words of each
-// instruction, and the line of PTX that each came from.
+// Disassemble returns the listing of a cubin, for [listing.Parse]: its data, its code with both
+// words of each instruction, and the lines of PTX and source that each came from.
 func (t *Toolkit) Disassemble(ctx context.Context, cubin []byte) ([]byte, error) {
-	return runOnFile(ctx, t.nvdisasm, []string{"-hex", "-gp"}, "kernels.cubin", cubin, "")
+	text, err := runOnFile(ctx, t.nvdisasm, []string{"-hex", "-g", "-gp"}, "kernels.cubin", cubin, "")
+	if err != nil {
+		return nil, err
+	}
+	return listing.Compact(text, t.Version), nil
 }
