@@ -62,6 +62,7 @@ func (p *partialRun) plan(s sample) (blocks [][]int, work int64) {
 		}
 		f, l := p.footprints[step.index], &p.trace.Launches[step.index]
 		if blocks[i] = f.Writers(&needed); blocks[i] != nil {
+			blocks[i] = withTheirClusters(step.launch, blocks[i])
 			f.Mark(&needed, trace.Loads, blocks[i], math.MaxInt64)
 			f.Mark(&needed, trace.Constants, blocks[i], math.MaxInt64)
 		}
@@ -71,6 +72,15 @@ func (p *partialRun) plan(s sample) (blocks [][]int, work int64) {
 		}
 	}
 	return blocks, work
+}
+
+// withTheirClusters adds to some blocks those that may load their data for them.
+func withTheirClusters(l *ptx.Launch, blocks []int) (all []int) {
+	for _, block := range blocks {
+		all = append(all, l.ClusterOf(block)...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // compute gives a sample its final values. All else in the buffers is then meaningless.

@@ -100,7 +100,7 @@ func TestTemplatesMoveCopies(t *testing.T) {
 	tb := launch.NewTemplate([3]int{})
 	tb.BeginWarp()
 	tb.BeginLoop()
-	tb.Bulk(0, 1, first, Motion{Offset: AxisX, Step: 2})
+	tb.Bulk(0, 1, Motion{Offset: AxisX, Step: 2}, first)
 	tb.Log.MBarrier(1, 1, wait)
 	tb.EndLoop(0, 3)
 	tb.EndWarp()

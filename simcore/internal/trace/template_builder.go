@@ -68,10 +68,10 @@ func (b *TemplateBuilder) Access(inst int, space Space, active, reaching uint64,
 	b.Log.PartialAccess(inst, space, active, reaching, addresses)
 }
 
-// Bulk is [Log.Bulk] for a copy that lies elsewhere in other blocks and trips.
-func (b *TemplateBuilder) Bulk(inst int, active uint64, c Copy, motion Motion) {
+// Bulk is [Log.Bulk] for copies that lie elsewhere in other blocks and trips.
+func (b *TemplateBuilder) Bulk(inst int, active uint64, motion Motion, copies ...Copy) {
 	b.logged = append(b.logged, loggedMotion{uint32(len(b.Log.words)), motion})
-	b.Log.Bulk(inst, active, c)
+	b.Log.Bulk(inst, active, copies...)
 }
 
 // BeginLoop says that a loop may start here, just after a backward branch. It need not be ended.

@@ -20,13 +20,14 @@ type memoryOperand struct {
 	lanes       uint64 // those that have an address
 	writes      bool
 	recorded    bool
+	clusterWide bool // it may reach the shared memory of other blocks
 
 	// Of cp.async: how many of the bytes are read, or a predicate that says that none are.
 	wanted source
 	// Of wmma: each lane has a piece of a matrix whose lines are stride elements apart.
 	stride            slot
 	line, elementBits int
-	// Of a load in the slice.
+	// Of a load or store in the slice.
 	element syntax.Type
 }
 
@@ -71,8 +72,14 @@ func (d *decoder) access(inst *trace.Inst) {
 	}
 	if d.needed {
 		isRacy := slices.ContainsFunc([]string{"volatile", "relaxed", "acquire", "cv"}, in.Has)
-		a.element, in.results = modifiers.Type(), d.results()
-		d.refused = d.refused || in.Op != "ld" && in.Op != "ldu" || isRacy || a.element.Bits() > 64
+		if a.element = modifiers.Type(); isLocal(in.Instruction, "st") {
+			for _, o := range flatten(in.Operands[1]) {
+				in.sources = append(in.sources, d.source(o, a.element))
+			}
+		} else {
+			in.results, d.refused = d.results(), d.refused || in.Op != "ld" && in.Op != "ldu"
+		}
+		d.refused = d.refused || isRacy || a.element.Bits() > 64
 	}
 	in.accesses = []memoryOperand{a}
 }
@@ -82,6 +89,7 @@ func (d *decoder) address(i int, space syntax.Space, size uint64) memoryOperand 
 	a := memoryOperand{
 		space: space, offset: uint64(o.Offset), significant: 1<<d.entry.AddressBits() - 1, size: size, align: size,
 		lanes: ^uint64(0), recorded: true, wanted: source{slot: none}, stride: none,
+		clusterWide: space == syntax.SpaceGeneric || d.in.Has("shared::cluster"),
 	}
 	base := o
 	if base.Offset = 0; o.Kind == syntax.KindAddress {
@@ -117,6 +125,7 @@ type reached struct {
 	lanes uint64
 	space trace.Space
 	variation
+	remote bool // some are in the shared memory of another block
 }
 
 // access checks and records an instruction's addresses, and reports whether it recorded anything.
@@ -142,20 +151,33 @@ func (w *warp) access(in *instruction, active uint64) bool {
 		return false
 	}
 	var motion trace.Motion
-	switch r.space {
-	case trace.Shared: // moving all lanes by whole words only renames the banks
-		w.keepMultiple(r.variation, 4)
-	case trace.Local:
+	switch {
+	case r.remote:
+		r.space = trace.Cluster
+		w.fix(&r.variation)
+	case r.space == trace.Shared: // moving all lanes by whole words only renames the banks
+		w.keepMultiple(r.variation, wordBytes)
+		for lane := range each(r.lanes) {
+			w.addresses[lane] -= trace.ClusterAddress(w.rank, 0)
+		}
+	case r.space == trace.Local:
 		w.fix(&r.variation)
 	default:
-		lines := w.keepMultiple(r.variation, trace.LineBytes)
-		if motion.Step = int32(lines.step); lines.form != 0 {
-			motion.Offset = w.algebra.variable(quotient{lines.form, 0, 1})
-			w.offsets[motion.Offset] = true
-		}
+		motion = w.motion(r.variation)
 	}
 	w.template.Access(w.pc, r.space, active, r.lanes, w.addresses, motion)
 	return true
+}
+
+// motion makes sure that an address varies by whole lines, and returns by how many.
+func (w *warp) motion(v variation) trace.Motion {
+	lines := w.keepMultiple(v, trace.LineBytes)
+	motion := trace.Motion{Step: int32(lines.step)}
+	if lines.form != 0 {
+		motion.Offset = w.algebra.variable(quotient{lines.form, 0, 1})
+		w.offsets[motion.Offset] = true
+	}
+	return motion
 }
 
 // follow keeps some lanes' pointers aligned and within their memory, and adds them to r.
@@ -172,7 +194,7 @@ func (w *warp) follow(in *instruction, a *memoryOperand, lanes, size uint64, r *
 	}
 	for lanes != 0 && w.err == nil {
 		v, same := variationAt(base.parts, lowest(lanes))
-		m := w.layout.Locate(a.space, w.pointers[lowest(lanes)], a.significant>>32 == 0)
+		m := w.locate(a, w.pointers[lowest(lanes)])
 		group, span := w.within(&m, lanes&same, size, a.align)
 		if group>>lowest(lanes)&1 == 0 || a.writes && m.Space == trace.Constant {
 			w.fail(errFault)
@@ -184,7 +206,13 @@ func (w *warp) follow(in *instruction, a *memoryOperand, lanes, size uint64, r *
 		if a.writes && m.Buffer != nil {
 			w.noteWrite(in, m.Buffer)
 		}
-		if in.results != nil {
+		switch isInSlice := a.element != syntax.NoType; {
+		case m.Space == trace.Local && w.kernel.localWords != nil && isInSlice:
+			w.fix(&v)
+			w.accessLocal(in, a, m.Origin, group)
+		case m.Space == trace.Local && w.kernel.localWords != nil && a.writes:
+			w.giveUp(in, "writes local memory that addresses or branches come from")
+		case isInSlice:
 			w.fix(&v)
 			w.load(in, a, &m, group)
 		}
@@ -198,6 +226,9 @@ func (w *warp) follow(in *instruction, a *memoryOperand, lanes, size uint64, r *
 		}
 		w.bound(w.add(v, r.variation, -1), onlyZero)
 		r.lanes |= group
+		if m.Space == trace.Shared {
+			m.TraceAddress, r.remote = trace.ClusterAddress(m.Rank, 0), r.remote || m.Rank != w.rank
+		}
 		for lane := range each(group) {
 			w.addresses[lane] = w.pointers[lane] - m.Origin + m.TraceAddress
 		}
@@ -216,16 +247,21 @@ func (w *warp) within(m *ptx.Memory, lanes, size, align uint64) (inside uint64, 
 	return inside, span
 }
 
-// load executes a load in the slice. It can do so only from memory that holds its final values.
-func (w *warp) load(in *instruction, a *memoryOperand, m *ptx.Memory, lanes uint64) {
-	data := m.Params
-	switch {
-	case m.Buffer != nil:
+// finalContent returns the bytes of a memory that the slice reads. It can read only one that holds its final values.
+func (w *warp) finalContent(in *instruction, m *ptx.Memory) []byte {
+	if m.Buffer != nil {
 		w.noteRead(in, m.Buffer)
-		data = m.Buffer.Data
-	case data == nil:
+		return m.Buffer.Data
+	}
+	if m.Params == nil {
 		w.giveUp(in, "takes addresses or branches from shared or local memory")
 	}
+	return m.Params
+}
+
+// load executes a load in the slice.
+func (w *warp) load(in *instruction, a *memoryOperand, m *ptx.Memory, lanes uint64) {
+	data := w.finalContent(in, m)
 	if w.err != nil {
 		return
 	}

@@ -123,9 +123,6 @@ func (k *Kernel) Record(ctx context.Context, d *ptx.Device, l Launch) (Result, e
 
 func (r *recorder) recordGrid(ctx context.Context) error {
 	w := r.newWarp()
-	if err := w.setSymbols(); err != nil {
-		return err
-	}
 	r.earlierBytes = r.Trace.Builder().Bytes() + int64(r.Trace.GridBlocks)*trace.BlockBytes
 	const blocksBetweenPolls = 1 << 12
 	for index := range r.Trace.GridBlocks {
@@ -154,6 +151,8 @@ func (r *recorder) recordTemplate(ctx context.Context, w *warp, index int) {
 	origin := trace.Position(index, r.Grid)
 	w.algebra, w.template = newAlgebra(origin, r.Grid), r.Trace.NewTemplate(origin)
 	w.offsets, w.fixedAny, w.count = map[trace.Variable]bool{}, false, Counts{}
+	w.keepRank()
+	r.fail(w.setSymbols())
 	for i := 0; i < r.Trace.WarpsPerBlock && r.err == nil; i++ {
 		w.run(i)
 		r.fail(ctx.Err())
@@ -167,7 +166,7 @@ func (r *recorder) recordTemplate(ctx context.Context, w *warp, index int) {
 	r.irregular += int(bit(w.fixedAny))
 	r.templates = append(r.templates, template{
 		region: w.algebra.region(), count: w.count, next: len(r.templates), index: index,
-		mayDeadlock: !w.template.PlainBarriers(), block: w.template.Finish(w.algebra.formulasOf(w.offsets)),
+		mayDeadlock: !w.template.PlainBarriers() || r.kernel.isAsync, block: w.template.Finish(w.algebra.formulasOf(w.offsets)),
 	})
 }
 
@@ -186,7 +185,7 @@ func (r *recorder) explain(ctx context.Context, index int) error {
 	return &UnprovenError{Reason: "the executor does not confirm a fault"}
 }
 
-// executeSlice has the executor run a block's slice, which changes no memory.
+// executeSlice has the executor run the slice of a block's cluster, which changes no memory.
 func (r *recorder) executeSlice(ctx context.Context, index int) (ptx.Counts, error) {
 	l := r.Launch.Launch
 	l.Blocks, l.Skip, l.WarpSize, l.Trace, l.Output, l.Progress = []int{index}, r.kernel.skip, r.warpSize, nil, nil, nil
@@ -198,6 +197,9 @@ func (r *recorder) executeSlice(ctx context.Context, index int) (ptx.Counts, err
 func (r *recorder) crossCheck(ctx context.Context) error {
 	const fewestBlocks = 8
 	budget := int64(1 << 21) // instructions
+	if r.kernel.isAsync {    // a persistent kernel has long blocks, and a pipeline is easily got wrong
+		budget <<= 4
+	}
 	var checked []int
 	if last := r.Trace.GridBlocks - 1; last >= fewestBlocks {
 		checked = append(checked, last)
@@ -207,17 +209,22 @@ func (r *recorder) crossCheck(ctx context.Context) error {
 			checked = append(checked, t.index)
 		}
 	}
+	done := map[int]bool{} // by a cluster's first block
 	for _, index := range checked {
-		want := r.templates[r.Trace.Blocks[index].Template].count
-		if want.Warp > budget {
+		var want Counts
+		cluster := r.ClusterOf(index)
+		for _, block := range cluster {
+			want.add(r.templates[r.Trace.Blocks[block].Template].count, 1)
+		}
+		if want.Warp > budget || done[cluster[0]] {
 			continue
 		}
-		budget -= want.Warp
+		budget, done[cluster[0]] = budget-want.Warp, true
 		got, err := r.executeSlice(ctx, index)
 		if err != nil {
 			return err
 		}
-		if (Counts{got.Warp, got.Thread}) != want {
+		if (Counts{got.Warp, got.Thread}) != want || r.kernel.isAsync && (got.Irregular || got.OrderDependent) {
 			return &UnprovenError{Reason: fmt.Sprintf("block %d runs otherwise than was derived", index)}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // unfollowed lists the operations that only the executor can follow.
-var unfollowed = []string{"call", "brx", "trap", "alloca", "stackrestore", "mbarrier", "tex", "tld4", "txq", "suq", "suld", "sust", "sured"}
+var unfollowed = []string{"call", "brx", "trap", "alloca", "stackrestore", "tensormap", "tex", "tld4", "txq", "suq", "suld", "sust", "sured"}
 
 func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	in := &k.code[pc]
@@ -23,8 +23,10 @@ func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	in.needsAllLanes = slices.Contains([]string{"mma", "wmma", "ldmatrix", "stmatrix", "movmatrix"}, in.Op)
 	in.meets = in.needsAllLanes
 	switch {
-	case slices.Contains(unfollowed, in.Op), inst.Class.IsAsync(), in.Op == "tensormap":
+	case slices.Contains(unfollowed, in.Op), inst.Class == trace.MBarrier && k.entry.IsRacy(pc):
 		d.refused = true
+	case inst.Class.IsAsync():
+		d.async(inst.Class)
 	case in.Op == "bra":
 		in.action, in.target, in.rejoin = branch, in.Operands[0].Target, k.entry.Rejoin(pc)
 	case in.Op == "ret" || in.Op == "exit":
@@ -36,6 +38,7 @@ func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	case isExchange(in.Instruction):
 		d.exchange()
 	case !d.needed:
+	case readsClock(in.Instruction): // a wait that backs off starts with that, but uses it only after a failure
 	case in.Op == "activemask":
 		in.action, in.results = activeMask, d.results()
 	case in.Op == "cvta":
@@ -63,6 +66,8 @@ func (k *Kernel) carry() int { return len(k.entry.Registers) }
 func (k *Kernel) bits(s slot) int {
 	if o := k.slots[s]; o.Kind == syntax.KindRegister && o.Reg < k.carry() {
 		return k.entry.Registers[o.Reg].Type.Bits()
+	} else if o.Kind == syntax.KindRegister && o.Reg >= k.localWord(0) {
+		return 8 * wordBytes
 	}
 	return 64
 }
@@ -78,7 +83,7 @@ func (d *decoder) register(number int) slot {
 		s = d.newSlot(syntax.Operand{Kind: syntax.KindRegister, Reg: number})
 		d.slotOf[number] = s
 	}
-	d.refused = d.refused || d.bits(s) > 64
+	d.refused = d.refused || d.bits(s) > 64 || slices.Contains(d.clocks, number)
 	return s
 }
 
@@ -202,7 +207,7 @@ func (d *decoder) barrier() {
 }
 
 // exchange decodes an instruction in which lanes see each other's values. The slice may have only
-// the shuffle that tells a compiler that a value is the same in all lanes.
+// an election, and the shuffle that tells a compiler that a value is the same in all lanes.
 func (d *decoder) exchange() {
 	in := d.in
 	if in.meets, in.members = true, d.number(0); in.Has("sync") {
@@ -211,7 +216,9 @@ func (d *decoder) exchange() {
 	if !d.needed {
 		return
 	}
-	if d.refused = d.refused || in.Op != "shfl" || !in.Has("idx"); !d.refused {
+	if in.Op == "elect" {
+		in.action, in.results = elect, d.results()
+	} else if d.refused = d.refused || in.Op != "shfl" || !in.Has("idx"); !d.refused {
 		in.action, in.results = broadcast, d.results()
 		for _, o := range in.Operands[1:4] {
 			in.sources = append(in.sources, d.source(o, syntax.B32))

@@ -20,6 +20,10 @@ type Kernel struct {
 	slots  []syntax.Operand
 	slotOf map[int]slot // by register
 	heads  int          // of loops
+
+	localWords []slot // nil unless the slice loads from local memory
+	clocks     []int  // the registers that hold a reading of a clock
+	isAsync    bool   // it has an instruction of which Class.IsAsync holds
 }
 
 // slot numbers a value that each lane has.
@@ -39,6 +43,8 @@ const (
 	barrier
 	activeMask
 	broadcast
+	elect
+	async
 	giveUp
 )
 
@@ -54,6 +60,8 @@ type instruction struct {
 
 	target, rejoin int // of branch
 	accesses       []memoryOperand
+
+	record func(w *warp, active uint64) // of async
 
 	// Some instructions wait for other lanes: those that members names, or else all.
 	meets, needsAllLanes bool
@@ -111,7 +119,10 @@ func (k *Kernel) findSlice(described []trace.Inst) {
 		for _, o := range steering(&k.entry.Body[pc], &inst) {
 			queue = appendRegisters(queue, o)
 		}
-		k.skip[pc] = true
+		k.skip[pc], k.isAsync = true, k.isAsync || inst.Class.IsAsync()
+		if in := &k.entry.Body[pc]; readsClock(in) {
+			k.clocks = append(k.clocks, in.Operands[0].Reg)
+		}
 	}
 	seen := map[trace.Reg]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -119,9 +130,23 @@ func (k *Kernel) findSlice(described []trace.Inst) {
 			seen[r] = true
 			for _, pc := range writers[r] {
 				k.skip[pc], queue = false, append(queue, described[pc].Reads...)
+				if isLocal(&k.entry.Body[pc], "ld") && k.localWords == nil && k.entry.LocalBytes() <= mostLocalBytes {
+					k.addLocalWords()
+					queue = k.addLocalStores(queue, described)
+				}
 			}
 		}
 	}
+}
+
+// addLocalStores puts the stores to local memory in the slice, and appends the registers that they read.
+func (k *Kernel) addLocalStores(queue []trace.Reg, described []trace.Inst) []trace.Reg {
+	for pc := range described {
+		if isLocal(&k.entry.Body[pc], "st") {
+			k.skip[pc], queue = false, append(queue, described[pc].Reads...)
+		}
+	}
+	return queue
 }
 
 // steering returns the operands that decide which lanes run an instruction, and what it records.
@@ -130,7 +155,9 @@ func steering(in *syntax.Instruction, inst *trace.Inst) (operands []syntax.Opera
 		operands = append(operands, *in.Guard)
 	}
 	switch {
-	case in.Op == "cp":
+	case inst.Class.IsAsync():
+		return append(operands, asyncSteering(in, inst.Class)...)
+	case in.Op == "cp", in.Op == "mbarrier" && in.Has("inval"):
 		return append(operands, in.Operands...)
 	case in.Op == "bar" || in.Op == "barrier":
 		return append(operands, barrierOperands(in)...)

@@ -23,7 +23,7 @@ var periods = [...]int{1, 1, 2, 3, 4, 6}
 // written ends a step further on than it began, then by induction all those periods run alike, and
 // the warp skips to their end. If not, what was executed is just the next period, and nothing is lost.
 type loop struct {
-	provenPeriod int // that worked last, in any warp
+	provenPeriod int // that worked last, in any warp, or else that of a pipeline
 
 	// Since the warp came to the loop.
 	trips, failures int
@@ -32,11 +32,12 @@ type loop struct {
 	watching        bool
 	before          snapshot
 	entryWork       int64
+	awaited         []awaited // last, in each trip
 }
 
 func (l *loop) enter(work int64) {
 	l.trips, l.failures, l.watchAt, l.watching, l.entryWork = 0, 0, 1, false, work
-	l.period = max(l.provenPeriod, 1)
+	l.period, l.awaited = max(l.provenPeriod, 1), l.awaited[:0]
 }
 
 // snapshot is a warp at the head of a loop.
@@ -118,6 +119,7 @@ func (w *warp) atHead(head *instruction, backward bool) {
 		return
 	}
 	l.trips++
+	w.notePipeline(l)
 	switch {
 	case w.proof.head != nil:
 		if l.trips == w.proof.end {

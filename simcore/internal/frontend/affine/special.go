@@ -1,6 +1,12 @@
 package affine
 
-import "github.com/smfarm/smfarm/simcore/internal/trace"
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
 
 // specialValue returns how to find a special register in a lane of the template's origin, or nil
 // if only the executor knows it.
@@ -17,7 +23,16 @@ func specialValue(name string) func(w *warp, lane int) int {
 	if axis, ok := axisOf(name, "%nctaid"); ok {
 		return func(w *warp, _ int) int { return w.Grid[axis] }
 	}
+	if value := ptx.ClusterSpecial(name); value != nil {
+		return func(w *warp, _ int) int { return value(&w.Launch.Launch, w.algebra.origin) }
+	}
 	return otherSpecials[name]
+}
+
+// readsClock reports whether an instruction moves the time to a register.
+func readsClock(in *syntax.Instruction) bool {
+	return in.Op == "mov" && in.Operands[0].Kind == syntax.KindRegister && in.Operands[1].Kind == syntax.KindSpecial &&
+		slices.Contains([]string{"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"}, in.Operands[1].Name)
 }
 
 var otherSpecials = map[string]func(w *warp, lane int) int{

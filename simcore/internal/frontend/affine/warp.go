@@ -27,6 +27,7 @@ type warp struct {
 	offsets  map[trace.Variable]bool // those that accesses move by
 	fixedAny bool                    // some value was given up as not affine
 	count    Counts                  // of the block so far
+	rank     int                     // of the block in its cluster
 
 	index     int
 	registers []register
@@ -37,11 +38,15 @@ type warp struct {
 	loops []loop
 	proof proof
 
+	awaited awaited // last
+
 	// Working memory of one instruction.
 	rows, scratch       [][]uint64
 	operands            []operand
 	derived             []part
 	pointers, addresses []uint64
+	signals             []trace.Signal
+	copies              []trace.Copy
 }
 
 func (r *recorder) newWarp() *warp {
@@ -56,12 +61,12 @@ func (r *recorder) newWarp() *warp {
 	return w
 }
 
-// setSymbols fills the slots that are the same in all warps.
+// setSymbols fills the slots that are the same in all warps of the block.
 func (w *warp) setSymbols() (err error) {
 	for i, o := range w.kernel.slots {
 		value := o.Bits
 		if o.Kind == syntax.KindVariable || o.Kind == syntax.KindFunction {
-			if value, err = w.layout.Symbol(o); err != nil {
+			if value, err = w.layout.Symbol(o, w.rank); err != nil {
 				return err
 			}
 		}
@@ -73,7 +78,7 @@ func (w *warp) setSymbols() (err error) {
 }
 
 func (w *warp) start(index int) {
-	w.index, w.stack = index, w.stack[:0]
+	w.index, w.stack, w.awaited = index, w.stack[:0], awaited{}
 	w.live = 1<<min(w.Block[0]*w.Block[1]*w.Block[2]-index*w.warpSize, w.warpSize) - 1
 	w.path = path{rejoin: -1, lanes: w.live}
 	for i := range w.kernel.slots {
@@ -98,6 +103,8 @@ func (w *warp) setSpecial(r *register, name string) {
 	}
 	if axis, ok := axisOf(name, "%ctaid"); ok {
 		r.vary(w.allLanes, variation{form: w.algebra.axis(axis)})
+	} else if axis, ok := axisOf(name, "%clusterid"); ok {
+		r.vary(w.allLanes, w.clustersAlong(axis))
 	}
 }
 
@@ -174,6 +181,11 @@ func (w *warp) execute(in *instruction) (backward bool) {
 		w.write(in.results[0], active, slices.Repeat([]uint64{active}, w.warpSize), nil)
 	case in.action == broadcast:
 		w.broadcast(in, active)
+	case in.action == elect:
+		w.elect(in, active)
+	case in.action == async:
+		in.record(w, active)
+		recorded = true
 	default:
 		w.giveUp(in, "can be followed only by executing it")
 	}

@@ -55,10 +55,10 @@ func (d *decoder) bulkCopy() {
 	default:
 		c.far = d.address(c.Far, syntax.SpaceGlobal, tma.ChunkBytes)
 	}
-	c.far.writes = c.Rank == 0 && c.writesFar()
+	c.far.writes = c.Rank == 0 && c.WritesFar()
 	if c.Near != tma.Absent {
 		c.near = d.address(c.Near, syntax.SpaceShared, tma.ChunkBytes)
-		if c.near.writes, c.near.clusterWide = !c.writesFar(), c.near.clusterWide && !c.writesFar(); c.Rank > 0 {
+		if c.near.writes, c.near.clusterWide = !c.WritesFar(), c.near.clusterWide && !c.WritesFar(); c.Rank > 0 {
 			c.near.align = tma.BoxAlignment
 		}
 	}
@@ -73,10 +73,6 @@ func (d *decoder) bulkCopy() {
 	}
 	d.op.cost, d.op.recordsItself = 2*slowCost, true
 	d.does(c.Class, c.run)
-}
-
-func (c *bulkCopy) writesFar() bool {
-	return c.Class != trace.BulkLoad && c.Class != trace.BulkPrefetch
 }
 
 // isReducible reports whether a bulk copy can combine elements of a type in some way.
@@ -164,7 +160,7 @@ func (r *request) perform() bool {
 
 // locateGlobal checks and records the global side, and returns its offset in its buffer.
 func (r *request) locateGlobal(far *region) uint64 {
-	a := access{space: syntax.SpaceGlobal, significant: 1<<r.w.module.AddressBits - 1, align: tma.ChunkBytes, writes: r.writesFar()}
+	a := access{space: syntax.SpaceGlobal, significant: 1<<r.w.module.AddressBits - 1, align: tma.ChunkBytes, writes: r.WritesFar()}
 	at := r.w.locateBytes(far, &a, r.lane, r.Global.Address, r.Reach())
 	r.record.Box = r.Global
 	r.record.Box.Address = far.place + at

@@ -112,22 +112,32 @@ func (w *warp) findShared(r *region, a *access, address uint64) {
 	r.data, r.size, r.space, r.origin = r.block.shared, uint64(len(r.block.shared)), trace.Shared, r.origin+rank<<rankShift
 }
 
-// clusterSpecial returns how to find a special register that describes the cluster, or nil.
-func clusterSpecial(name string) func(w *warp) int {
+// ClusterSpecial returns how to find a special register that describes the cluster of the block at a position, or nil.
+func ClusterSpecial(name string) func(l *Launch, block [3]int) int {
 	register, component, _ := strings.Cut(name, ".")
 	if axis := strings.Index("xyz", component); len(component) == 1 && axis >= 0 {
-		return map[string]func(w *warp) int{
-			"%clusterid":      func(w *warp) int { return w.block.position[axis] / w.geometry.Cluster[axis] },
-			"%nclusterid":     func(w *warp) int { return w.Grid[axis] / w.geometry.Cluster[axis] },
-			"%cluster_ctaid":  func(w *warp) int { return w.block.position[axis] % w.geometry.Cluster[axis] },
-			"%cluster_nctaid": func(w *warp) int { return w.geometry.Cluster[axis] },
+		return map[string]func(l *Launch, block [3]int) int{
+			"%clusterid":      func(l *Launch, block [3]int) int { return block[axis] / l.ClusterShape()[axis] },
+			"%nclusterid":     func(l *Launch, _ [3]int) int { return l.Grid[axis] / l.ClusterShape()[axis] },
+			"%cluster_ctaid":  func(l *Launch, block [3]int) int { return block[axis] % l.ClusterShape()[axis] },
+			"%cluster_nctaid": func(l *Launch, _ [3]int) int { return l.ClusterShape()[axis] },
 		}[register]
 	}
-	return map[string]func(w *warp) int{
-		"%cluster_ctarank":     func(w *warp) int { return w.block.rank },
-		"%cluster_nctarank":    func(w *warp) int { return len(w.block.cluster.blocks) },
-		"%is_explicit_cluster": func(w *warp) int { return int(bit(w.Cluster != [3]int{} || w.Entry.ClusterBlocks != [3]int{})) },
+	return map[string]func(l *Launch, block [3]int) int{
+		"%cluster_ctarank":  (*Launch).RankOf,
+		"%cluster_nctarank": func(l *Launch, _ [3]int) int { return int(volume(l.ClusterShape())) },
+		"%is_explicit_cluster": func(l *Launch, _ [3]int) int {
+			return int(bit(l.Cluster != [3]int{} || l.Entry.ClusterBlocks != [3]int{}))
+		},
 	}[name]
+}
+
+// RankOf returns the rank in its cluster of the block at a position.
+func (l *Launch) RankOf(block [3]int) (rank int) {
+	for axis, blocks := range slices.Backward(new(l.ClusterShape())[:]) {
+		rank = rank*blocks + block[axis]%blocks
+	}
+	return rank
 }
 
 // addRank moves the addresses of shared variables in a fresh frame to the warp's own block.

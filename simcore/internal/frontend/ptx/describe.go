@@ -15,6 +15,12 @@ func (e *Entry) Rejoin(pc int) int { return e.module.functions[e.Function].ops[p
 // AddressBits returns the width of the entry's pointers.
 func (e *Entry) AddressBits() int { return e.module.AddressBits }
 
+// LocalBytes returns the size of the entry's own frame.
+func (e *Entry) LocalBytes() int { return int(e.module.functions[e.Function].frameBytes) }
+
+// IsRacy reports whether the result of one of the entry's instructions depends on the order in which threads run.
+func (e *Entry) IsRacy(pc int) bool { return e.module.functions[e.Function].ops[pc].racy }
+
 // Errorf returns an input error at a line of the entry's file.
 func (e *Entry) Errorf(line int, format string, args ...any) error {
 	return e.module.errorf(line, format, args...)
@@ -46,14 +52,18 @@ func (d *Device) Layout(l *Launch, warpSize int) (*Layout, error) {
 	return &Layout{d, l, params}, nil
 }
 
-// Symbol returns the address, in its own space, of a variable or function that the entry names.
-func (y *Layout) Symbol(o syntax.Operand) (uint64, error) {
+// Symbol returns the address, in its own space, of a variable or function that the entry names in a block of some rank.
+func (y *Layout) Symbol(o syntax.Operand, rank int) (uint64, error) {
 	e := y.launch.Entry
 	if place, inFrame := e.module.functions[e.Function].places[o.Variable]; inFrame {
 		return place + uint64(o.Offset), nil
 	}
 	m := &machine{device: y.device, module: e.module}
-	return m.valueOf(e, constant{bits: uint64(o.Offset), variable: o.Variable, function: o.Function})
+	c := constant{bits: uint64(o.Offset), variable: o.Variable, function: o.Function}
+	if c.inShared() {
+		c.bits += uint64(rank) << rankShift
+	}
+	return m.valueOf(e, c)
 }
 
 // Memory is a stretch of memory with one owner.
@@ -61,6 +71,7 @@ type Memory struct {
 	Space        trace.Space // NoSpace if a pointer is meant for none
 	Origin, Size uint64      // the pointer to its start, and its bytes
 	TraceAddress uint64
+	Rank         int     // of its block in the cluster, if it is shared memory
 	Buffer       *Buffer // if it is one
 	Params       []byte  // if it is the kernel's parameters
 }
@@ -69,8 +80,8 @@ type Memory struct {
 func (y *Layout) Locate(space syntax.Space, pointer uint64, narrow bool) Memory {
 	e, origin := y.launch.Entry, uint64(0)
 	switch window := pointer &^ (windowBytes - 1); {
-	case space == syntax.SpaceGeneric && window == sharedWindow:
-		space, origin = syntax.SpaceShared, window
+	case space == syntax.SpaceGeneric && pointer&^(clusterWindowBytes-1) == sharedWindow:
+		space, origin = syntax.SpaceShared, sharedWindow
 	case space == syntax.SpaceGeneric && window == localWindow:
 		space, origin = syntax.SpaceLocal, window
 	case space == syntax.SpaceParam && window == 0:
@@ -78,7 +89,8 @@ func (y *Layout) Locate(space syntax.Space, pointer uint64, narrow bool) Memory 
 	}
 	switch space {
 	case syntax.SpaceShared:
-		return Memory{Space: trace.Shared, Origin: origin, Size: uint64(e.SharedBytes + y.launch.SharedBytes)}
+		rank := min((pointer-origin)>>rankShift, uint64(volume(y.launch.ClusterShape()))-1)
+		return Memory{Space: trace.Shared, Origin: origin + rank<<rankShift, Size: uint64(e.SharedBytes + y.launch.SharedBytes), Rank: int(rank)}
 	case syntax.SpaceLocal:
 		return Memory{Space: trace.Local, Origin: origin, Size: e.module.functions[e.Function].frameBytes}
 	}

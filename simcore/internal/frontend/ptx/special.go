@@ -76,8 +76,8 @@ func (d *decoder) special(name string) row {
 		d.assumeWarpOf32()
 		return d.computed(func(w *warp, into row) { *w.frame.register(into) = w.laneIndex })
 	}
-	if value := clusterSpecial(name); value != nil {
-		return uniform(value)
+	if value := ClusterSpecial(name); value != nil {
+		return uniform(func(w *warp) int { return value(&w.Launch, w.block.position) })
 	}
 	if mask := laneMasks[name]; mask != nil {
 		return d.byLane(mask)

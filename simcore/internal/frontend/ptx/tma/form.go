@@ -18,8 +18,6 @@ type Form struct {
 	// The positions of the operands. Far is the global memory, as an address or as "[map, {coordinates}]",
 	// or else the destination in another block. Near is the other side, in shared memory.
 	Far, Near, Size, MBarrier, Multicast int
-	// ClusterWide says that the destination and the mbarrier may be those of another block.
-	ClusterWide bool
 
 	Reduction string      // such as "add", or ""
 	Type      syntax.Type // of a reduction without a tensor map
@@ -27,7 +25,7 @@ type Form struct {
 
 // ReadForm takes the modifiers of a bulk copy or prefetch, and reports whether they describe one.
 func ReadForm(in *syntax.Instruction, m *syntax.Modifiers) (f Form, ok bool) {
-	f = Form{Near: Absent, Size: Absent, MBarrier: Absent, Multicast: Absent, ClusterWide: in.Has("shared::cluster")}
+	f = Form{Near: Absent, Size: Absent, MBarrier: Absent, Multicast: Absent}
 	ok = m.Take("async") && m.Take("bulk")
 	m.Take("L2::cache_hint")
 	if m.Take("tensor") {
@@ -68,6 +66,9 @@ func ReadForm(in *syntax.Instruction, m *syntax.Modifiers) (f Form, ok bool) {
 	}
 	return f, ok && len(in.Operands) >= next && (f.Rank == 0 || len(Coordinates(in.Operands[f.Far])) == f.Rank)
 }
+
+// WritesFar reports whether the near side is the source.
+func (f *Form) WritesFar() bool { return f.Class != trace.BulkLoad && f.Class != trace.BulkPrefetch }
 
 // Coordinates returns those of the operand "[map, {coordinates}]", or none if it has another form.
 func Coordinates(o syntax.Operand) []syntax.Operand {
