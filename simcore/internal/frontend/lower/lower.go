@@ -17,39 +17,27 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
-const (
-	// reservedRegisters are never given to values: the stack pointer, and two that ptxas keeps back.
-	reservedRegisters = 3
-	// wastedRegisters are typically lost to aligning pairs and to literals kept in registers.
-	wastedRegisters = 2
-	// fullOccupancyRegisters is the most that a thread can have while an SM still fills all its warp slots.
-	fullOccupancyRegisters = 32
-	// allocationUnit is the step in which a thread is given registers.
-	allocationUnit  = 8
-	fewestRegisters = 8
-	mostRegisters   = 255
-	registerFile    = 65536
-)
-
 // Kernel lowers an entry and the functions that it calls, the entry first. Source describes the
 // instructions of their bodies, one after another.
 func Kernel(functions []*syntax.Function, source []trace.Inst) *trace.Lowering {
-	lowering, _ := compile(functions, source)
+	lowering, _ := Compile(functions, source)
 	return lowering
 }
 
 // Registers estimates the registers per thread that ptxas would report for the same kernel.
 func Registers(functions []*syntax.Function, source []trace.Inst) int {
-	_, registers := compile(functions, source)
-	return registers
+	_, registers := Compile(functions, source)
+	return registers.Used
 }
 
-func compile(functions []*syntax.Function, source []trace.Inst) (out *trace.Lowering, registers int) {
+// Compile gives the results of both [Kernel] and [Registers].
+func Compile(functions []*syntax.Function, source []trace.Inst) (out *trace.Lowering, registers Estimate) {
 	out = &trace.Lowering{}
 	first, firstRegister := 0, trace.Reg(0)
 	for _, fn := range functions {
 		f := selectInstructions(fn, source[first:first+len(fn.Body)])
-		registers = max(registers, f.schedule(functions[0]))
+		own := f.schedule(functions[0])
+		registers = Estimate{max(registers.Used, own.Used), max(registers.Needed, own.Needed)}
 		f.emit(out, first, firstRegister)
 		first, firstRegister = first+len(fn.Body), firstRegister+trace.Reg(len(f.registers))
 	}
@@ -68,35 +56,6 @@ func selectInstructions(fn *syntax.Function, source []trace.Inst) *function {
 	f.predicate()
 	f.loadLiterals()
 	return f
-}
-
-// schedule orders every region, and returns the registers that the function then needs.
-func (f *function) schedule(entry *syntax.Function) int {
-	f.findLiveness()
-	peak := 0
-	for _, r := range f.regions {
-		peak = max(peak, f.newGraph(r).peak())
-	}
-	budget := registerBudget(entry, peak+reservedRegisters)
-	peak = 0
-	for _, r := range f.regions {
-		peak = max(peak, f.newGraph(r).schedule(budget-reservedRegisters))
-	}
-	return min(max(peak+reservedRegisters+wastedRegisters, fewestRegisters), budget)
-}
-
-// registerBudget is what the scheduler may use: whatever costs no occupancy beyond what the
-// function needs in source order, within the limits that its directives set.
-func registerBudget(fn *syntax.Function, needed int) int {
-	budget := min(max((needed+allocationUnit-1)/allocationUnit*allocationUnit, fullOccupancyRegisters), mostRegisters)
-	if fn.MaxRegisters > 0 {
-		budget = min(budget, fn.MaxRegisters)
-	}
-	threads := max(fn.MinBlocks, 1)
-	for i := range fn.MaxThreads {
-		threads *= min(max(fn.MaxThreads[i], fn.RequiredThreads[i], 1), registerFile)
-	}
-	return max(min(budget, registerFile/max(threads, 1)), fewestRegisters)
 }
 
 // emit appends the function to a kernel in which its instructions and registers start as given.

@@ -103,6 +103,23 @@ func TestHoistingStopsAtTheRegisterBudget(t *testing.T) {
 	}
 }
 
+// Two sums share their terms, and the source finishes one before it starts the other.
+func TestValuesAreUsedEarlyToSaveRegisters(t *testing.T) {
+	const terms = 100
+	var body strings.Builder
+	body.WriteString("mov.u32 r0, %tid.x; shl.b32 r1, r0, 2; mov.f32 f0, 0.0; mov.f32 f200, 1.0;\n")
+	for i := 1; i <= terms; i++ {
+		fmt.Fprintf(&body, "ld.shared.f32 f%d, [r1+%d]; add.f32 f%d, f%d, f%[1]d;\n", 500+i, 4*i, i, i-1)
+	}
+	for i := 1; i <= terms; i++ {
+		fmt.Fprintf(&body, "mul.f32 f%d, f%d, f%d;\n", 200+i, 199+i, 500+i)
+	}
+	e := load(t, body.String()+"st.shared.v2.f32 [r1], {f100, f300}; ret;")
+	if _, registers := Compile(e.Functions, e.Code()); registers.Used > fullOccupancyRegisters || registers.Spills() {
+		t.Errorf("the estimate is %+v", registers)
+	}
+}
+
 func TestRecipesUseKnownInstructionsAndInputs(t *testing.T) {
 	for name, steps := range expansions {
 		known := []string{"a", "b", "c"}

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// longestRegion bounds the scheduler's work, which is quadratic in a region's length.
-	longestRegion = 1024
+	// longestRegion bounds the scheduler's work, which is quadratic in a region's length. At about
+	// this length ptxas, too, stops moving instructions past each other.
+	longestRegion = 4096
 	// symbolSpacing keeps the made-up addresses of variables apart, and aligned.
 	symbolSpacing = 1 << 32
 )
@@ -168,12 +169,15 @@ func basicBlocks(code []*inst) []*region {
 	}
 	var regions []*region
 	at := map[int]*region{}
-	depth := 0
+	depth, length := 0, 0
 	for i, in := range code {
 		depth += loopsOpened[i]
-		if i == 0 || starts[i] || len(regions[len(regions)-1].code) == longestRegion {
+		if i == 0 || starts[i] || length == longestRegion {
 			at[i] = &region{start: i, inLoop: depth > 0}
-			regions = append(regions, at[i])
+			regions, length = append(regions, at[i]), 0
+		}
+		if !in.is("ld") || in.class != trace.Move { // which becomes an operand
+			length++
 		}
 		last := regions[len(regions)-1]
 		last.code = append(last.code, in)

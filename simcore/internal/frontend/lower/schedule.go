@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
@@ -46,7 +47,7 @@ func (f *function) conflicts(a, b *inst) bool {
 	return true
 }
 
-// graph holds the dependencies within one region. It serves one call of peak or schedule.
+// graph holds the dependencies within one region. It serves one call of peak, schedule or economise.
 type graph struct {
 	region *region
 	nodes  []*node
@@ -94,7 +95,7 @@ func (f *function) newGraph(r *region) *graph {
 		return current[reg]
 	}
 	var pin *node
-	var sincePin, accesses []*node
+	var sincePin, accesses, fences []*node // fences are the accesses that a plain load may have to follow
 	for i, in := range r.code {
 		n := &node{inst: in, order: i}
 		g.nodes = append(g.nodes, n)
@@ -116,7 +117,11 @@ func (f *function) newGraph(r *region) *graph {
 			n.makes = append(n.makes, current[reg])
 		}
 		if in.accessesMemory() {
-			for _, earlier := range accesses {
+			candidates := fences
+			if in.class != trace.Load || in.ordered() {
+				candidates, fences = accesses, append(fences, n)
+			}
+			for _, earlier := range candidates {
 				if f.conflicts(earlier.inst, in) {
 					earlier.precedes(n, 1)
 				}
@@ -128,7 +133,7 @@ func (f *function) newGraph(r *region) *graph {
 			for _, earlier := range sincePin {
 				earlier.precedes(n, 1)
 			}
-			pin, sincePin, accesses = n, nil, nil
+			pin, sincePin, accesses, fences = n, nil, nil, nil
 		}
 	}
 	for _, reg := range r.liveOut {
@@ -176,13 +181,10 @@ func (g *graph) peak() int {
 	return peak
 }
 
-// schedule reorders the region and returns the most registers that it then uses.
-//
-// It is a list scheduler. Of the instructions that stall least it takes the one with the longest
-// chain behind it, which starts loads early and interleaves independent chains. When that would
-// pass the budget it takes one that needs no more registers, or failing that follows the source.
-func (g *graph) schedule(budget int) int {
-	var free []*node // in source order
+// reorder is a list scheduler. Pick chooses among the instructions that wait for no other, which
+// it gets in their present order. The result is the most registers that the region then uses.
+func (g *graph) reorder(pick func(free []*node, now int) int) int {
+	var free []*node
 	for _, n := range g.nodes {
 		if n.waitingFor == 0 {
 			free = append(free, n)
@@ -190,17 +192,9 @@ func (g *graph) schedule(budget int) int {
 	}
 	code, now, peak := g.region.code[:0], 0, g.live
 	for len(free) > 0 {
-		pick, found := 0, false
-		for i, n := range free {
-			if growth := n.growth(); growth > 0 && g.live+growth > budget {
-				continue
-			}
-			if best := free[pick]; !found || cmp.Or(max(n.ready, now)-max(best.ready, now), best.height-n.height) < 0 {
-				pick, found = i, true
-			}
-		}
-		n := free[pick]
-		free = slices.Delete(free, pick, pick+1)
+		i := pick(free, now)
+		n := free[i]
+		free = slices.Delete(free, i, i+1)
 		g.issue(n)
 		code, now, peak = append(code, n.inst), max(now, n.ready), max(peak, g.live)
 		for _, e := range n.after {
@@ -214,4 +208,52 @@ func (g *graph) schedule(budget int) int {
 	}
 	g.region.code = code
 	return peak
+}
+
+// schedule orders the region for speed. Of the instructions that stall least it takes the one with
+// the longest chain behind it, which starts loads early and interleaves independent chains. When that
+// would pass the budget it takes one that needs no more registers, or failing that keeps the order.
+func (g *graph) schedule(budget int) int {
+	return g.reorder(func(free []*node, now int) int {
+		pick, found := 0, false
+		for i, n := range free {
+			if growth := n.growth(); growth > 0 && g.live+growth > budget {
+				continue
+			}
+			if best := free[pick]; !found || cmp.Or(max(n.ready, now)-max(best.ready, now), best.height-n.height) < 0 {
+				pick, found = i, true
+			}
+		}
+		return pick
+	})
+}
+
+// economise orders the region for few registers. It takes an instruction that needs no more of
+// them, or else the one whose readers wait for the fewest others.
+func (g *graph) economise() int {
+	return g.reorder(func(free []*node, _ int) int {
+		pick, fewest := 0, math.MaxInt
+		for i, n := range free {
+			if n.growth() <= 0 {
+				return i
+			}
+			if others := n.othersAwaited(); others < fewest {
+				pick, fewest = i, others
+			}
+		}
+		return pick
+	})
+}
+
+// othersAwaited counts what the readers of n's results wait for besides n.
+func (n *node) othersAwaited() (others int) {
+	for _, v := range n.makes {
+		for _, reader := range v.readers {
+			others += reader.waitingFor - 1
+		}
+		if v.unread > len(v.readers) { // it outlives the region, so there is no gain in making it early
+			others += longestRegion
+		}
+	}
+	return others
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -26,9 +27,13 @@ func (f *function) widen(zeros []int) {
 			open := map[place]*inst{} // loads with nothing after them that could change what they read
 			joined := map[*inst]bool{}
 			for _, in := range r.code {
-				if in.class > trace.Load && in.space != syntax.SpaceGlobal ||
-					slices.ContainsFunc(in.defs, func(d trace.Reg) bool { return !f.isInvariant(use(d)) }) {
+				if in.class > trace.Load && in.space != syntax.SpaceGlobal {
 					clear(open)
+					continue
+				}
+				// A register that is written twice may be the base of an open load, and its own load must stay in place.
+				if slices.ContainsFunc(in.defs, func(d trace.Reg) bool { return !f.isInvariant(use(d)) }) {
+					maps.DeleteFunc(open, func(p place, _ *inst) bool { return p.base.kind == inRegister && slices.Contains(in.defs, p.base.reg) })
 					continue
 				}
 				if !in.plainSharedLoad() || int64(in.bytes) != size || 1<<zerosOf(in.args[0], zeros) <= size {
