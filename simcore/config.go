@@ -103,6 +103,22 @@ type Config struct {
 	TextureLatency     int
 	TextureLanes       int
 
+	// Asynchronous units and clusters.
+	AsyncTensorQueue     int
+	AsyncTensorLatency   int
+	CopyBytesPerCycle    int
+	CopyQueue            int
+	CopyIssueCycles      int
+	CopyLatency          int
+	TensorMapLatency     int
+	CopyMulticast        bool
+	MulticastLatency     int
+	MBarrierLatency      int
+	DynamicRegisters     bool
+	ClusterSMs           int
+	ClusterLatency       int
+	ClusterBytesPerCycle float64
+
 	// The chip.
 	SMCount           int
 	ClockMHz          float64

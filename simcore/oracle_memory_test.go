@@ -151,7 +151,7 @@ type plainL1 struct {
 	firstLocal               int
 	accesses, misses, stores plainQueue
 	banksFree, at            int64
-	portFree                 float64
+	portFree, linkFree       float64
 }
 
 func newPlainL1(c *Config, t *trace.Trace, l2 *plainL2, lines, firstLocal int) *plainL1 {
@@ -194,6 +194,8 @@ func (m *plainL1) access(op *trace.Op, header trace.Header, lines []uint32, slot
 func (m *plainL1) serve(op *trace.Op, number int, sectors uint8, turns int64) (done int64, latency int) {
 	c := m.c
 	switch {
+	case op.Space == trace.Cluster:
+		return m.remote(sectors), 1
 	case op.Space == trace.Local && op.Class == trace.Load:
 		return m.load(number, sectors), c.L1Latency
 	case op.Space == trace.Local || op.Class == trace.Store:

@@ -14,6 +14,7 @@ type plainSM struct {
 	now   int64
 	l1    *plainL1
 	tally // of the current stage
+	plainUnits
 
 	schedulers []*plainScheduler
 	slots      []*plainWarp
@@ -30,6 +31,7 @@ type plainBlock struct {
 	warps             []*plainWarp
 	arrived, expected [trace.Barriers]int
 	busyUntil         int64
+	plainMember
 }
 
 type plainWarp struct {
@@ -45,6 +47,7 @@ type plainWarp struct {
 	residentUntil          int64
 	storesDone, copiesDone int64
 	state                  WarpStall // in this cycle
+	plainAsyncWarp
 }
 
 type wait struct {
@@ -70,6 +73,7 @@ type plainPipes struct {
 
 func newPlainSM(c *Config, t *trace.Trace) *plainSM {
 	o := &plainSM{c: c, t: t, slots: make([]*plainWarp, c.WarpSlots), codeArrive: map[uint32]int64{}}
+	o.products, o.multiplying = map[*plainPipes][]*plainWork{}, map[*plainPipes]bool{}
 	for i := range c.Schedulers {
 		s := &plainScheduler{position: -1, collectors: make([]int64, c.OperandCollectors)}
 		for _, u := range Units() {
@@ -102,8 +106,8 @@ func count[T any](items []T, matches func(T) bool) (n int) {
 }
 
 func (o *plainSM) deadlocked() bool {
-	return !slices.ContainsFunc(o.blocks, func(b *plainBlock) bool {
-		return b.live() == 0 || slices.ContainsFunc(b.warps, func(w *plainWarp) bool { return !w.exited && w.barrier < 0 })
+	return (len(o.events) == 0 || len(o.blocks) == 0) && !slices.ContainsFunc(o.blocks, func(b *plainBlock) bool {
+		return b.live() == 0 || slices.ContainsFunc(b.warps, func(w *plainWarp) bool { return !w.exited && w.barrier < 0 && w.parked == nil })
 	})
 }
 
@@ -118,14 +122,14 @@ func (o *plainSM) retireBlocks() (retired []*plainBlock) {
 			s.warps = slices.DeleteFunc(s.warps, func(other *plainWarp) bool { return other == w })
 			o.slots[w.slot] = nil
 		}
-		retired = append(retired, b)
+		b.retired, retired = true, append(retired, b)
 		return true
 	})
 	return retired
 }
 
 func (o *plainSM) retires(b *plainBlock) bool {
-	return b.live() == 0 && b.busyUntil+int64(o.c.BlockRetireCycles) <= o.now
+	return b.live() == 0 && b.untimed == 0 && b.busyUntil+int64(o.c.BlockRetireCycles) <= o.now
 }
 
 func (o *plainSM) fits(l *plainLaunch) bool {
@@ -137,12 +141,13 @@ func (o *plainSM) fits(l *plainLaunch) bool {
 	return l.next < l.GridBlocks && held < o.c.Occupancy(blockOf(l.Launch)).BlocksPerSM && free.Holds(o.c.footprint(blockOf(l.Launch)))
 }
 
-// launch starts a launch's next block, which reaches the SM in the given cycle.
-func (o *plainSM) launch(l *plainLaunch, arrives int64) {
+// launch starts the block with an index in its grid, which reaches the SM in the given cycle.
+func (o *plainSM) launch(b *plainBlock, index int, arrives int64) {
+	l := b.launch
 	setUp := int64(l.WarpsPerBlock * o.c.WarpLaunchCycles)
 	begin := max(o.now, arrives, o.launcherFree)
 	o.launcherFree = begin + max(setUp, 1)
-	b := &plainBlock{launch: l, busyUntil: begin + setUp + int64(o.c.BlockLaunchCycles)}
+	b.busyUntil = begin + setUp + int64(o.c.BlockLaunchCycles)
 
 	var free []int
 	for slot, w := range o.slots {
@@ -154,8 +159,9 @@ func (o *plainSM) launch(l *plainLaunch, arrives int64) {
 		shift := o.launched % min(l.WarpsPerBlock, o.c.Schedulers)
 		free = slices.Concat(free[shift:], free[:shift])
 	}
-	for i, work := range new(trace.BlockReader).Read(o.t, l.Launch, l.next) {
+	for i, work := range new(trace.BlockReader).Read(o.t, l.Launch, index) {
 		w := &plainWarp{slot: free[i], block: b, age: o.age, barrier: -1, path: work.Path, stream: work.Stream}
+		w.registers = l.Registers
 		if w.exited = w.path[0] == 0; !w.exited {
 			o.await(w, o.now-1, wait{b.busyUntil, WarpMisc})
 		}
@@ -164,10 +170,9 @@ func (o *plainSM) launch(l *plainLaunch, arrives int64) {
 		s := o.schedulers[w.slot%o.c.Schedulers]
 		s.warps = append(s.warps, w)
 	}
-	o.instructions += o.t.BlockCounts(l.Launch, l.next).Instructions
+	o.instructions += o.t.BlockCounts(l.Launch, index).Instructions
 	o.blocks = append(o.blocks, b)
 	o.launched++
-	l.next++
 }
 
 func (o *plainSM) next(w *plainWarp) *trace.Op { return &o.t.Ops[w.path[0]] }
@@ -223,13 +228,16 @@ func (o *plainSM) stateOf(w *plainWarp) WarpStall {
 	if w.barrier >= 0 {
 		return WarpBarrier
 	}
+	if w.parked != nil {
+		return w.parkedFor
+	}
 	if last := o.lastWait(w, w.others); last.until > o.now {
 		return last.reason
 	}
 	switch op := o.next(w); {
 	case o.unitOf(op) != LSUUnit:
 		return WarpMathPipeThrottle
-	case op.Space == trace.NoSpace || op.Space == trace.Shared:
+	case op.Space == trace.NoSpace || op.Space == trace.Shared || op.Space == trace.Cluster:
 		return WarpMIOThrottle
 	default:
 		return WarpLGThrottle
@@ -237,6 +245,7 @@ func (o *plainSM) stateOf(w *plainWarp) WarpStall {
 }
 
 func (o *plainSM) cycle() {
+	o.handleEvents()
 	var resident []*plainWarp
 	for _, b := range o.blocks {
 		for _, w := range b.warps {
@@ -273,6 +282,8 @@ func (o *plainSM) stallOf(s *plainScheduler) Stall {
 		switch {
 		case state <= WarpMisc:
 			first = min(first, waitStalls[state])
+		case state == WarpGMMA:
+			first = min(first, StallMathPipe)
 		case o.now < s.dispatchAt:
 			first = StallDispatch
 		case state == WarpMathPipeThrottle:
@@ -286,6 +297,8 @@ func (o *plainSM) stallOf(s *plainScheduler) Stall {
 
 func (o *plainSM) unitOf(op *trace.Op) Unit {
 	switch {
+	case op.Class.IsAsync():
+		return NoUnit
 	case op.Space != trace.NoSpace:
 		return LSUUnit
 	case int(op.Class) >= trace.TableClasses:
@@ -316,7 +329,7 @@ func (o *plainSM) schedule(s *plainScheduler) {
 	s.issued = false
 	var ready, eligible []*plainWarp
 	for _, w := range s.warps {
-		if !w.exited && w.state > WarpMisc {
+		if !w.exited && w.state > WarpMisc && w.state != WarpGMMA {
 			if ready = append(ready, w); o.unitIsFree(s, w) {
 				eligible = append(eligible, w)
 			}
@@ -353,12 +366,15 @@ func (o *plainSM) schedule(s *plainScheduler) {
 	mark(eligible, WarpNotSelected)
 	w.state, s.issued, s.dispatchAt = WarpSelected, true, o.now+int64(o.c.IssueInterval)
 
-	first := o.next(w)
+	last := o.next(w)
 	o.execute(s, w)
-	if o.c.DualIssue && first.Class != trace.Barrier && o.canPair(s, w) {
+	if o.c.DualIssue && last.Class != trace.Barrier && !last.Class.IsAsync() && o.canPair(s, w) {
+		last = o.next(w)
 		o.execute(s, w)
 	}
-	if w.barrier < 0 {
+	if last.Class.IsAsync() {
+		o.executeAsync(s, w, &o.t.Code[last.Inst])
+	} else if w.barrier < 0 {
 		o.goOn(w)
 	}
 	o.releaseBarriers(w.block)
@@ -392,7 +408,10 @@ func (o *plainSM) canPair(s *plainScheduler, w *plainWarp) bool {
 
 // timingOf returns an op's result, counted from its start, and how long it holds its pipeline.
 func (o *plainSM) timingOf(op *trace.Op) (result wait, interval int64) {
-	if op.Space != trace.NoSpace {
+	if op.Class == trace.MBarrier {
+		return wait{int64(max(o.c.MBarrierLatency, 1)), WarpShortScoreboard}, 0
+	}
+	if op.Space != trace.NoSpace && !op.Class.IsAsync() {
 		return wait{}, int64(ceilDiv(o.c.WarpSize, o.c.LSULanes))
 	}
 	if int(op.Class) >= trace.TableClasses {
@@ -475,12 +494,16 @@ func (o *plainSM) execute(s *plainScheduler, w *plainWarp) {
 	result.until += start
 
 	switch {
+	case op.Class.IsAsync():
 	case op.Space != trace.NoSpace:
 		header := trace.Header(w.stream[0])
 		var room int64
 		result.until, room = o.l1.access(op, header, w.stream[1:][:header.Lines()], w.slot, start)
 		w.stream = w.stream[1+header.Lines():]
 		*pipe, result.reason = max(*pipe, room), WarpLongScoreboard
+		if op.Space == trace.Cluster {
+			result.reason = WarpShortScoreboard
+		}
 		switch {
 		case op.Space == trace.Shared:
 			result.reason = WarpShortScoreboard
@@ -519,6 +542,9 @@ func (o *plainSM) goOn(w *plainWarp, also ...wait) {
 	}
 	w.block.busyUntil = max(w.block.busyUntil, w.residentUntil-1)
 	o.storesDone = max(o.storesDone, w.storesDone)
+	if w.block.clusterBarrier.leave(w, o.now); w.block.live() == 0 {
+		w.block.launch.barrier.leave(w.block, o.now)
+	}
 	o.releaseBarriers(w.block)
 }
 

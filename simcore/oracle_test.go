@@ -34,7 +34,8 @@ type tally struct {
 
 type plainLaunch struct {
 	*trace.Launch
-	next int // block
+	next    int // block
+	barrier *plainRendezvous
 }
 
 // runOracle returns the tally of a feasible design, or false on a deadlock.
@@ -72,7 +73,7 @@ func (o *oracle) l1Lines() int {
 	for _, l := range o.launches {
 		blocks := l.GridBlocks
 		if len(o.launches) == 1 {
-			blocks = ceilDiv(blocks, len(o.sms))
+			blocks = blocksPerSM(o.c, l.Launch)
 		}
 		shared += min(blocks, o.c.Occupancy(blockOf(l.Launch)).BlocksPerSM) * o.c.footprint(blockOf(l.Launch)).Shared
 	}
@@ -85,26 +86,27 @@ func (o *oracle) runStage() bool {
 		s.now, s.tally, s.turn = o.cycles, tally{}, 0
 		s.l1 = newPlainL1(o.c, o.t, o.l2, o.l1Lines(), o.t.Lines+i*o.mostWarps()*o.t.LocalLines)
 	}
-	for dealt := 1; dealt > 0; {
-		dealt = count(o.sms, o.deal)
+	for round, dealt := 0, 1; dealt > 0; round++ {
+		dealt = count(o.sms, func(s *plainSM) bool { return o.deal(s, round) })
 	}
 
-	running := slices.DeleteFunc(slices.Clone(o.sms), func(s *plainSM) bool { return len(s.blocks) == 0 })
-	for len(running) > 0 {
+	for {
+		running := slices.DeleteFunc(slices.Clone(o.sms), func(s *plainSM) bool { return len(s.blocks) == 0 })
+		if len(running) == 0 {
+			o.endStage()
+			return true
+		}
 		s := slices.MinFunc(running, func(a, b *plainSM) int { return cmp.Compare(a.now, b.now) })
 		if len(s.retireBlocks()) > 0 {
-			for o.deal(s) {
+			for o.deal(s, o.c.BlockSlots) {
 				continue
 			}
-		}
-		if len(s.blocks) == 0 {
-			running = slices.DeleteFunc(running, func(other *plainSM) bool { return other == s })
-		} else if !o.takeTurn(s, len(running) == 1) {
+		} else if count(running, (*plainSM).deadlocked) == len(running) {
 			return false
+		} else {
+			o.takeTurn(s, len(running) == 1)
 		}
 	}
-	o.endStage()
-	return true
 }
 
 // mostWarps returns the warp slots that any stage can fill, each of which has local memory.
@@ -114,31 +116,26 @@ func (o *oracle) mostWarps() int {
 	return p.SM.WarpSlots
 }
 
-// deal gives an SM a block if one fits. Launches side by side take turns.
-func (o *oracle) deal(s *plainSM) bool {
+// deal gives an SM a block if its cluster fits on SMs with at most so many. Launches side by side take turns.
+func (o *oracle) deal(s *plainSM, mostBlocks int) bool {
 	for range o.launches {
 		l := o.launches[s.turn]
-		if s.turn = (s.turn + 1) % len(o.launches); s.fits(l) {
-			o.sent = max(o.sent, float64(s.now))
-			s.launch(l, int64(o.sent))
-			o.sent += roundDown(o.c.BlockIssueCycles) * float64(o.copies)
+		s.turn = (s.turn + 1) % len(o.launches)
+		if places := o.placesFor(l, s, mostBlocks); places != nil {
+			o.launchCluster(l, places, s.now)
 			return true
 		}
 	}
 	return false
 }
 
-// takeTurn runs an SM for one turn, or until a block retires. It reports false on a deadlock.
-func (o *oracle) takeTurn(s *plainSM, alone bool) bool {
-	length := turnCycles(len(o.sms))
+// takeTurn runs an SM for one turn, or until a block retires.
+func (o *oracle) takeTurn(s *plainSM, alone bool) {
+	length := o.turnLength()
 	o.l2.alone, o.l2.turnStart, o.l2.turnLength = alone, s.now, length
 	for end := s.now + length; s.now < end && !slices.ContainsFunc(s.blocks, s.retires); s.now++ {
-		if s.deadlocked() {
-			return false
-		}
 		s.cycle()
 	}
-	return true
 }
 
 // endStage takes the counts of the SM that finished last, and waits for the memory system.

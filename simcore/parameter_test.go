@@ -12,14 +12,17 @@ import (
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/internal/trace/tracetest"
+	simtrace "github.com/smfarm/smfarm/simcore/trace"
 )
 
 // witness is a change of one parameter and a workload that feels it.
 type witness struct {
 	value    string
 	probe    probe
-	builtin  string // instead of the probe
-	settings string // of the h100, both before and after the change
+	builtin  string                                            // instead of the probe
+	written  func(*testing.T, *simcore.Config) *simtrace.Trace // likewise
+	settings string                                            // of the h100, both before and after the change
 }
 
 func witnesses() map[string]witness {
@@ -64,8 +67,31 @@ func witnesses() map[string]witness {
 	evenRegisters.body[0].Sources = trace.Sources{{Register: 0, Count: 1, Reuse: true}, {Register: 2, Count: 1}, {Register: 4, Count: 1}}
 	carving := footprint(1200)
 	carving.shared = 150 << 10
+	gemm := func(t *testing.T, cfg *simcore.Config) *simtrace.Trace { return gemmTrace(t, cfg, smallGEMM) }
+	queueing := handWritten{cluster: 2, play: func(w *tracetest.Warp) {
+		w.Loop(4, func(int) {
+			w.Product(256, true)
+			w.Copy(trace.BulkToPeer, trace.Copy{Bytes: 4096, Ranks: 1 << (1 - w.Rank)})
+		})
+		w.Loop(100, func(int) { w.Exec(chain(trace.SFU, 0)) })
+	}}.trace
 
 	return map[string]witness{
+		"async_tensor_queue":      {value: "1", written: queueing},
+		"async_tensor_latency":    {value: "300", written: gemm},
+		"copy_bytes_per_cycle":    {value: "16", written: gemm},
+		"copy_queue":              {value: "0", written: queueing},
+		"copy_issue_cycles":       {value: "500", written: gemm},
+		"copy_latency":            {value: "500", written: gemm},
+		"tensor_map_latency":      {value: "0", written: gemm},
+		"copy_multicast":          {value: "false", written: gemm},
+		"multicast_latency":       {value: "0", written: gemm},
+		"mbarrier_latency":        {value: "200", written: gemm},
+		"dynamic_registers":       {value: "false", written: gemm},
+		"cluster_sms":             {value: "1", written: gemm},
+		"cluster_latency":         {value: "500", written: gemm},
+		"cluster_bytes_per_cycle": {value: "2", written: queueing},
+
 		"schedulers":         {value: "2", probe: saturating(trace.FP32)},
 		"policy":             {value: "lrr", probe: mixed},
 		"fetch_group":        {value: "2", probe: mixed, settings: "policy=two_level"},
@@ -190,6 +216,12 @@ func (w witness) run(t *testing.T, settings ...string) (simcore.Result, cost.Are
 	switch {
 	case w.builtin != "":
 		return simulate(t, cfg, builtinTrace(t, w.builtin, cfg)), cost.Area{}
+	case w.written != nil:
+		result, err := simcore.Run(t.Context(), cfg, w.written(t, &cfg))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result, cost.Area{}
 	case w.probe.body != nil:
 		return w.probe.run(t, cfg), cost.Area{}
 	default:

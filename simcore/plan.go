@@ -27,6 +27,9 @@ func (p *plan) make(c *Config, t *trace.Trace) (infeasible string) {
 		if occupancy.BlocksPerSM == 0 {
 			return whyNoBlockFits(c, l, occupancy.Limiter)
 		}
+		if why := whyNotTogether(c, l, occupancy.BlocksPerSM); why != "" {
+			return why
+		}
 		if !l.Beside || i == 0 {
 			p.Stages = append(p.Stages, chip.Stage{First: i})
 		}
@@ -56,7 +59,7 @@ func blocksPerSM(c *Config, l *trace.Launch) int {
 	if l.PerSM {
 		return l.GridBlocks
 	}
-	return ceilDiv(l.GridBlocks, c.SMCount)
+	return ceilDiv(l.GridBlocks, max(chip.ClusteredSMs(c.SMCount, c.ClusterSMs, l.ClusterBlocks()), 1))
 }
 
 func (p *plan) planStage(c *Config, t *trace.Trace, s *chip.Stage) {

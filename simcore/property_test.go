@@ -16,8 +16,7 @@ func TestModelEqualsOracle(t *testing.T) {
 	var seen tally
 	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 1))
-		cfg := randomConfig(t, r)
-		tr := randomTrace(t, r, &cfg)
+		cfg, tr := randomCase(t, r)
 		got, err := Run(t.Context(), cfg, tr)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -33,7 +32,9 @@ func TestModelEqualsOracle(t *testing.T) {
 			}
 			continue
 		}
-		finished++
+		if finished++; got.Status != OK {
+			t.Fatalf("seed %d: %s: %s", seed, got.Status, got.Reason)
+		}
 		sectors := func(bytes float64) int64 { return int64(bytes) / int64(got.Copies) / itrace.SectorBytes }
 		model := tally{
 			got.Cycles, got.WarpInstructions, got.ResidentWarpCycles, got.Stalls, got.WarpStalls,
@@ -75,8 +76,7 @@ func TestModelEqualsOracle(t *testing.T) {
 func TestObservingChangesNothingAndAddsUp(t *testing.T) {
 	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 2))
-		cfg := randomConfig(t, r)
-		tr := randomTrace(t, r, &cfg)
+		cfg, tr := randomCase(t, r)
 		want, err := Run(t.Context(), cfg, tr)
 		if err != nil {
 			t.Fatal(err)
@@ -108,8 +108,7 @@ func TestMemoGivesTheSameBits(t *testing.T) {
 	var shared, all int
 	for seed := range *seeds / 16 {
 		r := rand.New(rand.NewPCG(seed, 3))
-		base := randomConfig(t, r)
-		tr := randomTrace(t, r, &base)
+		base, tr := randomCase(t, r)
 		baseKey, feasible := TimingKeyOf(base, tr)
 		var memo Memo
 		for _, p := range Parameters() {

@@ -1,9 +1,9 @@
 package simcore
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/chip"
 	"github.com/smfarm/smfarm/simcore/internal/memory"
@@ -14,10 +14,12 @@ import (
 
 // usage says which classes and routes a trace's instructions have.
 type usage struct {
-	classes [trace.End + 1]bool
-	spaces  [trace.Cluster + 1]bool
-	jumps   bool
-	sources bool // some name their registers as machine code does
+	classes       [trace.End + 1]bool
+	spaces        [trace.Cluster + 1]bool
+	jumps         bool
+	remote        bool // it loads or stores in other blocks' shared memory
+	mostRegisters int  // that a warp changes to
+	sources       bool // some name their registers as machine code does
 }
 
 func usageOf(t *trace.Trace) (u usage) {
@@ -25,6 +27,10 @@ func usageOf(t *trace.Trace) (u usage) {
 		op := &t.Ops[i]
 		u.classes[op.Class], u.spaces[op.Space] = true, true
 		u.jumps = u.jumps || op.Jump
+		u.remote = u.remote || op.Space == trace.Cluster && !op.Class.IsAsync()
+		if op.Class == trace.SetRegisters {
+			u.mostRegisters = max(u.mostRegisters, int(t.Code[op.Inst].Work))
+		}
 		u.sources = u.sources || t.Code[op.Inst].Sources != trace.Sources{}
 	}
 	return u
@@ -52,13 +58,10 @@ func resolve(p *chip.Params, c *Config, t *trace.Trace) (infeasible string) {
 	if len(t.Launches) > 1 {
 		p.NextLaunch = int64(c.KernelLaunchCycles)
 	}
-	if scale := int64(c.SampleScale); c.Fidelity == Sampled && t.Instructions() > scale*smallWork {
+	if scale := int64(c.SampleScale); c.Fidelity == Sampled && chip.Effort(t) > scale*smallWork {
 		p.SampleWork = scale * sampleWork
 	}
-	if used.spaces[trace.Cluster] || slices.Contains(used.classes[trace.AsyncTensor:trace.End], true) {
-		return "the workload has asynchronous instructions, and the design has no unit for them"
-	}
-	return resolveSM(&p.SM, c, t, &used)
+	return cmp.Or(resolveSM(&p.SM, c, t, &used), resolveAsync(p, c, t, &used))
 }
 
 // turnCycles returns how far one SM is advanced before the others catch up. Short turns
@@ -171,7 +174,7 @@ func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
 	if used.spaces[trace.Shared] {
 		p.SharedLatency = int64(c.SharedLatency)
 	}
-	if used.classes[trace.Atomic] {
+	if used.classes[trace.Atomic] || used.classes[trace.BulkReduce] {
 		p.SharedAtomicCycles, p.AtomicCycles = int64(c.SharedAtomicCycles), int64(c.AtomicCycles)
 	}
 	if used.spaces[trace.Constant] {
@@ -183,9 +186,7 @@ func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
 	if t.Lines+t.LocalLines == 0 {
 		return p
 	}
-	ticks := func(bytesPerCycle float64) int64 {
-		return int64(math.Ceil(trace.SectorBytes * memory.TicksPerCycle / bytesPerCycle))
-	}
+	ticks := func(bytesPerCycle float64) int64 { return ticksOf(trace.SectorBytes, bytesPerCycle) }
 	dramBytes := c.DRAMGBps * c.DRAMEfficiency * 1000 / c.ClockMHz
 	p.L1Latency, p.L1CachesGlobal = int64(c.L1Latency), c.L1CachesGlobal
 	p.MissRegisters, p.StoreQueue = c.L1MissRegisters, c.StoreQueue

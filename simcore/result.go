@@ -68,6 +68,9 @@ type Utilization struct {
 	Banks  float64 `json:"banks"` // of shared memory and L1
 	L2     float64 `json:"l2"`    // the SM's port or the busiest slice
 	DRAM   float64 `json:"dram"`  // the chip's achievable bandwidth
+	// Copy is the copy engine, and Cluster the SM's link to the others of its cluster.
+	Copy    float64 `json:"copy"`
+	Cluster float64 `json:"cluster"`
 	// Atomics is the line that atomics keep busiest.
 	Atomics float64 `json:"atomics"`
 	// SMs is the share of the time that the chip's average SM has blocks.
@@ -100,4 +103,9 @@ type Events struct {
 	L2Bytes         float64 `json:"l2_bytes"`
 	DRAMReadBytes   float64 `json:"dram_read_bytes"`
 	DRAMWriteBytes  float64 `json:"dram_write_bytes"`
+
+	// AsyncPasses are the passes through the banks of asynchronous products and bulk copies.
+	AsyncPasses  float64 `json:"async_passes"`
+	CopyBytes    float64 `json:"copy_bytes"`    // through the copy engines
+	ClusterBytes float64 `json:"cluster_bytes"` // from one SM's shared memory to another's
 }

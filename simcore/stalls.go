@@ -56,6 +56,7 @@ const (
 	WarpNotSelected      = sm.WarpNotSelected
 	WarpSelected         = sm.WarpSelected
 	WarpDrain            = sm.WarpDrain
+	WarpGMMA             = sm.WarpGMMA
 )
 
 // WarpStalls holds warp cycles, indexed by [WarpStall].

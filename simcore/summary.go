@@ -72,6 +72,7 @@ func (e *Events) addWork(c *trace.Counts, scale float64) {
 	e.Operands += scaled(c.Operands)
 	e.Flops += scaled(c.Flops)
 	e.TensorFMAs += scaled(c.TensorWork)
+	e.CopyBytes += scaled(c.CopyBytes)
 }
 
 func (e *Events) setTraffic(t *memory.Counters, copies float64) {
@@ -79,6 +80,7 @@ func (e *Events) setTraffic(t *memory.Counters, copies float64) {
 	all := func(counter int) float64 { return float64(t[counter]) * copies }
 	e.SharedAccesses, e.SharedPasses, e.SharedConflicts = all(memory.SharedAccesses), all(memory.SharedPasses), all(memory.SharedConflicts)
 	e.L1Accesses, e.L1Passes = all(memory.L1Accesses), all(memory.L1Passes)
+	e.AsyncPasses, e.ClusterBytes = all(memory.UnitPasses), all(memory.LinkSectors)*trace.SectorBytes
 	e.L2Bytes = all(memory.L2Sectors) * trace.SectorBytes
 	e.DRAMReadBytes, e.DRAMWriteBytes = float64(all(memory.DRAMReads)*bytesPerTick), float64(all(memory.DRAMWrites)*bytesPerTick)
 }
@@ -95,6 +97,8 @@ func utilization(c *Config, t *chip.Timing, copies int) Utilization {
 		Banks:   share(t.Own[memory.BankCycles], 1),
 		L2:      share(max(t.Own[memory.PortTicks], t.BusiestSlice), memory.TicksPerCycle),
 		DRAM:    share(t.Traffic[memory.DRAMTicks]*int64(copies), memory.TicksPerCycle),
+		Copy:    share(t.CopyTicks, memory.TicksPerCycle),
+		Cluster: share(t.Own[memory.LinkTicks], memory.TicksPerCycle),
 		Atomics: share(t.BusiestLine, memory.TicksPerCycle),
 		SMs:     share(t.SMCycles*int64(copies), c.SMCount),
 	}

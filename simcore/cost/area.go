@@ -68,11 +68,13 @@ func (d *design) area() Area {
 	d.addControl(&parts)
 	d.addRegisters(&parts)
 	d.addStorage(&parts)
+	d.addAsyncUnits(&parts)
 	sm := sum(parts[:Network])
 	for part := range Network {
 		parts[part] = float64(parts[part] * float64(d.SMCount))
 	}
 	d.addMemorySystem(&parts)
+	d.addClusterNetwork(&parts)
 	return Area{SM: sm, Chip: sum(parts[:]), Parts: parts}
 }
 
@@ -175,6 +177,36 @@ func (d *design) addStorage(b *Breakdown) {
 	banks := d.SharedBanks + lineBytes/d.L1BankBytes + tagBanks
 	b.add(L1Shared, float64(banks), a.Bank, latencyFactor(d.Doubling.Control, d.BankCycles), latencyFactor(d.Doubling.Control, d.ConstantLatency), d.logic)
 	b.add(L1Shared, float64(d.L1MissRegisters+d.L1MissQueue+d.StoreQueue), a.QueueEntry, d.sram)
+}
+
+func (d *design) addAsyncUnits(b *Breakdown) {
+	a, control := &d.Area, d.Doubling.Control
+	if tensor := d.Pipelines(simcore.TensorUnit); d.AsyncTensorQueue > 0 {
+		b.add(TensorUnits, float64(tensor.Count*d.AsyncTensorQueue), a.AccessEntry, d.logic)
+		b.add(TensorUnits, float64(tensor.Count), a.OperandBuffer, latencyFactor(control, 1+d.AsyncTensorLatency), d.logic)
+	}
+	if d.CopyBytesPerCycle > 0 {
+		b.add(CopyEngine, 1, a.CopyEngine, latencyFactor(control, 1+d.CopyIssueCycles), latencyFactor(control, 1+d.CopyLatency+d.TensorMapLatency),
+			latencyFactor(control, 1+d.MBarrierLatency), d.logic)
+		b.add(CopyEngine, float64(d.CopyBytesPerCycle), a.CopyByte, d.logic)
+		b.add(CopyEngine, float64(d.CopyQueue), a.AccessEntry, d.logic)
+	}
+	if d.DynamicRegisters {
+		b.add(Registers, float64(d.WarpSlots), a.RegisterMap, d.logic)
+	}
+}
+
+// addClusterNetwork charges each SM a link, with a crosspoint to each other SM of its group.
+func (d *design) addClusterNetwork(b *Breakdown) {
+	others := min(d.ClusterSMs, d.SMCount) - 1
+	if others <= 0 {
+		return
+	}
+	a, each := &d.Area, product(coefficient(d.SMCount*others), d.logic)
+	b.add(Network, d.ClusterBytesPerCycle, a.ClusterByte, latencyFactor(d.Doubling.Control, 1+d.ClusterLatency), each)
+	if d.CopyMulticast && d.CopyBytesPerCycle > 0 {
+		b.add(Network, d.SMPortBytes, a.MulticastByte, latencyFactor(d.Doubling.Control, 1+d.MulticastLatency), each)
+	}
 }
 
 func (d *design) storageLatencyFactor() coefficient {

@@ -62,6 +62,12 @@ type areas struct {
 	Bank             coefficient `yaml:"bank"`
 	QueueEntry       coefficient `yaml:"queue_entry"`
 	AccessEntry      coefficient `yaml:"access_entry"`
+	OperandBuffer    coefficient `yaml:"operand_buffer"`
+	CopyEngine       coefficient `yaml:"copy_engine"`
+	CopyByte         coefficient `yaml:"copy_byte_per_cycle"`
+	RegisterMap      coefficient `yaml:"register_map"`
+	ClusterByte      coefficient `yaml:"cluster_byte"`
+	MulticastByte    coefficient `yaml:"multicast_byte"`
 	L2Bit            coefficient `yaml:"l2_bit"`
 	L2BytePerCycle   coefficient `yaml:"l2_byte_per_cycle"`
 	SMPortByte       coefficient `yaml:"sm_port_byte"`
@@ -81,6 +87,8 @@ type energies struct {
 	Operand      coefficient `yaml:"operand"`
 	Crossbar     coefficient `yaml:"crossbar"`
 	BankPass     coefficient `yaml:"bank_pass"`
+	CopyByte     coefficient `yaml:"copy_byte"`
+	ClusterByte  coefficient `yaml:"cluster_byte"`
 	L2Byte       coefficient `yaml:"l2_byte"`
 	DRAMByte     coefficient `yaml:"dram_byte"`
 }

@@ -40,6 +40,12 @@ area_um2:
   bank: 700                # estimate: a data or tag bank's decoder and switch
   queue_entry: 18          # estimate: one tracked sector
   access_entry: 400        # estimate: one queued access, with its addresses, or one buffered line
+  operand_buffer: 9000     # estimate: 4 KiB of a tensor unit's operands from shared memory, and their addressing
+  copy_engine: 25000       # estimate: address generators for five axes, and a cache of tensor maps
+  copy_byte_per_cycle: 250 # estimate: buffers, swizzling and reductions
+  register_map: 60         # estimate: where one warp slot's registers lie
+  cluster_byte: 60         # estimate: a byte of an SM's link, for each other SM of its group
+  multicast_byte: 6        # estimate: a byte of an SM's port, likewise
   l2_bit: 0.26             # LLMCompass: 0.17 at an array efficiency of 0.56, at a latency of 200
   l2_byte_per_cycle: 12000 # fitted: slices and their side of the network
   sm_port_byte: 13000      # LLMCompass's 55 million transistors for a port of 64 bytes
@@ -59,6 +65,8 @@ energy_pj:
   operand: 1.2        # fitted: one register of one lane, in a file of 64 KiB a scheduler
   crossbar: 0.08      # estimate: per operand and further scheduler, on pooled lanes
   bank_pass: 600      # fitted, below Antepara's 1.59 a bit: in an array of 192 KiB
+  copy_byte: 0.3      # estimate: the copy engine's own work
+  cluster_byte: 8     # estimate: a third of the way to L2
   l2_byte: 28         # fitted, below Antepara's 4.71 a bit
   dram_byte: 80       # fitted, between O'Connor's 3.97 and Antepara's 13.11 a bit
 

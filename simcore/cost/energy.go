@@ -72,7 +72,9 @@ func (d *design) addEvents(b *Breakdown, events *simcore.Events, scale coefficie
 	if d.FP32Pool > 0 {
 		b.add(Crossbar, events.Operands, e.Crossbar, coefficient(d.Schedulers-1), scale)
 	}
-	b.add(L1Shared, events.SharedPasses+events.L1Passes, e.BankPass, sizeFactor(d.StorageKB(), quotedStorageKB), scale)
+	b.add(L1Shared, events.SharedPasses+events.L1Passes+events.AsyncPasses, e.BankPass, sizeFactor(d.StorageKB(), quotedStorageKB), scale)
+	b.add(CopyEngine, events.CopyBytes, e.CopyByte, scale)
+	b.add(Network, events.ClusterBytes, e.ClusterByte, scale)
 	b.add(L2, events.L2Bytes, e.L2Byte, scale)
 }
 

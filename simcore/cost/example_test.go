@@ -22,7 +22,7 @@ func ExampleModel_SMsWithin() {
 		fmt.Printf("%d schedulers: %.1f mm² an SM, %d SMs\n", schedulers, model.Area(design).SM, model.SMsWithin(design, budget))
 	}
 	// Output:
-	// 2 schedulers: 2.3 mm² an SM, 178 SMs
+	// 2 schedulers: 2.4 mm² an SM, 178 SMs
 	// 4 schedulers: 3.4 mm² an SM, 132 SMs
-	// 8 schedulers: 5.4 mm² an SM, 86 SMs
+	// 8 schedulers: 5.5 mm² an SM, 86 SMs
 }

@@ -17,9 +17,10 @@ const (
 	Fetch     // with the instruction cache and the branch units
 	Crossbar  // between schedulers and pooled lanes
 	LoadStore // with the texture units
+	CopyEngine
 	Registers
 	L1Shared // L1 and shared memory
-	Network  // between the SMs and L2
+	Network  // between the SMs and L2, and among the SMs of a group
 	L2
 	DRAM // the interfaces' area; their energy and that of the memory
 	partCount
@@ -27,6 +28,7 @@ const (
 
 var partNames = [partCount]string{
 	"fp32", "int", "fp64", "sfu", "tensor", "schedulers", "warp_state", "fetch", "crossbar", "load_store",
+	"copy_engine",
 	"registers", "l1_shared", "network", "l2", "dram",
 }
 

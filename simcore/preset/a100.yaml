@@ -28,6 +28,11 @@ l1_kb: 192 # programming guide
 l1_usable: 0.83 # gpu-benches latency: misses begin between 152 and 171 KiB
 l1_latency: 33 # gpu-benches latency
 
+async_tensor_queue: 0 # programming guide: new with Hopper
+copy_bytes_per_cycle: 0 # programming guide: likewise
+dynamic_registers: false # programming guide: likewise
+cluster_sms: 0 # programming guide: likewise
+
 sm_count: 108 # NVIDIA's Ampere article
 clock_mhz: 1410 # NVIDIA's Ampere article
 base_clock_mhz: 1410 # NVIDIA's Ampere article

@@ -84,6 +84,21 @@ perfect_constants: false # estimate
 texture_latency: 100 # estimate
 texture_lanes: 4 # estimate
 
+async_tensor_queue: 6 # FlashGPU-Sim's fit to an H100
+async_tensor_latency: 36 # FlashGPU-Sim (H200): a product's issue and wait take 42 + N/2 cycles
+copy_bytes_per_cycle: 64 # estimate: the SM's port
+copy_queue: 16 # estimate
+copy_issue_cycles: 30 # FlashGPU-Sim: 33 cycles between two copies, with the choice of a lane
+copy_latency: 30 # Hopper benchmark (H800): a chase by copies takes 105 cycles more than one by loads, with a wait and a shared load
+tensor_map_latency: 150 # Hopper benchmark (H800): small boxes against bulk copies of their size
+copy_multicast: true # programming guide
+multicast_latency: 99 # FlashGPU-Sim (H200)
+mbarrier_latency: 40 # FlashGPU-Sim (H200): 43 cycles with the branch after it
+dynamic_registers: true # programming guide
+cluster_sms: 16 # estimate: the GPCs have 16 or 18 SMs
+cluster_latency: 80 # Hopper benchmark (H800): another SM's shared memory takes 181 to 207 cycles
+cluster_bytes_per_cycle: 20 # FlashGPU-Sim (H200): 18.9 to 21.3
+
 sm_count: 132 # MT4G
 clock_mhz: 1980 # MT4G
 base_clock_mhz: 1980 # MT4G

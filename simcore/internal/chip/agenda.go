@@ -21,6 +21,16 @@ func (h *agenda[T]) reset(sms int, time T) {
 	}
 }
 
+// add lists another SM.
+func (h *agenda[T]) add(a appointment[T]) {
+	i := len(*h)
+	*h = append(*h, a)
+	for ; i > 0 && a.before((*h)[(i-1)/2]); i = (i - 1) / 2 {
+		(*h)[i] = (*h)[(i-1)/2]
+	}
+	(*h)[i] = a
+}
+
 // postpone gives the first SM a later time.
 func (h agenda[T]) postpone(time T) {
 	moved, i := appointment[T]{time, h[0].sm}, 0

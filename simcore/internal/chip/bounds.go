@@ -19,6 +19,7 @@ type peaks struct {
 	lane        [trace.Groups]float64
 	tensorWork  float64
 	bankPass    float64
+	copyByte    float64
 	// overhang is how long work can keep a pipeline or the banks busy after its block has ended.
 	overhang float64
 }
@@ -57,9 +58,10 @@ func peaksOf(p *Plan, t *trace.Trace) peaks {
 			k.lane[g] = shortest[g] / float64(pipelines*t.Shape.WarpSize)
 		}
 	}
-	if p.SM.TensorFMAs > 0 {
-		k.tensorWork = 1 / float64(p.SM.TensorFMAs*int64(p.SM.Pipelines(sm.TensorUnit)))
+	if fmas := max(p.SM.TensorFMAs, p.SM.Async.TensorFMAs); fmas > 0 {
+		k.tensorWork = 1 / float64(fmas*int64(p.SM.Pipelines(sm.TensorUnit)))
 	}
+	k.copyByte = float64(p.SM.Async.CopyLineTicks) / memory.TicksPerCycle / trace.LineBytes
 	waiting := float64(p.SM.Schedulers*(p.SM.Collectors+1) + p.Memory.Queue + sm.MaxPool)
 	k.overhang = waiting * max(longest, mostPasses*k.bankPass)
 	return k
@@ -75,6 +77,7 @@ func (k *peaks) least(work *trace.Counts) (cycles float64, limit string) {
 	consider(work.Instructions, k.instruction, "issue")
 	consider(work.TensorWork, k.tensorWork, "tensor")
 	consider(work.BankPasses, k.bankPass, "bank")
+	consider(work.CopyBytes, k.copyByte, "copy")
 	for g, lanes := range work.Lanes {
 		consider(lanes, k.lane[g], groupNames[g])
 	}
@@ -92,6 +95,9 @@ func (k *peaks) leastAlone(work *trace.Counts, warps int) float64 {
 func leastReads(p *Plan, t *trace.Trace, s Stage) (sectors int64) {
 	warm := s.First > 0
 	for _, l := range t.Launches[s.First:s.End] {
+		if l.Total.StoreSectors+l.Total.AtomicOps > 0 {
+			sectors = 0 // it may write what the launches beside it load, before they do
+		}
 		sectors, warm = max(sectors, l.ReadSectors), warm || p.CopiesFillL2 && len(l.Copied) > 0
 	}
 	if warm {

@@ -1,19 +1,35 @@
 package chip
 
-import "github.com/smfarm/smfarm/simcore/internal/trace"
+import (
+	"slices"
+
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
 
 // takesShortcut reports whether sampling would save most of the time.
 func (p *Plan) takesShortcut(t *trace.Trace) bool {
 	const leastGain = 2
-	return p.SampleWork > 0 && t.Instructions() > leastGain*p.sampledWork(t)
+	return p.SampleWork > 0 && Effort(t) > leastGain*p.sampledWork(t) && !slices.ContainsFunc(t.Launches, waitsForOtherKinds)
 }
+
+// Effort returns what timing all of a trace costs, in warp instructions. A line of a bulk copy counts as one.
+func Effort(t *trace.Trace) (instructions int64) {
+	for i := range t.Launches {
+		instructions += t.Launches[i].Total.Instructions + t.Launches[i].Total.CopyBytes/trace.LineBytes
+	}
+	return instructions
+}
+
+// waitsForOtherKinds reports whether a launch's blocks differ, and meet at the grid's barrier.
+// Any of them may then be the last at any use of it, so no one SM can stand for the chip.
+func waitsForOtherKinds(l trace.Launch) bool { return l.Kinds > 1 && l.Classes.Has(trace.GridWait) }
 
 // Work returns about how many warp instructions a simulation times.
 func (p *Plan) Work(t *trace.Trace) int64 {
 	if p.takesShortcut(t) {
 		return p.sampledWork(t)
 	}
-	return t.Instructions()
+	return Effort(t)
 }
 
 func (p *Plan) sampledWork(t *trace.Trace) (work int64) {

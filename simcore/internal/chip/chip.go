@@ -33,10 +33,12 @@ type Chip struct {
 	lastTrace  weak.Pointer[trace.Trace]
 }
 
-// Hooks let a caller watch a simulation. Either may be nil.
+// Hooks let a caller watch a simulation. Any may be nil.
 type Hooks struct {
 	// Observe gets each instruction of the SM that finishes its stage last.
 	Observe func(*sm.Issue)
+	// ObserveWork gets the work of that SM's asynchronous units, if Observe is set.
+	ObserveWork func(*sm.Work)
 	// Progress is called now and then with the share of the work that is done.
 	Progress func(done, total int64)
 }
@@ -55,6 +57,11 @@ type node struct {
 	instructions, threadInstructions int64
 	finished                         int64
 	atStart                          Totals
+
+	now int64 // the cycle that it has reached in a coupled stage
+	// The SMs that run the rest of its clusters in a replay, and how many of them have been reset.
+	companions      []*companion
+	readyCompanions int
 }
 
 // totals returns the node's counts as of cycle now.
@@ -87,6 +94,7 @@ func (c *Chip) begin(p *Plan, t *trace.Trace, hooks Hooks) {
 		// An SM that this trace leaves idle must not keep an earlier one alive.
 		for _, n := range c.nodes {
 			n.sm.Forget()
+			n.companions = nil
 		}
 		c.lastTrace = weak.Make(t)
 	}
@@ -100,11 +108,16 @@ func (c *Chip) resetNodes(count int, below memory.Level) {
 		c.nodes = append(c.nodes, new(node))
 	}
 	for i, n := range c.nodes[:count] {
-		// Each warp slot's local memory follows the global lines.
-		local := c.trace.Lines + i*c.plan.SM.WarpSlots*c.trace.LocalLines
-		n.l1.Reset(&c.plan.Memory, below, uint32(local), uint32(c.trace.LocalLines))
-		n.sm.Reset(&c.plan.SM, &c.program, &n.l1)
+		c.resetNode(n, i, below)
 	}
+}
+
+func (c *Chip) resetNode(n *node, number int, below memory.Level) {
+	// Each warp slot's local memory follows the global lines.
+	local := c.trace.Lines + number*c.plan.SM.WarpSlots*c.trace.LocalLines
+	n.l1.Reset(&c.plan.Memory, below, uint32(local), uint32(c.trace.LocalLines))
+	n.sm.Reset(&c.plan.SM, &c.program, &n.l1)
+	n.readyCompanions = 0
 }
 
 // beginStage readies an SM for the distributor's stage, which starts in cycle now.
@@ -124,18 +137,29 @@ func (p *Plan) launchGap(stage int) int64 {
 
 // activeSMs returns how many SMs get blocks in a stage.
 func (p *Plan) activeSMs(t *trace.Trace, s Stage) int {
-	var blocks int
+	var blocks, usable int
 	for i := s.First; i < s.End; i++ {
 		blocks += t.Launches[i].GridBlocks
+		if usable = max(usable, ClusteredSMs(p.SMs, p.GroupSMs, t.Launches[i].ClusterBlocks())); p.Launches[i].Resident > 1 {
+			usable = p.SMs
+		}
 	}
-	return max(min(blocks, p.SMs), 1)
+	return max(min(blocks, usable), 1)
+}
+
+// offeredSMs returns how many SMs, from the first, are offered blocks in a stage. Clusters may leave some out.
+func (p *Plan) offeredSMs(t *trace.Trace, s Stage) int {
+	if largestCluster(t, s) > 1 {
+		return p.SMs
+	}
+	return p.activeSMs(t, s)
 }
 
 // advance runs an SM that has blocks for at most so many cycles, and returns the cycle of its next event.
 func (c *Chip) advance(ctx context.Context, n *node, now, cycles int64) (int64, error) {
 	switch next := n.sm.Run(now + cycles); {
 	case next == sm.Never:
-		return 0, FailedError{n.sm.Deadlock()}
+		return 0, FailedError{sm.Deadlock(&n.sm)}
 	case next > c.plan.CycleLimit:
 		return 0, c.pastLimit()
 	default:

@@ -34,7 +34,21 @@ type launchCosts struct {
 	latest       blockCost
 }
 
-func (l *launchCosts) of(block int) blockCost {
+// of returns a block's cost. One of a cluster is taken to last as long as the longest of them, and to have their mean traffic.
+func (l *launchCosts) of(block int) (cost blockCost) {
+	size := l.launch.ClusterBlocks()
+	if size == 1 {
+		return l.own(block)
+	}
+	cluster, _ := l.launch.ClusterOf(block)
+	for rank := range size {
+		c := l.own(l.launch.BlockOf(cluster, rank))
+		cost = blockCost{max(cost.alone, c.alone), max(cost.busy, c.busy), max(cost.steady, c.steady), cost.traffic + c.traffic/float64(size)}
+	}
+	return cost
+}
+
+func (l *launchCosts) own(block int) blockCost {
 	if counts := l.launch.Blocks[block].Counts; counts != l.latestCounts {
 		l.latestCounts, l.latest = counts, l.byCounts[counts]
 	}

@@ -49,7 +49,7 @@ func (c *Chip) checkRoom(s Stage, sms int, keep float64) error {
 
 func (c *Chip) mostSMs() (most int) {
 	for _, s := range c.plan.Stages {
-		most = max(most, c.plan.activeSMs(c.trace, s))
+		most = max(most, c.plan.offeredSMs(c.trace, s))
 	}
 	return most
 }
@@ -72,6 +72,7 @@ func (c *Chip) runStages(ctx context.Context, observe func(*sm.Issue)) (Timing, 
 		}
 		observed := c.nodes[c.lastSMs[i]]
 		observed.sm.Observe(observe)
+		observed.sm.ObserveWork(c.hooks.ObserveWork)
 		if err := c.runStage(ctx, s, timing.Cycles, earlier); err != nil {
 			return Timing{}, err
 		}
@@ -96,7 +97,7 @@ func (c *Chip) runStages(ctx context.Context, observe func(*sm.Issue)) (Timing, 
 // retires a block. So blocks are dealt in the exact order of time, while an SM's
 // state stays in the host's caches for many instructions on end.
 func (c *Chip) runStage(ctx context.Context, s Stage, start int64, earlier int64) error {
-	nodes := c.nodes[:c.plan.activeSMs(c.trace, s)]
+	nodes := c.nodes[:c.plan.offeredSMs(c.trace, s)]
 	if err := c.checkRoom(s, len(nodes), 1); err != nil {
 		return err
 	}
@@ -104,6 +105,9 @@ func (c *Chip) runStage(ctx context.Context, s Stage, start int64, earlier int64
 	c.ends = append(c.ends[:0], make([]int64, s.End-s.First)...)
 	for _, n := range nodes {
 		c.beginStage(n, start)
+	}
+	if cycles := c.plan.messageCycles(c.trace, s); cycles > 0 {
+		return c.runCoupled(ctx, nodes, start, min(cycles, c.plan.TurnCycles), earlier)
 	}
 	// The first blocks go round the SMs, one to each.
 	for dealt := true; dealt; {
@@ -115,10 +119,7 @@ func (c *Chip) runStage(ctx context.Context, s Stage, start int64, earlier int64
 
 	for c.agenda.reset(len(nodes), start); len(c.agenda) > 0; {
 		n, now := nodes[c.agenda[0].sm], c.agenda[0].time
-		for b, ok := n.sm.Retire(now); ok; b, ok = n.sm.Retire(now) {
-			c.dealer.release(&n.room, b)
-			c.ends[b.Launch-s.First], n.finished = now, now
-		}
+		c.retireBlocks(n, now)
 		for n.finished == now && c.launchBlock(n, now) {
 			continue
 		}
@@ -149,6 +150,13 @@ func (c *Chip) runStage(ctx context.Context, s Stage, start int64, earlier int64
 	return nil
 }
 
+func (c *Chip) retireBlocks(n *node, now int64) {
+	for b, ok := n.sm.Retire(now); ok; b, ok = n.sm.Retire(now) {
+		c.dealer.release(&n.room, b)
+		c.ends[b.Launch-c.dealer.stage.First], n.finished = now, now
+	}
+}
+
 // launchBlock gives an SM a block in cycle now if one fits.
 func (c *Chip) launchBlock(n *node, now int64) bool {
 	b, ok := c.dealer.deal(&n.room)
@@ -158,9 +166,14 @@ func (c *Chip) launchBlock(n *node, now int64) bool {
 	return ok
 }
 
-func (n *node) launch(b sm.Block, work *trace.Counts, keep []int, now, arrives int64) {
+// count adds a block's work to what the SM has been dealt.
+func (n *node) count(work *trace.Counts) {
 	n.instructions += work.Instructions
 	n.threadInstructions += work.ThreadInstructions()
+}
+
+func (n *node) launch(b sm.Block, work *trace.Counts, keep []int, now, arrives int64) {
+	n.count(work)
 	n.sm.HoldLauncher(arrives)
 	n.sm.Launch(b, keep, now)
 }
@@ -168,7 +181,7 @@ func (n *node) launch(b sm.Block, work *trace.Counts, keep []int, now, arrives i
 // addStage adds the stage that has just run to the totals, and returns the SM that
 // finished last. The stage ends when its stores and write-backs have too.
 func (c *Chip) addStage(totals *Totals, s Stage) (last int) {
-	nodes := c.nodes[:c.plan.activeSMs(c.trace, s)]
+	nodes := c.nodes[:c.plan.offeredSMs(c.trace, s)]
 	start, end := totals.Cycles, c.l2.Idle()
 	for i, n := range nodes {
 		end = max(end, n.finished, n.sm.StoresDone())

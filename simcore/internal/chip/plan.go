@@ -17,6 +17,7 @@ type Params struct {
 	// SMs run the grids together. If instead every SM runs them whole, on data of its
 	// own, SMs is 1 and Copies is their number: all are alike, so one is simulated.
 	SMs, Copies int
+	GroupSMs    int // the blocks of a cluster run within one group of so many SMs
 	SM          sm.Params
 	Memory      memory.Params
 

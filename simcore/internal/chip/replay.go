@@ -40,6 +40,8 @@ func (c *Chip) replay(ctx context.Context, n *node, r *replay, start int64) (tot
 	}
 	c.beginStage(n, start)
 	n.sm.Observe(r.observe)
+	n.sm.ObserveWork(c.hooks.ObserveWork)
+	sms := c.beginCompanions(n, r, start)
 	pace := c.newPacer(n, r, start)
 	rate := rateMeter{perWave: c.dealer.grids[0].Resident, waves: r.head / c.dealer.grids[0].Resident}
 
@@ -52,18 +54,17 @@ func (c *Chip) replay(ctx context.Context, n *node, r *replay, start int64) (tot
 			}
 		}
 		for b, ok := c.dealer.deal(&n.room); ok; b, ok = c.dealer.deal(&n.room) {
-			keep, _ := c.shorten(b, r.keep)
-			n.launch(b, c.counts(b), keep, now, c.dealer.send(now))
+			sms.launch(b, r.keep, now, c.dealer.send(now))
 		}
-		if n.room.resident == 0 {
+		if n.room.resident == 0 && !sms.busy() {
 			break
 		}
-		pace.setShare(estimate, now)
-		if now, err = c.advance(ctx, n, now, pace.turn(now)); err != nil {
+		pace.setShare(&sms, now)
+		if now, err = sms.advance(ctx, now, pace.turn(now)); err != nil {
 			return Totals{}, 0, err
 		}
 	}
-	n.finished = max(now, n.sm.StoresDone(), estimate.Idle())
+	n.finished = max(now, n.sm.StoresDone(), estimate.Idle(), sms.storesDone())
 	n.sm.Observe(nil)
 	totals = n.stageTotals(n.finished)
 	totals.Own.Add(&estimate.Counters)
@@ -109,9 +110,12 @@ func (c *Chip) newPacer(n *node, r *replay, start int64) *pacer {
 // turn returns the cycles until the share is set again.
 func (p *pacer) turn(now int64) int64 { return min(max((now-p.start)/64, 128), aloneCycles) }
 
-func (p *pacer) setShare(estimate *memory.Estimate, now int64) {
+func (p *pacer) setShare(sms *companions, now int64) {
 	done, atStart := &p.node.l1.Counters, &p.node.atStart.Own
-	passes := done[memory.SharedPasses] + done[memory.L1Passes] - atStart[memory.SharedPasses] - atStart[memory.L1Passes]
+	var passes int64
+	for _, kind := range [...]int{memory.SharedPasses, memory.L1Passes, memory.UnitPasses} {
+		passes += done[kind] - atStart[kind]
+	}
 	times := p.sms
 	if progress := (float64(passes) - p.headPasses) / max(p.restPasses, 1); progress >= 0 && len(p.shares) > 0 {
 		for len(p.shares) > 1 && progress > p.shares[0].until {
@@ -126,5 +130,5 @@ func (p *pacer) setShare(estimate *memory.Estimate, now int64) {
 	if p.sms > 1 {
 		slack = min((now-p.start)/driftEvery, mostSlack)
 	}
-	estimate.SetShare(times*p.copies, slack, now)
+	sms.setShare(times*p.copies, slack, now)
 }

@@ -37,7 +37,7 @@ func (t *Totals) combine(a, b *Totals, f func(a, b int64) int64) {
 	}
 	t.Cycles, t.ResidentCycles = f(a.Cycles, b.Cycles), f(a.ResidentCycles, b.ResidentCycles)
 	t.Instructions, t.ThreadInstructions = f(a.Instructions, b.Instructions), f(a.ThreadInstructions, b.ThreadInstructions)
-	t.SMCycles = f(a.SMCycles, b.SMCycles)
+	t.SMCycles, t.CopyTicks = f(a.SMCycles, b.SMCycles), f(a.CopyTicks, b.CopyTicks)
 	t.BusiestSlice, t.BusiestLine = f(a.BusiestSlice, b.BusiestSlice), f(a.BusiestLine, b.BusiestLine)
 	each(t.Stalls[:], a.Stalls[:], b.Stalls[:])
 	each(t.WarpStalls[:], a.WarpStalls[:], b.WarpStalls[:])

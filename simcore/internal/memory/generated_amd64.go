@@ -19,17 +19,17 @@ func init() {
 		0xfd78c04a71c07e73, // cache
 	)
 	guard.Check("memory/l1.go", asmgen_l1_go,
-		0xea1129f9ff3e23b9, // L1
+		0x639ff383698f1928, // L1
 		0x4ddca6b737bcad98, // Origin
 	)
 	guard.Check("memory/memory.go", asmgen_memory_go,
-		0xe3f274eb944d9654, // Params
+		0xd1f8fc2fa0e558ff, // Params
 		0xc4921d666c24ac40, // Associativity
 		0x7719ef7f1b5a6752, // Counters
-		0xe0fe9df954de15db, // SharedAccesses
+		0x16b82c58061440f7, // SharedAccesses
 		0x09937d7f2fdc4f1f, // Level
 		0xd3db607b05533fa7, // Route
-		0xa7b4991a39552fa1, // SharedAccess
+		0xe26711798cc244c4, // SharedAccess
 		0x64adef1058012571, // places
 	)
 	guard.Check("memory/window.go", asmgen_window_go,

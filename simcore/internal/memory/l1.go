@@ -13,9 +13,9 @@ type L1 struct {
 
 	// at is when the line that is being served leaves L1. Whatever it has to wait
 	// for stalls the banks too.
-	at             int64
-	portFree       int64 // ticks
-	misses, stores window
+	at                 int64
+	portFree, linkFree int64 // ticks
+	misses, stores     window
 
 	local, localLines uint32 // where warp slot 0's local memory starts, and the lines of each slot
 	banks             banks
@@ -38,7 +38,7 @@ func (m *L1) Reset(p *Params, below Level, firstLocal, localLines uint32) {
 // L1s coherent, so hardware invalidates them between launches.
 func (m *L1) Begin(lines int) {
 	m.tags.reset(lines, m.params.L1)
-	m.banks, m.portFree = banks{}, 0
+	m.banks, m.portFree, m.linkFree = banks{}, 0, 0
 	m.misses.reset(m.params.MissRegisters)
 	m.stores.reset(m.params.StoreQueue)
 }
@@ -90,6 +90,8 @@ func (m *L1) serve(route Route, lines []uint32, collisions int64, local uint32) 
 		return m.store(lines, local, true), 1
 	case Atomic:
 		return m.atomic(lines, collisions), 1
+	case Remote:
+		return m.remote(lines), 1
 	default:
 		for _, word := range lines {
 			done = max(done, m.miss(trace.Line(word).Number(), trace.Line(word).Sectors(), 0))

@@ -40,6 +40,9 @@ type Params struct {
 	StoreQueue     int
 	PortTicks      int64 // a sector's time between an SM and L2
 
+	LinkTicks     int64 // a sector's time between two SMs of a cluster
+	RemoteLatency int64 // of another SM's shared memory, beyond that time
+
 	L2                      Associativity
 	L2Lines, L2Slices       int
 	L2Latency, L2FarLatency int64
@@ -71,7 +74,10 @@ const (
 	SharedConflicts
 	L1Accesses
 	L1Passes
+	UnitPasses // of the asynchronous units
 	BankCycles // busy
+	LinkSectors
+	LinkTicks // busy
 	L2Sectors
 	PortTicks  // busy
 	DRAMReads  // in ticks of a sector, since an estimate has fractions of one
@@ -102,7 +108,7 @@ type Level interface {
 // Route is the way that an access takes.
 type Route uint8
 
-// The routes. Those from Load on go through the caches.
+// The routes. Those from Load to Atomic go through the caches.
 const (
 	SharedAccess Route = iota
 	Load
@@ -113,6 +119,7 @@ const (
 	Store
 	StoreLocal
 	Atomic
+	Remote // to the shared memory of other SMs
 )
 
 // RouteOf returns the route of an op that accesses memory.
@@ -120,19 +127,21 @@ func (p *Params) RouteOf(op *trace.Op, bypassL1 bool) Route {
 	switch {
 	case op.Space == trace.Shared:
 		return SharedAccess
+	case op.Space == trace.Cluster:
+		return Remote
 	case op.Space == trace.Local && op.Class == trace.Load:
 		return LoadLocal
 	case op.Space == trace.Local:
 		return StoreLocal
-	case op.Class == trace.Store:
+	case op.Class == trace.Store || op.Class == trace.BulkStore:
 		return Store
-	case op.Class == trace.Atomic:
+	case op.Class == trace.Atomic || op.Class == trace.BulkReduce:
 		return Atomic
 	case op.Space == trace.Constant:
 		return LoadConstant
 	case op.Space == trace.Texture:
 		return LoadTexture
-	case bypassL1 || !p.L1CachesGlobal:
+	case bypassL1 || !p.L1CachesGlobal || op.Class.IsBulk():
 		return LoadPastL1
 	default:
 		return Load

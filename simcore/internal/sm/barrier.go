@@ -1,11 +1,6 @@
 package sm
 
-import (
-	"fmt"
-	"strings"
-
-	"github.com/smfarm/smfarm/simcore/internal/trace"
-)
+import "github.com/smfarm/smfarm/simcore/internal/trace"
 
 // barrier is one named barrier of a block.
 type barrier struct {
@@ -25,8 +20,8 @@ func (m *SM) arrive(w *warp, now int64) (parked bool) {
 	b.openBarriers |= 1 << arrival.ID()
 	if arrival.Waits() {
 		bar.waiting++
-		w.barrier, w.parkedAt = uint8(arrival.ID())+1, now
-		m.schedulers[w.scheduler].waits += oneWaiting[WarpBarrier]
+		w.barrier = uint8(arrival.ID()) + 1
+		m.park(w, now, WarpBarrier)
 	}
 	m.releaseIfComplete(b, arrival.ID(), now)
 	return arrival.Waits()
@@ -52,25 +47,22 @@ func (m *SM) releaseIfComplete(b *block, id int, now int64) {
 		s := m.schedulers[w.scheduler]
 		m.settle(s, now)
 		w.barrier = 0
-		s.waits -= oneWaiting[WarpBarrier]
-		m.counts.waited[WarpBarrier] += now - w.parkedAt
-		if m.observer != nil {
-			m.observer.warps[slot].stalls[WarpBarrier] += now - w.parkedAt
-		}
+		m.unpark(w, now, WarpBarrier)
 		m.advance(s, w, now, at(now+m.params.BarrierCycles, WarpBarrier))
 	}
 }
 
-// Deadlock says who waits where, on an SM whose blocks cannot go on.
-func (m *SM) Deadlock() string {
-	const mostListed = 8
-	var waits []string
-	for _, w := range m.warps[:m.params.WarpSlots] {
-		if w.barrier != 0 && len(waits) < mostListed {
-			inst, b := &m.program.trace.Code[m.current(w).Inst], m.blocks[w.block]
-			waits = append(waits, fmt.Sprintf("warp %d of block %d at barrier %d (%s:%d)",
-				b.indexOf(w), b.Index, w.barrier-1, inst.File, inst.Line))
-		}
+// park stops a warp that has issued in cycle now, until something lets it go on.
+func (m *SM) park(w *warp, now int64, reason WarpStall) {
+	w.parkedAt = now
+	m.schedulers[w.scheduler].waits += oneWaiting[reason]
+}
+
+// unpark accounts for a parked warp's cycles up to and including now.
+func (m *SM) unpark(w *warp, now int64, reason WarpStall) {
+	m.schedulers[w.scheduler].waits -= oneWaiting[reason]
+	m.counts.waited[reason] += now - w.parkedAt
+	if m.observer != nil {
+		m.observer.warps[w.slot].stalls[reason] += now - w.parkedAt
 	}
-	return "every warp waits at a barrier that cannot complete: " + strings.Join(waits, ", ")
 }

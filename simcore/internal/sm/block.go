@@ -22,6 +22,7 @@ type block struct {
 	barriers     [trace.Barriers]barrier
 	slots        []uint8 // of its warps
 	reader       trace.BlockReader
+	member       *member // if its launch has asynchronous instructions
 }
 
 func (b *block) indexOf(w *warp) int { return slices.Index(b.slots, w.slot) }
@@ -59,6 +60,7 @@ func (m *SM) HoldLauncher(until int64) { m.launcherFree = max(m.launcherFree, un
 // Forget drops all references to the last trace. The SM must be Reset before it is used again.
 func (m *SM) Forget() {
 	m.program, m.blocks = Program{}, nil
+	m.asyncUnits.reset()
 	for _, s := range m.schedulers {
 		if s != nil {
 			clear(s.warps[:cap(s.warps)])
@@ -69,7 +71,10 @@ func (m *SM) Forget() {
 // Launch gives a block the lowest free slots in cycle now. Its warps are set up one
 // at a time, and all wake together. The caller has checked that it fits. Keep cuts
 // its loops short, as in [trace.BlockReader.ReadPart].
-func (m *SM) Launch(id Block, keep []int, now int64) {
+func (m *SM) Launch(id Block, keep []int, now int64) { m.LaunchIn(nil, 0, id, keep, now) }
+
+// LaunchIn is Launch for a block with a rank in a cluster, which is nil if the block is on its own.
+func (m *SM) LaunchIn(cluster *Cluster, rank int, id Block, keep []int, now int64) {
 	t := m.program.trace
 	l := &t.Launches[id.Launch]
 	setUp := int64(l.WarpsPerBlock) * m.params.WarpLaunch
@@ -85,9 +90,16 @@ func (m *SM) Launch(id Block, keep []int, now int64) {
 	b := m.blocks[slot]
 	*b = block{Block: id, busyUntil: launched, slots: b.slots, reader: b.reader}
 	m.takeWarpSlots(b, l.WarpsPerBlock)
+	if cluster == nil && l.Classes.HasAsync() {
+		cluster = NewCluster(l, []*SM{m}, nil)
+	}
+	if cluster != nil {
+		m.join(cluster.member(rank), slot, l)
+	}
 	for i, work := range b.reader.ReadPart(t, l, id.Index, keep) {
 		w := m.warps[b.slots[i]]
 		if work.Path[0] == 0 {
+			b.leave(w, now)
 			continue
 		}
 		w.path, w.pc, w.stream, w.consumed, w.following = work.Path, 0, work.Stream, 0, m.program.ops[work.Path[0]]
@@ -102,6 +114,20 @@ func (m *SM) Launch(id Block, keep []int, now int64) {
 		m.advance(s, w, now-1, at(launched, WarpMisc))
 	}
 	if b.running == 0 {
+		m.endBlock(b, slot, now)
+	}
+}
+
+// endBlock follows the end of a block's last warp in cycle now.
+func (m *SM) endBlock(b *block, slot uint8, now int64) {
+	if own := b.member; own != nil && own.cluster.grid != nil {
+		own.cluster.grid.barrier.leave(own.gridArrival, now)
+	}
+	m.retireIfDone(b, slot)
+}
+
+func (m *SM) retireIfDone(b *block, slot uint8) {
+	if b.running == 0 && (b.member == nil || b.member.unfinished == 0) {
 		m.setAlarm(alarm{cycle: b.busyUntil + m.params.BlockRetire, slot: slot, retire: true})
 	}
 }
@@ -136,8 +162,9 @@ func (m *SM) exit(s *scheduler, w *warp, now int64) {
 
 	b := m.blocks[w.block]
 	b.busyUntil = max(b.busyUntil, end-1)
+	b.leave(w, now)
 	if b.running--; b.running == 0 {
-		m.setAlarm(alarm{cycle: b.busyUntil + m.params.BlockRetire, slot: w.block, retire: true})
+		m.endBlock(b, w.block, now)
 		return
 	}
 	for id := 0; b.openBarriers>>id != 0; id++ {
@@ -151,6 +178,9 @@ func (m *SM) exit(s *scheduler, w *warp, now int64) {
 // reports false if there is none left.
 func (m *SM) Retire(now int64) (Block, bool) {
 	m.now = now
+	for m.events.next() < now {
+		m.events.pop() // a message to a block that had retired, which came while the SM was empty
+	}
 	for m.alarms.next() <= now {
 		a := m.alarms.pop()
 		if !a.retire {
@@ -162,6 +192,9 @@ func (m *SM) Retire(now int64) (Block, bool) {
 			m.freeWarps.Add(slot)
 		}
 		m.freeBlocks.Add(a.slot)
+		if b.member != nil {
+			b.member.retired = true
+		}
 		return b.Block, true
 	}
 	return Block{}, false

@@ -67,6 +67,7 @@ type Counters struct {
 	WarpStalls     WarpStalls
 	ResidentCycles int64            // of warps
 	Busy           [UnitCount]int64 // summed over the pipelines of a unit
+	CopyTicks      int64            // for which the copy engine was busy
 }
 
 // Counters returns the SM's counters as of cycle now, which no visit may have passed.
@@ -78,6 +79,7 @@ func (m *SM) Counters(now int64) (c Counters) {
 		m.settle(s, now)
 	}
 	n := &m.counts
+	c.CopyTicks = m.copier.busy
 	c.ResidentCycles, c.Stalls[Issued] = n.residentCycles, m.Issued()
 	for bit, cycles := range n.stalled {
 		c.Stalls[stallAtBit(bit)] += cycles
@@ -97,12 +99,14 @@ func (m *SM) Counters(now int64) (c Counters) {
 // issues, which is harmless, since a ready warp outranks every wait.
 type waitCounts uint64
 
-// The lowest bits are the reasons of ready warps, which need no count.
+// The lowest bits are the reasons of ready warps, which need no count. The last of them is also
+// the first bit of a count: that of warps which wait for asynchronous matrix products.
 const (
 	heldInDispatch waitCounts = 1 << iota
 	heldByMemoryPipe
 	heldByMathPipe
-	firstCountBit = iota
+	mathPipeBit   = iota - 1
+	firstCountBit = mathPipeBit + 8
 	countBits     = 9
 )
 
@@ -110,7 +114,7 @@ const (
 var oneWaiting = [1 << reasonBits]waitCounts{
 	WarpWait: one(StallDependency), WarpBranchResolving: one(StallFetch), WarpNoInstruction: one(StallFetch),
 	WarpShortScoreboard: one(StallShared), WarpLongScoreboard: one(StallMemory), WarpMembar: one(StallMemory),
-	WarpBarrier: one(StallBarrier), WarpMisc: one(StallLaunch),
+	WarpBarrier: one(StallBarrier), WarpMisc: one(StallLaunch), WarpGMMA: heldByMathPipe,
 }
 
 func one(reason Stall) waitCounts { return 1 << (firstCountBit + countBits*(reason-StallMemory)) }
@@ -118,7 +122,7 @@ func one(reason Stall) waitCounts { return 1 << (firstCountBit + countBits*(reas
 // stallAtBit returns the reason that a bit of waitCounts belongs to.
 func stallAtBit(bit int) Stall {
 	if bit < firstCountBit {
-		return StallDispatch + Stall(bit)
+		return StallDispatch + Stall(min(bit, mathPipeBit))
 	}
 	return min(StallMemory+Stall((bit-firstCountBit)/countBits), StallIdle)
 }

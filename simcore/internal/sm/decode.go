@@ -56,6 +56,7 @@ const (
 	committing
 	fencing
 	arriving
+	asynchronous
 	ending
 )
 
@@ -109,6 +110,10 @@ func (p *Program) decodeIssue(o *op, design *Params, mem *memory.Params) {
 	case trace.End:
 		o.kind = ending
 	default:
+		if source.Class.IsAsync() {
+			o.decodeAsync(source.Class, design)
+			return
+		}
 		o.decodeArithmetic(source.Class, int64(inst.Work), design)
 		if o.unit != NoUnit {
 			o.interval = max(o.interval, int32(design.Registers.readCycles(&inst.Sources)))
@@ -125,12 +130,23 @@ func (o *action) decodeArithmetic(class trace.Class, work int64, design *Params)
 	o.unit, o.queue, o.interval, o.result = timing.Unit, uint8(timing.Unit), int32(timing.Interval), int32(at(timing.Latency, reason))
 }
 
+// decodeAsync needs no unit: the instruction only passes through the scheduler to a queue.
+func (o *action) decodeAsync(class trace.Class, design *Params) {
+	if o.kind = asynchronous; class == trace.MBarrier {
+		o.result = int32(at(max(design.Async.MBarrierLatency, 1), WarpShortScoreboard))
+	}
+}
+
 func (o *action) decodeAccess(class trace.Class, route memory.Route, design *Params) {
 	o.unit, o.queue, o.interval = LSUUnit, lgQueue, int32(design.LSUInterval)
 	o.accesses, o.route, o.result = true, route, int32(WarpLongScoreboard)
 	switch {
 	case route == memory.SharedAccess:
 		o.queue, o.result = mioQueue, int32(WarpShortScoreboard)
+	case route == memory.Remote:
+		if o.queue, o.result = mioQueue, int32(WarpShortScoreboard); class != trace.Load {
+			o.kind = storing
+		}
 	case class == trace.AsyncCopy:
 		o.kind = copying
 	case class != trace.Load:

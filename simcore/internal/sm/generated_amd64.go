@@ -15,6 +15,11 @@ func init() {
 	guard.Check("sm/alarm.go", asmgen_alarm_go,
 		0x5ae6e06e5ad82e68, // alarms
 	)
+	guard.Check("sm/async.go", asmgen_async_go,
+		0xee195db6003529b0, // AsyncParams
+		0xe9a5fbaafcc48f2a, // asyncUnits
+		0xf01300a6fd0abc4c, // queue
+	)
 	guard.Check("sm/block.go", asmgen_block_go,
 		0x0dc7dd1d56897056, // residents
 	)
@@ -23,14 +28,18 @@ func init() {
 		0xb7a217aa2d2edd09, // collect
 		0xef645c3c4bd4bb79, // bestClaim
 	)
+	guard.Check("sm/copyengine.go", asmgen_copyengine_go,
+		0x7b4b668d0eb813f6, // copyEngine
+		0x5bf99114cdc42200, // copyRequest
+	)
 	guard.Check("sm/counts.go", asmgen_counts_go,
 		0xe0b69dff6c1e7a3c, // counts
 		0x1af4843ee0d5e84f, // readyCycles
 		0xd57eb932289897b6, // add
 		0xbdc0ff737a4fb119, // charge
 		0x0002100d8a02ae0d, // waitCounts
-		0xae7bcc2e3135d8e2, // heldInDispatch
-		0x599a1afa93c4644e, // oneWaiting
+		0x18dc8dc0294df977, // heldInDispatch
+		0xb81a42c87d876ac2, // oneWaiting
 	)
 	guard.Check("sm/decode.go", asmgen_decode_go,
 		0x17a0362c42e5de49, // Program
@@ -43,6 +52,9 @@ func init() {
 		0x114005d4d91043df, // dispatch
 		0x9ab4ab92afdd9564, // mayDispatch
 		0x46e5d00f3fc24b7e, // chargeDispatchStall
+	)
+	guard.Check("sm/event.go", asmgen_event_go,
+		0xd89a9eab2f0e34d4, // events
 	)
 	guard.Check("sm/features.go", asmgen_features_go,
 		0x6a57b1be4fbcdae9, // features
@@ -77,7 +89,7 @@ func init() {
 	)
 	guard.Check("sm/params.go", asmgen_params_go,
 		0x766230ff1936f04f, // MaxSchedulers
-		0x55d4ebd411f6e73a, // Params
+		0xa2fd4ab10046e0b5, // Params
 		0xf2c1c709be447cac, // ClassTiming
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,
@@ -98,7 +110,7 @@ func init() {
 	)
 	guard.Check("sm/scoreboard.go", asmgen_scoreboard_go,
 		0xbcabf1d75ad2dbf7, // moment
-		0xe95783f543e4209b, // reasonBits
+		0xd5e7cc48e5f4d8b7, // reasonBits
 		0x792a69889ad24875, // at
 		0x0adf1ac30be56b50, // cycle
 		0xa34ada0a694fa7e3, // scoreboard
@@ -108,7 +120,7 @@ func init() {
 	)
 	guard.Check("sm/sm.go", asmgen_sm_go,
 		0x071f66260aec92eb, // Never
-		0xd6f09792fa6e762e, // SM
+		0xa7995ec8b5297bda, // SM
 		0xb82d00316a2f8b8f, // loop
 		0x9606be4f17dc223d, // visitUntilStop
 		0xeb9e28b84edbd2a5, // roundOf
@@ -118,7 +130,10 @@ func init() {
 		0x89274683a0c41a05, // Stall
 		0x4247341431a7b3f7, // Issued
 		0x98bc1f44e96c5056, // WarpStall
-		0x9b109bee06ef0194, // WarpWait
+		0xf2bcb97923124059, // WarpWait
+	)
+	guard.Check("sm/tensor.go", asmgen_tensor_go,
+		0xd1bcaabf39f1f68d, // product
 	)
 	guard.Check("sm/unit.go", asmgen_unit_go,
 		0x4b133a9a658939a7, // Unit
@@ -221,11 +236,17 @@ func asmgen_loop_7(receiver *SM, pointers [4]unsafe.Pointer) int64
 //go:embed alarm.go
 var asmgen_alarm_go string
 
+//go:embed async.go
+var asmgen_async_go string
+
 //go:embed block.go
 var asmgen_block_go string
 
 //go:embed collector.go
 var asmgen_collector_go string
+
+//go:embed copyengine.go
+var asmgen_copyengine_go string
 
 //go:embed counts.go
 var asmgen_counts_go string
@@ -235,6 +256,9 @@ var asmgen_decode_go string
 
 //go:embed dispatch.go
 var asmgen_dispatch_go string
+
+//go:embed event.go
+var asmgen_event_go string
 
 //go:embed features.go
 var asmgen_features_go string
@@ -274,6 +298,9 @@ var asmgen_sm_go string
 
 //go:embed stalls.go
 var asmgen_stalls_go string
+
+//go:embed tensor.go
+var asmgen_tensor_go string
 
 //go:embed unit.go
 var asmgen_unit_go string

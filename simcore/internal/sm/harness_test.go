@@ -152,7 +152,7 @@ func (d *design) run(m *SM, t *trace.Trace, turn int64, observe func(*Issue)) (o
 			return o
 		}
 		if now = m.Run(now + turn); now == Never {
-			return outcome{deadlock: m.Deadlock()}
+			return outcome{deadlock: Deadlock(m)}
 		}
 	}
 }

@@ -51,6 +51,8 @@ func (m *SM) finishIssue(s *scheduler, w *warp, start, now int64) bool {
 	case arriving:
 		w.scoreboard.post(o, 0)
 		return !m.arrive(w, now)
+	case asynchronous:
+		return m.issueAsync(s, w, now)
 	case plain, storing, copying, ending:
 	}
 	if size := m.params.Pools[o.unit]; size > 1 {

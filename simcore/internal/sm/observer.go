@@ -1,6 +1,10 @@
 package sm
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
 
 // Issue is one warp instruction as it issues.
 type Issue struct {
@@ -13,6 +17,28 @@ type Issue struct {
 	Stalls WarpStalls
 }
 
+// Work is the time for which an asynchronous unit is busy with a warp's instruction.
+type Work struct {
+	Start, End int64
+	Scheduler  int // of the warp
+	Block      Block
+	Warp       int
+	Inst       *trace.Inst
+}
+
+// ObserveWork has an SM that is observed also call visit for each product and copy.
+func (m *SM) ObserveWork(visit func(*Work)) {
+	if m.observer != nil {
+		m.observer.visitWork = visit
+	}
+}
+
+func (o *observer) reportWork(a *asyncWarp, inst *trace.Inst, start, end int64) {
+	if o.visitWork != nil {
+		o.visitWork(&Work{start, end, int(a.scheduler), a.member.block.Block, a.index, inst})
+	}
+}
+
 // Observe has the SM call visit for each instruction, until it is Reset or visit
 // is nil. It must have no blocks. The Issue is valid only during the call.
 func (m *SM) Observe(visit func(*Issue)) {
@@ -23,9 +49,10 @@ func (m *SM) Observe(visit func(*Issue)) {
 }
 
 type observer struct {
-	visit func(*Issue)
-	warps [MaxWarps]observed
-	issue Issue
+	visit     func(*Issue)
+	visitWork func(*Work)
+	warps     [MaxWarps]observed
+	issue     Issue
 }
 
 // observed is a warp's time since its last issue.

@@ -28,6 +28,8 @@ type Params struct {
 	LSUInterval int64 // of an access
 	TensorFMAs  int64 // if not 0, a tensor instruction holds its unit for its work over this
 
+	Async AsyncParams
+
 	BranchCycles int64
 	ICacheLines  int // 0 if fetch never misses
 	FetchLines   int

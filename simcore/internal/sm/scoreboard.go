@@ -11,7 +11,7 @@ import (
 type moment int64
 
 const (
-	reasonBits = 3
+	reasonBits = 4
 	reasonMask = 1<<reasonBits - 1
 )
 

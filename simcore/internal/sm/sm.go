@@ -11,6 +11,14 @@
 //	barrier     parks its warp
 //	scoreboard  takes the cycle of its write-back
 //
+// Asynchronous instructions go by async.go to units that work in the background:
+//
+//	tensor        multiplies matrices from shared memory
+//	copyengine    moves bulk copies
+//	mbarrier      counts arrivals and bytes
+//	cluster       joins blocks on several SMs, and has their barriers
+//	registerpool  moves registers between a block's warps
+//
 // Start reading at visit in scheduler.go, which chooses a warp, and go on to issue.go,
 // which is the rest of that path in order. Each unit's test has timelines to check by hand.
 //
@@ -39,7 +47,7 @@ import (
 const Never = math.MaxInt64
 
 // SM is the state of one SM. It is reused from one simulation to the next, and
-// running it does not allocate.
+// running it allocates only for blocks with asynchronous instructions.
 //
 // The model pays per instruction, not per cycle or per warp. When a warp issues,
 // the write-back of that instruction is known, memory accesses included, and so is
@@ -68,6 +76,7 @@ type SM struct {
 	alarms     alarms
 	pipelines  pipelines
 	residents
+	asyncUnits
 }
 
 // Reset empties the SM, and readies it to run a program.
@@ -80,20 +89,23 @@ func (m *SM) Reset(p *Params, program *Program, mem *memory.L1) {
 	m.pipelines = pipelines{}
 	m.resetSchedulers()
 	m.resetResidents()
+	m.asyncUnits.reset()
 }
 
 // Run advances the SM through the cycles before until, or to the next cycle in
 // which a block retires if that is earlier. It returns the next cycle in which
-// anything happens, which is Never if the SM is empty or deadlocked. The caller
+// anything happens, which is Never if the SM is empty or all its warps are parked. The caller
 // must call Retire for that cycle before it calls Run again.
 func (m *SM) Run(until int64) (next int64) {
 	for {
 		// Stopping now and then lets Go's runtime preempt the generated loop.
-		m.stop = min(until, m.alarms.next(), m.now+horizon)
-		next = min(loop(m), m.alarms.next())
+		m.stop = min(until, m.alarms.next(), m.events.next(), m.now+horizon)
+		next = min(loop(m), m.alarms.next(), m.events.next())
 		switch {
 		case next >= until:
 			return next
+		case next == m.events.next() && next < m.alarms.next():
+			m.handleEvents(next)
 		case next < m.alarms.next():
 			m.now = next
 		case m.alarms[0].retire:

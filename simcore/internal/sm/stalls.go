@@ -9,7 +9,7 @@ const (
 	Issued          Stall = iota // once, even for a dual issue
 	StallDispatch                // a warp was ready during the issue interval or a warp switch
 	StallMemoryPipe              // a warp was ready, and the load/store pipeline or its queue was full
-	StallMathPipe                // a warp was ready, and its pipeline was busy
+	StallMathPipe                // a warp was ready, and its pipeline was busy; or it waited for an asynchronous matrix product
 	StallMemory                  // a warp waited for global, local, constant or texture memory, or a fence
 	StallBarrier                 // a warp waited at a barrier
 	StallShared                  // a warp waited for shared memory, a shuffle or a special function
@@ -40,7 +40,7 @@ func (s *Stalls) Total() int64 { return sum(s[:]) }
 // ends last; of causes that end together, to the later one in this list.
 type WarpStall uint8
 
-// The warp's reasons. Those up to WarpMisc are waits before an instruction is ready.
+// The warp's reasons. Those up to WarpMisc, and WarpGMMA, are waits before an instruction is ready.
 const (
 	WarpWait             WarpStall = iota // an arithmetic result
 	WarpBranchResolving                   // a taken branch
@@ -57,13 +57,14 @@ const (
 	WarpNotSelected                       // eligible, but another warp was chosen
 	WarpSelected                          // issued
 	WarpDrain                             // exited, and held until its stores were acknowledged
+	WarpGMMA                              // an asynchronous matrix product, or room in the tensor unit's queue
 	WarpStallCount
 )
 
 // WarpStallNames holds each reason's key in results.
 var WarpStallNames = [WarpStallCount]string{
 	"wait", "branch_resolving", "no_instruction", "short_scoreboard", "long_scoreboard", "membar", "barrier", "misc",
-	"math_pipe_throttle", "mio_throttle", "lg_throttle", "dispatch_stall", "not_selected", "selected", "drain",
+	"math_pipe_throttle", "mio_throttle", "lg_throttle", "dispatch_stall", "not_selected", "selected", "drain", "gmma",
 }
 
 // String returns the reason's key in results.

@@ -140,6 +140,9 @@ func TestBlocksOfClusters(t *testing.T) {
 	var got []int
 	for i := range 16 {
 		got = append(got, g.BlockOf(i/4, i%4))
+		if cluster, rank := g.ClusterOf(got[i]); 4*cluster+rank != i {
+			t.Errorf("block %d has rank %d in cluster %d", got[i], rank, cluster)
+		}
 	}
 	if want := []int{0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15}; !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

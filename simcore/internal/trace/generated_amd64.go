@@ -10,6 +10,12 @@ import (
 )
 
 func init() {
+	guard.Check("trace/bulk.go", asmgen_bulk_go,
+		0xaa00d336b0e18d4e, // Copy
+		0x55dd248f40adda98, // Box
+		0x4ad451ef9404c8b5, // Extent
+		0xdd22467653bd0901, // maxBoxAxes
+	)
 	guard.Check("trace/inst.go", asmgen_inst_go,
 		0x9630b15ac746693f, // Class
 		0x3c210b56d7dbf1bf, // Nop
@@ -25,6 +31,9 @@ func init() {
 		0xf830c32ec36ed39d, // Slots
 	)
 }
+
+//go:embed bulk.go
+var asmgen_bulk_go string
 
 //go:embed inst.go
 var asmgen_inst_go string

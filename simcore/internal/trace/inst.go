@@ -98,6 +98,9 @@ func (s ClassSet) Has(classes ...Class) bool {
 	return false
 }
 
+// HasAsync reports whether the set has a class of which [Class.IsAsync] holds.
+func (s ClassSet) HasAsync() bool { return s%(1<<End)>>AsyncTensor != 0 }
+
 // Space is the memory that an access reached.
 type Space uint8
 
