@@ -16,7 +16,6 @@ import (
 	"sync"
 
 	"github.com/smfarm/smfarm/simcore/internal/chip"
-	"github.com/smfarm/smfarm/simcore/internal/sm"
 	"github.com/smfarm/smfarm/simcore/trace"
 )
 
@@ -64,14 +63,14 @@ type simulator struct {
 	config  Config
 	plan    plan
 	chip    chip.Chip
-	observe func(*sm.Issue)
+	hooks   chip.Hooks
 	key     []byte
 }
 
 var simulators = sync.Pool{New: func() any { return new(simulator) }}
 
 func (s *simulator) release() {
-	s.observe = nil
+	s.hooks = chip.Hooks{}
 	simulators.Put(s)
 }
 
@@ -109,6 +108,6 @@ func (s *simulator) run(ctx context.Context, cfg *Config, t *trace.Trace, memo *
 
 // time times the simulator's plan.
 func (s *simulator) time(ctx context.Context, t *trace.Trace) (chip.Timing, error) {
-	progress, _ := ctx.Value(progressKey{}).(func(done, total int64))
-	return s.chip.Run(ctx, &s.plan.Plan, t.Recorded(), chip.Hooks{Observe: s.observe, Progress: progress})
+	s.hooks.Progress, _ = ctx.Value(progressKey{}).(func(done, total int64))
+	return s.chip.Run(ctx, &s.plan.Plan, t.Recorded(), s.hooks)
 }

@@ -167,7 +167,7 @@ func (a *app) answerLines(ctx context.Context, s *grid.Simulator, base grid.Grid
 func (a *app) writeTimeline(ctx context.Context, s *grid.Simulator, d grid.Design, o *simOptions) (r *fields.Record, err error) {
 	err = output.Replace(o.timelineFile, 0o666, func(file io.Writer) error {
 		t := timeline.NewWriter(file, o.window)
-		s.Observe = t.Add
+		s.Observer = t.Observer()
 		r, err = s.Run(ctx, d)
 		if cycle, cut := t.Cut(); cut {
 			a.warnf("the timeline ends at cycle %d, at its limit of %s issues; raise --timeline-limit or move --timeline-from", cycle, count(o.window.Issues))

@@ -151,12 +151,12 @@ func TestFileReplacesOnlyWhatItNames(t *testing.T) {
 	if same, err := load(t, cost.DefaultFile()); err != nil || same.Hash() != cost.Default().Hash() {
 		t.Errorf("the default file does not load as the default: %v", err)
 	}
-	m, err := load(t, "\ufeffarea_um2:\r\n  tensor_fma: \"0\"\r\n")
+	m, err := load(t, "\ufeffarea_um2:\r\n  sfu_lane: \"0\"\r\n")
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := cost.Default().Area(chip(t, "h100")).Parts
-	want[cost.TensorUnits] = 0
+	want[cost.SFULanes] = 0
 	if got := m.Area(chip(t, "h100")).Parts; got != want || m.Hash() == cost.Default().Hash() {
 		t.Errorf("got %v under hash %s, want %v under a new one", got, m.Hash(), want)
 	}

@@ -20,13 +20,13 @@ const (
 	ByInstruction ProfileLevel = "instruction"
 )
 
-// A Simulator times and prices one workload on any design. It is safe for concurrent use if Observe is.
+// A Simulator times and prices one workload on any design. It is safe for concurrent use if its Observer is.
 type Simulator struct {
 	Workload *workload.Workload
 	Cost     *cost.Model
 	Profile  ProfileLevel
-	// Observe, if not nil, is told of every instruction that issues.
-	Observe func(*simcore.Issue)
+	// Observer, if it has an Issue function, watches every simulation.
+	Observer simcore.Observer
 
 	memo simcore.Memo
 }
@@ -50,14 +50,16 @@ func (s *Simulator) Run(ctx context.Context, d Design) (*fields.Record, error) {
 	defer task.End()
 	var result simcore.Result
 	var sites profile.Profile
-	if s.Profile == "" && s.Observe == nil {
+	if s.Profile == "" && s.Observer.Issue == nil {
 		result, err = s.memo.Run(ctx, d.Config, trace)
 	} else {
-		result, err = simcore.Observe(ctx, d.Config, trace, func(issue *simcore.Issue) {
-			if sites.Add(issue); s.Observe != nil {
-				s.Observe(issue)
+		observer := s.Observer
+		observer.Issue = func(issue *simcore.Issue) {
+			if sites.Add(issue); s.Observer.Issue != nil {
+				s.Observer.Issue(issue)
 			}
-		})
+		}
+		result, err = observer.Run(ctx, d.Config, trace)
 	}
 	if err != nil {
 		return nil, err

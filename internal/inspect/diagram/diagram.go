@@ -18,6 +18,7 @@ type picture struct {
 	schedulers []scheduler
 	pooled     []cells // pipelines that all schedulers share
 	memories   []box
+	async      []box // what works beside the warps
 	port       string
 	chip       []box
 }
@@ -48,6 +49,7 @@ func newPicture(c *simcore.Config) picture {
 			plural(c.WarpSlots, "warp slot"), c.WarpSize, plural(fp32.Count*fp32.Lanes, "fp32 lane")),
 		fetch:    box{"Instruction cache", size(c.ICacheKB)},
 		memories: memories(c),
+		async:    asyncUnits(c),
 		port:     fmt.Sprintf("%g bytes a cycle each way, for each of %s", c.SMPortBytes, plural(c.SMCount, "SM")),
 	}
 	if c.PerfectICache {
@@ -111,6 +113,19 @@ func memories(c *simcore.Config) []box {
 	}
 	if c.L1KB > 0 {
 		boxes = append(boxes, box{"L1 cache", fmt.Sprintf("%s, %d cycles", size(c.L1KB), c.L1Latency)})
+	}
+	return boxes
+}
+
+func asyncUnits(c *simcore.Config) (boxes []box) {
+	if c.AsyncTensorQueue > 0 && c.TensorFMAs > 0 {
+		boxes = append(boxes, box{"Tensor queues", plural(c.AsyncTensorQueue, "product") + " each"})
+	}
+	if c.CopyBytesPerCycle > 0 {
+		boxes = append(boxes, box{"Copy engine", plural(c.CopyBytesPerCycle, "byte") + " / cycle"})
+	}
+	if c.ClusterSMs > 1 && c.ClusterBytesPerCycle > 0 {
+		boxes = append(boxes, box{"Link to " + plural(c.ClusterSMs-1, "SM"), fmt.Sprintf("%.4g bytes / cycle", c.ClusterBytesPerCycle)})
 	}
 	return boxes
 }

@@ -63,6 +63,9 @@ func SVG(title string, c *simcore.Config) string {
 		y = d.pool(p.pooled, left, y)
 	}
 	y = d.boxes(p.memories, left, y, innerWidth)
+	if len(p.async) > 0 {
+		y = d.boxes(p.async, left, y, innerWidth)
+	}
 	d.rect("sm", gap, top, innerWidth+2*gap, y-top)
 
 	fmt.Fprintf(&d, `<path class="sm" %s d="M%d %dv30"/>`+"\n", looks["sm"], svgWidth/2, y)

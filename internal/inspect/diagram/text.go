@@ -34,6 +34,9 @@ func Text(c *simcore.Config) string {
 		inside = append(inside, frame("Pooled: any scheduler can use these", pooledLines(p.pooled), textWidth)...)
 	}
 	inside = append(inside, boxRow(p.memories, textWidth)...)
+	if len(p.async) > 0 {
+		inside = append(inside, boxRow(p.async, textWidth)...)
+	}
 
 	lines := frame("SM: "+p.summary, inside, textWidth+4)
 	lines = append(lines, "   ↕ "+p.port)

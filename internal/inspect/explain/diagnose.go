@@ -67,6 +67,9 @@ func diagnose(o *observation) Diagnosis {
 	if d, found := o.chipCause(); found {
 		return d
 	}
+	if o.async {
+		return o.asyncCause()
+	}
 	busiest, barriers := o.busiestResource(), o.barriers()
 	busiest.weight /= o.running
 	if busiest.weight < saturated {
@@ -98,6 +101,11 @@ func (o *observation) barriers() candidate {
 func (o *observation) busiestResource() candidate {
 	u, stalls := &o.Utilization, &o.Stalls
 	issuing := share(stalls[simcore.Issued]+stalls[simcore.StallDispatch]+stalls[simcore.StallMathPipe], stalls.Total())
+	return heaviest(o.busiestMemory(), o.issue(max(issuing, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor)))
+}
+
+func (o *observation) busiestMemory() candidate {
+	u := &o.Utilization
 	// No data flows until the first block is launched and its first load is back.
 	// In a short kernel that is much of the time, and would hide a full bus.
 	flowing := max(0.5, 1-float64(o.Config.BlockLaunchCycles+o.Config.DRAMLatency)/(o.running*float64(o.Cycles)))
@@ -105,7 +113,8 @@ func (o *observation) busiestResource() candidate {
 		candidatef(u.DRAM/flowing, Bandwidth, "DRAM is %.0f%% busy, moving %.0f GB/s", 100*u.DRAM, o.ChipDRAMGBps),
 		candidatef(u.L2/flowing, Bandwidth, "the path from L2 is %.0f%% busy", 100*u.L2),
 		o.banks(max(u.Banks, u.LSU)),
-		o.issue(max(issuing, u.FP32, u.Int, u.FP64, u.SFU, u.Tensor)),
+		candidatef(u.Copy/flowing, Bandwidth, "the copy engine is %.0f%% busy", 100*u.Copy),
+		candidatef(u.Cluster, Bandwidth, "the link to the other SMs of a cluster is %.0f%% busy", 100*u.Cluster),
 	)
 }
 
@@ -143,6 +152,10 @@ func (o *observation) issue(weight float64) candidate {
 		return candidatef(weight, Divergence, "only %.0f%% of a warp's threads execute its average instruction, so its paths run one after another",
 			100*o.converged)
 	}
+	return o.pipelines(weight)
+}
+
+func (o *observation) pipelines(weight float64) candidate {
 	u := &o.Utilization
 	unit := heaviest(
 		candidatef(u.FP32, Issue, "fp32"), candidatef(u.Int, Issue, "integer"), candidatef(u.FP64, Issue, "fp64"),
@@ -159,6 +172,8 @@ func (o *observation) banks(weight float64) candidate {
 	case o.conflictShare() >= conflicted:
 		return candidatef(weight, BankConflicts, "a shared-memory access takes %.3g passes through the banks where %.3g would do",
 			e.SharedPasses/e.SharedAccesses, (e.SharedPasses-e.SharedConflicts)/e.SharedAccesses)
+	case e.AsyncPasses > e.SharedPasses+e.L1Passes:
+		return candidatef(weight, Bandwidth, "shared memory is %.0f%% busy, mostly with the operands of matrix products and with bulk copies", busy)
 	case e.L1Passes > e.SharedPasses:
 		return candidatef(weight, Bandwidth, "L1 is %.0f%% busy, at %.3g passes an access", busy, share(e.L1Passes, e.L1Accesses))
 	default:
@@ -167,5 +182,5 @@ func (o *observation) banks(weight float64) candidate {
 }
 
 func (o *observation) conflictShare() float64 {
-	return share(o.Events.SharedConflicts, o.Events.SharedPasses+o.Events.L1Passes)
+	return share(o.Events.SharedConflicts, o.Events.SharedPasses+o.Events.L1Passes+o.Events.AsyncPasses)
 }

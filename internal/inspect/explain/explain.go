@@ -75,6 +75,8 @@ type observation struct {
 	lines []profile.Site
 	// converged is the share of a warp's threads that execute its average instruction.
 	converged float64
+	// async says that asynchronous products and bulk copies make a good part of the passes through the banks.
+	async bool
 }
 
 func observe(ctx context.Context, s Subject) (*observation, error) {
@@ -99,7 +101,11 @@ func observe(ctx context.Context, s Subject) (*observation, error) {
 		executed += float64(launch.Total.ThreadInstructions())
 		offered += float64(launch.Total.Instructions) * float64(launch.Threads) / float64(launch.WarpsPerBlock)
 	}
-	return &observation{s.price(s.Config, result), gridsOf(trace, &s.Config, &result), p.Lines(), min(1, share(executed, offered))}, nil
+	e := &result.Events
+	return &observation{
+		Record: s.price(s.Config, result), grids: gridsOf(trace, &s.Config, &result), lines: p.Lines(),
+		converged: min(1, share(executed, offered)), async: share(e.AsyncPasses, e.AsyncPasses+e.SharedPasses+e.L1Passes) >= inUse,
+	}, nil
 }
 
 func (s Subject) price(cfg simcore.Config, result simcore.Result) fields.Record {

@@ -52,13 +52,22 @@ func changes(o *observation) []change {
 		{"twice the block slots", o.Limiter == simcore.ByBlocks || o.Limiter == simcore.ByBarriers, func(c *simcore.Config) { c.BlockSlots *= 2 }},
 		{"half the L2 latency", o.Events.L2Bytes > 2*(o.Events.DRAMReadBytes+o.Events.DRAMWriteBytes), func(c *simcore.Config) { half(&c.L2Latency) }},
 		{"half the shared-memory latency", o.Events.SharedAccesses > 0, func(c *simcore.Config) { half(&c.SharedLatency) }},
-		{"twice the shared-memory banks", o.conflictShare() >= conflicted, func(c *simcore.Config) { c.SharedBanks *= 2 }},
-		{"half the warp size", o.converged < diverged, func(c *simcore.Config) { c.WarpSize /= 2 }},
+		{"twice the shared-memory banks", o.conflictShare() >= conflicted || o.async && u.Banks > inUse, func(c *simcore.Config) { c.SharedBanks *= 2 }},
+		{"half the warp size", o.converged < diverged && !o.async, func(c *simcore.Config) { c.WarpSize /= 2 }},
 		{"twice the L2 bandwidth", u.L2 > inUse, func(c *simcore.Config) { c.L2BytesPerCycle, c.SMPortBytes = 2*c.L2BytesPerCycle, 2*c.SMPortBytes }},
 		{"full-width integer pipelines", u.Int > inUse || u.FP32 > inUse, func(c *simcore.Config) { c.IntPipeline = simcore.IntSeparate }},
 		{"twice the fp64 lanes", u.FP64 > inUse, func(c *simcore.Config) { c.FP64Lanes *= 2 }},
 		{"twice the special-function lanes", u.SFU > inUse, func(c *simcore.Config) { c.SFULanes *= 2 }},
 		{"twice the tensor throughput", u.Tensor > inUse, func(c *simcore.Config) { c.TensorFMAs *= 2 }},
+		{"half the latency of asynchronous products", o.WarpStalls[simcore.WarpGMMA] > 0, func(c *simcore.Config) { half(&c.AsyncTensorLatency) }},
+		{"twice the copy engine's rate and the SM's port", u.Copy > inUse, func(c *simcore.Config) {
+			c.CopyBytesPerCycle, c.SMPortBytes = 2*c.CopyBytesPerCycle, 2*c.SMPortBytes
+		}},
+		{"half the copy engine's latency", o.Events.CopyBytes > 0, func(c *simcore.Config) {
+			half(&c.CopyLatency)
+			half(&c.TensorMapLatency)
+		}},
+		{"twice the bandwidth between SMs", u.Cluster > inUse, func(c *simcore.Config) { c.ClusterBytesPerCycle *= 2 }},
 	}
 }
 

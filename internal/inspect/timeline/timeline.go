@@ -1,6 +1,7 @@
 // Package timeline writes a simulation as a trace for Perfetto, in Chrome's
 // JSON trace format: a track for each warp slot, grouped by scheduler, and a
-// slice for each issue and each stall. One microsecond stands for one cycle.
+// slice for each issue and each stall. The asynchronous units have tracks of their
+// own. One microsecond stands for one cycle.
 package timeline
 
 import (
@@ -26,12 +27,19 @@ type Writer struct {
 	cutAt     int64
 	separator string
 	named     map[track]bool
+	busyUntil map[track]int64 // of the asynchronous units
 }
 
-type track struct{ scheduler, slot int }
+// A track is a thread of a process, both counted from 1 because Perfetto takes number 0 for the
+// idle task. A scheduler is a process, whose threads are its warp slots and then its tensor units.
+type track struct{ process, thread int }
 
-// An event's process is a scheduler and its thread a warp slot, both counted
-// from 1 because Perfetto takes number 0 for the idle task.
+// These are beyond any scheduler and any warp slot.
+const (
+	copyProcess     = 1000
+	firstUnitThread = 1000
+)
+
 type event struct {
 	Phase    string     `json:"ph"`
 	Name     string     `json:"name"`
@@ -53,11 +61,15 @@ type arguments struct {
 func NewWriter(w io.Writer, window Window) *Writer {
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, `{"otherData":{"unit":"1 us is 1 cycle"},"traceEvents":[`)
-	return &Writer{out: out, window: window, cutAt: -1, named: map[track]bool{}}
+	return &Writer{out: out, window: window, cutAt: -1, named: map[track]bool{}, busyUntil: map[track]int64{}}
 }
 
-// Add is an observer for [simcore.Observe].
-func (w *Writer) Add(issue *simcore.Issue) {
+// Observer returns what feeds the writer.
+func (w *Writer) Observer() simcore.Observer {
+	return simcore.Observer{Issue: w.addIssue, Operation: w.addOperation}
+}
+
+func (w *Writer) addIssue(issue *simcore.Issue) {
 	cycle := issue.Cycle
 	if cycle < w.window.From || w.cutAt >= 0 {
 		return
@@ -66,36 +78,66 @@ func (w *Writer) Add(issue *simcore.Issue) {
 		w.cutAt = cycle
 		return
 	}
-	w.nameTrack(track{issue.Scheduler, issue.Slot})
+	t := track{issue.Scheduler + 1, issue.Slot + 1}
+	w.nameTrack(t)
 
 	// The second instruction of a dual issue has no cycle of its own.
 	issueCycles := issue.Stalls[simcore.WarpSelected]
-	slice := event{Phase: "X", Category: "stall", Process: issue.Scheduler + 1, Thread: issue.Slot + 1}
+	slice := event{Phase: "X", Category: "stall", Process: t.process, Thread: t.thread}
 	slice.Start = cycle - (issue.Stalls.Total() - issueCycles)
-	for i, cycles := range issue.Stalls {
-		if reason := simcore.WarpStall(i); cycles > 0 && reason != simcore.WarpSelected {
+	stall := func(reason simcore.WarpStall) {
+		if cycles := issue.Stalls[reason]; cycles > 0 {
 			slice.Name, slice.Duration = reason.String(), cycles
 			w.write(slice)
 			slice.Start += cycles
 		}
 	}
-	slice.Category, slice.Name, slice.Duration = "issue", issue.Instruction.Text, issueCycles
-	slice.Args = &arguments{
-		Warp:   fmt.Sprintf("%s, block %d, warp %d", issue.Kernel, issue.Block, issue.Warp),
-		Source: fmt.Sprintf("%s:%d", issue.Instruction.File, issue.Instruction.Line),
+	stall(simcore.WarpGMMA)
+	for reason := range simcore.WarpSelected {
+		stall(reason)
 	}
+	slice.Category, slice.Name, slice.Duration = "issue", issue.Instruction.Text, issueCycles
+	slice.Args = originOf(issue.Kernel, issue.Block, issue.Warp, &issue.Instruction)
 	w.write(slice)
 }
 
+func (w *Writer) addOperation(o *simcore.Operation) {
+	if o.End <= w.window.From || w.cutAt >= 0 {
+		return
+	}
+	t, category := track{o.Scheduler + 1, firstUnitThread}, "product"
+	if o.Copy {
+		t.process, category = copyProcess, "copy"
+	}
+	for w.busyUntil[t] > o.Start { // a scheduler can use several units of a pool at once
+		t.thread++
+	}
+	w.busyUntil[t] = o.End
+	w.nameTrack(t)
+	w.write(event{
+		Phase: "X", Category: category, Name: o.Instruction.Text, Process: t.process, Thread: t.thread,
+		Start: o.Start, Duration: o.End - o.Start, Args: originOf(o.Kernel, o.Block, o.Warp, &o.Instruction),
+	})
+}
+
+func originOf(kernel string, block, warp int, inst *simcore.Instruction) *arguments {
+	return &arguments{Warp: fmt.Sprintf("%s, block %d, warp %d", kernel, block, warp), Source: fmt.Sprintf("%s:%d", inst.File, inst.Line)}
+}
+
 func (w *Writer) nameTrack(t track) {
-	name := func(kind, name string) {
-		w.write(event{Phase: "M", Name: kind, Process: t.scheduler + 1, Thread: t.slot + 1, Args: &arguments{Name: name}})
+	if w.named[t] {
+		return
 	}
-	if !w.named[t] {
-		w.named[t] = true
-		name("process_name", fmt.Sprint("scheduler ", t.scheduler))
-		name("thread_name", fmt.Sprint("warp slot ", t.slot))
+	w.named[t] = true
+	process, thread := fmt.Sprint("scheduler ", t.process-1), fmt.Sprint("warp slot ", t.thread-1)
+	switch {
+	case t.process == copyProcess:
+		process, thread = "SM", "copy engine"
+	case t.thread >= firstUnitThread:
+		thread = "tensor unit"
 	}
+	w.write(event{Phase: "M", Name: "process_name", Process: t.process, Thread: t.thread, Args: &arguments{Name: process}})
+	w.write(event{Phase: "M", Name: "thread_name", Process: t.process, Thread: t.thread, Args: &arguments{Name: thread}})
 }
 
 // write leaves errors to Close: a bufio.Writer keeps its first.

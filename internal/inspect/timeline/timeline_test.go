@@ -35,10 +35,12 @@ func record(t *testing.T, window timeline.Window) ([]event, *timeline.Writer, si
 	var out bytes.Buffer
 	var sites profile.Profile
 	writer := timeline.NewWriter(&out, window)
-	result, err := simcore.Observe(t.Context(), chip.Config, trace, func(issue *simcore.Issue) {
-		writer.Add(issue)
+	observer := writer.Observer()
+	observer.Issue = func(issue *simcore.Issue) {
+		writer.Observer().Issue(issue)
 		sites.Add(issue)
-	})
+	}
+	result, err := observer.Run(t.Context(), chip.Config, trace)
 	if err != nil || writer.Close() != nil {
 		t.Fatal(err)
 	}

@@ -71,17 +71,24 @@ type asyncWarp struct {
 	clusterArrival               uint32 // the use of the barrier at which it arrived last
 
 	// Its latest asynchronous instruction, with the words after its header, and its place in a unit's queue.
-	inst     *trace.Inst
+	inst     instruction
 	operands []uint32
 	place    int64
 	parked   bool
+}
+
+// instruction is an entry of Trace.Code.
+type instruction struct {
+	*trace.Inst
+	index uint32
 }
 
 // issueAsync does the work of an asynchronous instruction, and reports whether the warp is still to be advanced.
 func (m *SM) issueAsync(s *scheduler, w *warp, now int64) bool {
 	b := m.blocks[w.block]
 	a := &b.member.warps[b.indexOf(w)]
-	a.inst = &m.program.trace.Code[m.current(w).Inst]
+	index := m.current(w).Inst
+	a.inst = instruction{&m.program.trace.Code[index], index}
 	if class := a.inst.Class; class.IsBulk() || class == trace.MBarrier {
 		words := trace.Header(w.stream[w.consumed]).Lines()
 		a.operands, w.consumed = w.stream[w.consumed+1:][:words], w.consumed+1+words

@@ -27,7 +27,7 @@ type copyEngine struct {
 type copyRequest struct {
 	trace.Copy
 	warp     *asyncWarp
-	inst     *trace.Inst
+	inst     instruction
 	origin   memory.Origin
 	earliest int64
 }
@@ -180,7 +180,7 @@ func (m *SM) endCopy(now, sent int64) {
 	a := e.current.warp
 	e.bursts, e.done = 0, max(e.done, sent)
 	if m.observer != nil {
-		m.observer.reportWork(a, e.current.inst, e.began, sent)
+		m.observer.reportWork(a, e.current.inst.index, e.began, sent)
 	}
 	if !e.current.writesGlobal() {
 		m.finishWork(a.member, now, e.done)

@@ -18,6 +18,7 @@ func init() {
 	guard.Check("sm/async.go", asmgen_async_go,
 		0xee195db6003529b0, // AsyncParams
 		0xe9a5fbaafcc48f2a, // asyncUnits
+		0xb9a0ae94099ce60e, // instruction
 		0xf01300a6fd0abc4c, // queue
 	)
 	guard.Check("sm/block.go", asmgen_block_go,
@@ -30,7 +31,7 @@ func init() {
 	)
 	guard.Check("sm/copyengine.go", asmgen_copyengine_go,
 		0x7b4b668d0eb813f6, // copyEngine
-		0x5bf99114cdc42200, // copyRequest
+		0x4074e81ffb79b097, // copyRequest
 	)
 	guard.Check("sm/counts.go", asmgen_counts_go,
 		0xe0b69dff6c1e7a3c, // counts
@@ -133,7 +134,7 @@ func init() {
 		0xf2bcb97923124059, // WarpWait
 	)
 	guard.Check("sm/tensor.go", asmgen_tensor_go,
-		0xd1bcaabf39f1f68d, // product
+		0x1eaaed84f0a0089a, // product
 	)
 	guard.Check("sm/unit.go", asmgen_unit_go,
 		0x4b133a9a658939a7, // Unit

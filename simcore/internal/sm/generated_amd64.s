@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // This checksum makes any merge of two versions conflict: 959d14f9. Resolve that with go generate.
-DATA ·asmgen_sum+0(SB)/8, $0xc60863ceab011331
+DATA ·asmgen_sum+0(SB)/8, $0xb112ac33990199e3
 GLOBL ·asmgen_sum(SB), RODATA|NOPTR, $8
 
 // visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false

@@ -1,10 +1,6 @@
 package sm
 
-import (
-	"math/bits"
-
-	"github.com/smfarm/smfarm/simcore/internal/trace"
-)
+import "math/bits"
 
 // Issue is one warp instruction as it issues.
 type Issue struct {
@@ -23,7 +19,7 @@ type Work struct {
 	Scheduler  int // of the warp
 	Block      Block
 	Warp       int
-	Inst       *trace.Inst
+	Inst       uint32 // index into Trace.Code
 }
 
 // ObserveWork has an SM that is observed also call visit for each product and copy.
@@ -33,7 +29,7 @@ func (m *SM) ObserveWork(visit func(*Work)) {
 	}
 }
 
-func (o *observer) reportWork(a *asyncWarp, inst *trace.Inst, start, end int64) {
+func (o *observer) reportWork(a *asyncWarp, inst uint32, start, end int64) {
 	if o.visitWork != nil {
 		o.visitWork(&Work{start, end, int(a.scheduler), a.member.block.Block, a.index, inst})
 	}

@@ -1,7 +1,5 @@
 package sm
 
-import "github.com/smfarm/smfarm/simcore/internal/trace"
-
 // A tensor unit works off its queue of products in two stages. It reads one's operands from
 // shared memory, in turn with all else that needs the banks, while it multiplies the one before.
 // Synchronous tensor instructions hold the same pipeline.
@@ -9,7 +7,7 @@ import "github.com/smfarm/smfarm/simcore/internal/trace"
 // product is a warp's part of a matrix product.
 type product struct {
 	warp *asyncWarp
-	inst *trace.Inst
+	inst instruction
 }
 
 func (m *SM) queueProduct(unit pipeline, a *asyncWarp, now int64) {
@@ -41,7 +39,7 @@ func (m *SM) readOperands(unit pipeline, now int64) {
 	}
 	m.post(event{cycle: max(start, now+1), kind: readOperands, unit: unit})
 	if m.observer != nil {
-		m.observer.reportWork(next.warp, next.inst, start, start+interval)
+		m.observer.reportWork(next.warp, next.inst.index, start, start+interval)
 	}
 
 	next.warp.products.time(start + interval + p.TensorLatency)
