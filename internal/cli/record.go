@@ -51,7 +51,7 @@ cudaProfilerStop, only the launches between them are recorded.`,
 	flags.StringArrayVarP(&o.Defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
 	flags.StringArrayVarP(&o.Libraries, "library", "l", nil, "link with the library `name`")
 	flags.StringArrayVarP(&o.LibraryDirs, "library-path", "L", nil, "look for libraries in `folder`")
-	flags.StringVar(&o.Arch, "arch", "", "compile for this `chip` (default "+record.DefaultArch+")")
+	flags.StringVar(&o.Arch, "arch", "", "compile for this `chip` (default "+record.DefaultArch+", or sm_90a for sources that need Hopper)")
 	flags.StringArrayVar(&o.NVCCFlags, "nvcc", nil, "give nvcc another `flag`, as in --nvcc=--use_fast_math")
 	flags.StringArrayVar(&o.Kernels, "kernel", nil, "record only the kernels with this `name` or pattern; may be repeated")
 	flags.StringVar(&o.Launches, "launches", "", "record only this `range` of their launches: 5, 5-20 or 5-")

@@ -20,8 +20,7 @@ import (
 	"github.com/smfarm/smfarm/simcore/record/internal/recording"
 )
 
-// DefaultArch is the chip that sources are compiled for. Libraries such as CUB use instructions
-// that the executor lacks when they are compiled for a later one.
+// DefaultArch is the chip that sources are compiled for, unless they need Hopper. Its code runs on the most designs.
 const DefaultArch = "sm_80"
 
 // Options says what to record.
@@ -145,7 +144,7 @@ func (o *Options) prepare(ctx context.Context, scratch string, log *log) (*host.
 	} else {
 		build := host.Build{
 			Sources: o.Sources, Includes: o.Includes, Defines: o.Defines, Libraries: o.Libraries, LibraryDirs: o.LibraryDirs,
-			Arch: cmp.Or(o.Arch, DefaultArch), Flags: o.NVCCFlags,
+			Arch: cmp.Or(o.Arch, DefaultArch), Flags: o.NVCCFlags, MayNeedHopper: o.Arch == "",
 		}
 		stop := log.whileWaiting("compiling " + strings.Join(o.Sources, " "))
 		var err error

@@ -227,7 +227,7 @@ void properties() {
 	SAME(sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor) SAME(regsPerMultiprocessor, MaxRegistersPerMultiprocessor)
 	SAME(concurrentManagedAccess, ConcurrentManagedAccess) SAME(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin)
 	SAME(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor) SAME(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock)
-	SAME(hostRegisterSupported, HostRegisterSupported) SAME(memoryPoolsSupported, MemoryPoolsSupported)
+	SAME(cooperativeLaunch, CooperativeLaunch) SAME(hostRegisterSupported, HostRegisterSupported) SAME(memoryPoolsSupported, MemoryPoolsSupported)
 #if CUDART_VERSION < 13000
 	SAME(clockRate, ClockRate) SAME(memoryClockRate, MemoryClockRate) SAME(deviceOverlap, GpuOverlap)
 	SAME(maxTexture1DLinear, MaxTexture1DLinearWidth) SAME(singleToDoublePrecisionPerfRatio, SingleToDoublePrecisionPerfRatio)

@@ -17,10 +17,6 @@ import (
 	"github.com/smfarm/smfarm/simcore/record/internal/recording"
 )
 
-// newestArch is the newest chip whose PTX is preferred. Code for later ones is apt to use
-// instructions that the executor lacks.
-const newestArch = 89
-
 // code holds what the program registers before main. A module is read when it is first used.
 type code struct {
 	modules   []*module // by handle, less one
@@ -54,6 +50,7 @@ type kernel struct {
 	maxDynamic int // shared memory
 	carveout   int
 	warned     bool
+	clusterSettings
 }
 
 // symbol is a __device__ or __constant__ variable, known by the address of its host shadow.
@@ -117,7 +114,8 @@ func (r *Runtime) loadModule(m *module) error {
 	if err != nil {
 		return err
 	}
-	image, found := fatbin.Choose(images, fatbin.PTX, newestArch)
+	// Code for chips after Hopper is apt to use instructions that the executor lacks.
+	image, found := fatbin.Choose(images, fatbin.PTX, min(max(r.Capability, hopper-1), hopper))
 	if !found {
 		return host.ErrNoPTX
 	}

@@ -29,6 +29,7 @@ const (
 	maxSharedMemoryPerBlockOptIn = 97
 	maxBlocksPerSM               = 106
 	reservedSharedMemoryPerBlock = 111
+	clusterLaunch                = 120
 	lastAttribute                = 160
 	nameBytes, totalMemoryOffset = 256, 288 // in cudaDeviceProp
 )
@@ -61,6 +62,9 @@ func (r *Runtime) attributes() map[int]int {
 		multiProcessorCount: c.SMCount, clockRate: int(1000 * c.ClockMHz), l2CacheSize: c.L2KB << 10,
 		memoryBusWidth: busBits, memoryClockRate: int(c.DRAMGBps * 1e6 / (2 * busBits / 8)),
 		capabilityMajor: r.Capability / 10, capabilityMinor: r.Capability % 10, singleToDoubleRatio: floatRatio(c),
+	}
+	if r.Capability >= hopper {
+		values[clusterLaunch] = 1
 	}
 	for axis := range maxBlock {
 		values[2+axis], values[5+axis] = maxBlock[axis], maxGrid[axis]

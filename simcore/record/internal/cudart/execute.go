@@ -8,7 +8,6 @@ import (
 	"math/bits"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 	"github.com/smfarm/smfarm/simcore/record/internal/recording"
 )
 
@@ -127,7 +126,7 @@ func (r *Runtime) run(ctx context.Context, k *kernel, l *recording.Launch, recor
 }
 
 func (r *Runtime) outcomeOf(l *recording.Launch) *outcome {
-	key := fmt.Sprintf("%p %v %v %d %s", l.Kernel, l.Grid, l.Block, l.SharedBytes, l.Args)
+	key := fmt.Sprintf("%p %v %v %v %t %d %s", l.Kernel, l.Grid, l.Block, l.Cluster, l.Cooperative, l.SharedBytes, l.Args)
 	if r.outcomes[key] == nil {
 		if len(r.outcomes) == maxOutcomes {
 			clear(r.outcomes)
@@ -140,10 +139,10 @@ func (r *Runtime) outcomeOf(l *recording.Launch) *outcome {
 func (e *execution) execute(ctx context.Context, l *recording.Launch, o *outcome) error {
 	o.runs++
 	e.compares, e.indices, e.running = o.runs > 1 && bits.OnesCount(o.runs) == 1, map[*allocation]int{}, e
-	counts, err := e.device.Run(ctx, ptx.Launch{
-		Entry: l.Kernel.Entry, Grid: l.Grid, Block: l.Block, SharedBytes: l.SharedBytes, Args: l.Args, Limits: recording.Limits, Output: e,
-		Progress: func(instructions int64) { e.Progress(l.Number, l.Kernel.Title, e.instructions+instructions) },
-	})
+	executed := l.ForExecutor()
+	executed.Output = e
+	executed.Progress = func(instructions int64) { e.Progress(l.Number, l.Kernel.Title, e.instructions+instructions) }
+	counts, err := e.device.Run(ctx, executed)
 	e.instructions += counts.Warp
 	o.changesNone, o.instructions, o.accesses = !e.printed && !e.device.UsedHeap(), counts.Warp, e.accesses
 	for i := range o.accesses {

@@ -31,6 +31,13 @@ var queries = map[string]func(*Runtime, *call) uint64{
 	"cudaPeekAtLastError":      (*Runtime).peekAtLastError,
 	"cudaGetErrorName":         func(r *Runtime, c *call) uint64 { return r.errorText(status(c.int(0)).describe().name) },
 	"cudaGetErrorString":       func(r *Runtime, c *call) uint64 { return r.errorText(status(c.int(0)).describe().text) },
+
+	"cuInit":                    driverCall(hint),
+	"cuDriverGetVersion":        driverCall((*Runtime).getVersion),
+	"cuGetErrorName":            driverCall(driverErrorText(func(d description) string { return d.name })),
+	"cuGetErrorString":          driverCall(driverErrorText(func(d description) string { return d.text })),
+	"cuTensorMapEncodeTiled":    driverCall((*Runtime).encodeTensorMap),
+	"cuTensorMapReplaceAddress": driverCall((*Runtime).replaceTensorMapAddress),
 }
 
 // servedByStandIn are the functions that the stand-in defines without asking.
@@ -150,19 +157,25 @@ var functions = map[string]function{
 	"cudaEventElapsedTime":         (*Runtime).eventElapsedTime,
 
 	// A kernel's handle is the address of its host function.
-	"__cudaGetKernel":            func(r *Runtime, c *call) status { return r.store(c.Args[0], c.Args[1]) },
-	"cudaGetKernel":              func(r *Runtime, c *call) status { return r.store(c.Args[0], c.Args[1]) },
-	"__cudaLaunchKernel":         (*Runtime).launchKernel,
-	"cudaLaunchKernel":           (*Runtime).launchKernel,
-	"cudaLaunchKernelExC":        (*Runtime).launchKernelEx,
-	"cudaFuncGetAttributes":      onKernel(1, (*Runtime).funcGetAttributes),
-	"cudaFuncSetAttribute":       onKernel(0, (*Runtime).funcSetAttribute),
-	"cudaFuncSetCacheConfig":     hint,
-	"cudaFuncSetSharedMemConfig": hint,
+	"__cudaGetKernel":             func(r *Runtime, c *call) status { return r.store(c.Args[0], c.Args[1]) },
+	"cudaGetKernel":               func(r *Runtime, c *call) status { return r.store(c.Args[0], c.Args[1]) },
+	"__cudaLaunchKernel":          launcher(false),
+	"cudaLaunchCooperativeKernel": launcher(true),
+	"cudaLaunchKernel":            launcher(false),
+	"cudaLaunchKernelExC":         (*Runtime).launchKernelEx,
+	"cudaFuncGetAttributes":       onKernel(1, (*Runtime).funcGetAttributes),
+	"cudaFuncSetAttribute":        onKernel(0, (*Runtime).funcSetAttribute),
+	"cudaFuncSetCacheConfig":      hint,
+	"cudaFuncSetSharedMemConfig":  hint,
 
 	"cudaOccupancyMaxActiveBlocksPerMultiprocessor":          onKernel(1, (*Runtime).maxActiveBlocks),
 	"cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags": onKernel(1, (*Runtime).maxActiveBlocks),
 	"cudaOccupancyAvailableDynamicSMemPerBlock":              onKernel(1, (*Runtime).availableSharedMemory),
+	"cudaOccupancyMaxActiveClusters":                         onKernel(1, (*Runtime).maxActiveClusters),
+	"cudaOccupancyMaxPotentialClusterSize":                   onKernel(1, (*Runtime).maxPotentialClusterSize),
+
+	"cudaGetDriverEntryPoint":          (*Runtime).getDriverEntryPoint,
+	"cudaGetDriverEntryPointByVersion": (*Runtime).getDriverEntryPoint,
 
 	// Many programs set cuBLAS up in shared code, and then run only kernels of their own. These
 	// calls compute nothing, and those that would are all lacking.
@@ -195,12 +208,14 @@ func lackingError(f host.Function) error {
 	return fmt.Errorf("the program called %s: %s", f.Name, whyLacking(f.Library))
 }
 
+const driverAdvice = "the driver API is not supported, but for making tensor maps; use the runtime's functions"
+
 func whyLacking(library string) string {
 	switch library {
 	case "":
 		return "not supported; docs/record.md says what is"
 	case host.Driver:
-		return "the driver API is not supported; use the runtime's functions"
+		return driverAdvice
 	}
 	return host.ClosedAdvice(library)
 }

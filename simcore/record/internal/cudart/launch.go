@@ -1,6 +1,7 @@
 package cudart
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -14,43 +15,72 @@ var (
 	maxGrid  = [3]int{math.MaxInt32, math.MaxUint16, math.MaxUint16}
 )
 
-// configuration is what stands between <<< and >>>.
-type configuration struct {
+// chevrons is what stands between <<< and >>>.
+type chevrons struct {
 	Grid, Block         [3]uint32
 	SharedBytes, Stream uint64
 }
 
-func (r *Runtime) launchKernel(c *call) status {
-	dim3 := func(i int) [3]uint32 {
-		return [3]uint32{uint32(c.Args[i]), uint32(c.Args[i] >> 32), uint32(c.Args[i+1])}
+// configuration adds what a launch's attributes say.
+type configuration struct {
+	chevrons
+	cluster     [3]int
+	cooperative bool
+}
+
+func (config *configuration) launchOf(k *kernel) *recording.Launch {
+	l := &recording.Launch{
+		Kernel: &k.Kernel, SharedBytes: toSize(config.SharedBytes), Cluster: cmp.Or(config.cluster, k.requiredCluster), Cooperative: config.cooperative,
 	}
-	return r.launch(c, c.Args[0], c.Args[5], configuration{dim3(1), dim3(3), c.Args[6], c.Args[7]})
+	for axis := range l.Grid {
+		l.Grid[axis], l.Block[axis] = int(config.Grid[axis]), int(config.Block[axis])
+	}
+	return l
+}
+
+// launcher serves cudaLaunchKernel or cudaLaunchCooperativeKernel.
+func launcher(cooperative bool) function {
+	return func(r *Runtime, c *call) status {
+		dim3 := func(i int) [3]uint32 {
+			return [3]uint32{uint32(c.Args[i]), uint32(c.Args[i] >> 32), uint32(c.Args[i+1])}
+		}
+		return r.launch(c, c.Args[0], c.Args[5], configuration{chevrons: chevrons{dim3(1), dim3(3), c.Args[6], c.Args[7]}, cooperative: cooperative})
+	}
 }
 
 func (r *Runtime) launchKernelEx(c *call) status {
+	config, result := r.readConfiguration(c, c.Args[0])
+	if result != success {
+		return result
+	}
+	return r.launch(c, c.Args[1], c.Args[2], config)
+}
+
+// readConfiguration reads a cudaLaunchConfig_t.
+func (r *Runtime) readConfiguration(c *call, address uint64) (configuration, status) {
 	const cooperative, clusterDimension, programmaticEvent, completionEvent = 2, 4, 7, 12
-	var config struct { // cudaLaunchConfig_t
-		Launch     configuration
+	var given struct {
+		Launch     chevrons
 		Attributes uint64
 		Count      uint32
 	}
-	r.load(c.Args[0], &config)
-	for i := 0; i < int(config.Count) && r.process.Err() == nil; i++ {
+	r.load(address, &given)
+	config := configuration{chevrons: given.Launch}
+	for i := 0; i < int(given.Count) && r.process.Err() == nil; i++ {
 		var a struct { // cudaLaunchAttribute
 			ID, _ int32
 			Value [16]uint32
 		}
-		r.load(config.Attributes+uint64(i*72), &a)
-		switch { // the other attributes are hints
-		case a.ID == clusterDimension && a.Value[0]*a.Value[1]*a.Value[2] > 1:
-			return r.refuse(c, "thread block clusters are not supported")
-		case a.ID == cooperative && a.Value[0] != 0:
-			return r.refuse(c, "cooperative launches are not supported")
-		case a.ID == programmaticEvent || a.ID == completionEvent:
-			return r.refuse(c, "events as launch attributes are not supported")
+		switch r.load(given.Attributes+uint64(i*72), &a); a.ID { // the other attributes are hints
+		case clusterDimension:
+			config.cluster = [3]int{int(a.Value[0]), int(a.Value[1]), int(a.Value[2])}
+		case cooperative:
+			config.cooperative = a.Value[0] != 0
+		case programmaticEvent, completionEvent:
+			return config, r.refuse(c, "events as launch attributes are not supported")
 		}
 	}
-	return r.launch(c, c.Args[1], c.Args[2], config.Launch)
+	return config, success
 }
 
 // launch runs a kernel. args is the address of an array of pointers to its arguments.
@@ -63,10 +93,7 @@ func (r *Runtime) launch(c *call, function, args uint64, config configuration) s
 	if s == nil {
 		return invalidResourceHandle
 	}
-	l := &recording.Launch{Kernel: &k.Kernel, SharedBytes: toSize(config.SharedBytes)}
-	for axis := range l.Grid {
-		l.Grid[axis], l.Block[axis] = int(config.Grid[axis]), int(config.Block[axis])
-	}
+	l := config.launchOf(k)
 	if result, why := r.admit(k, l); result != success {
 		if !k.warned {
 			r.Warn(fmt.Sprintf("a launch of %s fails with %s, as on %s: %s", k.Title, result.describe().name, r.Name, why))
@@ -115,7 +142,7 @@ func (r *Runtime) admit(k *kernel, l *recording.Launch) (status, string) {
 	case k.Registers != 0 && r.blocksPerSM(k, threads, l.SharedBytes) == 0:
 		return launchOutOfResources, fmt.Sprintf("%d threads of %d registers do not fit an SM", threads, k.Registers)
 	}
-	return success, ""
+	return r.admitTogether(k, l)
 }
 
 // prepare makes sure that a kernel can be executed, and that its variables have memory.

@@ -1,6 +1,7 @@
 package cudart
 
 import (
+	"cmp"
 	"sort"
 
 	"github.com/smfarm/smfarm/simcore"
@@ -38,7 +39,9 @@ func (r *Runtime) funcGetAttributes(c *call, k *kernel) status {
 		SharedBytes, ConstantBytes, LocalBytes         uint64
 		MaxThreads, Registers, PTXArch, BinaryArch     int32
 		CachesGlobal, MaxDynamicShared, SharedCarveout int32
-		Clusters                                       [6]int32
+		_                                              int32
+		RequiredCluster                                [3]int32
+		_, AllowsLargeClusters                         int32
 	}
 	for _, v := range k.module.Variables {
 		if v.Space == syntax.SpaceConst {
@@ -52,14 +55,19 @@ func (r *Runtime) funcGetAttributes(c *call, k *kernel) status {
 	a.SharedBytes, a.LocalBytes = uint64(k.SharedBytes), uint64(k.module.resources[k.symbol].LocalBytes)
 	a.MaxThreads, a.Registers, a.PTXArch, a.BinaryArch = int32(threads), int32(k.registers()), int32(k.module.arch), int32(max(r.Capability, k.module.arch))
 	a.MaxDynamicShared, a.SharedCarveout = int32(k.maxDynamic), int32(k.carveout)
+	for axis, blocks := range cmp.Or(k.ClusterBlocks, k.requiredCluster) {
+		a.RequiredCluster[axis] = int32(blocks)
+	}
+	if k.allowsLarge {
+		a.AllowsLargeClusters = 1
+	}
 	return r.store(c.Args[0], a)
 }
 
 func (r *Runtime) funcSetAttribute(c *call, k *kernel) status {
 	const maxDynamicSharedMemorySize, preferredSharedMemoryCarveout = 8, 9
 	switch attribute, value := c.int(1), c.int(2); {
-	case attribute > preferredSharedMemoryCarveout:
-		return r.refuse(c, "thread block clusters are not supported")
+	case k.set(attribute, value):
 	case attribute == maxDynamicSharedMemorySize && value >= 0 && k.SharedBytes+value <= r.maxSharedBytes():
 		k.maxDynamic = value
 	case attribute == preferredSharedMemoryCarveout && value >= -1 && value <= 100:

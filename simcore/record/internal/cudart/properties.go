@@ -51,9 +51,11 @@ var properties = []property{
 	{652, 636, []int{83}, 1},                               // managedMemory
 	{668, 0, []int{singleToDoubleRatio}, 0},                // singleToDoublePrecisionPerfRatio
 	{676, 656, []int{89}, 1},                               // concurrentManagedAccess
+	{688, 668, []int{95}, 1},                               // cooperativeLaunch
 	{696, 672, []int{maxSharedMemoryPerBlockOptIn}, 0},     // sharedMemPerBlockOptin
 	{712, 688, []int{maxBlocksPerSM}, 0},                   // maxBlocksPerMultiProcessor
 	{720, 696, []int{reservedSharedMemoryPerBlock}, 0},     // reservedSharedMemPerBlock
 	{728, 704, []int{99}, 1},                               // hostRegisterSupported
 	{744, 720, []int{115}, 1},                              // memoryPoolsSupported
+	{772, 748, []int{clusterLaunch}, 0},                    // clusterLaunch
 }

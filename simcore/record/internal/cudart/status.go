@@ -26,7 +26,9 @@ const (
 	hostMemoryNotRegistered     status = 713
 	misalignedAddress           status = 716
 	launchFailure               status = 719
+	cooperativeLaunchTooLarge   status = 720
 	notSupported                status = 801
+	invalidClusterSize          status = 912
 )
 
 type description struct{ name, text string }
@@ -64,7 +66,9 @@ var descriptions = map[status]description{
 	715:                         {"cudaErrorIllegalInstruction", "an illegal instruction was encountered"},
 	misalignedAddress:           {"cudaErrorMisalignedAddress", "misaligned address"},
 	launchFailure:               {"cudaErrorLaunchFailure", "unspecified launch failure"},
+	cooperativeLaunchTooLarge:   {"cudaErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch"},
 	notSupported:                {"cudaErrorNotSupported", "operation not supported"},
+	invalidClusterSize:          {"cudaErrorInvalidClusterSize", "a kernel launch error has occurred due to cluster misconfiguration"},
 	999:                         {"cudaErrorUnknown", "unknown error"},
 }
 

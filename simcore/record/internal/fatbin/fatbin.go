@@ -19,8 +19,9 @@ const (
 	magic    = 0xba55ed50
 	maxBytes = 1 << 30 // of a fat binary, and of an image once expanded
 
-	flagLZ4  = 0x2000
-	flagZstd = 0x8000
+	flagLZ4      = 0x2000
+	flagZstd     = 0x8000
+	flagSpecific = 0x100000 // as sm_90a is, beside sm_90
 )
 
 var errDamaged = errors.New("the fat binary is damaged")
@@ -132,11 +133,13 @@ func (image Image) Code() (code []byte, err error) {
 }
 
 // Choose returns the image of a kind for the newest chip up to arch, or else for the oldest.
+// Of two for one chip, it returns the one that may use all its features.
 func Choose(images []Image, kind Kind, arch int) (best Image, found bool) {
 	for _, image := range images {
 		newer := image.Arch > best.Arch && image.Arch <= arch
 		lessNew := best.Arch > arch && image.Arch < best.Arch
-		if image.Kind == kind && (!found || newer || lessNew) {
+		fuller := image.Arch == best.Arch && image.header.Flags&flagSpecific != 0
+		if image.Kind == kind && (!found || newer || lessNew || fuller) {
 			best, found = image, true
 		}
 	}

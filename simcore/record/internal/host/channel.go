@@ -29,7 +29,7 @@ const (
 type Call struct {
 	Function uint64 // an index into [Program.Imports]
 	Thread   uint64
-	Args     [10]uint64 // as the registers held them: above a 32-bit argument the bits are arbitrary
+	Args     [12]uint64 // as the registers held them: above a 32-bit argument the bits are arbitrary
 }
 
 // Piece is some of the program's memory, and where to put it.

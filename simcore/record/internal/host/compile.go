@@ -26,6 +26,8 @@ type Build struct {
 	LibraryDirs []string
 	Arch        string   // such as sm_80
 	Flags       []string // for nvcc, as they are
+	// MayNeedHopper has sources that are written for Hopper be compiled for it, in place of Arch.
+	MayNeedHopper bool
 }
 
 var (
@@ -53,8 +55,37 @@ func isPlain(path string) bool {
 	return plainText.MatchString(path) && plainText.MatchString(absolute) && plainText.MatchString(resolved)
 }
 
+const hopperArch = "sm_90a"
+
+// hopperName matches what only Hopper has, in a source or in what the compiler says when it is missing.
+var hopperName = regexp.MustCompile(`wgmma|CUtensorMap|cp[._]async[._]bulk|__cluster_dims__|this_cluster|arch::Sm90|SM90_|requires .*sm_90`)
+
 // Compile builds the program in dir, against the shared runtime, and returns its path.
 func (b Build) Compile(ctx context.Context, dir string) (string, error) {
+	// Libraries such as CUTLASS compile for any chip, but leave their Hopper kernels empty.
+	if !b.MayNeedHopper || !slices.ContainsFunc(b.Sources, namesHopper) {
+		path, err := b.compile(ctx, dir)
+		if !b.MayNeedHopper || err == nil || !hopperName.MatchString(err.Error()) {
+			return path, err
+		}
+	}
+	b.Arch = hopperArch
+	again, err := os.MkdirTemp(dir, "")
+	if err != nil {
+		return "", err
+	}
+	return b.compile(ctx, again)
+}
+
+func namesHopper(source string) bool {
+	if filepath.Ext(source) != ".cu" {
+		return false
+	}
+	text, _ := os.ReadFile(source) // compiling reports a file that cannot be read
+	return hopperName.Match(text)
+}
+
+func (b Build) compile(ctx context.Context, dir string) (string, error) {
 	args, err := b.arguments(dir)
 	if err != nil {
 		return "", err

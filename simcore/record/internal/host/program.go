@@ -116,6 +116,7 @@ func Open(ctx context.Context, command, name string) (*Program, error) {
 			}
 		}
 	}
+	p.addEntryPoints()
 	return p, cmp.Or(ctx.Err(), input.Pos{File: name}.Wrap(p.check()))
 }
 
@@ -170,6 +171,18 @@ func (p *Program) addImport(s elf.ImportedSymbol) {
 	p.Imports = append(p.Imports, Function{
 		Name: strings.TrimSuffix(s.Name, suffix[0]), Library: library, PerThread: suffix[2] != "", symbol: s.Name, version: s.Version,
 	})
+}
+
+// entryPoints are the functions of the driver that a program can get through the runtime.
+var entryPoints = []string{"cuInit", "cuDriverGetVersion", "cuGetErrorName", "cuGetErrorString", "cuTensorMapEncodeTiled", "cuTensorMapReplaceAddress"}
+
+// addEntryPoints counts those among the imports of a program that may ask for them.
+func (p *Program) addEntryPoints() {
+	for _, name := range entryPoints {
+		if (p.Calls("cudaGetDriverEntryPoint") || p.Calls("cudaGetDriverEntryPointByVersion")) && !p.Calls(name) {
+			p.Imports = append(p.Imports, Function{Name: name, Library: Driver, symbol: name})
+		}
+	}
 }
 
 // inspectKernels notes the kinds of code in a file's fat binaries. A file that does not import

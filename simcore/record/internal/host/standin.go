@@ -34,6 +34,13 @@ func (p *Program) buildStandIn(ctx context.Context, dir string) error {
 		fmt.Fprintf(&calls, "#ifdef DEFINE_%[1]s\nDEFINE_%[1]s(%d, %s)\n#else\nFORWARD(%[2]d, %s)\n#endif\n", f.Name, i, f.symbol)
 		byVersion[cmp.Or(f.version, p.runtime)] += f.symbol + "; "
 	}
+	calls.WriteString("static void *entry_point(const char *name) {\n")
+	for _, f := range p.Imports {
+		if slices.Contains(entryPoints, f.Name) {
+			fmt.Fprintf(&calls, "if (!strcmp(name, %q)) return %s;\n", f.Name, f.symbol)
+		}
+	}
+	calls.WriteString("return NULL; }\n")
 	for _, version := range slices.Sorted(maps.Keys(byVersion)) {
 		fmt.Fprintf(&versions, "%s { global: %s};\n", version, byVersion[version])
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/simcore/internal/array"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/tma"
 )
 
 const pointerBytes = 8
@@ -43,7 +44,11 @@ func (r *Recorder) argument(s *stepText, k *Kernel, i int, value []byte) {
 	b, offset := r.pointee(value)
 	declared := cType(k.param(i))
 	t := map[int]array.Type{1: array.U8, 2: array.U16, 4: array.I32, 8: array.I64}[len(value)]
+	m, tensor := r.tensorMapAt(value, 0)
 	switch {
+	case tensor != nil && len(value) == tma.MapBytes:
+		s.tensorMap(&m, r.history(tensor))
+		return
 	case p.Array || t == 0:
 		r.structure(s, value, int(p.Align), declared)
 		return
@@ -77,6 +82,12 @@ func (r *Recorder) structure(s *stepText, value []byte, align int, known array.T
 		run = array.Array{}
 	}
 	for at := 0; at < len(value); {
+		if m, b := r.tensorMapAt(value, at); b != nil {
+			endRun()
+			fields = append(fields, func() { s.tensorMap(&m, r.history(b)) })
+			at += tma.MapBytes
+			continue
+		}
 		if at%pointerBytes == 0 && len(value)%pointerBytes == 0 && align >= pointerBytes {
 			if b, offset := r.pointee(value[at:][:pointerBytes]); b != nil {
 				endRun()
@@ -122,7 +133,7 @@ func list(n int, items string) string {
 	return "[" + items + "]"
 }
 
-// extent returns a grid or a block without its trailing dimensions of 1.
+// extent returns a grid, a cluster or a block without its trailing dimensions of 1.
 func (s *stepText) extent(size [3]int) string {
 	n := len(size)
 	for n > 1 && size[n-1] == 1 {

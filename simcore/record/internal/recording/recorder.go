@@ -46,11 +46,21 @@ type Kernel struct {
 type Launch struct {
 	Kernel      *Kernel
 	Grid, Block [3]int
+	Cluster     [3]int // zeros unless the launch gives one
+	Cooperative bool
 	SharedBytes int
 	Args        [][]byte
 	// Number counts all the program's launches from 1. After is the highest number among the
 	// launches that must end before this one starts.
 	Number, After int
+}
+
+// ForExecutor returns the launch as the executor takes it.
+func (l *Launch) ForExecutor() ptx.Launch {
+	return ptx.Launch{
+		Entry: l.Kernel.Entry, Grid: l.Grid, Block: l.Block, Cluster: l.Cluster, Cooperative: l.Cooperative,
+		SharedBytes: l.SharedBytes, Args: l.Args, Limits: Limits,
+	}
 }
 
 // Device tells what a kernel's arguments stand for.
@@ -140,6 +150,7 @@ func (r *Recorder) Begin(l *Launch) {
 			r.history(b).suggestType(l.Kernel.pointeeType(i))
 			r.Access(b, false)
 		}
+		r.accessTensors(arg)
 	}
 }
 
@@ -253,6 +264,12 @@ func (r *Recorder) launchStep(l *Launch) step {
 		s.printf("ptx: %s, ", k.Module.File)
 	}
 	s.printf("kernel: %s, grid: %s, block: %s", k.manifestName(), s.extent(l.Grid), s.extent(l.Block))
+	if l.Cluster != [3]int{} {
+		s.printf(", cluster: %s", s.extent(l.Cluster))
+	}
+	if l.Cooperative {
+		s.printf(", cooperative: true")
+	}
 	if k.Registers != 0 {
 		s.printf(", registers: %d", k.Registers)
 	}

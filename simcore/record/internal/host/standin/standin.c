@@ -17,7 +17,7 @@ typedef uint64_t word;
 // These, the request and the command are as in channel.go.
 enum { CHANNEL = 3, SHARED_MEMORY = 4 };
 enum { RETURN, READ, READ_STRING, WRITE, MAP, PRINT, QUIT };
-struct request { word function, thread, args[10]; };
+struct request { word function, thread, args[12]; };
 struct command { word kind, address, size; };
 
 enum { INITIALIZATION_ERROR = 3, MISSING_CONFIGURATION = 52 };
@@ -105,8 +105,8 @@ static word call(struct request request) {
 // On x86-64 and arm64 an integer or a pointer travels as one word, and a dim3 as two, so one
 // signature serves nearly every function. Words beyond its real arguments are ignored.
 #define FORWARD(number, name) \
-	word name(word a, word b, word c, word d, word e, word f, word g, word h, word i, word j) { \
-		return CALL(number, a, b, c, d, e, f, g, h, i, j); }
+	word name(word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l) { \
+		return CALL(number, a, b, c, d, e, f, g, h, i, j, k, l); }
 
 // The rest take or return a larger struct, call back into the program, or need nothing from smfarm.
 typedef struct { word width, height, depth; } extent;
@@ -130,6 +130,15 @@ typedef struct { unsigned x, y, z; } dim3;
 	word name(word stream, void (*f)(void *), void *data) { word e = CALL(number, stream); if (!e) f(data); return e; }
 #define DEFINE_cudaStreamAddCallback(number, name) \
 	word name(word stream, void (*f)(word, int, void *), void *data) { word e = CALL(number, stream); if (!e) f(stream, 0, data); return e; }
+
+// calls.h defines this too. It returns the function of the driver with that name, if there is one here.
+static void *entry_point(const char *name);
+
+#define DEFINE_cudaGetDriverEntryPoint(number, name) \
+	word name(const char *symbol, void **out, word flags, word result) { return CALL(number, (word)symbol, (word)(*out = entry_point(symbol)), result); }
+#define DEFINE_cudaGetDriverEntryPointByVersion(number, name) \
+	word name(const char *symbol, void **out, word version, word flags, word result) { \
+		return CALL(number, (word)symbol, (word)(*out = entry_point(symbol)), result); }
 
 // <<<...>>> pushes its values, evaluates the arguments, which may launch kernels too, and pops them.
 enum { MAX_CONFIGURATIONS = 16 };
