@@ -34,16 +34,18 @@ func readCases(t testing.TB, path string) []kernelCase {
 	return cases
 }
 
-// source wraps the code on its own lines, so that they keep their numbers.
-func (c kernelCase) source() string {
-	const prologue = `.entry k(.param .u64 out, .param .u64 flags) { .reg .b32 %t, %i, %v, %r<8>; .reg .b64 %out, %flags, %d<4>; .reg .pred %p<4>; ` +
+func (c kernelCase) source() string { return header + c.entry("k") }
+
+// entry wraps the code on its own lines, so that they keep their numbers.
+func (c kernelCase) entry(name string) string {
+	const prologue = `(.param .u64 out, .param .u64 flags) { .reg .b32 %t, %i, %v, %r<8>; .reg .b64 %out, %flags, %d<4>; .reg .pred %p<4>; ` +
 		`mov.u32 %t, %tid.x; mov.u32 %i, %ctaid.x; mov.u32 %r0, %ntid.x; mad.lo.u32 %i, %i, %r0, %t; ` +
 		`ld.param.u64 %flags, [flags]; ld.param.u64 %out, [out]; mad.wide.u32 %out, %i, 4, %out; `
 	before, body, ok := strings.Cut(c.code, "entry:")
 	if !ok {
 		before, body = "", c.code
 	}
-	return header + before + prologue + body + "st.global.u32 [%out], %v; DONE: ret; }"
+	return before + ".entry " + name + prologue + body + "st.global.u32 [%out], %v; DONE: ret; }"
 }
 
 // report runs the case and describes all that happened.
@@ -52,13 +54,20 @@ func (c kernelCase) report(t *testing.T) string {
 	if err != nil {
 		return err.Error()
 	}
+	return c.run(t, m.Entries[len(m.Entries)-1])
+}
+
+func (c kernelCase) run(t *testing.T, e *ptx.Entry) string {
 	var report strings.Builder
-	d, e := ptx.NewDevice(), m.Entries[len(m.Entries)-1]
+	d := ptx.NewDevice()
 	out, flags := d.Alloc("out", int64(4*min(c.options["grid"]*c.options["block"], 1<<16))), d.Alloc("flags", 1024)
 	l := ptx.Launch{
 		Entry: e, Grid: [3]int{c.options["grid"], 1, 1}, Block: [3]int{c.options["block"], 1, 1},
 		SharedBytes: c.options["shared"], Args: [][]byte{pointer(out), pointer(flags)}, Output: &report,
-		Limits: ptx.Limits{BlockInstructions: 1_000_000},
+		Limits: ptx.Limits{BlockInstructions: 1_000_000}, Cooperative: c.options["cooperative"] != 0,
+	}
+	if blocks := c.options["cluster"]; blocks != 0 {
+		l.Cluster = [3]int{blocks, 1, 1}
 	}
 	l.Trace = openTrace(trace.NewBuilder(shapeOf(c.options["warp"])), &l)
 	counts, err := d.Run(t.Context(), l)
@@ -98,15 +107,17 @@ func runs(values []int32) string {
 	return strings.Join(words, " ")
 }
 
+func (c kernelCase) expect(t *testing.T, report string) {
+	t.Helper()
+	for _, want := range c.want {
+		if !strings.Contains(report, want) {
+			t.Errorf("want %s\nin\n%s", want, report)
+		}
+	}
+}
+
 func TestKernels(t *testing.T) {
 	for _, c := range readCases(t, "testdata/kernels.txt") {
-		t.Run(c.name, func(t *testing.T) {
-			report := c.report(t)
-			for _, want := range c.want {
-				if !strings.Contains(report, want) {
-					t.Errorf("want %s\nin\n%s", want, report)
-				}
-			}
-		})
+		t.Run(c.name, func(t *testing.T) { c.expect(t, c.report(t)) })
 	}
 }
