@@ -149,6 +149,7 @@ func (r *run) recordLaunch(e *ptx.Entry, g trace.Geometry) *trace.LaunchBuilder 
 	k := r.kernels[e]
 	if k == nil {
 		code := e.Code()
+		lower.DropIgnoredSetMaxNReg(e.Function, code, g.Registers)
 		var lowering *trace.Lowering
 		if r.builder.Shape().Lowering {
 			lowering = lower.Kernel(e.Functions, code)

@@ -34,12 +34,16 @@ func Registers(functions []*syntax.Function, source []trace.Inst) int {
 func Compile(functions []*syntax.Function, source []trace.Inst) (out *trace.Lowering, registers Estimate) {
 	out = &trace.Lowering{}
 	first, firstRegister := 0, trace.Reg(0)
+	requested := mostRequested(source)
 	for _, fn := range functions {
 		f := selectInstructions(fn, source[first:first+len(fn.Body)])
-		own := f.schedule(functions[0])
+		own := f.schedule(max(registerLimit(functions[0]), requested))
 		registers = Estimate{max(registers.Used, own.Used), max(registers.Needed, own.Needed)}
 		f.emit(out, first, firstRegister)
 		first, firstRegister = first+len(fn.Body), firstRegister+trace.Reg(len(f.registers))
+	}
+	if atEntry := registersAtEntry(functions[0]); requested > 0 && atEntry > 0 {
+		registers = Estimate{atEntry, min(registers.Needed, atEntry)}
 	}
 	return out, registers
 }

@@ -32,13 +32,13 @@ type Estimate struct {
 func (e Estimate) Spills() bool { return e.Needed > e.Used+e.Used/4 }
 
 // schedule orders every region, and returns the registers that the function then has.
-func (f *function) schedule(entry *syntax.Function) Estimate {
+func (f *function) schedule(limit int) Estimate {
 	f.findLiveness()
 	needed := 0
 	for _, r := range f.regions {
 		needed = max(needed, f.shortenLives(r)+reservedRegisters)
 	}
-	budget, peak := registerBudget(entry, needed), 0
+	budget, peak := registerBudget(needed, limit), 0
 	for _, r := range f.regions {
 		peak = max(peak, f.newGraph(r).schedule(budget-reservedRegisters))
 	}
@@ -62,17 +62,22 @@ func (f *function) shortenLives(r *region) int {
 }
 
 // registerBudget is what the scheduler may use: the most that leave room for as many warps as the
-// needed ones do, within the limits that the function's directives set.
-func registerBudget(fn *syntax.Function, needed int) int {
+// needed ones do, within a limit.
+func registerBudget(needed, limit int) int {
 	allocated := max((needed+allocationUnit-1)/allocationUnit*allocationUnit, fullOccupancyRegisters)
 	warps := max(laneRegisters/allocated, 1)
-	budget := min(laneRegisters/warps/allocationUnit*allocationUnit, mostRegisters)
+	return min(laneRegisters/warps/allocationUnit*allocationUnit, limit)
+}
+
+// registerLimit is the most that a function's directives allow.
+func registerLimit(fn *syntax.Function) int {
+	limit := mostRegisters
 	if fn.MaxRegisters > 0 {
-		budget = min(budget, fn.MaxRegisters)
+		limit = min(limit, fn.MaxRegisters)
 	}
 	threads := max(fn.MinBlocks, 1)
 	for i := range fn.MaxThreads {
 		threads *= min(max(fn.MaxThreads[i], fn.RequiredThreads[i], 1), registerFile)
 	}
-	return max(min(budget, registerFile/max(threads, 1)), fewestRegisters)
+	return max(min(limit, registerFile/max(threads, 1)), fewestRegisters)
 }
