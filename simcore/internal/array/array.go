@@ -12,6 +12,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/fp"
 )
 
 // Type is the type of an element. The zero Type is none.
@@ -31,10 +32,12 @@ const (
 	BF16
 	F32
 	F64
+	E4M3
+	E5M2
 )
 
 // TypeNames lists the types' names, from I8 on.
-var TypeNames = []string{"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "bf16", "f32", "f64"}
+var TypeNames = []string{"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "bf16", "f32", "f64", "e4m3", "e5m2"}
 
 func (t Type) String() string { return TypeNames[t-I8] }
 
@@ -50,7 +53,7 @@ func (t *Type) UnmarshalText(text []byte) error {
 // Size returns an element's size in bytes.
 func (t Type) Size() int { return sizes[t-I8] }
 
-var sizes = [...]int{1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8}
+var sizes = [...]int{1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 1, 1}
 
 // IsFloat reports whether t is a floating-point type.
 func (t Type) IsFloat() bool { return t >= F16 }
@@ -67,6 +70,10 @@ func (t Type) Round(x float64) uint64 {
 		return uint64(b+0x7fff+b>>16&1) >> 16
 	case F32:
 		return uint64(math.Float32bits(float32(x)))
+	case E4M3:
+		return fp.E4M3.Encode(x, fp.Nearest)
+	case E5M2:
+		return fp.E5M2.Encode(x, fp.Nearest)
 	default:
 		return math.Float64bits(x)
 	}
@@ -80,7 +87,7 @@ func (t Type) Bits(x float64) (uint64, error) {
 	}
 	switch {
 	case t.IsFloat():
-		if bits := t.Round(x); math.IsInf(x, 0) || !math.IsInf(t.value(bits), 0) {
+		if bits := t.Round(x); math.IsInf(x, 0) || math.IsNaN(x) || math.Abs(t.value(bits)) <= math.MaxFloat64 {
 			return bits, nil
 		}
 	case x != math.Trunc(x):
@@ -121,6 +128,10 @@ func (t Type) value(bits uint64) float64 {
 		return float64(math.Float32frombits(uint32(bits)))
 	case t == F64:
 		return math.Float64frombits(bits)
+	case t == E4M3:
+		return fp.E4M3.Decode(bits)
+	case t == E5M2:
+		return fp.E5M2.Decode(bits)
 	case t.isSigned():
 		return float64(int64(bits<<unused) >> unused)
 	default:

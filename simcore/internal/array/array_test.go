@@ -33,6 +33,9 @@ func TestBits(t *testing.T) {
 		{array.F16, 1.5, "3e00"},
 		{array.F16, 70000, "out of range"},
 		{array.BF16, 1 + 3.0/256, "3f82"}, // a tie goes to the even neighbour
+		{array.E4M3, 448, "7e"},
+		{array.E4M3, 500, "out of range"},
+		{array.E5M2, -1.25, "bd"},
 		{array.F32, math.Inf(-1), "ff800000"},
 	} {
 		if bits, err := c.of.Bits(c.x); !strings.Contains(fmt.Sprintf("%x %v", bits, err), c.want) {
@@ -48,6 +51,7 @@ func TestRandomIsSplitmix64(t *testing.T) {
 		least, span, want float64
 	}{
 		{array.F64, 0, 1, float64(first>>40) / (1 << 24)},
+		{array.E4M3, 0, 1, 0.875},
 		{array.I32, 0, 1000, float64(first % 1000)},
 		{array.I16, -600, 1000, float64(first%1000) - 600},
 		{array.U8, 0, 0, 0xaf},

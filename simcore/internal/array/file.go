@@ -84,8 +84,8 @@ func (f File) read() (a Array, err error) {
 	default:
 		return f.readRaw()
 	}
-	if f.Type == BF16 && (a.Type == U16 || a.Type == I16) {
-		a.Type = BF16 // NumPy has no bf16, so people store its bits
+	if f.Type == BF16 && (a.Type == U16 || a.Type == I16) || (f.Type == E4M3 || f.Type == E5M2) && (a.Type == U8 || a.Type == I8) {
+		a.Type = f.Type // NumPy lacks these types, so people store their bits
 	}
 	if err == nil && f.Type != 0 && a.Type != f.Type {
 		err = fmt.Errorf("the file holds %s, not %s", a.Type, f.Type)

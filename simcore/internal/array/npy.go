@@ -10,8 +10,8 @@ import (
 	"codeberg.org/sbinet/npyio/npy"
 )
 
-// npyTypes holds NumPy's codes in the order of TypeNames. It stores bf16 as two opaque bytes.
-var npyTypes = []string{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "V2", "f4", "f8"}
+// npyTypes holds NumPy's codes in the order of TypeNames. It stores bf16 as two opaque bytes, and fp8 as its bits.
+var npyTypes = []string{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "V2", "f4", "f8", "u1", "u1"}
 
 func isNPY(data []byte) bool { return bytes.HasPrefix(data, npy.Magic[:]) }
 
