@@ -27,6 +27,7 @@ type buffer struct {
 
 	initial     array.Array // the content of File
 	structBytes int         // the size of an element, if the elements are structs
+	isScratch   bool        // it is no output, whatever is written to it
 }
 
 // link reads the buffer's files, which may give it its type.

@@ -25,9 +25,13 @@ type bundleIndex struct {
 	Software Software         `json:"software"`
 }
 
-// Bundle packs the workload with all its files and its compiled CUDA, so that [FromBundle] needs
+// Bundle packs the workload with all its files and its compiled CUDA and Triton, so that [FromBundle] needs
 // neither a file system nor a compiler.
 func (w *Workload) Bundle() ([]byte, error) {
+	w, err := w.Prepared(slices.Values([]Software{w.software}))
+	if err != nil {
+		return nil, err
+	}
 	index, err := json.Marshal(bundleIndex{w.files.root, w.files.byKey, w.software})
 	if err != nil {
 		return nil, err

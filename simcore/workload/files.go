@@ -192,7 +192,7 @@ func (f *files) paths() []string {
 		paths = append(paths, known.Path)
 	}
 	slices.Sort(paths)
-	return paths
+	return slices.Compact(paths)
 }
 
 // held returns the bytes kept in memory.

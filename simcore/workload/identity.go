@@ -17,11 +17,17 @@ import (
 // It gives the hash under any software settings without the workload's files.
 type Identity map[string]string
 
+// compiledEntry is no variant. It tells apart the bundles of one manifest that were compiled for different settings.
+const compiledEntry = "(compiled)"
+
 // Identity returns the identity that the workload has under all software settings.
 func (w *Workload) Identity() Identity {
 	id := make(Identity, len(w.variants))
 	for name, m := range w.variants {
 		id[name] = m.hash
+	}
+	if compiled := w.files.tritonDigest(); compiled != "" {
+		id[compiledEntry] = compiled
 	}
 	return id
 }
@@ -59,7 +65,7 @@ var (
 	// ignoredKeys change nothing that is executed, or only through the PTX that they compile to.
 	ignoredKeys = []string{"name", "description", "variants", "cuda", "includes"}
 	// pathKeys name a file, whose content counts and whose path does not.
-	pathKeys = []string{"ptx", "file", "trace"}
+	pathKeys = []string{"ptx", "file", "trace", "triton"}
 	// orderedKeys hold mappings whose order matters, as that of buffers gives their addresses.
 	orderedKeys = []string{"buffers", "textures", "constants", "opcodes"}
 	// sourceNames matches where compiled PTX names its source files.

@@ -38,6 +38,7 @@ type manifest struct {
 	entries map[entryName]*ptx.Entry
 	traces  []listedTrace
 	kernel  *synthetic.Kernel
+	triton  *tritonManifest // if this is the translation of one with Triton kernels
 
 	lostExpect map[*buffer]bool // those whose expect does not hold under changed vars
 }
@@ -84,6 +85,7 @@ var frontEnds = func() map[string][]string {
 	return map[string][]string{
 		"ptx":       program,
 		"cuda":      append(strings.Fields("defines includes compiler arch debug fast_math"), program...),
+		"triton":    slices.Concat(tritonKeys, program),
 		"trace":     {"opcodes"},
 		"synthetic": {"grid", "block", "registers", "shared_bytes"},
 	}
@@ -97,7 +99,7 @@ func readManifest(f *files) (map[string]*manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := decodeManifest(root, f)
+	base, err := decodeVariant(root, f)
 	if err != nil {
 		return nil, err
 	}
@@ -106,11 +108,18 @@ func readManifest(f *files) (map[string]*manifest, error) {
 		if v.Key == "" || v.Value.Kind == input.Scalar || v.Value.Kind == input.List {
 			return nil, v.Errorf("a variant has a name, and the keys of the manifest that it changes")
 		}
-		if variants[v.Key], err = decodeManifest(overlay(root, v.Value), f); err != nil {
+		if variants[v.Key], err = decodeVariant(overlay(root, v.Value), f); err != nil {
 			return nil, fmt.Errorf("%w (in variant %s)", err, v.Key)
 		}
 	}
 	return variants, nil
+}
+
+func decodeVariant(root input.Node, f *files) (*manifest, error) {
+	if usesTriton(root) {
+		return decodeTriton(root, f)
+	}
+	return decodeManifest(root, f)
 }
 
 func decodeManifest(root input.Node, f *files) (*manifest, error) {

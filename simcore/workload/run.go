@@ -38,6 +38,9 @@ type run struct {
 }
 
 func (r *run) start(ctx context.Context) error {
+	if r.triton != nil && r.triton.refusal != nil {
+		return r.triton.refusal
+	}
 	r.scope, r.kernels = scope{}, map[*ptx.Entry]*recordedKernel{}
 	for _, v := range r.Vars {
 		x, err := v.value.eval(r.scope)

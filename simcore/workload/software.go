@@ -32,6 +32,7 @@ type Software struct {
 	Variant string `json:"variant,omitempty"`
 	// Vars replaces the values of the manifest's vars. Those that it lacks are passed over, so
 	// that one setting serves many workloads; [Workload.Vars] lists those that it has.
+	// It sets [Workload.Constants] too.
 	Vars Vars `json:"vars,omitempty"`
 }
 
@@ -65,6 +66,7 @@ func (s *Software) Set(name, text string) error {
 }
 
 // With returns the workload under other software settings. It is cheap, and traces are shared.
+// A Triton kernel is compiled the first time that it gets some vars and constants.
 func (w *Workload) With(s Software) (*Workload, error) {
 	for axis, value := range map[string]int{axisBlockSize: s.BlockSize, axisRegisters: s.Registers} {
 		if value != 0 {
@@ -76,6 +78,9 @@ func (w *Workload) With(s Software) (*Workload, error) {
 	var err error
 	if s.Variant, err = findVariant(w.variants, s.Variant); err != nil {
 		return nil, input.Errorf("workload %s: %w", w.name, err)
+	}
+	if m := w.variants[s.Variant]; m.triton != nil {
+		return w.withTriton(m, s)
 	}
 	return &Workload{source: w.source, manifest: w.variants[s.Variant].withVars(s.Vars), software: s}, nil
 }

@@ -128,7 +128,7 @@ func (m *manifest) linkStep(s *step, at input.Pos, outer *step, f *files) error 
 
 func (m *manifest) linkLaunch(s *step, f *files) (err error) {
 	if s.module == nil {
-		return s.at.Errorf("there is nothing to run: a manifest needs one of the keys ptx, cuda, trace and synthetic")
+		return s.at.Errorf("there is nothing to run: a manifest needs one of the keys ptx, cuda, triton, trace and synthetic")
 	}
 	if s.entry, err = m.entry(s.module, s.Kernel.Value); err != nil {
 		return cmp.Or(s.Kernel.Pos, s.at).Wrap(err)

@@ -56,8 +56,8 @@ func (m *manifest) linkTensorMap(a *argument, label string, f *files) error {
 
 // elementType returns the type that the map states, or else the one for a buffer's elements.
 func (t *tensorMap) elementType(ofBuffer array.Type) (tma.Type, error) {
-	// The copy engine has no signed types of under 32 bits, since it reduces none.
-	unsigned := map[array.Type]array.Type{array.I8: array.U8, array.I16: array.U16}
+	// The copy engine has no fp8 and no signed types of under 32 bits, since it reduces none.
+	unsigned := map[array.Type]array.Type{array.I8: array.U8, array.I16: array.U16, array.E4M3: array.U8, array.E5M2: array.U8}
 	i, err := input.Choose("type", cmp.Or(t.Type.Value, cmp.Or(unsigned[ofBuffer], ofBuffer).String()), tma.TypeNames[:])
 	return tma.Type(i), t.Type.Wrap(err)
 }

@@ -53,7 +53,7 @@ func (v Vars) values() scope {
 func (w *Workload) Vars() []string {
 	var names []string
 	for _, m := range w.variants {
-		names = append(names, m.Vars.names()...)
+		names = append(names, slices.DeleteFunc(m.Vars.names(), m.isConstant)...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -13,8 +13,8 @@ import (
 )
 
 // This file alone decides whether a kernel gave the wrong answer. A buffer is held to its expect.
-// Under another block size or warp size, what no expect covers is held to the outputs of the
-// manifest as written. A recording that left values out is followed by an execution that computes
+// Under another block size, warp size or Triton constant, what no expect covers is held to the
+// outputs of the manifest as written. A recording that left values out is followed by an execution that computes
 // them all, or for a large workload a sample of them; see verdict_sample.go.
 
 // Verify returns an input error if the workload, as it runs on the design, misses its expect.
@@ -72,6 +72,9 @@ func (w *Workload) judge(ctx context.Context, r *run, failure error) (infeasible
 func (w *Workload) shapeChanges(warpSize int) (changes []string) {
 	if size := w.software.BlockSize; size != 0 {
 		changes = append(changes, fmt.Sprintf("blocks of %d threads", size))
+	}
+	if t := w.manifest.triton; t != nil {
+		changes = append(changes, t.changed...)
 	}
 	if warpSize != cudaWarpSize {
 		changes = append(changes, fmt.Sprintf("warps of %d lanes", warpSize))
@@ -173,18 +176,20 @@ func (o outputs) Bytes() (total int64) {
 // differenceFromWritten describes the first difference between the outputs of r and those of the
 // manifest as written, or returns "".
 func (w *Workload) differenceFromWritten(ctx context.Context, r *run) (string, error) {
-	compared := w.isHeldToWritten
-	got, err := r.results(compared)
+	got, err := r.results(w.isHeldToWritten)
 	if err != nil || len(got) == 0 {
 		return "", err
 	}
-	key := w.cacheKey(outputsProduct, traceKey{Software: Software{Variant: w.software.Variant, Vars: w.software.Vars}})
-	written, err := remembered(ctx, key, func() (outputs, error) {
-		reference, err := w.computeOutputs(ctx, 0, cudaWarpSize)
+	unchanged, err := w.With(Software{Variant: w.software.Variant, Vars: w.manifest.workVars(w.software.Vars)})
+	if err != nil {
+		return "", err
+	}
+	written, err := remembered(ctx, w.cacheKey(outputsProduct, traceKey{Software: unchanged.software}), func() (outputs, error) {
+		reference, err := unchanged.computeOutputs(ctx, 0, cudaWarpSize)
 		if err != nil {
 			return nil, fmt.Errorf("the outputs cannot be compared with those of the manifest as written: %w", err)
 		}
-		return reference.results(compared)
+		return reference.results(unchanged.isHeldToWritten)
 	})
 	if err != nil {
 		return "", err
@@ -194,7 +199,7 @@ func (w *Workload) differenceFromWritten(ctx context.Context, r *run) (string, e
 		var difference string
 		if b.Count != want.Count {
 			difference = fmt.Sprintf("%s has %d elements, not %d", b.Name, b.Count, want.Count)
-		} else if i := firstDifference(b.content, want.content, r.memory[b.Name].Expect.toleranceFor(b.content.Type)); i >= 0 {
+		} else if i := firstDifference(b.content, want.content, r.toleranceToWritten(r.memory[b.Name].buffer)); i >= 0 {
 			difference = fmt.Sprintf("in %s, element %d is %s, not %s", b.Name, i, b.content.Text(i), want.content.Text(i))
 		}
 		if difference != "" {
@@ -212,7 +217,7 @@ func differsFromWritten(difference string) string {
 // at all, every buffer must. Otherwise buffers without one are scratch space, and only those whose
 // expect leaves elements out are compared.
 func (w *Workload) isHeldToWritten(b *buffer) bool {
-	return !w.variants[w.software.Variant].expectsAnything() || b.expectsOnlyFirstElements() || w.manifest.lostExpect[b]
+	return !w.variants[w.software.Variant].expectsAnything() && !b.isScratch || b.expectsOnlyFirstElements() || w.manifest.lostExpect[b]
 }
 
 func (b *buffer) expectsOnlyFirstElements() bool {

@@ -82,11 +82,11 @@ func gather(lines []trace.Line, of array.Type, size int, part func(offset, bytes
 
 // difference describes the first element of some lines of a buffer that is not as in a reference
 // of so many bytes, or returns "".
-func (p *partialRun) difference(name string, lines []trace.Line, size int, reference func(offset, bytes int) []byte, relation string) string {
+func (p *partialRun) difference(name string, lines []trace.Line, size int, reference func(offset, bytes int) []byte, tolerance float64, relation string) string {
 	m := p.memory[name]
 	got, indices := gather(lines, m.Type, size, m.bytes)
 	want, _ := gather(lines, m.Type, size, reference)
-	if i := firstDifference(got, want, m.Expect.toleranceFor(m.Type)); i >= 0 {
+	if i := firstDifference(got, want, tolerance); i >= 0 {
 		return fmt.Sprintf("in %s, element %d is %s, %s %s", name, indices[i], got.Text(i), relation, want.Text(i))
 	}
 	return ""
@@ -182,8 +182,10 @@ func (p *partialRun) compare(ctx context.Context, s sample, reference *partialRu
 		if err != nil {
 			return nil, err
 		}
+		m := p.memory[name]
 		for _, want := range expected {
-			if d := p.difference(name, s[name], len(want), func(offset, bytes int) []byte { return want[offset:][:bytes] }, "expected"); d != "" {
+			part := func(offset, bytes int) []byte { return want[offset:][:bytes] }
+			if d := p.difference(name, s[name], len(want), part, m.Expect.toleranceFor(m.Type), "expected"); d != "" {
 				return &verdict{Wrong: "the results are wrong: " + d}, nil
 			}
 		}
@@ -200,7 +202,7 @@ func (p *partialRun) compare(ctx context.Context, s sample, reference *partialRu
 	}
 	for _, name := range compared {
 		m := reference.memory[name]
-		if d := p.difference(name, s[name], len(m.held.Data), m.bytes, "not"); d != "" && slices.Contains(summed, name) {
+		if d := p.difference(name, s[name], len(m.held.Data), m.bytes, p.toleranceToWritten(p.memory[name].buffer), "not"); d != "" && slices.Contains(summed, name) {
 			return nil, nil // other elements may still have the right sums
 		} else if d != "" {
 			return &verdict{Wrong: differsFromWritten(d)}, nil
@@ -212,7 +214,7 @@ func (p *partialRun) compare(ctx context.Context, s sample, reference *partialRu
 // referenceFor records the workload that this one should agree with: itself in the shape that its
 // manifest gives, or for a variant the unchanged manifest. It returns nil if there is none.
 func (w *Workload) referenceFor(ctx context.Context, reshaped bool) (*partialRun, error) {
-	settings := Software{Vars: w.software.Vars}
+	settings := Software{Vars: w.manifest.workVars(w.software.Vars)}
 	if reshaped {
 		settings.Variant = w.software.Variant
 	} else if w.software.Variant == "" {

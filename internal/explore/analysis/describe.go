@@ -42,7 +42,7 @@ func Changes(p *sweep.Plan, index int64) []Change {
 		changes = append(changes, Change{Name: instructionClasses, To: "those of its own preset"})
 	}
 	var unchanged sweep.Design
-	for _, name := range workload.Axes() {
+	for _, name := range append(workload.Axes(), p.Constants...) {
 		if value := d.Lookup(name); value != unchanged.Lookup(name) {
 			changes = append(changes, Change{Name: name, To: value.String()})
 		}

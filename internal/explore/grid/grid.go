@@ -45,11 +45,11 @@ func New(p preset.Preset, workloads ...*workload.Workload) Grid {
 // SettingNames lists the parameters and the software axes.
 func SettingNames() []string { return append(simcore.ParameterNames(), workload.Axes()...) }
 
-// Settable lists all that can be set: [SettingNames] and the workloads' vars.
+// Settable lists all that can be set: [SettingNames] and the workloads' vars and constants.
 func (g Grid) Settable() []string {
 	names := SettingNames()
 	for _, w := range g.workloads {
-		names = append(names, w.Vars()...)
+		names = slices.Concat(names, w.Vars(), w.Constants())
 	}
 	return names
 }
@@ -86,7 +86,7 @@ func (g Grid) With(name string, values ...string) (Grid, error) {
 		if _, err := scratch.set(name, value); err != nil {
 			return g, err
 		}
-		if len(g.workloads) == 1 { // of two, each may run under only one of the values
+		if len(g.workloads) == 1 && workload.IsAxis(name) { // of two, each may run under only one of the values
 			if _, err := g.workloads[0].With(scratch.Software); err != nil {
 				return g, err
 			}

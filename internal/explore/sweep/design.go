@@ -118,10 +118,10 @@ func (p *Plan) Design(index int64) Design {
 	d := p.build(index, noCondition)
 	d.Area = p.Cost.Area(d.Config)
 	for _, name := range p.Columns() {
-		if k := settables[name]; k != nil {
-			d.Values = append(d.Values, k.get(&d.Point))
-		} else {
+		if name == nameColumn {
 			d.Values = append(d.Values, input.Value{Word: d.Name})
+		} else {
+			d.Values = append(d.Values, settableNamed(name).get(&d.Point))
 		}
 	}
 	return d
@@ -146,7 +146,7 @@ func (p *Plan) Point(index int64, condition int) Point { return p.build(index, c
 // what says how to simulate and on what work: the fidelity and sample, a higher cycle limit and the vars.
 func (p *Plan) Baseline(condition int) Point {
 	set, base := Point{Config: p.Base}, Point{Config: p.Base}
-	set.apply(p.Set)
+	set.apply(slices.DeleteFunc(slices.Clone(p.Set), func(s Setting) bool { return slices.Contains(p.Constants, s.Name) }))
 	base.Config.Fidelity, base.Config.SampleScale, base.Software.Vars = set.Config.Fidelity, set.Config.SampleScale, set.Software.Vars
 	base.Config.CycleLimit = max(base.Config.CycleLimit, set.Config.CycleLimit)
 	base.assign(p.Conditions, p.Condition(condition))
@@ -172,7 +172,8 @@ func (p *Plan) build(index int64, condition int) Design {
 	for _, r := range p.Derive {
 		v, err := r.Expr.Eval(d.Lookup)
 		if err == nil {
-			err = settables[r.Name].set(&d.Point, settables[r.Name].round(v))
+			k := settableNamed(r.Name)
+			err = k.set(&d.Point, k.round(v))
 		}
 		d.refuse("derive", err)
 	}

@@ -104,6 +104,7 @@ func parse(path string, data []byte) (*Plan, []*workload.Workload, error) {
 	l.Preset, l.Base = l.readPreset(l.file.Preset)
 	l.readCost()
 	l.readWorkloads()
+	l.findConstants()
 	l.readValues()
 	if decoded { // else half-read values would give misleading messages
 		l.readExpressions()
@@ -115,6 +116,9 @@ func parse(path string, data []byte) (*Plan, []*workload.Workload, error) {
 	}
 	if l.problems == nil {
 		l.measure()
+	}
+	if l.problems == nil {
+		l.prepareWorkloads()
 	}
 	if l.problems != nil {
 		return nil, nil, input.Join(l.problems...)
@@ -207,8 +211,7 @@ func (l *loader) readWorkloads() {
 		if slices.ContainsFunc(l.Workloads, func(other Workload) bool { return other.Name == name }) {
 			l.report(entry.Ref.Errorf("two workloads are named %q; write one as {workload: %q, name: another}", name, entry.Ref.Value))
 		}
-		id := w.Identity()
-		l.Workloads = append(l.Workloads, Workload{Name: name, Hash: id.BundleHash(), Weight: cmp.Or(entry.Weight.Value, 1), Variants: id})
+		l.Workloads = append(l.Workloads, Workload{Name: name, Weight: cmp.Or(entry.Weight.Value, 1)})
 		l.workloads = append(l.workloads, w)
 	}
 }

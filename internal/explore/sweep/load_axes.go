@@ -88,14 +88,14 @@ func (l *loader) settable(key string, e input.Entry) *settable {
 		vars = append(vars, w.Vars()...)
 	}
 	switch isVar := slices.Contains(vars, e.Key); {
-	case settables[e.Key] != nil, isVar && (key == "set" || key == "conditions"):
+	case settables[e.Key] != nil, slices.Contains(l.Constants, e.Key), isVar && (key == "set" || key == "conditions"):
 		return settableNamed(e.Key)
 	case isVar:
 		l.report(e.Errorf("%s is a var: it changes the work, so designs that differ in it cannot be compared; put it under conditions, or use variants", e.Key))
 	case e.Key == chipAreaName:
 		l.report(e.Errorf("%s is not a parameter; make it a key of its own to fix the chip's area", e.Key))
 	default:
-		l.report(e.Wrap(input.Unknown("parameter", e.Key, append(vars, settableNames...))))
+		l.report(e.Wrap(input.Unknown("parameter", e.Key, slices.Concat(vars, l.Constants, settableNames))))
 	}
 	return nil
 }

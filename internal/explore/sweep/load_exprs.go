@@ -19,7 +19,7 @@ type fileObjectives struct {
 // readExpressions reads the keys that compute.
 func (l *loader) readExpressions() {
 	l.readDerive()
-	known := slices.Concat(settableNames, slices.Sorted(maps.Keys(totals)), slices.Sorted(maps.Keys(measures)))
+	known := slices.Concat(settableNames, l.setConstants(), slices.Sorted(maps.Keys(totals)), slices.Sorted(maps.Keys(measures)))
 	for _, e := range l.file.Where {
 		if isMeasured(e.Value) {
 			l.report(e.Errorf("%q needs simulations to decide, and where is applied before them; put it under constraints", e.Value))
@@ -58,16 +58,16 @@ func (l *loader) check(e fileExpr, known []string) *input.Expr {
 	if condition := l.conditionIn(e.Value); condition != "" {
 		l.report(e.Errorf("%q depends on the condition %s, but a design is judged over all conditions", e.Value, condition))
 	}
-	if v, err := e.Value.Eval(placeholder); v.Word != "" || errors.Is(err, input.ErrWord) {
+	if v, err := e.Value.Eval(l.placeholder); v.Word != "" || errors.Is(err, input.ErrWord) {
 		l.report(e.Errorf("%q takes a word for a number; words can only be compared, with == or !=", e.Value))
 	}
 	return e.Value
 }
 
 // placeholder gives each name a value of its type.
-func placeholder(name string) input.Value {
+func (l *loader) placeholder(name string) input.Value {
 	k := settables[name]
-	if k != nil && k.Kind != simcore.Choice || totals[name] != nil || measures[name] != nil {
+	if k != nil && k.Kind != simcore.Choice || totals[name] != nil || measures[name] != nil || slices.Contains(l.Constants, name) {
 		return input.Value{Number: 1}
 	}
 	return input.Value{Word: name}
@@ -99,7 +99,7 @@ func (l *loader) readDerive() {
 			l.report(entry.Errorf("%s has no expression", entry.Key))
 		case l.ChipAreaMM2 > 0 && slices.Contains(e.Value.Names(), smCountName):
 			l.report(e.Errorf("%s cannot follow sm_count, which %s makes follow the rest of the design", entry.Key, chipAreaName))
-		case l.checkNames(e, settableNames):
+		case l.checkNames(e, slices.Concat(settableNames, l.setConstants())):
 			waiting = append(waiting, input.At[Rule]{Pos: entry.Pos, Value: Rule{entry.Key, e.Value}})
 		}
 	}

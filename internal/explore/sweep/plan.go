@@ -24,6 +24,9 @@ type Plan struct {
 	Name      string     `json:"name"`
 	Workloads []Workload `json:"workloads"`
 
+	// Constants names those of Triton kernels. They are set like vars, but are part of a design.
+	Constants []string `json:"constants,omitempty"`
+
 	Preset      string         `json:"preset"`
 	Base        simcore.Config `json:"base"`
 	Set         []Setting      `json:"set,omitempty"`

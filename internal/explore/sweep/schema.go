@@ -22,6 +22,7 @@ type schema struct {
 	AnyOf       []schema   `json:"anyOf,omitempty"`
 	Items       *schema    `json:"items,omitempty"`
 	Properties  properties `json:"properties,omitempty"`
+	Patterns    properties `json:"patternProperties,omitempty"`
 	Required    []string   `json:"required,omitempty"`
 	Others      *bool      `json:"additionalProperties,omitempty"`
 	Definitions properties `json:"definitions,omitempty"`
@@ -35,6 +36,13 @@ func object(p properties, required ...string) schema {
 
 // orVars is an object of parameters in which any other key may be a manifest's var.
 func orVars(parameters properties) schema { return schema{Type: "object", Properties: parameters} }
+
+// orConstants is an object of parameters, and of keys that look like the constants and options of a Triton kernel.
+func orConstants(parameters properties) schema {
+	s := object(parameters)
+	s.Patterns = properties{"[A-Z]|^num_|^maxnreg$": {Description: "A constant or option of a Triton kernel."}}
+	return s
+}
 
 func listOf(s schema) schema { return schema{AnyOf: []schema{{Type: "array", Items: &s}, s}} }
 
@@ -80,7 +88,7 @@ func Schema() []byte {
 			described("Named designs, each of which is combined with the space."),
 		"space":         definition("axes").described("The axes: every combination of their values is a design."),
 		"conditions":    orVars(axes).described("Axes that the architect does not choose, such as a manifest's vars; a design is scored across them."),
-		"derive":        object(rules).described("Parameters that follow from others."),
+		"derive":        orConstants(rules).described("Parameters that follow from others."),
 		"chip_area_mm2": number.described("A fixed chip area, from which sm_count follows."),
 		"where":         listOf(text).described("Designs that fail one of these are never simulated."),
 		"constraints":   listOf(text).described("Designs that fail one of these are kept off the Pareto front."),
@@ -98,8 +106,8 @@ func Schema() []byte {
 	}, "workloads")
 	root.Dialect, root.Description = "http://json-schema.org/draft-07/schema#", "An smfarm sweep file."
 	root.Definitions = properties{
-		"settings": object(settings),
-		"axes":     object(axes),
+		"settings": orConstants(settings),
+		"axes":     orConstants(axes),
 		"range":    object(properties{"from": number, "to": number, "step": number, "factor": number}, "from", "to"),
 	}
 	data, _ := json.MarshalIndent(root, "", "  ") // plain finite values always encode
