@@ -18,7 +18,7 @@ func TestTensorMapsClustersAndCooperativeLaunches(t *testing.T) {
 			var stderr bytes.Buffer
 			r := run{dir: filepath.Join(t.TempDir(), "recording")}
 			r.Result, r.err = record.Run(t.Context(), record.Options{
-				Dir: r.dir, Sources: []string{"testdata/hopper.cu"}, Libraries: []string{"cuda"}, Preset: h100, Stderr: &stderr,
+				Dir: r.dir, Sources: []string{"testdata/hopper.cu"}, Preset: h100, Stderr: &stderr,
 			})
 			r.stderr = stderr.String()
 			_, text := r.verify(t)

@@ -69,7 +69,7 @@ func (b Build) Compile(ctx context.Context, dir string) (string, error) {
 			return path, err
 		}
 	}
-	b.Arch = hopperArch
+	b.Arch, b.Libraries = hopperArch, append(slices.Clip(b.Libraries), "cuda") // the driver makes tensor maps
 	again, err := os.MkdirTemp(dir, "")
 	if err != nil {
 		return "", err
