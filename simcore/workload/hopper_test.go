@@ -1,0 +1,108 @@
+package workload_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+	"github.com/smfarm/smfarm/simcore/workload"
+)
+
+// pipelineManifest multiplies ones, so each of a tile's outputs is the number of columns, if its rows are in the tensor.
+const pipelineManifest = `
+ptx: hopper.ptx
+kernel: pipeline
+vars: {size: %d, stages: %d, rows: %d, columns: %d, tiles: ceil(rows / 64)}
+grid: size * min(tiles, 5)
+block: 160
+cluster: size
+shared_bytes: 2048 * stages
+buffers:
+  ones: {type: f16, count: rows * columns, fill: 1}
+  out: {type: f32, count: 512 * size * tiles, expect: {sum: 8 * rows * columns * size}}
+args:
+  - {tensor_map: ones, shape: [columns, rows], box: [16, 64 / size], swizzle: 32}
+  - out
+  - {u32: tiles}
+  - {u32: ceil(columns / 16)}
+  - {u32: stages}
+  - {u32: 2048}
+`
+
+func TestPipelinesAreDerivedWithTheirLoops(t *testing.T) {
+	for _, c := range []struct{ size, stages, rows, columns, templates int }{
+		{1, 2, 640, 2048, 1},
+		{2, 3, 640, 3072, 2},
+		{4, 5, 400, 4096, 12}, // the last tile is cut short, and clusters have one or two
+		{2, 7, 320, 8192 - 64, 2},
+		{1, 4, 128, 4096 + 8, 8}, // rows start anywhere in a line, and the last box is cut short
+	} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			w := load(t, manifest(t, fmt.Sprintf(pipelineManifest, c.size, c.stages, c.rows, c.columns)))
+			mustPass(t, w)
+			templates := sameAsExecuted(t, w, shapes[0]).Launches[0].Templates
+			if n := len(templates); n == 0 || n > c.templates {
+				t.Fatalf("%d templates, want at most %d", n, c.templates)
+			}
+			for warp, pieces := range templates[0].Warps {
+				if !slices.ContainsFunc(pieces, func(p trace.Piece) bool { return p.Async && p.Trips > 1 }) {
+					t.Errorf("warp %d has no steady loop", warp)
+				}
+			}
+		})
+	}
+}
+
+func TestPeersAndMapsInBuffersAreDerived(t *testing.T) {
+	w := load(t, manifest(t, `
+ptx: hopper.ptx
+kernel: peers
+grid: [6, 4]
+block: 64
+cluster: [2, 2]
+shared_bytes: 256
+buffers:
+  in: {type: u32, count: 24 * 64, fill: 3}
+  sums: {type: u32, count: 21 * 96, fill: 1, expect: {sum: 21 * 96 + 3 * 20 * 64}}
+  maps: {values: [{tensor_map: {buffer: sums, offset: 96}, shape: [64, 20], strides_bytes: [384], box: [64, 1]}]}
+  out: {type: u32, count: 24 * 64, expect: {sum: 3.5 * 24 * 64}}
+args: [in, maps, out]
+`))
+	mustPass(t, w)
+	if n := len(sameAsExecuted(t, w, shapes[0]).Launches[0].Templates); n == 0 || n > 8 {
+		t.Errorf("%d templates, want one for each rank, within the tensor and beyond it", n)
+	}
+}
+
+// The launch is far too large to execute, so these are found while it is derived, or before.
+func TestMistakesInHopperLaunches(t *testing.T) {
+	large := fmt.Sprintf(pipelineManifest, 2, 3, 16384, 16384)
+	for _, c := range []struct{ old, new, want string }{
+		{"{u32: 2048}", "{u32: 2064}", "16 expected bytes have not been copied"},
+		{"count: rows * columns", "count: rows * columns - 8", `out of bounds at offset 535855072 of buffer "ones"`},
+		{"2048 * stages", "2048 * stages - 1024", "writes 1024 bytes out of bounds"},
+		{"cluster: size", "cluster: 3", "m.yaml:7: a grid of [10, 1, 1] blocks is not a whole number of clusters of [3, 1, 1]"},
+		{"cluster: size", "cluster: [2, 16]", "m.yaml:7: a cluster has 1 to 16 blocks"},
+		{"cluster: size", "cluster: []", "a cluster has one to three dimensions"},
+		{"swizzle: 32", "swizzle: 48", "m.yaml:13: swizzle is 48, not 0, 32, 64 or 128 bytes"},
+		{"box: [16, ", "box: [32, ", "m.yaml:13: bad tensor map: a row of its box has 64 bytes, which is more than its swizzle's 32"},
+		{"box: [16, ", "box: [", "m.yaml:13: argument 1: the shape has 2 dimensions, and the box 1"},
+		{"swizzle: 32", "strides_bytes: [2, 64]", "strides_bytes has 2 entries, not 1"},
+		{"swizzle: 32", "strides_bytes: [100]", "its stride of 100 bytes is not a multiple of 16"},
+		{"swizzle: 32", "type: u8, out_of_bounds: nan", "it fills integers with NaN"},
+		{"swizzle: 32", "type: tf23", `unknown type "tf23"`},
+		{"tensor_map: ones", "tensor_map: {u64: 0}", "tensor_map is a buffer's name"},
+		{"tensor_map: ones", "tensor_map: one", `unknown buffer "one"`},
+		{"  - out", "  - {tensor_map: out, shape: [4], box: [4]}", "argument 2 is a tensor map, but pipeline takes out"},
+	} {
+		w, err := workload.Load(manifest(t, strings.Replace(large, c.old, c.new, 1)), "")
+		if err == nil {
+			_, err = w.Record(t.Context(), shapes[0], false)
+		}
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("with %s: got %v\nwant %s", c.new, err, c.want)
+		}
+	}
+}
