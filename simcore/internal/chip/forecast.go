@@ -1,6 +1,7 @@
 package chip
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
@@ -39,10 +40,11 @@ func (c *Chip) forecastStage(stage Stage, sms int, start int64, cycles float64) 
 			index -= len(surveyed[launch].touches)
 		}
 		t := &surveyed[launch].touches[index]
-		// The first wave goes round the SMs. Where later blocks go is a matter of chance.
+		// Blocks go round the SMs. After the first wave, where a round starts is a matter of chance.
 		sm, wave := int(t.block)%sms, c.wave(stage.First+launch, sms)
 		if int(t.block) >= wave {
-			sm = int(uint64(uint32(t.block)*0x9e3779b9) * uint64(sms) >> 32)
+			round := uint64(int(t.block) / sms)
+			sm = (sm + int(rand.NewPCG(round, round).Uint64()>>33)) % sms
 		}
 		op := &c.trace.Ops[t.op]
 		s.forecast.Add(&memory.Access{

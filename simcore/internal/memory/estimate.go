@@ -117,6 +117,7 @@ func (m *Estimate) fetch(line uint32, sectors uint8, sent, passed int64) (arrive
 	odds := m.forecast.oddsOf(m.ops[m.above.Serving.Op].Inst, line)
 	fetched := min(int64(float64(sectorCount(missing)<<tickBits)*odds.fetches), trace.SectorsPerLine<<tickBits)
 	lag := m.lags.of(m.above.Serving, sent)
+	spared := lag.spend(p.DRAMLatency - p.L2Latency) // a hit makes up lag too
 	fromDRAM := max(m.dram.read(m.standIn(line), fetched, sent), sent+m.waitForOthers(line, sent)+p.DRAMLatency)
 
 	// Requests that are sent together share a draw, since one block's data tends to
@@ -125,7 +126,6 @@ func (m *Estimate) fetch(line uint32, sectors uint8, sent, passed int64) (arrive
 	case draw < odds.leads:
 		arrives, latency = max(fromDRAM, passed+p.DRAMLatency), p.DRAMLatency
 	case draw < odds.waits:
-		spared := lag.spend(p.DRAMLatency - p.L2Latency)
 		arrives, latency = max(fromDRAM, passed+p.DRAMLatency)-spared, p.DRAMLatency-spared
 	case draw < odds.waits+odds.far:
 		arrives, latency = passed+p.L2FarLatency, p.L2FarLatency

@@ -5,10 +5,10 @@ package memory
 // in L2 what the forecast has it wait for.
 //
 // A warp's pause is the time from the arrival of its data to its next request. It
-// falls behind by what a pause lasts beyond the mean pause before that instruction.
+// falls behind by what a pause lasts beyond the mean of those that cover the same code.
 type lags struct {
 	warps  [256]lag // by slot
-	pauses map[uint32]meanPause
+	pauses map[stretch]meanPause
 }
 
 type lag struct {
@@ -17,11 +17,17 @@ type lag struct {
 	behind, used int64 // cycles; its current requests make up so many of them
 }
 
+// stretch is the code between two requests of a warp. Its length varies with the hits in L1.
+type stretch struct {
+	endOp        uint32
+	instructions int
+}
+
 type meanPause struct {
 	cycles, count int64
 }
 
-func (l *lags) reset() { *l = lags{pauses: map[uint32]meanPause{}} }
+func (l *lags) reset() { *l = lags{pauses: map[stretch]meanPause{}} }
 
 // of returns the lag of a warp that sends a request.
 func (l *lags) of(from Origin, sent int64) *lag {
@@ -30,9 +36,10 @@ func (l *lags) of(from Origin, sent int64) *lag {
 	case from.Position < w.position || w.served == 0 || from.Position == w.position && sent >= w.served:
 		*w = lag{} // the slot has a new warp
 	case sent >= w.served:
-		pause, mean := sent-w.served, l.pauses[from.Op]
+		covered := stretch{from.Op, from.Position - w.position}
+		pause, mean := sent-w.served, l.pauses[covered]
 		mean = meanPause{mean.cycles + pause, mean.count + 1}
-		l.pauses[from.Op] = mean
+		l.pauses[covered] = mean
 		w.behind, w.used = max(w.behind-w.used+pause-mean.cycles/mean.count, 0), 0
 	}
 	w.position = from.Position
