@@ -86,6 +86,7 @@ type Config struct {
 	SharedLatency      int
 	SharedAtomicCycles int
 	BankCycles         int
+	PassLatency        int
 	L1KB               int
 	UnifiedL1          bool
 	L1Usable           float64
@@ -134,6 +135,7 @@ type Config struct {
 	L2Replacement     Replacement
 	L2BytesPerCycle   float64
 	L2SliceBytes      int
+	L2WriteCost       float64
 	CrossbarBlocking  bool
 	L2FetchBytes      int
 	CopiesFillL2      bool

@@ -165,7 +165,8 @@ func newPlainL1(c *Config, t *trace.Trace, l2 *plainL2, lines, firstLocal int) *
 func (m *plainL1) access(op *trace.Op, header trace.Header, lines []uint32, slot int, now int64) (done, room int64) {
 	c := m.c
 	m.at = max(now, m.banksFree)
-	held, latency := header.Passes()*int64(c.BankCycles), c.SharedLatency
+	passes := header.Passes()
+	held, latency := passes*int64(c.BankCycles), c.SharedLatency
 	if op.Space == trace.Shared {
 		held += header.Collisions() * int64(c.SharedAtomicCycles)
 	}
@@ -183,8 +184,10 @@ func (m *plainL1) access(op *trace.Op, header trace.Header, lines []uint32, slot
 		done = max(done, lineDone)
 	}
 	if op.Space == trace.Texture {
-		held = max(held, int64(ceilDiv(c.WarpSize, c.TextureLanes)*c.BankCycles))
+		passes = max(passes, int64(ceilDiv(c.WarpSize, c.TextureLanes)))
+		held = passes * int64(c.BankCycles)
 	}
+	latency += int(passes-1) * c.PassLatency
 	m.banksFree = m.at + held
 	m.accesses.add(1, m.banksFree)
 	return max(done, m.banksFree+int64(latency-c.BankCycles)), m.accesses.room(1)
@@ -286,12 +289,12 @@ type plainL2 struct {
 	alone                 bool
 	turnStart, turnLength int64
 
-	tags            *plainCache
-	lines, setsEach int
-	near            int
-	sliceFree       []float64
-	sliceTime       float64
-	lineFree        map[int]int64
+	tags                *plainCache
+	lines, setsEach     int
+	near                int
+	sliceFree           []float64
+	readTime, writeTime float64 // of a sector in a slice
+	lineFree            map[int]int64
 
 	inFlight  plainQueue
 	channels  []*plainChannel
@@ -311,7 +314,8 @@ func newPlainL2(c *Config, share int, counts *tally) *plainL2 {
 		bandwidth *= crossbarEfficiency(allSlices, c.SMCount)
 	}
 	m.sliceFree = make([]float64, nearest(allSlices, share))
-	m.sliceTime = sectorTime(bandwidth) * float64(share*len(m.sliceFree))
+	slower := float64(share * len(m.sliceFree))
+	m.readTime, m.writeTime = sectorTime(bandwidth)*slower, sectorTime(bandwidth/c.L2WriteCost)*slower
 
 	m.lines = c.L2KB * 1024 / trace.LineBytes / share
 	if each := m.lines / len(m.sliceFree) / c.L2Ways; each >= 16 {
@@ -338,12 +342,12 @@ func (m *plainL2) join(sent int64) (at, lag int64) {
 }
 
 // pass returns when the last of some sectors starts through the line's slice.
-func (m *plainL2) pass(number int, sectors uint8, at int64) (last int64) {
+func (m *plainL2) pass(number int, sectors uint8, each float64, at int64) (last int64) {
 	slice, _ := dealTo(number, len(m.sliceFree))
 	for range bits.OnesCount8(sectors) {
 		m.sliceFree[slice] = max(m.sliceFree[slice], float64(at))
 		last = whole(m.sliceFree[slice])
-		m.sliceFree[slice] += m.sliceTime
+		m.sliceFree[slice] += each
 	}
 	return last
 }
@@ -385,7 +389,10 @@ func (m *plainL2) copyIn(ranges []trace.LineRange) {
 		if l == nil {
 			l, _ = m.tags.insert(number, m.setOf(number))
 		}
-		l.sectors, l.dirty, l.ready, l.nearSince = 0b1111, 0, 0, m.near-m.lines/2-1
+		l.sectors, l.dirty, l.ready, l.nearSince = 0b1111, 0, 0, m.near
+		if far := bits.OnesCount(uint(number))%2 == 1; far {
+			l.nearSince = m.near - m.lines/2 - 1
+		}
 	}
 }
 
@@ -393,11 +400,12 @@ func (m *plainL2) copyIn(ranges []trace.LineRange) {
 func (m *plainL2) read(number int, sectors uint8, sent, turns int64) (arrives, latency int64) {
 	c := m.c
 	at, lag := m.join(sent)
-	passed, l := m.pass(number, sectors, at)+lag, m.tags.use(number)
+	passed, l := m.pass(number, sectors, m.readTime, at)+lag, m.tags.use(number)
 	var present uint8
 	if latency = c.l2Cycles(); l != nil {
 		if c.L2FarLatency > 0 && m.near-l.nearSince > m.lines/2 {
 			latency, l.nearSince = min(int64(c.L2FarLatency), c.dramCycles()), m.near
+			l.ready = max(l.ready, passed+latency)
 			m.near++
 		}
 		if present = l.sectors; present&sectors != 0 {
@@ -440,7 +448,7 @@ func (m *plainL2) fetchedWith(missing uint8) (fetched uint8) {
 
 func (m *plainL2) write(number int, sectors uint8, sent int64) int64 {
 	at, lag := m.join(sent)
-	passed := m.pass(number, sectors, at-whole(float64(bits.OnesCount8(sectors)-1)*sectorTime(m.c.SMPortBytes)))
+	passed := m.pass(number, sectors, m.writeTime, at-whole(float64(bits.OnesCount8(sectors)-1)*sectorTime(m.c.SMPortBytes)))
 	l := m.tags.use(number)
 	if l == nil {
 		l, at = m.insert(number, at)

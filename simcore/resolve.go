@@ -170,7 +170,7 @@ func crossbarEfficiency(inputs, outputs int) float64 {
 }
 
 func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
-	p := memory.Params{Queue: c.LSUQueue, BankCycles: int64(c.BankCycles), DRAMLatency: 1}
+	p := memory.Params{Queue: c.LSUQueue, BankCycles: int64(c.BankCycles), PassLatency: int64(c.PassLatency), DRAMLatency: 1}
 	if used.spaces[trace.Shared] {
 		p.SharedLatency = int64(c.SharedLatency)
 	}
@@ -197,10 +197,11 @@ func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
 	if p.FetchSectors = 1; c.L2KB > 0 {
 		p.FetchSectors = c.L2FetchBytes / trace.SectorBytes
 	}
-	p.PortTicks, p.L2Ticks = ticks(c.SMPortBytes), ticks(c.L2BytesPerCycle)
+	l2Bytes := c.L2BytesPerCycle
 	if c.CrossbarBlocking {
-		p.L2Ticks = ticks(c.L2BytesPerCycle * crossbarEfficiency(p.L2Slices, c.SMCount))
+		l2Bytes *= crossbarEfficiency(p.L2Slices, c.SMCount)
 	}
+	p.PortTicks, p.L2Ticks, p.L2WriteTicks = ticks(c.SMPortBytes), ticks(l2Bytes), ticks(l2Bytes/c.L2WriteCost)
 	p.DRAMLatency, p.L2Latency = c.dramCycles(), c.l2Cycles()
 	p.L2FarLatency = min(int64(c.L2FarLatency), p.DRAMLatency)
 	p.MissQueue = int64(c.L1MissQueue)

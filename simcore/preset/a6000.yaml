@@ -31,6 +31,7 @@ l2_latency: 250 # gpu-benches latency (A40)
 l2_far_latency: 0 # estimate: L2 is not split
 l2_bytes_per_cycle: 1536 # estimate: 48 slices of 32 bytes
 l2_slice_bytes: 32 # estimate
+l2_write_cost: 1 # estimate: as on the V100, whose L2 is not split either
 l2_fetch_bytes: 32 # estimate: a burst of GDDR6
 dram_gbps: 768 # deviceQuery: 384 bits at 8,001 MHz
 dram_efficiency: 0.97 # gpu-benches stream (A40): 680 GB/s, of a rated 696 (from memory)

@@ -67,6 +67,7 @@ shared_banks: 32 # programming guide
 shared_latency: 29 # Luo et al. 2024 (H800)
 shared_atomic_cycles: 2 # estimate
 bank_cycles: 1 # programming guide
+pass_latency: 1 # Jia et al. 2018: each way of a conflict adds two cycles
 l1_kb: 256 # programming guide
 unified_l1: true # programming guide
 l1_usable: 0.86 # gpu-benches latency (GH200): misses begin between 213 and 238 KiB
@@ -113,6 +114,7 @@ l2_latency: 280 # gpu-benches latency (GH200)
 l2_far_latency: 490 # gpu-benches latency (GH200), from 32 to 50 MiB
 l2_bytes_per_cycle: 4800 # gpu-benches L2 bandwidth (GH200 and H100 PCIe)
 l2_slice_bytes: 64 # estimate: as on the A100
+l2_write_cost: 2.4 # estimate: MT4G writes 1,895 bytes a cycle, and no measured kernel over 2,000
 crossbar_blocking: false # gpu-benches L2 bandwidth: the measured figure has any such loss in it
 l2_fetch_bytes: 64 # estimate: CUDA's default fetch granularity, from memory
 copies_fill_l2: true # estimate: small PolyBench kernels run at the latency of L2

@@ -68,6 +68,7 @@ shared_banks: 32              # configured
 shared_latency: 25            # measured
 shared_atomic_cycles: 0       # measured
 bank_cycles: 1                # measured
+pass_latency: 0               # configured
 l1_kb: 128                    # configured
 unified_l1: true              # configured
 l1_usable: 1                  # measured
@@ -99,6 +100,7 @@ l2_ways: 24                   # configured
 l2_replacement: second_chance # estimate: likewise
 l2_bytes_per_cycle: 64        # configured: two slices
 l2_slice_bytes: 32            # configured
+l2_write_cost: 1              # configured
 crossbar_blocking: true       # configured: a queue at each input
 l2_fetch_bytes: 32            # configured
 copies_fill_l2: false         # configured

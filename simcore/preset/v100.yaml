@@ -40,6 +40,7 @@ l2_latency: 212 # gpu-benches latency
 l2_far_latency: 0 # MT4G: one segment
 l2_bytes_per_cycle: 1760 # gpu-benches cache bandwidth
 l2_slice_bytes: 32 # estimate
+l2_write_cost: 1 # MT4G: it writes as fast as it reads
 dram_gbps: 900 # board data
 dram_efficiency: 0.97 # gpu-benches stream: between reading and writing alone
 dram_channels: 32 # estimate: four HBM2 stacks of 8

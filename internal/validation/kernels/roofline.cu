@@ -1,9 +1,10 @@
 // fp32 throughput against arithmetic intensity: a trip loads 16 bytes and runs two chains of FMAs.
-template <int n> __device__ void chains(float &x, float &y, float a, float b, float c, float d) {
+// The chains share their multiplier and addend, as the measured ones do; that decides the register banks.
+template <int n> __device__ void chains(float &x, float &y, float a, float b) {
 #pragma unroll
   for (int s = 0; s < n; s++) {
-    x = x * a + b;
-    y = y * c + d;
+    x = x * a - b;
+    y = y * a - b;
   }
 }
 
@@ -16,11 +17,11 @@ extern "C" __global__ void roofline(float *out, const float *p, const float *q, 
     float x = a - b, y = c - d;
     int left = fma_steps;
 #pragma unroll 1
-    for (; left >= 64; left -= 64) chains<64>(x, y, a, b, c, d);
+    for (; left >= 64; left -= 64) chains<64>(x, y, a, b);
 #pragma unroll 1
-    for (; left >= 8; left -= 8) chains<8>(x, y, a, b, c, d);
+    for (; left >= 8; left -= 8) chains<8>(x, y, a, b);
 #pragma unroll 1
-    for (; left > 0; left--) chains<1>(x, y, a, b, c, d);
+    for (; left > 0; left--) chains<1>(x, y, a, b);
     sum += x + y;
   }
   if (sum == -1) *out = sum;

@@ -28,5 +28,5 @@ func (m *L1) Shared(header trace.Header, now int64) (done, room int64) {
 	m.Counters[SharedPasses] += header.Passes()
 	m.Counters[SharedConflicts] += header.Conflicts()
 	room = m.holdBanks(max(now, m.banks.free), header.Passes()*p.BankCycles+header.Collisions()*p.SharedAtomicCycles)
-	return m.banks.free - p.BankCycles + p.SharedLatency, room
+	return m.banks.free - p.BankCycles + p.SharedLatency + (header.Passes()-1)*p.PassLatency, room
 }

@@ -78,7 +78,8 @@ func InSample(line uint32, shift uint) bool {
 func (f *Forecast) Reset(p *Params, copies int, shift uint) {
 	const roomy = 1 << 16
 	unlimited := *p
-	unlimited.L2Ticks, unlimited.ReadTicks, unlimited.TurnWriteTicks, unlimited.RowCycles, unlimited.AtomicCycles = 0, 0, 0, 0, 0
+	unlimited.L2Ticks, unlimited.L2WriteTicks, unlimited.AtomicCycles = 0, 0, 0
+	unlimited.ReadTicks, unlimited.TurnWriteTicks, unlimited.RowCycles = 0, 0, 0
 	unlimited.L2Slices, unlimited.DRAMChannels, unlimited.ChannelQueues, unlimited.DRAMQueue = 1, 1, 1, roomy
 	if p.L2Lines >= copies {
 		unlimited.L2Lines = part(p.L2Lines/copies, 1<<shift)
@@ -148,7 +149,7 @@ func (f *Forecast) Add(a *Access) {
 // addRead plays a first request.
 func (f *Forecast) addRead(line uint32, sectors uint8, a *Access) {
 	p, before := &f.l2.params, f.l2.Counters[DRAMReads]
-	_, latency := f.l2.read(line, sectors, a.At)
+	arrives, latency := f.l2.read(line, sectors, a.At)
 	one := outcomes{reads: 1, asked: float64(sectorCount(sectors)), fetched: float64((f.l2.Counters[DRAMReads] - before) >> tickBits)}
 	latest, block := f.fills[line], f.byBlock[a.Block]
 	switch wait := f.waitFor(&latest, a); {
@@ -159,6 +160,8 @@ func (f *Forecast) addRead(line uint32, sectors uint8, a *Access) {
 		f.fills[line] = fill{a.At + p.DRAMLatency, latest.sectors | p.widen(sectors), a.Block, a.Age, (block.waits + 1) / (block.reads + 1)}
 	case latency != p.L2Latency:
 		one.far = 1
+	case p.L2FarLatency > p.L2Latency && latest.sectors == 0: // the line may be on its way from the far half
+		one.far = min(float64(arrives-a.At-p.L2Latency)/float64(p.L2FarLatency-p.L2Latency), 1)
 	}
 	here := site{a.Inst, line}
 	f.bySite[here], f.byInst[a.Inst] = f.bySite[here].plus(&one), f.byInst[a.Inst].plus(&one)

@@ -66,7 +66,7 @@ func (m *L1) Access(route Route, now int64, stream []uint32, slot int) (done, ro
 	m.Counters[L1Accesses]++
 	m.Counters[L1Passes] += passes
 	room = m.holdBanks(m.at, passes*p.BankCycles)
-	return max(done, m.banks.free-p.BankCycles+latency), room, 1 + len(lines)
+	return max(done, m.banks.free-p.BankCycles+latency+(passes-1)*p.PassLatency), room, 1 + len(lines)
 }
 
 // serve takes any route through the caches but Load. It returns when the last of

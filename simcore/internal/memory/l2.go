@@ -1,6 +1,10 @@
 package memory
 
-import "github.com/smfarm/smfarm/simcore/internal/trace"
+import (
+	"math/bits"
+
+	"github.com/smfarm/smfarm/simcore/internal/trace"
+)
 
 // L2 is the chip's L2 cache, with the DRAM behind it.
 type L2 struct {
@@ -50,8 +54,9 @@ func (m *L2) Idle() int64 { return m.dram.idle() }
 // Busiest returns the most ticks for which one slice has been held, and one line by atomics.
 func (m *L2) Busiest() (slice, line int64) { return m.data.busiestSlice(), m.data.busiestLine }
 
-// CopyIn takes what the host has written, in order. As much as fits stays in L2,
-// clean and in the far half. The copies are no part of the simulated time.
+// CopyIn takes what the host has written, in order. As much as fits stays in L2, clean.
+// In a split L2, the parity of a line's number decides which half it starts in.
+// The copies are no part of the simulated time.
 func (m *L2) CopyIn(ranges []trace.LineRange) {
 	// What comes before the last lines that fit would only be evicted again.
 	skip := -int64(m.tags.sets.n * m.tags.ways)
@@ -66,7 +71,10 @@ func (m *L2) CopyIn(ranges []trace.LineRange) {
 			if e == nil {
 				e, _, _ = m.tags.insert(line, m.setOf(line))
 			}
-			e.state, e.nearSince = sectorFlags, m.nearCount-m.nearLines-1
+			e.state, e.nearSince = sectorFlags, m.nearCount
+			if bits.OnesCount32(line)%2 == 1 {
+				e.nearSince -= m.nearLines + 1
+			}
 		}
 	}
 }
@@ -105,7 +113,7 @@ func (m *L2) atomic(line uint32, sectors uint8, sent, turns int64) (arrives, lat
 func (m *L2) write(line uint32, sectors uint8, sent int64) int64 {
 	at, lag := m.turn.join(sent)
 	n := sectorCount(sectors)
-	passed := m.data.pass(m.sliceOf(line), n, at-m.params.portLead(n))
+	passed := m.data.pass(m.sliceOf(line), n, m.data.writeTicks, at-m.params.portLead(n))
 	e := m.tags.find(line)
 	if e != nil {
 		m.tags.hit(e)
@@ -122,7 +130,7 @@ func (m *L2) write(line uint32, sectors uint8, sent int64) int64 {
 // the line's entry, which is nil if there is no L2.
 func (m *L2) fetch(line uint32, sectors uint8, at, lag int64) (e *entry, arrives, latency int64) {
 	p := &m.params
-	passed := m.data.pass(m.sliceOf(line), sectorCount(sectors), at) + lag
+	passed := m.data.pass(m.sliceOf(line), sectorCount(sectors), m.data.readTicks, at) + lag
 	e, latency = m.tags.find(line), p.L2Latency
 	var present uint8
 	if e != nil {
@@ -130,6 +138,7 @@ func (m *L2) fetch(line uint32, sectors uint8, at, lag int64) (e *entry, arrives
 		if p.L2FarLatency > 0 && m.nearCount-e.nearSince > m.nearLines {
 			latency = p.L2FarLatency
 			m.enterNear(e)
+			e.fill(0, passed+latency) // later requests wait for the line to cross too
 		}
 		if present = e.sectors(); sectors&present != 0 {
 			arrives = e.ready()

@@ -26,6 +26,8 @@ const (
 type Params struct {
 	Queue      int // accesses that can be waiting for the banks or in them
 	BankCycles int64
+	// PassLatency is what each pass after the first adds to an access's latency, beyond its time in the banks.
+	PassLatency int64
 
 	SharedLatency, SharedAtomicCycles int64
 	ConstantLatency, TextureLatency   int64
@@ -46,7 +48,7 @@ type Params struct {
 	L2                      Associativity
 	L2Lines, L2Slices       int
 	L2Latency, L2FarLatency int64
-	L2Ticks                 int64 // a sector's time in L2 as a whole
+	L2Ticks, L2WriteTicks   int64 // a sector's time in L2 as a whole
 	FetchSectors            int   // that a miss in L2 reads together
 	AtomicCycles            int64
 	EagerWriteBack          bool

@@ -7,11 +7,11 @@ const atomicLines = 4096
 // sliceArray is the data paths of L2: slices that each have an equal part of its
 // bandwidth, and the lines that atomics are working on.
 type sliceArray struct {
-	slices  []server
-	places  places // the number of them
-	ticks   int64  // a sector's time in a slice
-	slack   int64  // as in dram
-	atomics []server
+	slices                []server
+	places                places // the number of them
+	readTicks, writeTicks int64  // a sector's time in a slice
+	slack                 int64  // as in dram
+	atomics               []server
 	// busiestLine is the most ticks for which atomics have held one line.
 	busiestLine int64
 }
@@ -28,12 +28,13 @@ func (a *sliceArray) reset(p *Params, share int) {
 func part(n, share int) int { return max((n+share/2)/share, 1) }
 
 func (a *sliceArray) setShare(p *Params, share float64) {
-	a.ticks = int64(float64(p.L2Ticks*int64(len(a.slices))) * share)
+	inSlice := func(ticks int64) int64 { return int64(float64(ticks*int64(len(a.slices))) * share) }
+	a.readTicks, a.writeTicks = inSlice(p.L2Ticks), inSlice(p.L2WriteTicks)
 }
 
-// pass moves sectors through a slice, and returns the cycle at which the last starts.
-func (a *sliceArray) pass(slice uint32, sectors, at int64) int64 {
-	return max((a.slices[slice].reserve(at<<tickBits-a.slack, sectors*a.ticks)+(sectors-1)*a.ticks)>>tickBits, at)
+// pass moves sectors through a slice, each in so many ticks, and returns the cycle at which the last starts.
+func (a *sliceArray) pass(slice uint32, sectors, ticks, at int64) int64 {
+	return max((a.slices[slice].reserve(at<<tickBits-a.slack, sectors*ticks)+(sectors-1)*ticks)>>tickBits, at)
 }
 
 // holdLine holds a line for some ticks, and returns the cycle at which that starts.
