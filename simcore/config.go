@@ -76,10 +76,12 @@ type Config struct {
 	UniformLatency    int
 
 	// Instruction fetch.
-	BranchCycles     int
-	PerfectICache    bool
-	ICacheKB         int
-	FetchBufferLines int
+	BranchCycles        int
+	UntakenBranchCycles int
+	GuardLatency        int
+	PerfectICache       bool
+	ICacheKB            int
+	FetchBufferLines    int
 
 	// The SM's memories.
 	SharedBanks        int

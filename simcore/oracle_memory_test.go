@@ -268,6 +268,19 @@ func (m *plainL1) miss(number int, sectors uint8, turns int64) int64 {
 	return arrives
 }
 
+// fetchCode returns when a line of instructions arrives from L2.
+func (m *plainL1) fetchCode(number int, now int64) int64 {
+	var crossed int64
+	for range trace.SectorsPerLine {
+		m.portFree = max(m.portFree, float64(now))
+		crossed = whole(m.portFree)
+		m.portFree += sectorTime(m.c.SMPortBytes)
+		m.l2.tally.l2Sectors++
+	}
+	at, lag := m.l2.join(now)
+	return max(crossed, m.l2.pass(number, 0b1111, m.l2.readTime, at)+lag) + m.c.l2Cycles()
+}
+
 // crossPort returns when the last of some sectors starts through the port.
 func (m *plainL1) crossPort(sectors int) (last int64) {
 	each := sectorTime(m.c.SMPortBytes)

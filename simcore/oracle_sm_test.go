@@ -16,11 +16,11 @@ type plainSM struct {
 	tally // of the current stage
 	plainUnits
 
-	schedulers []*plainScheduler
-	slots      []*plainWarp
-	blocks     []*plainBlock
-	codeArrive map[uint32]int64
-	codeOrder  []uint32
+	schedulers             []*plainScheduler
+	slots                  []*plainWarp
+	blocks                 []*plainBlock
+	codeArrive             map[uint32]int64
+	codeOrder, codeEvicted []uint32
 
 	turn, launched                int
 	age, launcherFree, storesDone int64
@@ -183,6 +183,8 @@ func (o *plainSM) await(w *plainWarp, now int64, also ...wait) {
 	w.others = append([]wait{{now + 1, WarpWait}}, also...)
 	if op.Jump {
 		w.others = append(w.others, wait{now + int64(o.c.BranchCycles), WarpBranchResolving})
+	} else if o.t.Code[op.Inst].FollowsBranch {
+		w.others = append(w.others, wait{now + int64(o.c.UntakenBranchCycles), WarpWait})
 	}
 	if o.c.PerfectICache {
 		return
@@ -194,7 +196,13 @@ func (o *plainSM) await(w *plainWarp, now int64, also ...wait) {
 			if _, ok := o.codeArrive[line]; ok || int(line) > o.t.CodeLines {
 				continue
 			}
+			if slices.Contains(o.codeEvicted, line) {
+				arrives = max(arrives, o.l1.fetchCode(int(line), now))
+			}
 			if len(o.codeOrder) == capacity {
+				if !slices.Contains(o.codeEvicted, o.codeOrder[0]) {
+					o.codeEvicted = append(o.codeEvicted, o.codeOrder[0])
+				}
 				delete(o.codeArrive, o.codeOrder[0])
 				o.codeOrder = o.codeOrder[1:]
 			}
@@ -403,7 +411,8 @@ func (o *plainSM) canPair(s *plainScheduler, w *plainWarp) bool {
 	op := o.next(w)
 	arrives, cached := o.codeArrive[op.CodeLine]
 	fetched := o.c.PerfectICache || cached && arrives <= o.now
-	return op.Class != trace.End && !op.Jump && fetched && o.unitIsFree(s, w) && o.lastWait(w, nil).until <= o.now
+	delayed := op.Jump || o.t.Code[op.Inst].FollowsBranch && o.c.UntakenBranchCycles > 1
+	return op.Class != trace.End && !delayed && fetched && o.unitIsFree(s, w) && o.lastWait(w, nil).until <= o.now
 }
 
 // timingOf returns an op's result, counted from its start, and how long it holds its pipeline.
@@ -437,6 +446,9 @@ func (o *plainSM) timingOf(op *trace.Op) (result wait, interval int64) {
 	}
 	if unit != NoUnit {
 		cycles = max(cycles, o.operandCycles(op))
+	}
+	if o.t.Code[op.Inst].SetsGuard {
+		latency += o.c.GuardLatency
 	}
 	result.until = int64(latency + class.ExtraLatency)
 	if unit == LSUUnit || unit == SFUUnit || op.Class == trace.Shuffle {

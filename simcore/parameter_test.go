@@ -45,6 +45,8 @@ func witnesses() map[string]witness {
 	longCode := probe{body: make([]trace.Inst, 200), trips: 4, loop: true}
 	conflicts := in(trace.Shared, saturating(trace.Load))
 	conflicts.laneStride = 128
+	conflictChain := in(trace.Shared, dependent(trace.Load))
+	conflictChain.laneStride = 128
 	gather := in(trace.Global, saturating(trace.Load))
 	gather.laneStride = 132
 	oneAddress := in(trace.Global, saturating(trace.Atomic))
@@ -65,6 +67,8 @@ func witnesses() map[string]witness {
 	firstWarpWorks := probe{body: body(free(trace.FP32)), trips: 256, warps: 4, blocks: 8, onlyFirstWarp: true}
 	evenRegisters := saturating(trace.FMA)
 	evenRegisters.body[0].Sources = trace.Sources{{Register: 0, Count: 1, Reuse: true}, {Register: 2, Count: 1}, {Register: 4, Count: 1}}
+	guarded := dependent(trace.IntAdd)
+	guarded.body[0].SetsGuard = true
 	carving := footprint(1200)
 	carving.shared = 150 << 10
 	gemm := func(t *testing.T, cfg *simcore.Config) *simtrace.Trace { return gemmTrace(t, cfg, smallGEMM) }
@@ -148,15 +152,17 @@ func witnesses() map[string]witness {
 		"uniform_datapath":    {value: "false", probe: saturating(trace.Uniform)},
 		"uniform_latency":     {value: "30", probe: dependent(trace.Uniform)},
 
-		"branch_cycles":      {value: "40", probe: longCode},
-		"perfect_icache":     {value: "true", probe: longCode},
-		"icache_kb":          {value: "1", probe: longCode},
-		"fetch_buffer_lines": {value: "1", probe: longCode},
+		"branch_cycles":         {value: "40", probe: longCode},
+		"untaken_branch_cycles": {value: "40", probe: probe{body: body(free(trace.Branch), free(trace.FP32)), trips: 8}},
+		"guard_latency":         {value: "40", probe: guarded},
+		"perfect_icache":        {value: "true", probe: longCode},
+		"icache_kb":             {value: "1", probe: longCode},
+		"fetch_buffer_lines":    {value: "1", probe: longCode},
 
 		"shared_banks":         {value: "64", probe: conflicts},
 		"shared_latency":       {value: "60", probe: in(trace.Shared, dependent(trace.Load))},
 		"shared_atomic_cycles": {value: "9", probe: in(trace.Shared, oneAddress)},
-		"pass_latency":         {value: "8", probe: conflicts},
+		"pass_latency":         {value: "8", probe: conflictChain},
 		"bank_cycles":          {value: "2", probe: conflicts},
 		"l1_kb":                {value: "16", probe: footprint(200)},
 		"unified_l1":           {value: "false", probe: carving},

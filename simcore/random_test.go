@@ -81,7 +81,7 @@ func randomCode(r *rand.Rand) []itrace.Inst {
 	for i := range code {
 		code[i] = itrace.Inst{
 			Class: classes[r.IntN(len(classes))], Reads: regs(r.IntN(1 + r.IntN(8))), Writes: regs(r.IntN(3)),
-			Bytes: 1 << r.IntN(5), BypassL1: r.IntN(8) == 0, Flops: uint16(r.IntN(3)), Work: uint32(r.IntN(3)),
+			Bytes: 1 << r.IntN(5), BypassL1: r.IntN(8) == 0, SetsGuard: i%5 == 2, Flops: uint16(r.IntN(3)), Work: uint32(r.IntN(3)),
 		}
 		for position := range r.IntN(2) * len(code[i].Sources) {
 			code[i].Sources[position] = itrace.Source{Register: uint8(r.IntN(6)), Count: uint8(r.IntN(3)), Reuse: r.IntN(2) == 0}

@@ -16,6 +16,8 @@ import (
 type usage struct {
 	classes       [trace.End + 1]bool
 	spaces        [trace.Cluster + 1]bool
+	fallsThrough  bool // a branch is not taken
+	guards        bool
 	jumps         bool
 	remote        bool // it loads or stores in other blocks' shared memory
 	mostRegisters int  // that a warp changes to
@@ -27,6 +29,8 @@ func usageOf(t *trace.Trace) (u usage) {
 		op := &t.Ops[i]
 		u.classes[op.Class], u.spaces[op.Space] = true, true
 		u.jumps = u.jumps || op.Jump
+		u.fallsThrough = u.fallsThrough || !op.Jump && t.Code[op.Inst].FollowsBranch
+		u.guards = u.guards || t.Code[op.Inst].SetsGuard
 		u.remote = u.remote || op.Space == trace.Cluster && !op.Class.IsAsync()
 		if op.Class == trace.SetRegisters {
 			u.mostRegisters = max(u.mostRegisters, int(t.Code[op.Inst].Work))
@@ -52,7 +56,7 @@ func resolve(p *chip.Params, c *Config, t *trace.Trace) (infeasible string) {
 		FirstLaunch: int64(c.FirstLaunchCycles), CycleLimit: int64(c.CycleLimit),
 	}
 	p.TurnCycles = turnCycles(p.SMs)
-	if t.Lines+t.LocalLines > 0 {
+	if reachesL2(c, t) {
 		p.Copies, p.CopiesFillL2 = copies, c.CopiesFillL2
 	}
 	if len(t.Launches) > 1 {
@@ -62,6 +66,11 @@ func resolve(p *chip.Params, c *Config, t *trace.Trace) (infeasible string) {
 		p.SampleWork = scale * sampleWork
 	}
 	return cmp.Or(resolveSM(&p.SM, c, t, &used), resolveAsync(p, c, t, &used))
+}
+
+// reachesL2 reports whether a trace has data beyond shared memory, or more code than the instruction cache holds.
+func reachesL2(c *Config, t *trace.Trace) bool {
+	return t.Lines+t.LocalLines > 0 || !c.PerfectICache && t.CodeLines*trace.LineBytes > c.ICacheKB*1024
 }
 
 // turnCycles returns how far one SM is advanced before the others catch up. Short turns
@@ -83,6 +92,12 @@ func resolveSM(p *sm.Params, c *Config, t *trace.Trace, used *usage) (infeasible
 	}
 	if used.jumps {
 		p.BranchCycles = int64(c.BranchCycles)
+	}
+	if used.fallsThrough {
+		p.UntakenBranchCycles = int64(c.UntakenBranchCycles)
+	}
+	if used.guards {
+		p.GuardLatency = int64(c.GuardLatency)
 	}
 	if used.sources {
 		p.Registers = sm.RegisterFile{Banks: c.RegisterBanks, Ports: c.RegisterBankPorts, ReuseCache: c.ReuseCache}
@@ -183,7 +198,7 @@ func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
 	if used.spaces[trace.Texture] {
 		p.TextureLatency, p.TexturePasses = int64(c.TextureLatency), int64(ceilDiv(c.WarpSize, c.TextureLanes))
 	}
-	if t.Lines+t.LocalLines == 0 {
+	if !reachesL2(c, t) {
 		return p
 	}
 	ticks := func(bytesPerCycle float64) int64 { return ticksOf(trace.SectorBytes, bytesPerCycle) }

@@ -60,11 +60,11 @@ func WithProgress(ctx context.Context, report func(done, total int64)) context.C
 // simulator holds all the storage of a simulation. One that panics is never
 // released, so no broken state is reused.
 type simulator struct {
-	config  Config
-	plan    plan
-	chip    chip.Chip
-	hooks   chip.Hooks
-	key     []byte
+	config Config
+	plan   plan
+	chip   chip.Chip
+	hooks  chip.Hooks
+	key    []byte
 }
 
 var simulators = sync.Pool{New: func() any { return new(simulator) }}

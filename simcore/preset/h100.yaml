@@ -59,6 +59,8 @@ uniform_datapath: true # Jia et al. 2019: since Turing
 uniform_latency: 8 # estimate
 
 branch_cycles: 12 # MGPUSim authors' FFMA chain: what an iteration takes beyond its FFMAs
+untaken_branch_cycles: 5 # stall counts
+guard_latency: 9 # stall counts: 13 cycles from a compare to the instruction that it guards
 perfect_icache: false # estimate
 icache_kb: 128 # estimate
 fetch_buffer_lines: 16 # estimate

@@ -60,6 +60,8 @@ uniform_datapath: false       # configured
 uniform_latency: 6            # unused
 
 branch_cycles: 2              # measured
+untaken_branch_cycles: 1      # configured
+guard_latency: 0              # configured
 perfect_icache: true          # configured
 icache_kb: 128                # configured
 fetch_buffer_lines: 1         # configured

@@ -77,6 +77,10 @@ func (m *Estimate) read(line uint32, sectors uint8, sent int64) (arrives, latenc
 	return m.fetch(line, sectors, sent, m.pass(line, sectors, m.data.readTicks, sent))
 }
 
+func (m *Estimate) readCode(line uint32, sent int64) int64 {
+	return m.pass(line, uint8(sectorFlags), m.data.readTicks, sent) + m.params.L2Latency
+}
+
 func (m *Estimate) atomic(line uint32, sectors uint8, sent, turns int64) (arrives, latency int64) {
 	each := m.params.AtomicCycles
 	arrives, latency = m.fetch(line, sectors, sent, m.pass(line, sectors, m.data.readTicks, sent))

@@ -13,7 +13,7 @@ func init() {
 	guard.Check("memory/banks.go", asmgen_banks_go,
 		0xa1d2a4d1df8e541f, // banks
 		0xf550504b5d6c20f1, // holdBanks
-		0x2bbfe5ec64c593b1, // Shared
+		0x1ac46477f3da6e90, // Shared
 	)
 	guard.Check("memory/cache.go", asmgen_cache_go,
 		0xfd78c04a71c07e73, // cache
@@ -23,11 +23,11 @@ func init() {
 		0x4ddca6b737bcad98, // Origin
 	)
 	guard.Check("memory/memory.go", asmgen_memory_go,
-		0xd1f8fc2fa0e558ff, // Params
+		0x8a04b7d0132eadb6, // Params
 		0xc4921d666c24ac40, // Associativity
 		0x7719ef7f1b5a6752, // Counters
 		0x16b82c58061440f7, // SharedAccesses
-		0x09937d7f2fdc4f1f, // Level
+		0x6eb974795fd51b26, // Level
 		0xd3db607b05533fa7, // Route
 		0xe26711798cc244c4, // SharedAccess
 		0x64adef1058012571, // places

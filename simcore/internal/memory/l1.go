@@ -173,6 +173,12 @@ func (m *L1) miss(line uint32, sectors uint8, turns int64) (arrives int64) {
 	return arrives
 }
 
+// FetchCode brings a line of instructions from L2 through the SM's port, and returns when it arrives.
+func (m *L1) FetchCode(line uint32, now int64) (arrives int64) {
+	m.Counters[L2Sectors] += trace.SectorsPerLine
+	return max(m.usePort(trace.SectorsPerLine, now)+m.params.L2Latency, m.below.readCode(line, now))
+}
+
 // crossPort reserves the port for some sectors, and returns the cycle at which the
 // last of them starts. L1 stalls until they are all in its miss queue.
 func (m *L1) crossPort(sectors int64) int64 {

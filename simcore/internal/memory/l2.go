@@ -100,6 +100,11 @@ func (m *L2) read(line uint32, sectors uint8, sent int64) (arrives, latency int6
 	return arrives, latency
 }
 
+func (m *L2) readCode(line uint32, sent int64) int64 {
+	at, lag := m.turn.join(sent)
+	return m.data.pass(m.sliceOf(line), trace.SectorsPerLine, m.data.readTicks, at) + lag + m.params.L2Latency
+}
+
 func (m *L2) atomic(line uint32, sectors uint8, sent, turns int64) (arrives, latency int64) {
 	p := &m.params
 	at, lag := m.turn.join(sent)

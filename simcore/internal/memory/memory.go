@@ -105,6 +105,8 @@ type Level interface {
 	atomic(line uint32, sectors uint8, sent, turns int64) (arrives, latency int64)
 	// write returns when the sectors, of which the last has been sent, are acknowledged.
 	write(line uint32, sectors uint8, sent int64) (acknowledged int64)
+	// readCode returns when a line of instructions, which L2 always holds, would reach an SM whose port is free.
+	readCode(line uint32, sent int64) (arrives int64)
 }
 
 // Route is the way that an access takes.

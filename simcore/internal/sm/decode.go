@@ -87,7 +87,7 @@ func (p *Program) decodeReadiness(r *readiness, design *Params) {
 		r.waits[i] = uint8(bits.TrailingZeros64(waits))
 		waits &= waits - 1
 	}
-	r.floor = int32(fetchDelay(source, design))
+	r.floor = int32(p.fetchDelay(source, design))
 	if waits != 0 || source.Class == trace.End {
 		r.floor = int32(at(horizon, 0))
 	}
@@ -115,6 +115,9 @@ func (p *Program) decodeIssue(o *op, design *Params, mem *memory.Params) {
 			return
 		}
 		o.decodeArithmetic(source.Class, int64(inst.Work), design)
+		if inst.SetsGuard {
+			o.result += int32(at(design.GuardLatency, 0))
+		}
 		if o.unit != NoUnit {
 			o.interval = max(o.interval, int32(design.Registers.readCycles(&inst.Sources)))
 		}

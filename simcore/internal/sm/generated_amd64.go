@@ -90,7 +90,7 @@ func init() {
 	)
 	guard.Check("sm/params.go", asmgen_params_go,
 		0x766230ff1936f04f, // MaxSchedulers
-		0xa2fd4ab10046e0b5, // Params
+		0xab41301f8e2fbb50, // Params
 		0xf2c1c709be447cac, // ClassTiming
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,

@@ -36,13 +36,14 @@ func textbook() *design {
 	}
 	d.Classes[trace.IntAdd], d.Classes[trace.FMA] = ClassTiming{IntUnit, 4, 1}, ClassTiming{FP32Unit, 4, 2}
 	d.Classes[trace.SFU], d.Classes[trace.Nop] = ClassTiming{SFUUnit, 10, 4}, ClassTiming{NoUnit, 1, 0}
-	d.Classes[trace.FP64] = ClassTiming{FP64Unit, 8, 3}
+	d.Classes[trace.FP64], d.Classes[trace.Branch] = ClassTiming{FP64Unit, 8, 3}, ClassTiming{NoUnit, 1, 0}
 	return d
 }
 
 var opcodes = map[string]trace.Class{
 	"add": trace.IntAdd, "fma": trace.FMA, "sin": trace.SFU, "dadd": trace.FP64, "nop": trace.Nop, "bar": trace.Barrier, "arrive": trace.Barrier,
 	"ld": trace.Load, "lds": trace.Load, "st": trace.Store, "sts": trace.Store, "fence": trace.Fence, "skip": trace.Nop,
+	"bra": trace.Branch, "setp": trace.IntAdd,
 }
 
 // assemble makes a trace of equal blocks, with a warp for each program. Instructions
@@ -66,7 +67,7 @@ func assemble(t *testing.T, blocks int, programs ...string) *trace.Trace {
 			if !ok {
 				t.Fatalf("no such instruction: %q", text)
 			}
-			inst := trace.Inst{Class: class, Bytes: 4, Text: strings.TrimSpace(text), File: "test", Line: len(code) + 1}
+			inst := trace.Inst{Class: class, Bytes: 4, SetsGuard: name == "setp", Text: strings.TrimSpace(text), File: "test", Line: len(code) + 1}
 			if writes, reads, ok := strings.Cut(operands, "="); ok {
 				inst.Writes, inst.Reads = registers(writes), registers(reads)
 			}

@@ -71,7 +71,7 @@ func (m *SM) finishIssue(s *scheduler, w *warp, start, now int64) bool {
 // canPair reports whether the warp's following instruction can issue in this cycle too.
 func (m *SM) canPair(s *scheduler, w *warp, now int64) bool {
 	o, source := &m.program.ops[w.following.index], &m.program.trace.Ops[w.following.index]
-	return o.kind != ending && !source.Jump && m.freeAt(s, o.unit) <= now &&
+	return o.kind != ending && m.program.fetchDelay(source, &m.params) == at(1, WarpWait) && m.freeAt(s, o.unit) <= now &&
 		max(m.icache.arrives[o.codeLine], w.scoreboard.allWaits(source.Waits)).cycle() <= now
 }
 
@@ -98,7 +98,7 @@ func (m *SM) advance(s *scheduler, w *warp, now int64, least moment) {
 		m.exit(s, w, now)
 		return
 	}
-	fetched := max(at(now, 0)+fetchDelay(source, &m.params), m.icache.fetch(w.following.codeLine, now, &m.params))
+	fetched := max(at(now, 0)+m.program.fetchDelay(source, &m.params), m.fetch(w.following.codeLine, now))
 	w.ready = max(least, fetched, w.scoreboard.allWaits(source.Waits))
 	m.enqueue(s, s.groupOf(w), w, now)
 	w.step(m.program.ops)

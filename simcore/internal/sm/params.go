@@ -23,17 +23,19 @@ type Params struct {
 	Collectors    int // of each scheduler
 	Registers     RegisterFile
 
-	Pools       [UnitCount]int // pipelines that all schedulers share; with 0, each has its own
-	Classes     [trace.TableClasses]ClassTiming
-	LSUInterval int64 // of an access
-	TensorFMAs  int64 // if not 0, a tensor instruction holds its unit for its work over this
+	Pools        [UnitCount]int // pipelines that all schedulers share; with 0, each has its own
+	Classes      [trace.TableClasses]ClassTiming
+	LSUInterval  int64 // of an access
+	GuardLatency int64 // further latency of a predicate that guards an instruction
+	TensorFMAs   int64 // if not 0, a tensor instruction holds its unit for its work over this
 
 	Async AsyncParams
 
-	BranchCycles int64
-	ICacheLines  int // 0 if fetch never misses
-	FetchLines   int
-	FetchLatency int64
+	UntakenBranchCycles int64
+	BranchCycles        int64
+	ICacheLines         int // 0 if fetch never misses
+	FetchLines          int
+	FetchLatency        int64
 
 	BlockLaunch, WarpLaunch, BlockRetire int64
 	RotateWarps                          bool // successive blocks start on different schedulers

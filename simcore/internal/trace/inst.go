@@ -129,6 +129,10 @@ type Inst struct {
 	BypassL1 bool
 	// Commits marks an AsyncTensor that also closes its group, as machine code's does.
 	Commits bool
+	// SetsGuard marks an instruction that writes a predicate which guards a later one.
+	SetsGuard bool
+	// FollowsBranch says that the instruction at the address before is a branch. NewKernel fills it in.
+	FollowsBranch bool
 	// Flops counts floating-point operations per lane: 2 for a fused multiply-add.
 	Flops uint16
 	// Work is, for Tensor and AsyncTensor, the multiply-adds of the whole warp in fp16 equivalents

@@ -61,6 +61,7 @@ func (b *Builder) NewKernel(name string, code []Inst, lowering *Lowering) *Kerne
 	k.index = make([]uint32, len(code))
 	for i := range k.machine {
 		k.machine[i].PC = uint32(i) * InstructionBytes
+		k.machine[i].FollowsBranch = i > 0 && code[i-1].Class == Branch
 		k.reuse.read(&k.machine[i])
 		k.async = k.async || code[i].Class.IsAsync()
 	}
