@@ -1,13 +1,12 @@
 package accelsim
 
 import (
-	_ "embed" // for the opcode table
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/sass/opcode"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
@@ -60,24 +59,15 @@ func (u *Unit) UnmarshalText(text []byte) error {
 
 func (u Unit) accessesMemory() bool { return u.class >= trace.Load && u.class <= trace.AsyncCopy }
 
-//go:embed opcodes.yaml
-var opcodeFile []byte
-
 // knownOpcodes gives the unit of each mnemonic.
 var knownOpcodes = sync.OnceValue(func() map[string]Unit {
-	var byUnit map[string]string
-	if err := input.DecodeYAML("opcodes.yaml", opcodeFile, &byUnit); err != nil {
-		panic(err)
-	}
 	table := map[string]Unit{}
-	for name, mnemonics := range byUnit {
+	for mnemonic, name := range opcode.Units() {
 		unit, ok := units[name]
 		if !ok {
 			panic("opcodes.yaml: no unit is called " + name)
 		}
-		for mnemonic := range strings.FieldsSeq(mnemonics) {
-			table[mnemonic] = unit
-		}
+		table[mnemonic] = unit
 	}
 	return table
 })

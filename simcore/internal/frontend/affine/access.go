@@ -63,7 +63,7 @@ func (d *decoder) access(inst *trace.Inst) {
 	}
 	i, _ := addressOperand(in.Instruction, inst)
 	a := d.address(i, modifiers.Space(), size)
-	a.writes, a.recorded = i == 0 || inst.Class == trace.Atomic, a.space != syntax.SpaceParam
+	a.writes, a.recorded = i == 0 || inst.Class == trace.Atomic, a.space != syntax.SpaceParam && !in.Silent
 	switch in.Op {
 	case "ldmatrix", "stmatrix":
 		a.lanes = 1<<(8*len(flatten(in.Operands[1-i]))) - 1
@@ -165,7 +165,7 @@ func (w *warp) access(in *instruction, active uint64) bool {
 	default:
 		motion = w.motion(r.variation)
 	}
-	w.template.Access(w.pc, r.space, active, r.lanes, w.addresses, motion)
+	w.template.Access(in.index, r.space, active, r.lanes, w.addresses, motion)
 	return true
 }
 

@@ -52,7 +52,7 @@ func (d *decoder) groupMultiply() {
 		if x.Check(w.fixed(a, 1)[0], w.fixed(b, 1)[0], w.Entry.SharedBytes+w.SharedBytes) != nil || !isInWholeGroup {
 			w.fail(errFault)
 		}
-		w.template.Log.Exec(w.pc, active)
+		w.template.Log.Exec(w.traceIndex(), active)
 	}
 }
 

@@ -70,7 +70,7 @@ func (c *bulkCopy) record(w *warp, active uint64) {
 		}
 		w.bound(w.add(v, moved, -1), onlyZero)
 	}
-	w.template.Bulk(w.pc, active, w.motion(moved), w.copies...)
+	w.template.Bulk(w.traceIndex(), active, w.motion(moved), w.copies...)
 }
 
 // request returns a lane's copy, and how its global address varies.

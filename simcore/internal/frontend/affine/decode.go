@@ -14,7 +14,10 @@ var unfollowed = []string{"call", "brx", "trap", "alloca", "stackrestore", "tens
 
 func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	in := &k.code[pc]
-	*in = instruction{Instruction: &k.entry.Body[pc], guard: none, members: none}
+	*in = instruction{Instruction: &k.entry.Body[pc], index: pc, guard: none, members: none}
+	if k.entry.Machine != nil {
+		in.index = in.MachineInst
+	}
 	d := decoder{Kernel: k, in: in, needed: !k.skip[pc]}
 	if in.Guard != nil {
 		in.guard = d.register(in.Guard.Reg)
@@ -23,12 +26,17 @@ func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	in.needsAllLanes = slices.Contains([]string{"mma", "wmma", "ldmatrix", "stmatrix", "movmatrix"}, in.Op)
 	in.meets = in.needsAllLanes
 	switch {
+	case k.isOptional(pc) && !d.needed && in.Op != "bra":
 	case slices.Contains(unfollowed, in.Op), inst.Class == trace.MBarrier && k.entry.IsRacy(pc):
 		d.refused = true
 	case inst.Class.IsAsync():
 		d.async(inst.Class)
 	case in.Op == "bra":
 		in.action, in.target, in.rejoin = branch, in.Operands[0].Target, k.entry.Rejoin(pc)
+	case in.Op == "bssy":
+		in.action, in.target = expectJoin, in.Operands[0].Target
+	case in.Op == "bsync":
+		in.action = awaitJoin
 	case in.Op == "ret" || in.Op == "exit":
 		in.action = exit
 	case in.Op == "bar" || in.Op == "barrier":
@@ -41,6 +49,8 @@ func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	case readsClock(in.Instruction): // a wait that backs off starts with that, but uses it only after a failure
 	case in.Op == "activemask":
 		in.action, in.results = activeMask, d.results()
+	case in.Op == "livemask":
+		in.action, in.results = liveMask, d.results()
 	case in.Op == "cvta":
 		d.convertAddress()
 	default:

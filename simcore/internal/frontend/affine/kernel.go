@@ -12,9 +12,10 @@ import (
 // Kernel is an entry whose slice has been found: the instructions that its branches, guards and
 // addresses depend on.
 type Kernel struct {
-	entry *ptx.Entry
-	code  []instruction
-	skip  []bool // by instruction of Entry.Code, whether it is outside the slice
+	entry     *ptx.Entry
+	code      []instruction
+	skip      []bool // by instruction of Entry.Operations, whether it is outside the slice
+	skippedBy []int  // see findSlowPaths
 
 	// The slice's registers are numbered anew, as slots. So are its other operands, which never change.
 	slots  []syntax.Operand
@@ -42,6 +43,9 @@ const (
 	access
 	barrier
 	activeMask
+	liveMask
+	expectJoin
+	awaitJoin
 	broadcast
 	elect
 	async
@@ -50,6 +54,7 @@ const (
 
 type instruction struct {
 	*syntax.Instruction
+	index   int // in the trace's code
 	action  action
 	guard   slot
 	results []slot // only if they are in the slice
@@ -58,7 +63,7 @@ type instruction struct {
 	run  alu.Func // of compute
 	rule rule
 
-	target, rejoin int // of branch
+	target, rejoin int // of branch; the target also of expectJoin
 	accesses       []memoryOperand
 
 	record func(w *warp, active uint64) // of async
@@ -78,8 +83,9 @@ type source struct {
 
 // NewKernel finds the slice of an entry.
 func NewKernel(e *ptx.Entry) *Kernel {
-	described := e.Code()
+	described := e.Operations()
 	k := &Kernel{entry: e, code: make([]instruction, len(e.Body)), skip: make([]bool, len(described)), slotOf: map[int]slot{}}
+	k.skippedBy = findSlowPaths(e.Body)
 	k.findSlice(described[:len(e.Body)])
 	for pc := range k.code {
 		k.decode(pc, &described[pc])
@@ -117,7 +123,9 @@ func (k *Kernel) findSlice(described []trace.Inst) {
 			writers[r] = append(writers[r], pc)
 		}
 		for _, o := range steering(&k.entry.Body[pc], &inst) {
-			queue = appendRegisters(queue, o)
+			if !k.isOptional(pc) {
+				queue = appendRegisters(queue, o)
+			}
 		}
 		k.skip[pc], k.isAsync = true, k.isAsync || inst.Class.IsAsync()
 		if in := &k.entry.Body[pc]; readsClock(in) {
@@ -130,6 +138,9 @@ func (k *Kernel) findSlice(described []trace.Inst) {
 			seen[r] = true
 			for _, pc := range writers[r] {
 				k.skip[pc], queue = false, append(queue, described[pc].Reads...)
+				if branch := k.skippedBy[pc]; branch >= 0 {
+					queue = append(queue, described[branch].Reads...)
+				}
 				if isLocal(&k.entry.Body[pc], "ld") && k.localWords == nil && k.entry.LocalBytes() <= mostLocalBytes {
 					k.addLocalWords()
 					queue = k.addLocalStores(queue, described)

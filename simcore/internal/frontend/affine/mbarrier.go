@@ -54,7 +54,7 @@ func (w *warp) signal(in *instruction, form *ptx.MBarrierForm, barrier *memoryOp
 	if in.results != nil { // a wait has ended; an arrival's token has no use but in a wait
 		w.write(in.results[0], active, slices.Repeat([]uint64{1}, w.warpSize), nil)
 	}
-	w.template.Log.MBarrier(w.pc, active, w.signals...)
+	w.template.Log.MBarrier(w.traceIndex(), active, w.signals...)
 }
 
 // locateShared returns the block and the offset of some bytes of shared memory that a lane points at.

@@ -27,6 +27,9 @@ func (d *decoder) rule() rule {
 		if len(in.sources) == 1 {
 			return same
 		}
+		if len(in.sources) == 2 && in.Has("b64") {
+			return packed
+		}
 	case "cvt":
 		return d.conversion()
 	case "setp":
@@ -49,6 +52,7 @@ var rules = map[string]rule{
 	},
 	"neg":  negated,
 	"not":  negated,
+	"abs":  magnitude,
 	"min":  func(w *warp, in []operand, lanes uint64) { w.extreme(&in[0], &in[1], lanes, -1) },
 	"max":  func(w *warp, in []operand, lanes uint64) { w.extreme(&in[0], &in[1], lanes, 1) },
 	"div":  func(w *warp, in []operand, lanes uint64) { w.division(&in[0], &in[1], lanes, false) },
@@ -66,6 +70,26 @@ func same(w *warp, in []operand, lanes uint64) { w.derive(lanes, in[0].variation
 
 func negated(w *warp, in []operand, lanes uint64) {
 	w.derive(lanes, w.add(constant, in[0].variation, -1))
+}
+
+func magnitude(w *warp, in []operand, lanes uint64) {
+	x := &in[0]
+	if w.unwrap(x, lanes); x.variation == constant {
+		return
+	}
+	w.keepSide(x.variation, lanes, 0, x.at)
+	var below uint64
+	for lane := range each(lanes) {
+		below |= bit(x.at(lane) < 0) << lane
+	}
+	w.derive(lanes&^below, x.variation)
+	w.derive(below, w.add(constant, x.variation, -1))
+}
+
+// packed handles the mov that joins two words.
+func packed(w *warp, in []operand, lanes uint64) {
+	w.unwrap(&in[0], lanes)
+	w.derive(lanes, w.add(in[0].variation, in[1].variation, 1<<32))
 }
 
 func widened(w *warp, in []operand, lanes uint64) {

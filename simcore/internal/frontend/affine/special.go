@@ -26,6 +26,9 @@ func specialValue(name string) func(w *warp, lane int) int {
 	if value := ptx.ClusterSpecial(name); value != nil {
 		return func(w *warp, _ int) int { return value(&w.Launch.Launch, w.algebra.origin) }
 	}
+	if mask := ptx.LaneMask(name); mask != nil {
+		return func(_ *warp, lane int) int { return int(mask(1 << lane)) }
+	}
 	return otherSpecials[name]
 }
 

@@ -157,8 +157,10 @@ func (w *warp) execute(in *instruction) (backward bool) {
 	if in.guard != none {
 		active &= truths(w.fixed(in.guard, w.lanes)) ^ -bit(in.Guard.Negated)
 	}
-	w.count.Warp++
-	w.count.Thread += int64(bits.OnesCount64(active))
+	if !in.Silent {
+		w.count.Warp++
+		w.count.Thread += int64(bits.OnesCount64(active))
+	}
 	pc, recorded := w.pc, false
 	if in.meets && active != 0 {
 		w.meet(in, active)
@@ -179,6 +181,12 @@ func (w *warp) execute(in *instruction) (backward bool) {
 		w.live, w.lanes = w.live&^active, w.lanes&^active
 	case in.action == activeMask:
 		w.write(in.results[0], active, slices.Repeat([]uint64{active}, w.warpSize), nil)
+	case in.action == liveMask:
+		w.write(in.results[0], active, slices.Repeat([]uint64{w.live}, w.warpSize), nil)
+	case in.action == expectJoin:
+		w.expectJoin(in.target)
+	case in.action == awaitJoin:
+		w.skipToJoin(pc + 1)
 	case in.action == broadcast:
 		w.broadcast(in, active)
 	case in.action == elect:
@@ -189,11 +197,14 @@ func (w *warp) execute(in *instruction) (backward bool) {
 	default:
 		w.giveUp(in, "can be followed only by executing it")
 	}
-	if w.pc++; !recorded {
-		w.template.Log.Exec(pc, active)
+	if w.pc++; !recorded && !in.Silent {
+		w.template.Log.Exec(in.index, active)
 	}
 	return backward
 }
+
+// traceIndex returns the current instruction's index in the trace's code.
+func (w *warp) traceIndex() int { return w.kernel.code[w.pc].index }
 
 // diverge has the lanes that take a branch run after the others, as the executor does.
 func (w *warp) diverge(in *instruction, taken uint64) {
@@ -239,6 +250,6 @@ func (w *warp) barrier(in *instruction, active uint64) bool {
 	if id >= trace.Barriers {
 		w.fail(errFault)
 	}
-	w.template.Log.Barrier(w.pc, active, id, warps, !in.Has("arrive"))
+	w.template.Log.Barrier(in.index, active, id, warps, !in.Has("arrive"))
 	return true
 }

@@ -85,9 +85,9 @@ func (w *warp) arriveAtBarrier(id int) {
 		switch {
 		case w.log == nil:
 		case i < len(w.arrived)-1:
-			w.log.Exec(p.frame.first+p.pc, p.active)
+			w.log.Exec(p.frame.first+p.frame.ops[p.pc].index, p.active)
 		default:
-			w.log.Barrier(p.frame.first+p.pc, p.active, id, b.expected, p.waits)
+			w.log.Barrier(p.frame.first+p.frame.ops[p.pc].index, p.active, id, b.expected, p.waits)
 		}
 	}
 	if b.arrived++; last.waits {

@@ -28,11 +28,12 @@ type exchange struct {
 // the old forms they are those that happen to be active.
 func (d *decoder) exchanges(class trace.Class, sent row, i int, lane func(w *warp, lane int, members uint64) (uint64, bool)) *exchange {
 	x, members := &exchange{named: d.number(1<<nativeWarpSize - 1), lane: lane}, d.number(0)
-	if d.Take("sync") {
+	syncs := d.Take("sync")
+	if syncs {
 		x.named = d.source(i, syntax.B32)
 		members = x.named
 	}
-	d.synchronises(members, sent)
+	d.synchronises(members, sent).alone = !syncs
 	results, flag := d.resultsAndFlag(1)
 	x.result, x.flag, d.op.cost = results[0], flag, 2*accessCost
 	d.does(class, x.run)

@@ -21,6 +21,7 @@ const noRow row = -1
 type function struct {
 	*syntax.Function
 	ops          []op // one for each instruction, and an implied return
+	translated   bool // from machine code; see translated.go
 	rows         int
 	constants    []constant
 	constantRows []row
@@ -62,14 +63,17 @@ type op struct {
 	guard          row
 	invertGuard    uint64
 	cost           int
-	implied        bool // not in the text, so neither counted nor recorded
+	implied        bool // not in the text
+	silent         bool // neither counted nor recorded
 	exits          bool // every lane that gets here exits
 	racy           bool // its result depends on the order in which threads run
 	retries        bool // see findRetryLoops
 	recordsItself  bool // with its operands, which keeps it out of straight runs
 	readsWorkspace bool // see cooperative.go
 
-	runLength, runCost int // of the straight run from here; 0 if there is none
+	// Of the straight run from here, if there is one: its instructions, their cost, and how many are not silent.
+	runLength, runCost, runRecorded int
+	index                           int // in the function's part of Entry.Code; if it is silent, that of the first of its run that is not
 
 	reads, writes []row // true registers only
 	controlInputs []row // those of reads that decide the path or an address
@@ -134,8 +138,8 @@ var refusedFeatures = []struct{ mark, name string }{
 	{"multimem", "memory of several GPUs"},
 }
 
-func decodeFunction(module *syntax.Module, source *syntax.Function) *function {
-	f := &function{Function: source, ops: make([]op, len(source.Body)+1), rows: len(source.Registers) + 1}
+func decodeFunction(module *syntax.Module, source *syntax.Function, translated bool) *function {
+	f := &function{Function: source, translated: translated, ops: make([]op, len(source.Body)+1), rows: len(source.Registers) + 1}
 	d := decoder{function: f, module: module, extras: map[extra]row{}}
 	d.layOutFrame()
 	f.paramSlots, f.resultSlots = d.ownSlots(source.Params), d.ownSlots(source.Results)
@@ -143,12 +147,18 @@ func decodeFunction(module *syntax.Module, source *syntax.Function) *function {
 	for pc := range source.Body {
 		d.successors = []int{pc + 1}
 		d.decode(&source.Body[pc], &f.ops[pc])
-		successors[pc] = d.successors
+		successors[pc], f.ops[pc].index = d.successors, pc
+		if translated {
+			d.placeInMachineCode()
+		}
 	}
 	last := &f.ops[len(source.Body)]
 	d.decode(&syntax.Instruction{Op: "ret", Line: source.Line}, last)
-	last.implied = true
+	last.implied, last.silent = true, true
 	for pc, rejoin := range postDominators(successors) {
+		if translated && !f.ops[pc].silent {
+			rejoin = never
+		}
 		f.ops[pc].rejoin = rejoin
 	}
 	f.findGridBarriers()
@@ -188,7 +198,11 @@ func (d *decoder) decode(in *syntax.Instruction, o *op) {
 		o.inst.File, o.inst.Line = file, in.Source.Line
 	}
 	d.in, d.op, d.Modifiers, d.temporaries, d.problem = in, o, in.ReadModifiers(), 0, ""
-	if family := families[in.Op]; family == nil {
+	family := families[in.Op]
+	if family == nil && d.translated {
+		family = translatedFamilies[in.Op]
+	}
+	if family == nil {
 		d.arithmetic()
 	} else if family(d); !d.Done() {
 		d.problem = in.Mnemonic()
@@ -204,6 +218,9 @@ func (d *decoder) decode(in *syntax.Instruction, o *op) {
 	}
 	if d.problem == "" {
 		return
+	}
+	if d.translated {
+		d.problem = fmt.Sprintf("%s (as %s)", in.Text, d.problem)
 	}
 	for _, feature := range refusedFeatures {
 		if strings.Contains(in.Mnemonic(), feature.mark) {

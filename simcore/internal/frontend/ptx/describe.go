@@ -79,9 +79,9 @@ type Memory struct {
 // Locate returns the memory that a pointer of the entry's own code is meant for. A narrow pointer has 32 bits.
 func (y *Layout) Locate(space syntax.Space, pointer uint64, narrow bool) Memory {
 	e, origin := y.launch.Entry, uint64(0)
-	switch window := pointer &^ (windowBytes - 1); {
-	case space == syntax.SpaceGeneric && pointer&^(clusterWindowBytes-1) == sharedWindow:
-		space, origin = syntax.SpaceShared, sharedWindow
+	switch window, windows := pointer&^(windowBytes-1), pointer&^(clusterWindowBytes-1); {
+	case space == syntax.SpaceGeneric && (windows == sharedWindow || windows == MachineSharedWindow):
+		space, origin = syntax.SpaceShared, windows
 	case space == syntax.SpaceGeneric && window == localWindow:
 		space, origin = syntax.SpaceLocal, window
 	case space == syntax.SpaceParam && window == 0:
@@ -90,7 +90,7 @@ func (y *Layout) Locate(space syntax.Space, pointer uint64, narrow bool) Memory 
 	switch space {
 	case syntax.SpaceShared:
 		rank := min((pointer-origin)>>rankShift, uint64(volume(y.launch.ClusterShape()))-1)
-		return Memory{Space: trace.Shared, Origin: origin + rank<<rankShift, Size: uint64(e.SharedBytes + y.launch.SharedBytes), Rank: int(rank)}
+		return Memory{Space: trace.Shared, Origin: origin + rank<<rankShift, Size: uint64(e.sharedBytes(y.launch.SharedBytes)), Rank: int(rank)}
 	case syntax.SpaceLocal:
 		return Memory{Space: trace.Local, Origin: origin, Size: e.module.functions[e.Function].frameBytes}
 	}

@@ -30,6 +30,9 @@ const (
 	tagMiddle = 1 << (tagShift - 1) // keeps the number intact when a pointer strays below its buffer
 )
 
+// MachineSharedWindow is a second window on shared memory, for machine code, which sets only the upper half of such a pointer.
+const MachineSharedWindow = FirstMapped / 2
+
 // Device is the memory that launches run on. It is not safe for concurrent use.
 type Device struct {
 	buffers   []*Buffer // in address order; the first holds the kernel's parameters
@@ -56,10 +59,11 @@ type Buffer struct {
 	Address uint64 // the low half alone serves a kernel with 32-bit addresses
 	Data    []byte
 
-	space syntax.Space
-	start uint64 // among the buffers that lie side by side
-	watch *watch
-	lazy  *lazyPages // nil if Data is ready
+	space   syntax.Space
+	start   uint64 // among the buffers that lie side by side
+	watch   *watch
+	members []bankMember // by offset, if it is a bank; see syntax.Variable.Bank
+	lazy    *lazyPages   // nil if Data is ready
 
 	readIn, writtenIn uint64 // the latest launches in which a block that ran in order did so
 	everTainted       bool
@@ -114,11 +118,27 @@ func (d *Device) owner(address uint64, narrow bool) (*Buffer, uint64) {
 			return d.buffers[above-1], d.buffers[above-1].place()
 		}
 	} else if i := address >> tagShift; i < uint64(len(d.buffers)) && address >= tagMiddle {
-		return d.buffers[i], d.buffers[i].Address
+		return d.buffers[i].memberAt(address)
 	} else if b := d.mappedOwner(address); b != nil {
 		return b, b.Address
 	}
 	return nil, 0
+}
+
+// bankMember is a variable in a constant bank.
+type bankMember struct {
+	*Buffer
+	offset uint64
+}
+
+// memberAt returns the variable of a bank that a pointer leads to, and the pointer to its start. Any other buffer returns itself.
+func (b *Buffer) memberAt(address uint64) (*Buffer, uint64) {
+	for _, m := range slices.Backward(b.members) {
+		if address >= b.Address+m.offset {
+			return m.Buffer, b.Address + m.offset
+		}
+	}
+	return b, b.Address
 }
 
 // Symbol returns the memory of one of the module's global or constant variables.
@@ -172,6 +192,10 @@ func (d *Device) variable(m *Module, v *syntax.Variable) (*Buffer, error) {
 		address, err := d.addressOf(m, r.Symbol)
 		if err != nil {
 			return nil, err
+		}
+		if v.Bank {
+			b.members = append(b.members, bankMember{d.variables[r.Symbol.Variable], uint64(r.Offset)})
+			continue
 		}
 		copy(b.Data[r.Offset:][:v.Type.Bytes()], binary.LittleEndian.AppendUint64(nil, address>>r.Shift))
 	}

@@ -6,20 +6,20 @@ import (
 	"github.com/smfarm/smfarm/simcore/internal/vector"
 )
 
-// executeRun executes and records the current path's next n instructions, a straight run.
-func (w *warp) executeRun(n int) {
-	if w.log != nil {
-		w.log.Run(w.frame.first+w.pc, n, w.mask)
+// executeRun executes and records the straight run from the current path's next instruction.
+func (w *warp) executeRun(o *op) {
+	if w.log != nil && o.runRecorded > 0 {
+		w.log.Run(w.frame.first+o.index, o.runRecorded, w.mask)
 	}
-	w.perform(w.frame, n, w.mask)
-	w.count(n, w.mask)
+	w.perform(w.frame, o.runLength, w.mask)
+	w.count(o.runRecorded, w.mask)
 }
 
 // executeOne executes and records the current path's next instruction, whatever it is.
 func (w *warp) executeOne(o *op, active uint64) {
 	f := w.frame
-	if w.log != nil && !o.implied && (!o.recordsItself || active == 0) {
-		w.log.Run(f.first+w.pc, 1, active)
+	if w.log != nil && !o.silent && (!o.recordsItself || active == 0) {
+		w.log.Run(f.first+o.index, 1, active)
 	}
 	w.changedMemory = false
 	if w.tracking {
@@ -33,7 +33,7 @@ func (w *warp) executeOne(o *op, active uint64) {
 			w.trackResults(f, o, active)
 		}
 	}
-	if !o.implied {
+	if !o.silent {
 		w.count(1, active)
 	}
 }
@@ -44,10 +44,12 @@ func (w *warp) branchTogether(o *op) bool {
 	if taken != 0 && taken != w.mask {
 		return false
 	}
-	if w.log != nil {
-		w.log.Run(w.frame.first+w.pc, 1, taken)
+	if !o.silent {
+		if w.log != nil {
+			w.log.Run(w.frame.first+o.index, 1, taken)
+		}
+		w.count(1, taken)
 	}
-	w.count(1, taken)
 	if w.pc++; taken != 0 {
 		w.pc = o.target
 	}

@@ -30,7 +30,7 @@ type Launch struct {
 	// Blocks, if not nil, lists the only blocks to execute, in order, by their linear index. Those that
 	// they may wait for are executed too: their clusters, or the whole grid if it has a barrier.
 	Blocks []int
-	// Skip, if not nil, marks the instructions of Entry.Code whose values nobody needs. They are
+	// Skip, if not nil, marks the instructions of Entry.Operations whose values nobody needs. They are
 	// counted and recorded, but compute nothing. A skipped access still checks and records its
 	// addresses. Branches, calls, waits, arrivals and texture accesses are never skipped.
 	Skip []bool
@@ -170,9 +170,10 @@ func (l *Launch) validate(warpSize int) error {
 // routine is a function on one machine: where its code is in the trace, and what its names mean.
 type routine struct {
 	*function
-	first  int      // index of its first instruction in Entry.Code
-	values []uint64 // of function.constants
-	idle   []*frame
+	first   int      // where its part of Entry.Code starts
+	firstOp int      // index of its first instruction in Entry.Operations
+	values  []uint64 // of function.constants
+	idle    []*frame
 
 	tasks     []task
 	firstTask []int32 // by instruction, and one more for the end
@@ -191,7 +192,10 @@ func (m *machine) bind(e *Entry) error {
 	m.routines = map[*syntax.Function]*routine{}
 	first := 0
 	for _, f := range e.Functions {
-		r := &routine{function: m.module.functions[f], first: first}
+		r := &routine{function: m.module.functions[f], firstOp: first}
+		if e.Machine == nil {
+			r.first = first
+		}
 		for _, c := range r.constants {
 			value, err := m.valueOf(e, c)
 			if err != nil {

@@ -89,9 +89,9 @@ func (d *decoder) addressOf(o syntax.Operand, space syntax.Space, size int) *acc
 // findRegion sets an empty region to the memory that a pointer is meant for, if there is one.
 func (w *warp) findRegion(r *region, a *access, pointer uint64) {
 	space := a.space
-	switch window := pointer &^ (windowBytes - 1); {
-	case space == syntax.SpaceGeneric && pointer&^(clusterWindowBytes-1) == sharedWindow:
-		space, r.origin = syntax.SpaceShared, sharedWindow
+	switch window, windows := pointer&^(windowBytes-1), pointer&^(clusterWindowBytes-1); {
+	case space == syntax.SpaceGeneric && (windows == sharedWindow || windows == MachineSharedWindow):
+		space, r.origin = syntax.SpaceShared, windows
 	case space == syntax.SpaceGeneric && window == localWindow:
 		space, r.origin = syntax.SpaceLocal, window
 	case space == syntax.SpaceParam && window == 0: // a device function's, not the kernel's

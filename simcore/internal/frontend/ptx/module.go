@@ -46,11 +46,14 @@ type Entry struct {
 	Unsupported []Refusal
 	// SharedBytes is the static shared memory of a block.
 	SharedBytes int
+	// Machine is nil unless the entry was translated from machine code.
+	Machine *MachineCode
 
-	module        *Module
-	offsets       map[*syntax.Variable]uint64 // of parameters and shared variables, each in its space
-	paramBytes    uint64
-	dynamicShared bool
+	reservedShared int // bytes before the static ones
+	module         *Module
+	offsets        map[*syntax.Variable]uint64 // of parameters and shared variables, each in its space
+	paramBytes     uint64
+	dynamicShared  bool
 }
 
 // Refusal is something that cannot be executed, and the first line that uses it.
@@ -66,19 +69,23 @@ func Load(file string, text []byte) (*Module, error) {
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, input.Pos{File: file, Line: fault.Line}.Errorf("%s", fault.Cause)
 	}
+	return newModule(tree, nil), nil
+}
+
+func newModule(tree *syntax.Module, machineCode map[*syntax.Function]*MachineCode) *Module {
 	m := &Module{Module: tree, functions: map[*syntax.Function]*function{}}
 	for _, f := range tree.Functions {
 		if f.Defined {
-			m.functions[f] = decodeFunction(tree, f)
+			m.functions[f] = decodeFunction(tree, f, machineCode != nil)
 		}
 	}
 	m.findPointedTo()
 	for _, f := range tree.Functions {
 		if f.Defined && f.Entry {
-			m.Entries = append(m.Entries, m.link(f))
+			m.Entries = append(m.Entries, m.link(f, machineCode[f]))
 		}
 	}
-	return m, nil
+	return m
 }
 
 // Entry returns the kernel of that name.
@@ -116,8 +123,8 @@ func (m *Module) findPointedTo() {
 }
 
 // link finds all that an entry reaches, and lays out its parameters and shared memory.
-func (m *Module) link(f *syntax.Function) *Entry {
-	e := &Entry{Function: f, module: m, offsets: map[*syntax.Variable]uint64{}}
+func (m *Module) link(f *syntax.Function, machineCode *MachineCode) *Entry {
+	e := &Entry{Function: f, Machine: machineCode, module: m, offsets: map[*syntax.Variable]uint64{}}
 	var shared []*syntax.Variable
 	type identity struct {
 		*syntax.Function
@@ -147,12 +154,16 @@ func (m *Module) link(f *syntax.Function) *Entry {
 			}
 			if v.Space == syntax.SpaceShared {
 				shared = append(shared, v)
-			} else if InDeviceMemory(v) {
+			} else if InDeviceMemory(v) && !v.Bank {
 				e.Variables = append(e.Variables, v)
 			}
 		}
 	}
-	e.layOut(shared)
+	if machineCode == nil {
+		e.layOut(shared)
+	} else {
+		e.layOutMachineCode()
+	}
 
 	slices.SortStableFunc(e.Unsupported, func(a, b Refusal) int { return cmp.Compare(a.Line, b.Line) })
 	listed := map[string]bool{}
@@ -206,8 +217,19 @@ func (e *Entry) layOut(shared []*syntax.Variable) {
 
 func alignUp(n, alignment uint64) uint64 { return (n + alignment - 1) &^ (alignment - 1) }
 
-// Code describes the instructions of Functions, one function after another, for a trace.
+// sharedBytes returns the size of a block's shared memory, given its dynamic part.
+func (e *Entry) sharedBytes(dynamic int) int { return e.reservedShared + e.SharedBytes + dynamic }
+
+// Code returns the instructions that a trace of the entry refers to: its machine code, or else its Operations.
 func (e *Entry) Code() []trace.Inst {
+	if e.Machine != nil {
+		return e.machineCode()
+	}
+	return e.Operations()
+}
+
+// Operations describes the instructions of Functions, one function after another.
+func (e *Entry) Operations() []trace.Inst {
 	var code []trace.Inst
 	var base trace.Reg
 	renumber := func(rows []row) []trace.Reg {
@@ -240,6 +262,9 @@ func (e *Entry) Runnable() error {
 
 // Infeasible returns why the kernel cannot run with warps of that size, or "" if it can.
 func (e *Entry) Infeasible(warpSize int) string {
+	if e.Machine != nil && warpSize != nativeWarpSize {
+		return fmt.Sprintf("the machine code of kernel %s has a warp size of 32, not %d", e.Name, warpSize)
+	}
 	for _, source := range e.Functions {
 		f := e.module.functions[source]
 		in := f.needsAtLeast32

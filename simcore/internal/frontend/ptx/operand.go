@@ -204,7 +204,7 @@ func (d *decoder) symbol(o syntax.Operand) row {
 	}
 	switch {
 	case v == nil:
-	case v.Space == syntax.SpaceLocal || v.Space == syntax.SpaceParam && !slices.Contains(d.Params, v):
+	case v.Space == syntax.SpaceLocal || v.Space == syntax.SpaceParam && !slices.Contains(d.Params, v) && !d.translated:
 		d.refuse("%s variable %s outside a function", v.Space, v.Name)
 	case v.Extern && v.Count == 0 && v.Space != syntax.SpaceShared:
 		d.refuse("variable %s, which the file does not define", v.Name)

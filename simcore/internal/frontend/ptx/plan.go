@@ -61,10 +61,18 @@ func (f *function) findRuns(successors [][]int) {
 		}
 	}
 	for pc := range slices.Backward(f.Body) {
-		if o, next := &f.ops[pc], &f.ops[pc+1]; o.straight() {
-			if o.runLength, o.runCost = 1, o.cost; !entered[pc+1] && next.runLength < maxRunLength {
-				o.runLength, o.runCost = 1+next.runLength, o.cost+next.runCost
-			}
+		o, next := &f.ops[pc], &f.ops[pc+1]
+		if !o.straight() {
+			continue
+		}
+		o.runLength, o.runCost, o.runRecorded = 1, o.cost, int(bit(!o.silent))
+		followsInTrace := o.silent || next.runRecorded == 0 || next.index == o.index+1
+		if entered[pc+1] || next.runLength >= maxRunLength || !followsInTrace {
+			continue
+		}
+		o.runLength, o.runCost, o.runRecorded = 1+next.runLength, o.cost+next.runCost, o.runRecorded+next.runRecorded
+		if o.silent {
+			o.index = next.index
 		}
 	}
 }
@@ -155,11 +163,11 @@ func (r *routine) listTasks(skip []bool, shortcuts bool) {
 		o := &r.ops[pc]
 		r.firstTask = append(r.firstTask, int32(len(r.tasks)))
 		class := o.inst.Class
-		skipped := skip != nil && !o.implied && skip[r.first+pc] && class != trace.Branch && class != trace.GridArrive && class != trace.GridWait
-		if skipped && class < trace.Load {
+		skipped := skip != nil && !o.implied && skip[r.firstOp+pc] && class != trace.Branch && class != trace.GridArrive && class != trace.GridWait
+		if skipped && (class < trace.Load || o.silent) || class == trace.Nop && r.Body[pc].Op == "nop" {
 			continue
 		}
-		common := task{op: o, inst: r.first + pc, skipped: skipped, runLocal: true}
+		common := task{op: o, inst: r.first + o.index, skipped: skipped, runLocal: true}
 		for _, written := range o.writes {
 			common.runLocal = common.runLocal && r.homes[written].runLocal
 			common.d = r.homes[written].place

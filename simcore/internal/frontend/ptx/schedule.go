@@ -142,7 +142,7 @@ func (m *machine) newCluster() *cluster {
 	c := &cluster{surplus: map[mbarrier]*op{}}
 	for rank := range m.geometry.ClusterBlocks() {
 		b := &block{cluster: c, rank: rank, tainted: shadow{}}
-		if size := m.Entry.SharedBytes + m.SharedBytes; m.reserve(size) {
+		if size := m.Entry.sharedBytes(m.SharedBytes); m.reserve(size) {
 			b.shared = make([]byte, size)
 		}
 		for i := range m.warpsPerBlock {

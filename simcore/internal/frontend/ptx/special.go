@@ -33,6 +33,9 @@ var laneMasks = map[string]func(own uint64) uint64{
 	"%lanemask_ge": func(own uint64) uint64 { return ^(own - 1) },
 }
 
+// LaneMask returns how to find a %lanemask register from the lane's own bit, or nil for any other name.
+func LaneMask(name string) func(own uint64) uint64 { return laneMasks[name] }
+
 // special returns the row that holds a special register.
 func (d *decoder) special(name string) row {
 	register, component, _ := strings.Cut(name, ".")

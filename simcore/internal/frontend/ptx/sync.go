@@ -13,6 +13,7 @@ type syncPoint struct {
 	sent        row  // the value that each lane shows the others, or noRow
 	barrier     row  // the number of a block's barrier, or noRow
 	skipsAbsent bool // it goes ahead without lanes that can never come, as GPUs are seen to
+	alone       bool // its lanes are whichever are on the path, so it waits for none
 	yields      bool // the warp's turn ends, although it does not wait for other warps
 	direct      bool // when the warp is together, the instruction reads the values sent from their register
 }
@@ -28,7 +29,7 @@ func (p *path) next() *op { return &p.frame.ops[p.pc] }
 
 func (o *op) syncsAtOnce() bool { return o.guard == noRow && !o.racy && !o.syncPoint.yields }
 
-// syncAtOnce executes a sync point that needs no waiting, since the current path has all live lanes.
+// syncAtOnce executes a sync point that needs no waiting, since the current path has all the lanes that it needs.
 func (w *warp) syncAtOnce(o *op) {
 	point, f := o.syncPoint, w.frame
 	w.present, w.lastGroup, w.together = w.mask, groupResult{}, w.mask == vector.AllLanes

@@ -124,14 +124,14 @@ func (w *warp) takeTurn() {
 		switch {
 		case o.runLength > 0 && !w.tracking && w.spent+o.runCost < turn:
 			w.spent += o.runCost
-			w.executeRun(o.runLength)
+			w.executeRun(o)
 			continue
 		case o.jumps && !w.tracking && w.branchTogether(o):
 		case o.gate != nil && !w.mayPass():
 			w.state = atGate
 		case o.syncPoint == nil:
 			w.executeOne(o, w.frame.enabled(o, w.mask))
-		case w.mask == w.live && o.syncsAtOnce() && !w.module.plain && w.spent+o.cost < turn:
+		case o.syncsAtOnce() && (o.syncPoint.alone || w.mask == w.live && !w.module.plain && w.spent+o.cost < turn):
 			w.spent += o.cost
 			w.syncAtOnce(o)
 			continue

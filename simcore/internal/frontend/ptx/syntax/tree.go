@@ -75,6 +75,9 @@ type Variable struct {
 
 	Data        []byte       // the leading bytes of the initial value; the rest are zero
 	Relocations []Relocation // addresses within the initial value
+	// Bank marks a constant bank of machine code. It has no memory: its addresses lead to the variables
+	// of its Relocations, each of which starts at its Offset.
+	Bank bool
 }
 
 // Size returns the variable's size in bytes.
@@ -100,6 +103,11 @@ type Instruction struct {
 	Op        string   // "ld"
 	Modifiers []string // "global", "f32"
 	Operands  []Operand
+
+	// In code that was translated from machine code, MachineInst is the index of the machine instruction
+	// that this is a part of. All of its parts but one are Silent: neither counted nor recorded.
+	MachineInst int
+	Silent      bool
 }
 
 // Has reports whether the instruction carries the modifier, given without its dot.
