@@ -23,12 +23,20 @@ func Builtins() []string {
 	return names
 }
 
-// languageModel starts the names of the built-ins that have real sizes. They share one source.
-const languageModel = "llm"
+// families start the names of the built-ins that have real sizes. Each family has one source.
+var families = []string{"llm", "hopper"}
+
+// sourceOf returns the name, without its extension, of a built-in's CUDA and PTX files.
+func sourceOf(name string) string {
+	if family, _, _ := strings.Cut(name, "_"); slices.Contains(families, family) {
+		return family
+	}
+	return name
+}
 
 // ShortBuiltins returns those of [Builtins] that are simulated in full within milliseconds.
 func ShortBuiltins() []string {
-	return slices.DeleteFunc(Builtins(), func(name string) bool { return strings.HasPrefix(name, languageModel) })
+	return slices.DeleteFunc(Builtins(), func(name string) bool { return sourceOf(name) != name })
 }
 
 // BuiltinFiles holds NAME.yaml for each built-in workload, and the PTX and CUDA source of its kernels.
@@ -53,10 +61,7 @@ func loadBuiltin(name string) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := name + ".ptx"
-	if strings.HasPrefix(name, languageModel) {
-		source = languageModel + ".ptx"
-	}
+	source := sourceOf(name) + ".ptx"
 	kernel, err := fs.ReadFile(BuiltinFiles(), source)
 	if err != nil {
 		return nil, err

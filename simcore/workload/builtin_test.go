@@ -77,7 +77,8 @@ func TestBuiltinsFromEveryCompiler(t *testing.T) {
 				write(t, dir, name+".ptx", code)
 			}
 			for _, name := range workload.Builtins() {
-				if name != "llm_layer" { // its kernels have built-ins of their own, which take less time
+				// The layer's kernels have built-ins of their own, which take less time. Hopper's need nvcc.
+				if name != "llm_layer" && !strings.HasPrefix(name, "hopper_") {
 					mustPass(t, loadSmall(t, filepath.Join(dir, name+".yaml")))
 				}
 			}
@@ -88,8 +89,8 @@ func TestBuiltinsFromEveryCompiler(t *testing.T) {
 func TestEveryBuiltinHasItsSource(t *testing.T) {
 	for _, name := range workload.Builtins() {
 		file, kernel := name, name
-		if strings.HasPrefix(name, "llm_") {
-			file, kernel = "llm", strings.Replace(name, "layer", "swiglu", 1)
+		if family, _, _ := strings.Cut(name, "_"); family == "llm" || family == "hopper" {
+			file, kernel = family, strings.Replace(name, "layer", "swiglu", 1)
 		}
 		source, err := fs.ReadFile(workload.BuiltinFiles(), file+".cu")
 		if w := load(t, name); err != nil || !strings.Contains(string(source), kernel+"(") || w.Name() != name || w.Description() == "" {
@@ -120,6 +121,9 @@ func TestBuiltinsAgainstPlainGo(t *testing.T) {
 func elements(t *testing.T, b workload.Buffer) []float64 {
 	t.Helper()
 	a, err := array.ParseNPY(b.NPY())
+	if err == nil {
+		err = a.Type.UnmarshalText([]byte(b.Type)) // NumPy has no fp8
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -166,7 +166,7 @@ func TestBuiltinsGiveTheExecutedTrace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tr := sameAsExecuted(t, loadSmall(t, name), shapes[0])
 			for _, l := range tr.Launches {
-				if strings.HasPrefix(name, "llm") && l.Templates == nil {
+				if !slices.Contains(workload.ShortBuiltins(), name) && l.Templates == nil {
 					t.Errorf("%s was executed", l.Kernel)
 				}
 			}

@@ -150,7 +150,7 @@ func (c command) compileWithoutHostErrors(ctx context.Context) (output []byte, o
 
 var (
 	macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
-	archName  = regexp.MustCompile(`^(?:sm_|compute_)?(\d{2,3})$`)
+	archName  = regexp.MustCompile(`^(?:sm_|compute_)?(\d{2,3}a?)$`)
 )
 
 // prepare fills the directory that the compiler runs in, and returns the compiler's options.
@@ -208,7 +208,7 @@ func (o Options) nvccOptions(arch string) []string {
 
 func (o Options) clangOptions(arch string) []string {
 	isa := "+ptx72" // with no toolkit to ask, clang would pick one too old for warp intrinsics
-	if n, _ := strconv.Atoi(arch); n > 86 {
+	if n, _ := strconv.Atoi(strings.TrimSuffix(arch, "a")); n > 86 {
 		isa = "+ptx80"
 	}
 	args := []string{

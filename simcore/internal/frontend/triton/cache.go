@@ -135,14 +135,19 @@ func parseParameters(ir string) (parameters []Parameter, err error) {
 }
 
 // registersOf returns the most registers that a function of a cubin takes, or 0 if it does not say.
-func registersOf(cubin []byte) (registers int) {
-	const sizedFormat, registerCount, mostRegisters = 4, 0x2f, 255
+func registersOf(cubin []byte) int {
 	file, err := elf.NewFile(bytes.NewReader(cubin))
 	if err != nil || file.Section(".nv.info") == nil {
 		return 0
 	}
-	// An attribute has a format, a number, and two bytes that are its value or the size of what follows.
-	for info, _ := file.Section(".nv.info").Data(); len(info) >= 4; {
+	info, _ := file.Section(".nv.info").Data() // a part of it will do
+	return registersIn(info)
+}
+
+// registersIn reads a cubin's attributes. Each has a format, a number, and two bytes that are its value or the size of what follows.
+func registersIn(info []byte) (registers int) {
+	const sizedFormat, registerCount, mostRegisters = 4, 0x2f, 255
+	for len(info) >= 4 {
 		end := 4
 		if info[0] == sizedFormat {
 			end = min(end+int(binary.LittleEndian.Uint16(info[2:])), len(info))

@@ -65,6 +65,9 @@ type result struct {
 	Constants               []string
 }
 
+// passError matches the cause that one of Triton's passes prints, and leaves out of its exception.
+var passError = regexp.MustCompile(`(?i)\berror: (.*)`)
+
 var archName = regexp.MustCompile(`^(?:sm_?|compute_)?(\d{2,3})a?$`)
 
 // ParseArch reads an architecture such as sm_80. The empty name stands for Hopper.
@@ -142,6 +145,11 @@ func (c *compiler) run(ctx context.Context, launches []Launch) (kernels []*Kerne
 		var r result
 		if err := json.Unmarshal(line, &r); err != nil {
 			return nil, fmt.Errorf("read what Triton compiled: %w", err)
+		}
+		var messages []byte
+		messages, output, _ = bytes.Cut(output, []byte("\f"))
+		if cause := passError.FindSubmatch(messages); cause != nil && r.Refusal != "" {
+			r.Refusal += ": " + string(cause[1])
 		}
 		k := &Kernel{Refusal: fmt.Sprintf("%.2000s", r.Refusal), Line: r.Line}
 		if r.Refusal == "" {

@@ -257,6 +257,7 @@ def main() -> None:
             except Exception as error:
                 result = source.explain(error) if source else {"refusal": repr(error)}
             print(json.dumps(result), file=results)
+            print("\f", file=sys.stderr, flush=True)  # parts the compiler's messages about each launch
 
 
 main()
