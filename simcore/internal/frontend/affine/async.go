@@ -49,21 +49,9 @@ func (d *decoder) groupMultiply() {
 	in.meets, in.needsAllLanes, d.refused = true, true, d.refused || d.needed
 	in.action, in.record = async, func(w *warp, active uint64) {
 		isInWholeGroup := w.index|(tensor.GroupWarps-1) < w.Trace.WarpsPerBlock
-		if x.Check(w.fixed(a, 1)[0], w.fixed(b, 1)[0], w.Entry.SharedBytes+w.SharedBytes) != nil || !isInWholeGroup {
+		if x.Check(w.fixed(a, 1)[0], w.fixed(b, 1)[0], int(w.layout.Locate(syntax.SpaceShared, 0, true).Size)) != nil || !isInWholeGroup {
 			w.fail(errFault)
 		}
 		w.template.Log.Exec(w.traceIndex(), active)
-	}
-}
-
-// elect executes elect.sync, which chooses the lowest of its members.
-func (w *warp) elect(in *instruction, active uint64) {
-	members, rows := w.fixed(in.members, active), w.scratchRows(2)
-	for lane := range each(active) {
-		leader := lowest(members[lane] & active)
-		rows[0][lane], rows[1][lane] = uint64(leader), bit(lane == leader)
-	}
-	for i, s := range in.results {
-		w.write(s, active, rows[i], nil)
 	}
 }

@@ -217,7 +217,7 @@ func (d *decoder) barrier() {
 }
 
 // exchange decodes an instruction in which lanes see each other's values. The slice may have only
-// an election, and the shuffle that tells a compiler that a value is the same in all lanes.
+// elections, votes, and the shuffle that tells a compiler that a value is the same in all lanes.
 func (d *decoder) exchange() {
 	in := d.in
 	if in.meets, in.members = true, d.number(0); in.Has("sync") {
@@ -226,8 +226,10 @@ func (d *decoder) exchange() {
 	if !d.needed {
 		return
 	}
-	if in.Op == "elect" {
-		in.action, in.results = elect, d.results()
+	if in.Op == "elect" || in.Op == "vote" {
+		if in.action, in.results = poll, d.results(); in.Op == "vote" {
+			in.sources = []source{d.source(in.Operands[1], syntax.Pred)}
+		}
 	} else if d.refused = d.refused || in.Op != "shfl" || !in.Has("idx"); !d.refused {
 		in.action, in.results = broadcast, d.results()
 		for _, o := range in.Operands[1:4] {

@@ -47,7 +47,7 @@ const (
 	expectJoin
 	awaitJoin
 	broadcast
-	elect
+	poll
 	async
 	giveUp
 )
@@ -92,7 +92,7 @@ func NewKernel(e *ptx.Entry) *Kernel {
 	}
 	k.joinReciprocals(described)
 	for pc, in := range k.code {
-		if in.action == branch && in.target <= pc {
+		if in.action == branch && in.target <= pc && k.leadsForward(in.target, pc) {
 			head := &k.code[in.target]
 			if head.tail = pc; head.head == 0 {
 				k.heads++
@@ -101,6 +101,23 @@ func NewKernel(e *ptx.Entry) *Kernel {
 		}
 	}
 	return k
+}
+
+// leadsForward reports whether one instruction leads to a later one with no backward branch. If not, a branch
+// back from there closes no loop: it returns from a rare case that the assembler has moved out of the way.
+func (k *Kernel) leadsForward(from, to int) bool {
+	reached := make([]bool, to+1-from)
+	reached[0] = true
+	for i, in := range k.code[from:to] {
+		if !reached[i] {
+			continue
+		}
+		if in.action == branch && in.target > from+i && in.target <= to {
+			reached[in.target-from] = true
+		}
+		reached[i+1] = reached[i+1] || in.guard != none || in.action != branch && in.action != exit
+	}
+	return reached[to-from]
 }
 
 // Skip returns what [ptx.Launch] needs to execute the slice alone. It is nil if the slice may need

@@ -20,7 +20,7 @@ func (d *decoder) mbarrier() {
 		return
 	}
 	barrier, value := d.address(form.Address, modifiers.Space(), ptx.MBarrierBytes), d.number(uint64(form.Signals[0].Value))
-	if form.TakesValue && form.Signals[0].Kind != trace.AwaitOwnPhase {
+	if form.TakesValue {
 		value = d.source(in.Operands[form.Address+1], syntax.B64).slot
 	}
 	if d.needed && form.Address > 0 {
@@ -30,7 +30,7 @@ func (d *decoder) mbarrier() {
 }
 
 func (w *warp) signal(in *instruction, form *ptx.MBarrierForm, barrier *memoryOperand, value slot, active uint64) {
-	values := w.fixed(value, active)
+	values := w.mbarrierOperand(form, value, active)
 	w.signals = w.signals[:0]
 	for lane := range each(active) {
 		rank, offset := w.locateShared(barrier, lane, ptx.MBarrierBytes)
@@ -42,7 +42,10 @@ func (w *warp) signal(in *instruction, form *ptx.MBarrierForm, barrier *memoryOp
 				s.Value = uint32(values[lane])
 			}
 			if form.Waits() {
-				s.Value &= uint32(bit(s.Kind == trace.AwaitPhase))
+				s.Kind, s.Value = trace.AwaitOwnPhase, 0
+				if parity, isToken := form.Phase(values[lane]); !isToken {
+					s.Kind, s.Value = trace.AwaitPhase, uint32(parity)
+				}
 				w.awaited = awaited{w.pc, s}
 			}
 			if s.Value > ptx.MaxMBarrierCount || s.Kind == trace.Init && s.Value == 0 || s.Remote && form.Waits() {
@@ -51,10 +54,28 @@ func (w *warp) signal(in *instruction, form *ptx.MBarrierForm, barrier *memoryOp
 			w.signals = append(w.signals, s)
 		}
 	}
-	if in.results != nil { // a wait has ended; an arrival's token has no use but in a wait
-		w.write(in.results[0], active, slices.Repeat([]uint64{1}, w.warpSize), nil)
+	if in.results != nil {
+		result := uint64(ptx.AnyToken) // which has no use but in a wait
+		if form.Waits() {
+			result = 1
+		}
+		w.write(in.results[0], active, slices.Repeat([]uint64{result}, w.warpSize), nil)
 	}
 	w.template.Log.MBarrier(w.traceIndex(), active, w.signals...)
+}
+
+// mbarrierOperand returns the values of a slot, and keeps those of its bits constant that an instruction heeds.
+func (w *warp) mbarrierOperand(form *ptx.MBarrierForm, s slot, lanes uint64) []uint64 {
+	r, period := w.read(s, lanes), int64(1<<32)
+	if form.Signals[0].Kind == trace.AwaitPhase {
+		period = 2
+	}
+	for _, p := range r.parts {
+		if p.lanes&lanes != 0 {
+			w.keepMultiple(p.variation, period)
+		}
+	}
+	return r.values
 }
 
 // locateShared returns the block and the offset of some bytes of shared memory that a lane points at.

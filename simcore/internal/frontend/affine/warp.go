@@ -189,8 +189,8 @@ func (w *warp) execute(in *instruction) (backward bool) {
 		w.skipToJoin(pc + 1)
 	case in.action == broadcast:
 		w.broadcast(in, active)
-	case in.action == elect:
-		w.elect(in, active)
+	case in.action == poll:
+		w.poll(in, active)
 	case in.action == async:
 		in.record(w, active)
 		recorded = true

@@ -39,7 +39,7 @@ func (f *function) findGridBarriers() {
 	derived := f.derivedFrom(halves)
 	for pc := range f.ops {
 		o := &f.ops[pc]
-		if !o.racy || len(o.accesses) != 1 || !derived[o.accesses[0].base] || o.gate != nil {
+		if o.inst.Class != trace.Load && o.inst.Class != trace.Atomic || len(o.accesses) != 1 || !derived[o.accesses[0].base] || o.gate != nil {
 			continue
 		}
 		o.racy, o.transfer, o.accesses[0].unrecorded = false, nil, true

@@ -5,15 +5,39 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/smfarm/smfarm/internal/testenv"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/sass"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/sass/listing"
 )
 
 const hopperHeader = ".version 8.5\n.target sm_90a\n.address_size 64\n"
 
-// inBothCodes runs a test on some kernels as PTX.
+// inBothCodes runs a test on some kernels as PTX, and as the machine code of each toolkit.
 func inBothCodes(t *testing.T, text string, test func(t *testing.T, m *ptx.Module)) {
 	t.Helper()
 	t.Run("ptx", func(t *testing.T) { test(t, load(t, text)) })
+	for _, nvcc := range []string{"nvcc12", "nvcc13"} {
+		t.Run(nvcc, func(t *testing.T) {
+			toolkit, err := cuda.ToolkitBeside(testenv.Tool(t, nvcc))
+			must(t, err)
+			cubin, _, err := toolkit.Assemble(t.Context(), []byte(text), cuda.Target{})
+			must(t, err)
+			listed, err := toolkit.Disassemble(t.Context(), cubin)
+			must(t, err)
+			code, err := listing.Parse("k.sass", listed)
+			must(t, err)
+			test(t, sass.Load(code, "k.ptx"))
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // sharedImageBytes is the shared memory that stagedKernel fills.
@@ -45,14 +69,23 @@ bar.sync 0;
 func swizzled(offset, bytes int) int { return offset ^ offset>>7%max(bytes/16, 1)<<4 }
 
 func TestHopperKernels(t *testing.T) {
-	cases := readCases(t, "testdata/hopper.txt")
-	for _, c := range cases {
+	text, sound := hopperHeader, []kernelCase(nil)
+	for _, c := range readCases(t, "testdata/hopper.txt") {
+		if strings.HasPrefix(c.want[0], "out:") {
+			text, sound = text+c.entry(fmt.Sprint("k", len(sound)))+"\n", append(sound, c)
+			continue
+		}
 		t.Run(c.name, func(t *testing.T) {
-			m, err := ptx.Load("k.ptx", []byte(strings.ReplaceAll(hopperHeader, "\n", " ")+c.entry("k")))
-			if err != nil {
-				t.Fatal(err)
-			}
-			c.expect(t, c.run(t, m.Entries[0]))
+			c.expect(t, c.run(t, load(t, strings.ReplaceAll(hopperHeader, "\n", " ")+c.entry("k")).Entries[0]))
 		})
 	}
+	inBothCodes(t, text, func(t *testing.T, m *ptx.Module) {
+		for i, c := range sound {
+			t.Run(c.name, func(t *testing.T) {
+				e, err := m.Entry(fmt.Sprint("k", i))
+				must(t, err)
+				c.expect(t, c.run(t, e))
+			})
+		}
+	})
 }

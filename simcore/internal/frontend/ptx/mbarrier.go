@@ -27,20 +27,22 @@ type phase struct {
 	parity            uint64
 }
 
-// The word has the three counts, and above them the parity. An arrival returns the same as its token.
+// The word has the pending arrivals, the bytes, the expected arrivals and the parity. An arrival returns the same as its token.
 const (
 	countBits = 21
 	countMask = 1<<countBits - 1
 	// MaxMBarrierCount is the most arrivals or bytes that a phase can wait for.
 	MaxMBarrierCount = countMask >> 1
+	// AnyToken stands for a token where its parity is not known.
+	AnyToken = 1 << (2 * countBits)
 )
 
 func unpackPhase(word uint64) phase {
-	return phase{int64(word & countMask), int64(word >> countBits & countMask), int64(word<<1) >> (1 + 2*countBits), word >> 63}
+	return phase{int64(word & countMask), int64(word >> (2 * countBits) & countMask), int64(word<<(1+countBits)) >> (1 + 2*countBits), word >> 63}
 }
 
 func (p phase) pack() uint64 {
-	return uint64(p.pending&countMask|p.expected&countMask<<countBits|p.bytes&countMask<<(2*countBits)) | p.parity<<63
+	return uint64(p.pending&countMask|p.bytes&countMask<<countBits|p.expected&countMask<<(2*countBits)) | p.parity<<63
 }
 
 func (b mbarrier) load() phase {
@@ -74,7 +76,12 @@ type MBarrierForm struct {
 	// TakesValue is set.
 	Signals    []trace.Signal
 	TakesValue bool
+	Upper      bool // see UpperWord
 }
+
+// UpperWord is a modifier that only translated machine code has. The wait then takes the upper word of a
+// token, or one with nothing but a parity in the same place.
+const UpperWord = "upper"
 
 // ReadMBarrierForm takes the modifiers that say so of mbarrier or cp.async.mbarrier. The form has no signals if there are none.
 func ReadMBarrierForm(in *syntax.Instruction, m *syntax.Modifiers) MBarrierForm {
@@ -84,7 +91,7 @@ func ReadMBarrierForm(in *syntax.Instruction, m *syntax.Modifiers) MBarrierForm 
 		return MBarrierForm{Signals: []trace.Signal{{Kind: trace.ArriveAfterCopies, Value: uint32(bit(m.Take("noinc")))}}}
 	case strings.HasPrefix(name, "arrive"):
 		m.Take("noComplete")
-		f := MBarrierForm{1, only(trace.Arrive), len(in.Operands) > 2}
+		f := MBarrierForm{Address: 1, Signals: only(trace.Arrive), TakesValue: len(in.Operands) > 2}
 		if name == "arrive_drop" {
 			f.Signals = only(trace.ArriveAndDrop)
 		}
@@ -93,15 +100,15 @@ func ReadMBarrierForm(in *syntax.Instruction, m *syntax.Modifiers) MBarrierForm 
 		}
 		return f
 	case name == "init":
-		return MBarrierForm{0, only(trace.Init), true}
+		return MBarrierForm{Signals: only(trace.Init), TakesValue: true}
 	case name != "" && m.Take("parity"):
-		return MBarrierForm{1, only(trace.AwaitPhase), true}
+		return MBarrierForm{Address: 1, Signals: only(trace.AwaitPhase), TakesValue: true}
 	case name != "":
-		return MBarrierForm{1, only(trace.AwaitOwnPhase), true}
+		return MBarrierForm{Address: 1, Signals: only(trace.AwaitOwnPhase), TakesValue: true, Upper: m.Take(UpperWord)}
 	case m.Take("expect_tx"):
-		return MBarrierForm{0, only(trace.ExpectBytes), true}
+		return MBarrierForm{Signals: only(trace.ExpectBytes), TakesValue: true}
 	case m.Take("complete_tx"):
-		return MBarrierForm{0, only(trace.CompleteBytes), true}
+		return MBarrierForm{Signals: only(trace.CompleteBytes), TakesValue: true}
 	}
 	return MBarrierForm{}
 }
@@ -109,6 +116,17 @@ func ReadMBarrierForm(in *syntax.Instruction, m *syntax.Modifiers) MBarrierForm 
 // Waits reports whether the instruction tests for the end of a phase.
 func (f *MBarrierForm) Waits() bool {
 	return f.Signals[0].Kind == trace.AwaitPhase || f.Signals[0].Kind == trace.AwaitOwnPhase
+}
+
+// Phase returns the parity of the phase that a wait's operand names, and whether the operand is a token.
+func (f *MBarrierForm) Phase(operand uint64) (parity uint64, isToken bool) {
+	switch {
+	case f.Upper:
+		return operand >> 31 & 1, uint32(operand)<<1 != 0
+	case f.Signals[0].Kind == trace.AwaitOwnPhase:
+		return operand >> 63, true
+	}
+	return operand & 1, false
 }
 
 // mbarrierOp is an instruction on an mbarrier.
@@ -295,8 +313,13 @@ func (x *mbarrierOp) parities(w *warp) (odd uint64) {
 	if x.Signals[0].Kind == trace.AwaitPhase {
 		return w.frame.truths(x.value)
 	}
-	for lane, token := range w.read(w.frame, x.value, &w.values) {
-		odd |= unpackPhase(token).parity << lane
+	if operand, ok := w.frame.register(x.value).Uniform(); ok && w.warpSize <= vector.Lanes {
+		parity, _ := x.Phase(operand)
+		return -parity
+	}
+	for lane, operand := range w.read(w.frame, x.value, &w.values) {
+		parity, _ := x.Phase(operand)
+		odd |= parity << lane
 	}
 	return odd
 }
@@ -338,7 +361,7 @@ func (x *mbarrierOp) test(w *warp, active uint64) {
 			w.failLane(lowest(lanes), "waits for %s; a thread can wait only in its own block", b.describe(w.block))
 		}
 		if failed |= b.waiting(lanes, odd); failed&lanes != lanes {
-			w.signals = append(w.signals, x.awaited(w, b))
+			w.signals = append(w.signals, x.awaited(w, b, lowest(lanes)))
 		}
 	})
 	if w.setAll(x.result, active, 1); failed != 0 && w.inOrder() {
@@ -350,10 +373,10 @@ func (x *mbarrierOp) test(w *warp, active uint64) {
 	}
 }
 
-// awaited returns the signal of a wait that has ended.
-func (x *mbarrierOp) awaited(w *warp, b mbarrier) trace.Signal {
+// awaited returns the signal of a lane's wait that has ended.
+func (x *mbarrierOp) awaited(w *warp, b mbarrier, lane int) trace.Signal {
 	ended := b.load().parity ^ 1
-	if x.Signals[0].Kind == trace.AwaitOwnPhase {
+	if _, isToken := x.Phase(w.frame.get(x.value, lane)); isToken {
 		if slices.Contains(w.ownPhases, ownPhase{b.offset, ended}) {
 			return trace.Signal{Kind: trace.AwaitOwnPhase, Offset: b.offset}
 		}

@@ -35,18 +35,22 @@ func (d *decoder) warpgroup() {
 // groupProduct is a wgmma.mma_async with the rows of its operands.
 type groupProduct struct {
 	*tensor.GroupMultiply
-	registers                []row // of D, and then any of A
+	registers                []row // of D, of C, and then any of A
 	descriptorA, descriptorB row
 	accumulates              row
 }
 
 func (d *decoder) groupMultiply() {
 	x := &groupProduct{GroupMultiply: tensor.ReadGroupMultiply(d.in, d.Modifiers)}
-	if !d.require(x.GroupMultiply != nil) {
+	if !d.require(x.GroupMultiply != nil && x.HasAddends == d.translated) {
 		return
 	}
-	d.sources(0, x.Accumulators(), x.D)
-	x.registers = d.results(x.Accumulators())
+	addends := 0
+	if x.HasAddends {
+		addends = len(d.in.Operands) - 1
+	}
+	c := d.sources(addends, x.Accumulators(), x.D)
+	x.registers = append(d.results(x.Accumulators()), c...)
 	if x.AInRegisters {
 		x.registers, x.descriptorA = append(x.registers, d.sources(1, tensor.FactorRegisters, syntax.B32)...), d.number(0)
 	} else {
@@ -84,8 +88,8 @@ func (x *groupProduct) run(w *warp) {
 	if w.groupWorkspace == nil {
 		w.groupWorkspace = tensor.NewGroupWorkspace()
 	}
-	registers := w.registersOf(x.registers)
-	o.D, o.A = registers[:x.Accumulators()], registers[x.Accumulators():]
+	registers, n := w.registersOf(x.registers), x.Accumulators()
+	o.D, o.C, o.A = registers[:n], registers[n:2*n], registers[2*n:]
 	x.Run(w.unit, w.groupWorkspace, &o)
 	w.spent += x.MultiplyAdds() / multiplyAddsPerCost
 }

@@ -198,7 +198,7 @@ func (t *translator) driverLong(offset int) value {
 		case offset >= layout.environment && register < 32:
 			return t.special(fmt.Sprintf("%%envreg%d", register))
 		}
-		return t.word(0)
+		return t.clusterWord(offset)
 	}
 	return t.compute64("mov.b64", word(offset), word(offset+4))
 }

@@ -85,7 +85,7 @@ func (k *kernel) survey() {
 			k.insts[i].File, k.insts[i].Line = in.SourceFile, in.SourceLine
 		}
 		k.countedBy[writeScoreboard(in)][in.Opcode] = true
-		if in.Opcode == "YIELD" {
+		if in.Opcode == "YIELD" && !yieldsForMBarrier(k.Code[i:]) {
 			k.yields, lastYield = true, i
 		}
 		for head := labelOf(in); in.Opcode == "BRA" && head >= 0 && labelOf(in) <= lastYield && head < i; head++ {

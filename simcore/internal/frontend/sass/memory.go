@@ -206,7 +206,8 @@ func writeScoreboard(in *listing.Instruction) int { return int(in.Encoding[1] >>
 // awaitScoreboard translates DEPBAR. Unless it waits for copies, it only waits for registers, as the model does by itself.
 func (t *translator) awaitScoreboard() {
 	if t.Take("LE") && t.nextIs(listing.Scoreboard) {
-		if scoreboard, pending := t.next(listing.Scoreboard).Number, t.immediate(); t.countedBy[scoreboard]["LDGDEPBAR"] {
+		scoreboard, pending := t.next(listing.Scoreboard).Number, t.immediate()
+		if !t.awaitBulkCopies(scoreboard, pending) && t.countedBy[scoreboard]["LDGDEPBAR"] {
 			t.do("cp.async.wait_group", in(t.word(uint32(pending))))
 		}
 	}
@@ -215,7 +216,7 @@ func (t *translator) awaitScoreboard() {
 
 func (t *translator) querySpace() {
 	t.ignore("E")
-	s := takeAs(t, map[string]space{"G": global, "S": shared, "L": local, "D": shared + "::cluster"})
+	s := takeAs(t, map[string]space{"G": global, "S": shared, "L": local, "D": clusterShared})
 	flag, d, address, holds := t.optionalFlag(), t.nextRegister(), t.address(generic), t.newValue(syntax.Pred)
 	t.require(s != generic && d == discarded)
 	t.also("isspacep"+string(s), out(holds), in(t.plus(address.values[0], t.long(uint64(address.offset)))))

@@ -11,6 +11,7 @@ func allOpcodes() opcodeTable {
 	for _, table := range []opcodeTable{
 		integerOpcodes, logicOpcodes, floatOpcodes, halfOpcodes, conversionOpcodes,
 		memoryOpcodes, textureOpcodes, matrixOpcodes, warpOpcodes, controlOpcodes,
+		warpgroupOpcodes, mbarrierOpcodes, bulkOpcodes, clusterOpcodes,
 	} {
 		maps.Copy(all, table)
 	}

@@ -168,6 +168,6 @@ func (t *translator) readBarrierResult() {
 }
 
 func (t *translator) sleep() {
-	t.ignore("WARP", "RAND")
+	t.ignore("WARP", "RAND", "SYNCS")
 	t.do("nanosleep.u32", in(t.integer()))
 }

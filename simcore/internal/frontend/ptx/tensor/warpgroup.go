@@ -16,6 +16,9 @@ const GroupWarps = 4
 // FactorRegisters is how many registers hold a warp's part of A, if it is not in shared memory.
 const FactorRegisters = 4
 
+// SeparateAddends is a modifier that only translated machine code has. A last operand then holds C, which otherwise is D.
+const SeparateAddends = "addends"
+
 const (
 	warpRows  = 16 // of A and D, in each warp
 	depthBits = 256
@@ -31,6 +34,7 @@ type GroupMultiply struct {
 	N, K         int
 	D, A, B      syntax.Type
 	AInRegisters bool
+	HasAddends   bool // see SeparateAddends
 
 	transposeA, transposeB bool
 	signs                  uint32 // flipped in each register of A
@@ -53,7 +57,11 @@ func ReadGroupMultiply(in *syntax.Instruction, m *syntax.Modifiers) *GroupMultip
 	}
 	x.AInRegisters = in.Operands[1].Kind == syntax.KindVector
 	x.saturate = x.D == syntax.S32 && m.Take("satfinite")
-	if !x.readImmediates(in.Operands[operands:]) {
+	rest := in.Operands[operands:]
+	if x.HasAddends = len(rest) > 0 && m.Take(SeparateAddends); x.HasAddends {
+		rest = rest[:len(rest)-1]
+	}
+	if !x.readImmediates(rest) {
 		return nil
 	}
 	return x
@@ -133,7 +141,7 @@ func (x *GroupMultiply) Check(a, b uint64, sharedBytes int) error {
 // GroupOperands is what one warp brings to a GroupMultiply.
 type GroupOperands struct {
 	Warp                     int // in its warpgroup
-	D, A                     []*vector.Register
+	D, C, A                  []*vector.Register
 	DescriptorA, DescriptorB uint64 // they have passed Check
 	Accumulates              bool
 	Shared                   []byte
@@ -170,11 +178,11 @@ func (w *GroupWorkspace) gather(u *vector.Unit, into []*vector.Register, shared 
 func (x *GroupMultiply) Run(u *vector.Unit, w *GroupWorkspace, o *GroupOperands) {
 	x.loadA(u, w, o)
 	b, perStrip := readDescriptor(o.DescriptorB, x.transposeB), stripSums*x.D.Bits()/32
-	for column, d := 0, o.D; column < x.N; column, d = column+stripColumns, d[min(perStrip, len(d)):] {
+	for column, first := 0, 0; column < x.N; column, first = column+stripColumns, first+perStrip {
 		product := vector.MatrixProduct{M: warpRows, N: min(stripColumns, x.N-column), K: x.K, A: elements[x.A], B: elements[x.B]}
 		w.gather(u, w.b, o.Shared, &b, column/tileRows, product.N/tileRows)
-		strip := d[:min(perStrip, len(d))]
-		c := strip
+		end := min(first+perStrip, len(o.D))
+		strip, c := o.D[first:end], o.C[first:end]
 		if !o.Accumulates {
 			c = w.zeros
 		}
