@@ -76,6 +76,24 @@ args: [in, maps, out]
 	}
 }
 
+func TestMapsThatBlocksBuildAreFollowed(t *testing.T) {
+	w := load(t, manifest(t, `
+ptx: hopper.ptx
+kernel: build
+grid: 40
+block: 64
+shared_bytes: 256
+buffers:
+  maps: {type: u8, count: 40 * 128}
+  sums: {type: u32, count: 1000, fill: 2, expect: {sum: 2 * 1000 + 1000}}
+args: [maps, sums, {u32: 1000}]
+`))
+	mustPass(t, w)
+	if n := len(sameAsExecuted(t, w, shapes[0]).Launches[0].Templates); n != 3 {
+		t.Errorf("%d templates, want those within the tensor, on its edge and beyond it", n)
+	}
+}
+
 // The launch is far too large to execute, so these are found while it is derived, or before.
 func TestMistakesInHopperLaunches(t *testing.T) {
 	large := fmt.Sprintf(pipelineManifest, 2, 3, 16384, 16384)

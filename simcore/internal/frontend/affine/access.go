@@ -29,6 +29,10 @@ type memoryOperand struct {
 	line, elementBits int
 	// Of a load or store in the slice.
 	element syntax.Type
+
+	// Of an access to a tensor map that the kernel builds.
+	move       mover
+	laneStride uint64 // from each lane's bytes to the next's, if all have one pointer
 }
 
 // addressOperand returns which operand is an instruction's one address, if it has one.
@@ -80,6 +84,9 @@ func (d *decoder) access(inst *trace.Inst) {
 			in.results, d.refused = d.results(), d.refused || in.Op != "ld" && in.Op != "ldu"
 		}
 		d.refused = d.refused || isRacy || a.element.Bits() > 64
+		if d.lastPublication >= 0 && a.space == syntax.SpaceShared && a.element.Bytes() == wordBytes {
+			a.move = loadOfBuilt(in)
+		}
 	}
 	in.accesses = []memoryOperand{a}
 }
@@ -184,7 +191,7 @@ func (w *warp) motion(v variation) trace.Motion {
 func (w *warp) follow(in *instruction, a *memoryOperand, lanes, size uint64, r *reached) {
 	base := w.read(a.base, lanes)
 	for lane := range each(lanes) {
-		w.pointers[lane] = (base.values[lane] + a.offset) & a.significant
+		w.pointers[lane] = (base.values[lane] + a.offset + uint64(lane)*a.laneStride) & a.significant
 	}
 	if a.stride != none {
 		stride, piece := int(uint32(w.fixed(a.stride, lanes)[0])), int(a.size)*8/a.elementBits
@@ -207,6 +214,12 @@ func (w *warp) follow(in *instruction, a *memoryOperand, lanes, size uint64, r *
 			w.noteWrite(in, m.Buffer)
 		}
 		switch isInSlice := a.element != syntax.NoType; {
+		case a.move != nil && (m.Buffer != nil || m.Space == trace.Shared && m.Rank == w.rank):
+			for lane := range each(group) {
+				a.move(w, wordPlace{m.Buffer, w.pointers[lane] - m.Origin}, v, lane)
+			}
+		case a.move != nil, a.writes && w.scratchBuffers[m.Buffer]:
+			w.giveUp(in, "may write a tensor map")
 		case m.Space == trace.Local && w.kernel.localWords != nil && isInSlice:
 			w.fix(&v)
 			w.accessLocal(in, a, m.Origin, group)

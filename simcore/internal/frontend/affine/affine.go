@@ -80,6 +80,7 @@ type recorder struct {
 	err      error
 
 	loaded, written map[*ptx.Buffer]bool // by the slice, and by anything
+	scratchBuffers  map[*ptx.Buffer]bool // those that it builds tensor maps in
 	templates       []template
 	irregular       int   // templates with values that are not affine
 	work            int64 // instructions followed
@@ -112,7 +113,7 @@ func (k *Kernel) Record(ctx context.Context, d *ptx.Device, l Launch) (Result, e
 	}
 	r := &recorder{
 		Launch: l, kernel: k, device: d, layout: layout, warpSize: warpSize, allLanes: 1<<warpSize - 1,
-		loaded: map[*ptx.Buffer]bool{}, written: map[*ptx.Buffer]bool{},
+		loaded: map[*ptx.Buffer]bool{}, written: map[*ptx.Buffer]bool{}, scratchBuffers: map[*ptx.Buffer]bool{},
 	}
 	if err := r.recordGrid(ctx); err != nil {
 		l.Trace.Discard()
@@ -150,7 +151,7 @@ func (r *recorder) recordGrid(ctx context.Context) error {
 func (r *recorder) recordTemplate(ctx context.Context, w *warp, index int) {
 	origin := trace.Position(index, r.Grid)
 	w.algebra, w.template = newAlgebra(origin, r.Grid), r.Trace.NewTemplate(origin)
-	w.offsets, w.fixedAny, w.count = map[trace.Variable]bool{}, false, Counts{}
+	w.offsets, w.built, w.fixedAny, w.count = map[trace.Variable]bool{}, map[wordPlace]builtWord{}, false, Counts{}
 	w.keepRank()
 	r.fail(w.setSymbols())
 	for i := 0; i < r.Trace.WarpsPerBlock && r.err == nil; i++ {
@@ -189,6 +190,7 @@ func (r *recorder) explain(ctx context.Context, index int) error {
 func (r *recorder) executeSlice(ctx context.Context, index int) (ptx.Counts, error) {
 	l := r.Launch.Launch
 	l.Blocks, l.Skip, l.WarpSize, l.Trace, l.Output, l.Progress = []int{index}, r.kernel.skip, r.warpSize, nil, nil, nil
+	defer r.keepScratch()()
 	return r.device.Run(ctx, l)
 }
 

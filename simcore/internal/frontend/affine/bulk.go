@@ -156,16 +156,17 @@ func (w *warp) keepClipping(m *tma.Map, axis int, at int64, v variation) variati
 
 // readTensorMap returns the map that a lane points at.
 func (w *warp) readTensorMap(in *instruction, a *memoryOperand, lane int) tma.Map {
-	w.fixed(a.base, 1<<lane)
-	m, offset, _ := w.locateBytes(a, lane, tma.MapBytes)
-	data := w.finalContent(in, &m)
-	if w.err != nil {
-		return tma.Map{}
+	m, offset, moved := w.locateBytes(a, lane, tma.MapBytes)
+	encoded := new(tma.Encoded)
+	if w.scratchBuffers[m.Buffer] {
+		encoded = w.builtMap(in, wordPlace{m.Buffer, offset}, moved)
+	} else if data := w.finalContent(in, &m); w.err == nil {
+		if w.fix(&moved); m.Buffer != nil {
+			m.Buffer.Fill(int64(offset), tma.MapBytes)
+		}
+		encoded = (*tma.Encoded)(data[offset:])
 	}
-	if m.Buffer != nil {
-		m.Buffer.Fill(int64(offset), tma.MapBytes)
-	}
-	decoded, err := (*tma.Encoded)(data[offset:]).Decode()
+	decoded, err := encoded.Decode()
 	if err != nil {
 		w.fail(errFault)
 	}

@@ -27,6 +27,8 @@ func (k *Kernel) decode(pc int, inst *trace.Inst) {
 	in.meets = in.needsAllLanes
 	switch {
 	case k.isOptional(pc) && !d.needed && in.Op != "bra":
+	case k.buildsMap(pc):
+		d.mapStore(inst)
 	case slices.Contains(unfollowed, in.Op), inst.Class == trace.MBarrier && k.entry.IsRacy(pc):
 		d.refused = true
 	case inst.Class.IsAsync():

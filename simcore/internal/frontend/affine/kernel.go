@@ -25,6 +25,8 @@ type Kernel struct {
 	localWords []slot // nil unless the slice loads from local memory
 	clocks     []int  // the registers that hold a reading of a clock
 	isAsync    bool   // it has an instruction of which Class.IsAsync holds
+
+	lastPublication int // see builtmap.go
 }
 
 // slot numbers a value that each lane has.
@@ -86,6 +88,7 @@ func NewKernel(e *ptx.Entry) *Kernel {
 	described := e.Operations()
 	k := &Kernel{entry: e, code: make([]instruction, len(e.Body)), skip: make([]bool, len(described)), slotOf: map[int]slot{}}
 	k.skippedBy = findSlowPaths(e.Body)
+	k.lastPublication = lastPublication(e, described[:len(e.Body)])
 	k.findSlice(described[:len(e.Body)])
 	for pc := range k.code {
 		k.decode(pc, &described[pc])
@@ -124,7 +127,7 @@ func (k *Kernel) leadsForward(from, to int) bool {
 // any memory but the kernel's parameters, and so perhaps the values of other instructions.
 func (k *Kernel) Skip() []bool {
 	for _, in := range k.code {
-		if in.action == giveUp || in.action == access && in.results != nil && in.accesses[0].space != syntax.SpaceParam {
+		if in.action == giveUp || k.lastPublication >= 0 || in.action == access && in.results != nil && in.accesses[0].space != syntax.SpaceParam {
 			return nil
 		}
 	}
@@ -144,7 +147,9 @@ func (k *Kernel) findSlice(described []trace.Inst) {
 				queue = appendRegisters(queue, o)
 			}
 		}
-		k.skip[pc], k.isAsync = true, k.isAsync || inst.Class.IsAsync()
+		if k.skip[pc], k.isAsync = !k.buildsMap(pc), k.isAsync || inst.Class.IsAsync(); !k.skip[pc] {
+			queue = append(queue, inst.Reads...)
+		}
 		if in := &k.entry.Body[pc]; readsClock(in) {
 			k.clocks = append(k.clocks, in.Operands[0].Reg)
 		}

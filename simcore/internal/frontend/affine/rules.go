@@ -1,6 +1,7 @@
 package affine
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -228,12 +229,16 @@ func (w *warp) division(x, y *operand, lanes uint64, remainder bool) {
 	w.unwrap(x, lanes)
 	w.keepWithin(x, lanes, interval{0, safe.most}) // below 0, the quotient is rounded up
 	for divisor, group := range y.groups(lanes) {
-		if divisor <= 0 || divisor > safe.most {
+		switch sign := int64(cmp.Compare(divisor, 0)); {
+		case sign == 0: // a pipeline that looks beyond its last tile gets all ones, whatever it divides
+		case divisor < safe.least || divisor > safe.most || sign < 0 && !y.Signed():
 			w.fix(&x.variation)
-		} else if q, r := w.divide(x.variation, group, divisor, x.at); remainder {
+		case remainder:
+			_, r := w.divide(x.variation, group, sign*divisor, x.at)
 			w.derive(group, r)
-		} else {
-			w.derive(group, q)
+		default:
+			q, _ := w.divide(x.variation, group, sign*divisor, x.at)
+			w.derive(group, w.add(constant, q, sign))
 		}
 	}
 }

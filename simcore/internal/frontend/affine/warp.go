@@ -28,6 +28,7 @@ type warp struct {
 	fixedAny bool                    // some value was given up as not affine
 	count    Counts                  // of the block so far
 	rank     int                     // of the block in its cluster
+	built    map[wordPlace]builtWord
 
 	index     int
 	registers []register
