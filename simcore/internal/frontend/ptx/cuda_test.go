@@ -23,12 +23,22 @@ const (
 	total   = blocks * threads
 )
 
-// withEachCompiler runs every test on the file as each compiler translates it.
-func withEachCompiler(t *testing.T, file string, tests map[string]func(*testing.T, gpu)) {
+// withEachCompiler runs every test on the file as each compiler translates it, and on
+// machine code for some targets from the oldest architecture on.
+func withEachCompiler(t *testing.T, file string, oldest int, tests map[string]func(*testing.T, gpu)) {
 	for _, compiler := range cudatest.Compilers {
 		t.Run(compiler.Name, func(t *testing.T) {
 			t.Parallel()
-			m := load(t, string(compiler.Compile(t, file)))
+			text := string(compiler.Compile(t, file))
+			cudatest.OnTargets(t, func(t *testing.T, on cudatest.Target) {
+				if on.Tool == compiler.Name && (on.Has(0, oldest) || on.Has(1, oldest) || on.Has(2, oldest)) {
+					m := on.Load(t, text)
+					for name, test := range tests {
+						t.Run(name, func(t *testing.T) { test(t, newGPU(m)) })
+					}
+				}
+			})
+			m := load(t, text)
 			for name, test := range tests {
 				needsNVCC := strings.HasPrefix(name, "wmma") || name == "wide_division"
 				if compiler.Name != "clang" || !needsNVCC {
@@ -52,7 +62,7 @@ func randomInts(n int) []int32 {
 }
 
 func TestCompiledLanguageFeatures(t *testing.T) {
-	withEachCompiler(t, "testdata/cuda/language.cu", map[string]func(*testing.T, gpu){
+	withEachCompiler(t, "testdata/cuda/language.cu", 70, map[string]func(*testing.T, gpu){
 		"math32":   func(t *testing.T, g gpu) { testMath[float32](t, g, "math32", 2e-5) },
 		"math64":   func(t *testing.T, g gpu) { testMath[float64](t, g, "math64", 1e-12) },
 		"integers": testIntegers, "wide_division": testWideDivision,

@@ -90,7 +90,11 @@ func (j *job) prepare(recorded bool) (*ptx.Device, ptx.Launch, []*ptx.Buffer) {
 	}
 	if recorded {
 		b, code := trace.NewBuilder(shapeOf(j.warpSize)), j.entry.Code()
-		l.Trace = b.Launch(b.NewKernel(j.name, code, lower.Kernel(j.entry.Functions, code)), trace.Geometry{
+		var lowering *trace.Lowering
+		if j.entry.Machine == nil {
+			lowering = lower.Kernel(j.entry.Functions, code)
+		}
+		l.Trace = b.Launch(b.NewKernel(j.name, code, lowering), trace.Geometry{
 			GridBlocks: j.grid[0] * j.grid[1], Threads: j.block[0] * j.block[1],
 		})
 	}

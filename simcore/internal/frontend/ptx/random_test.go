@@ -149,7 +149,7 @@ func randomKernel(t testing.TB, seed uint64) job {
 	k := &kernelWriter{Rand: rand.New(rand.NewPCG(seed, 2)), recent: map[byte][]string{}}
 	j := job{name: fmt.Sprint(seed), grid: [3]int{200, 1, 1}, warpSize: pick(k, 32, 32, 32, 32, 16, 64)}
 	j.block = pick(k, [3]int{128, 1, 1}, [3]int{16, 8, 1}, [3]int{20, 5, 1})
-	j.args = []argument{randomWords(2048, (*rand.Rand).Uint32), zeros(200 * 128 * 4), zeros(2048)}
+	j.args = randomArguments()
 	k.statements = append(append(k.statements, arithmetic...), accesses...)
 	if j.warpSize == 32 {
 		k.statements = append(k.statements, exchanges...)
@@ -158,17 +158,31 @@ func randomKernel(t testing.TB, seed uint64) job {
 		k.statements = append(k.statements, pick(k, dependences...), pick(k, dependences...))
 	}
 	k.body(50, 0)
-	j.entry = load(t, header+`.extern .func (.param .b32 n) vprintf(.param .b64 format, .param .b64 args);
-		.global .b8 text[4] = {37, 120, 10, 0};
-		.entry k(.param .u64 in, .param .u64 out, .param .u64 sums) {
+	j.entry = load(t, randomHeader+randomEntry("k", "", k.String())).Entries[0]
+	return j
+}
+
+func randomArguments() []argument {
+	return []argument{randomWords(2048, (*rand.Rand).Uint32), zeros(200 * 128 * 4), zeros(2048)}
+}
+
+const randomHeader = `.version 8.0
+	.target sm_80
+	.address_size 64
+	.extern .func (.param .b32 n) vprintf(.param .b64 format, .param .b64 args);
+	.global .b8 text[4] = {37, 120, 10, 0};`
+
+// randomEntry puts a body in a kernel, with some code before the first registers get their values.
+func randomEntry(name, first, body string) string {
+	return `
+		.entry ` + name + `(.param .u64 in, .param .u64 out, .param .u64 sums) {
 		.reg .b32 %r<999>, %t, %index, %trips<2>; .reg .pred %p<999>, %rare;
 		.reg .b64 %d<999>, %in, %out, %sums, %slot, %at, %shared, %local, %format;
 		.shared .align 16 .b8 shared[4096]; .local .align 16 .b8 local[64];
 		ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; ld.param.u64 %sums, [sums];
-		cvta.shared.u64 %shared, shared; cvta.local.u64 %local, local; cvta.global.u64 %format, text;
+		cvta.shared.u64 %shared, shared; cvta.local.u64 %local, local; cvta.global.u64 %format, text;` + first + `
 		mov.u32 %r0, %tid.x; mov.u32 %r1, %ctaid.x; mov.u32 %r2, %tid.y; mov.u32 %t, %ntid.x;
 		mad.lo.u32 %r2, %r2, %t, %r0; mad.lo.u32 %index, %r1, 128, %r2; mad.wide.u32 %slot, %index, 16, %out;
 		mul.wide.u32 %d0, %index, 3; setp.lt.u32 %p0, %r0, 11; setp.lt.u32 %p1, %r1, 150;
-		`+k.String()+`xor.b32 %t, %r0, %r1; xor.b32 %t, %t, %r2; xor.b32 %t, %t, %r3; st.global.u32 [%slot], %t; }`).Entries[0]
-	return j
+		` + body + `xor.b32 %t, %r0, %r1; xor.b32 %t, %t, %r2; xor.b32 %t, %t, %r3; st.global.u32 [%slot], %t; }`
 }

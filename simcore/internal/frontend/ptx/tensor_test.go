@@ -69,7 +69,7 @@ func TestCompiledTensorOperations(t *testing.T) {
 			}
 		}
 	}
-	withEachCompiler(t, "testdata/cuda/tensor.cu", tests)
+	withEachCompiler(t, "testdata/cuda/tensor.cu", 80, tests)
 }
 
 // matrixKernel loads registers %r0 to %r23 with the input, runs some code, and stores them all.

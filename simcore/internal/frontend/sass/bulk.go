@@ -36,7 +36,7 @@ func (t *translator) elect() {
 	flag, d, leader, elected := t.nextFlag(), t.nextRegister(), t.newValue(syntax.B32), t.truth(true)
 	if t.left = nil; d != discarded || !t.isInLaneLoop() { // its last operand only rules out lanes that are elsewhere
 		elected = t.newValue(syntax.Pred)
-		t.do("elect", written(pair(leader, elected)))
+		t.exchange("elect", written(pair(leader, elected)))
 	}
 	t.set(d, leader)
 	t.set(flag, elected)

@@ -175,7 +175,7 @@ func (t *translator) loadLong(number, offset int) value {
 func (t *translator) driverLong(offset int) value {
 	layout := either(t.Arch >= 90, hopperLayout, voltaLayout)
 	switch {
-	case offset >= t.ParamBase:
+	case offset >= t.ParamBase && t.ParamBytes > 0:
 		v := t.newValue(syntax.B64)
 		t.require(offset < t.ParamBase+t.ParamBytes)
 		t.add(newOp("ld.param.b64", out(v), at(t.symbol(t.bankZero, 0), int64(offset)))).removable = true

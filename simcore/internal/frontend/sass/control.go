@@ -31,12 +31,10 @@ func (t *translator) branch() {
 	t.ignore("U")
 	taken := t.and(t.guard, t.optionalPredicate())
 	if t.Take("ANY") {
-		anyTakes := t.newValue(syntax.Pred)
-		t.add(newOp("vote.any.pred", out(anyTakes), in(taken)))
-		taken = anyTakes
+		taken = t.isNonzero(t.lanesWith(taken))
 	}
 	if test := t.OneOf("DIV", "CONV"); test != "" {
-		taken = t.and(taken, t.bitsOf(term{t.hasDiverged(), test == "CONV"}))
+		taken = t.bitsOf(term{t.hasDiverged(taken), test == "CONV"})
 	}
 	switch target := t.blockAt[t.label()]; {
 	case t.onSlowPath[t.inst]: // the fast path follows, for the other lanes
@@ -47,15 +45,25 @@ func (t *translator) branch() {
 	}
 }
 
-// hasDiverged takes a mask of lanes, if there is one, and returns whether any of them is elsewhere.
-func (t *translator) hasDiverged() value {
-	members, active, live := t.ones(syntax.B32), t.newValue(syntax.B32), t.newValue(syntax.B32)
+// hasDiverged takes a mask of lanes, if there is one, and returns whether any of them is elsewhere or lacks a predicate.
+func (t *translator) hasDiverged(p value) value {
+	members, live := t.ones(syntax.B32), t.newValue(syntax.B32)
 	if !t.nextIs(listing.Label) {
 		members = t.integer()
 	}
-	t.add(newOp("activemask.b32", out(active)))
 	t.add(newOp("livemask", out(live)))
-	return t.isNonzero(t.and(t.and(members, live), t.not(active)))
+	return t.isNonzero(t.and(t.and(members, live), t.not(t.lanesWith(p))))
+}
+
+// lanesWith returns the mask of the path's lanes in which a predicate holds.
+func (b *builder) lanesWith(p value) value {
+	lanes := b.newValue(syntax.B32)
+	if b.is(p, 1) {
+		b.add(newOp("activemask.b32", out(lanes)))
+	} else {
+		b.add(newOp("vote.ballot.b32", out(lanes), in(p)))
+	}
+	return lanes
 }
 
 // indirectBranch translates BRX, whose register and immediate add up to a distance from the next instruction.
@@ -103,6 +111,7 @@ func (t *translator) awaitJoin() {
 	t.next(listing.Barrier)
 	t.require(t.is(t.guard, 1))
 	t.do("bsync")
+	t.members = none
 }
 
 // moveBarrier translates BMOV, by which a function saves its caller's convergence barriers. The executor keeps those of each call apart.

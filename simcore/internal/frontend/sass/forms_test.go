@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda/cudatest"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
 )
 
@@ -163,17 +165,19 @@ func (f form) agree(want, got uint64) bool {
 
 func TestFormsGiveTheValuesOfPTX(t *testing.T) {
 	forms := readForms(t)
-	onTargets(t, func(t *testing.T, on target, has func(i, oldest int) bool) {
+	cudatest.OnTargets(t, func(t *testing.T, on cudatest.Target) {
 		var kernels strings.Builder
-		fmt.Fprintf(&kernels, ".version 8.5\n.target sm_%d\n.address_size 64\n", on.arch)
+		fmt.Fprintf(&kernels, ".version 8.5\n.target sm_%d\n.address_size 64\n", on.Arch)
 		for i, f := range forms {
-			if has(i, f.oldest) {
+			if on.Has(i, f.oldest) {
 				kernels.WriteString(f.kernel(fmt.Sprint("k", i)))
 			}
 		}
-		source, machine := on.load(t, kernels.String())
+		source, err := ptx.Load("k.ptx", []byte(kernels.String()))
+		must(t, err)
+		machine := on.Load(t, kernels.String())
 		for i, f := range forms {
-			if !has(i, f.oldest) {
+			if !on.Has(i, f.oldest) {
 				continue
 			}
 			j := formJob(fmt.Sprint("k", i), uint64(i))

@@ -2,68 +2,17 @@ package sass_test
 
 import (
 	"encoding/binary"
-	"flag"
-	"fmt"
 	"testing"
 
-	"github.com/smfarm/smfarm/internal/testenv"
-	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx"
-	"github.com/smfarm/smfarm/simcore/internal/frontend/sass"
-	"github.com/smfarm/smfarm/simcore/internal/frontend/sass/listing"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
-
-var everyTarget = flag.Bool("every-target", false, "assemble every case for every target, and not each for one")
-
-// target is a toolkit and an architecture.
-type target struct {
-	nvcc string
-	arch int
-}
-
-var targets = []target{
-	{"nvcc12", 70}, {"nvcc13", 90}, {"nvcc12", 80}, {"nvcc13", 75}, {"nvcc12", 89}, {"nvcc13", 86},
-	{"nvcc12", 90}, {"nvcc13", 80}, {"nvcc12", 75}, {"nvcc13", 89}, {"nvcc12", 86},
-}
-
-// onTargets runs a test for each target. Its argument tells whether the target is to have the i-th case, given the case's oldest architecture.
-func onTargets(t *testing.T, test func(t *testing.T, on target, has func(i, oldest int) bool)) {
-	t.Helper()
-	for _, on := range targets {
-		t.Run(fmt.Sprint(on.nvcc, "-sm_", on.arch), func(t *testing.T) {
-			t.Parallel()
-			test(t, on, func(i, oldest int) bool {
-				for targets[i%len(targets)].arch < oldest {
-					i++
-				}
-				return targets[i%len(targets)] == on || *everyTarget && on.arch >= oldest
-			})
-		})
-	}
-}
 
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// load returns PTX as it is, and as machine code.
-func (on target) load(t *testing.T, text string) (source, machine *ptx.Module) {
-	t.Helper()
-	toolkit, err := cuda.ToolkitBeside(testenv.Tool(t, on.nvcc))
-	must(t, err)
-	source, err = ptx.Load("k.ptx", []byte(text))
-	must(t, err)
-	cubin, _, err := toolkit.Assemble(t.Context(), []byte(text), cuda.Target{Arch: on.arch})
-	must(t, err)
-	listed, err := toolkit.Disassemble(t.Context(), cubin)
-	must(t, err)
-	code, err := listing.Parse("k.sass", listed)
-	must(t, err)
-	return source, sass.Load(code, "k.ptx")
 }
 
 // argument is a buffer with these contents, or else the bytes of a parameter.

@@ -30,9 +30,9 @@ type kernel struct {
 	banks      map[int]*syntax.Variable
 	stackBytes int
 
-	yields    bool
-	mayPoll   []bool             // by instruction, whether it is in a loop with YIELD
-	countedBy [8]map[string]bool // by scoreboard, the opcodes that it counts
+	synchronises                bool               // see findPolls
+	inShortLoop, inYieldingLoop []bool             // by instruction
+	countedBy                   [8]map[string]bool // by scoreboard, the opcodes that it counts
 }
 
 // translateKernel adds a kernel's functions to the module's tree, and returns its entry.
@@ -43,6 +43,7 @@ func (m *module) translateKernel(f *listing.Function) (*syntax.Function, *ptx.Ma
 	}
 	k.survey()
 	entry := k.routine(0, false).function
+	k.markGuardSetters()
 	removeDeadCode(k.routines)
 	for _, r := range k.routines {
 		r.separateLiveRanges()
@@ -73,11 +74,11 @@ func (m *module) translateKernel(f *listing.Function) (*syntax.Function, *ptx.Ma
 
 // survey finds what depends on the kernel's code as a whole.
 func (k *kernel) survey() {
-	k.mayPoll, k.stackBytes = make([]bool, len(k.Code)), k.StackBytes
+	k.findPolls()
+	k.stackBytes = k.StackBytes
 	for i := range k.countedBy {
 		k.countedBy[i] = map[string]bool{}
 	}
-	lastYield := -1
 	for i := range k.Code {
 		in := &k.Code[i]
 		k.insts[i] = trace.Inst{File: k.tree.File, Line: k.lineOf(i), Text: in.Text}
@@ -85,14 +86,27 @@ func (k *kernel) survey() {
 			k.insts[i].File, k.insts[i].Line = in.SourceFile, in.SourceLine
 		}
 		k.countedBy[writeScoreboard(in)][in.Opcode] = true
-		if in.Opcode == "YIELD" && !yieldsForMBarrier(k.Code[i:]) {
-			k.yields, lastYield = true, i
-		}
-		for head := labelOf(in); in.Opcode == "BRA" && head >= 0 && labelOf(in) <= lastYield && head < i; head++ {
-			k.mayPoll[head] = true
-		}
 		if k.hasOpenStack(in) {
 			k.stackBytes = k.StackBytes + openStackBytes
+		}
+	}
+}
+
+// findPolls finds the signs that a load may wait for another thread's store. The assembler puts YIELD into a loop in
+// which lanes may wait for each other, and invalidates L1 after an acquiring load. A loop that only waits is short.
+func (k *kernel) findPolls() {
+	const longestWait = 16 // instructions
+	k.inShortLoop, k.inYieldingLoop = make([]bool, len(k.Code)), make([]bool, len(k.Code))
+	lastYield := -1
+	for i := range k.Code {
+		in := &k.Code[i]
+		if in.Opcode == "YIELD" && !yieldsForMBarrier(k.Code[i:]) {
+			lastYield = i
+		}
+		k.synchronises = k.synchronises || lastYield >= 0 || in.Has("IVALL")
+		head := labelOf(in)
+		for j := head; in.Opcode == "BRA" && head >= 0 && j < i && (head <= lastYield || i-head <= longestWait); j++ {
+			k.inShortLoop[j], k.inYieldingLoop[j] = k.inShortLoop[j] || i-head <= longestWait, k.inYieldingLoop[j] || head <= lastYield
 		}
 	}
 }
@@ -129,6 +143,21 @@ func (k *kernel) routine(start int, silent bool) *routine {
 		r.changed.add(reg)
 	}
 	return r
+}
+
+// markGuardSetters marks the instructions that write a predicate which, in the order of addresses, is next used as a guard.
+func (k *kernel) markGuardSetters() {
+	var guards registerSet
+	for i := range slices.Backward(k.Code) {
+		inst, guard := &k.insts[i], &k.Code[i].Guard
+		for _, r := range inst.Writes {
+			inst.SetsGuard = inst.SetsGuard || guards.has(register(r))
+			guards.remove(register(r))
+		}
+		if r := registerOf(guard.Kind, guard.Number); r != discarded {
+			guards.add(r)
+		}
+	}
 }
 
 // lineOf returns an instruction's line in the module's file.

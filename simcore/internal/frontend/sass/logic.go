@@ -33,12 +33,21 @@ func (t *translator) move() {
 	t.set(t.nextRegister(), t.integer())
 }
 
-// moveToUniform translates R2UR. Its predicate marks the lanes with other values, and is false here, since each keeps its own.
+// moveToUniform translates R2UR. Unless it has a predicate for the lanes that differ from the first, they all agree.
 func (t *translator) moveToUniform() {
-	if differs := t.optionalFlag(); !t.Take("OR") {
-		t.set(differs, t.truth(false))
+	differs, accumulates, d, x := t.optionalFlag(), t.Take("OR"), t.nextRegister(), t.integer()
+	if differs == discarded {
+		t.set(d, x)
+		return
 	}
-	t.move()
+	first, lane := t.newValue(syntax.B32), t.compute32("clz.b32", t.compute32("brev.b32", t.lanesWith(t.guard)))
+	t.add(newOp("shfl.idx.b32", out(first), in(x), in(lane), in(t.word(31))))
+	outcome := t.test("setp.ne.u32", x, first)
+	if accumulates {
+		outcome = t.or(outcome, t.read(differs))
+	}
+	t.set(d, first)
+	t.set(differs, outcome)
 }
 
 func (t *translator) selectWord() {

@@ -63,10 +63,10 @@ func (t *translator) ignoreCaching() {
 
 // coherence returns PTX's modifier for a load that must see what other threads store. Machine code does not
 // mark one of shared memory, nor tell one of global memory from a load that merely bypasses L1.
-// But the assembler puts YIELD into every loop that may wait for such a store.
+// So that is judged from the code around it; see [kernel.findPolls].
 func (t *translator) coherence(s space) string {
 	switch strong := t.in.Has("STRONG") || t.in.Has("MMIO"); {
-	case strong && (t.in.Has("SYS") || t.yields), s == shared && t.mayPoll[t.inst]:
+	case strong && (t.in.Has("SYS") || t.synchronises || t.inShortLoop[t.inst]), s == shared && t.inYieldingLoop[t.inst]:
 		return ".volatile"
 	case strong && t.in.Has("GPU"):
 		return ".cg"

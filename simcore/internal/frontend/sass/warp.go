@@ -12,7 +12,7 @@ var warpOpcodes = opcodeTable{
 	"S2R": (*translator).readSpecial, "S2UR": (*translator).readSpecial, "CS2R": (*translator).readCounter,
 	"SHFL": (*translator).shuffle, "VOTE": (*translator).vote, "VOTEU": (*translator).vote,
 	"MATCH": (*translator).match, "REDUX": (*translator).reduce,
-	"WARPSYNC": (*translator).syncWarp, "ENDCOLLECTIVE": (*translator).nothing,
+	"WARPSYNC": (*translator).syncWarp, "ENDCOLLECTIVE": (*translator).endCollective,
 	"BAR": (*translator).barrier, "B2R": (*translator).readBarrierResult, "NANOSLEEP": (*translator).sleep,
 }
 
@@ -121,20 +121,20 @@ func (t *translator) reduce() {
 }
 
 // syncWarp translates WARPSYNC. In a routine, and with .COLLECTIVE, it gathers lanes from several places for the exchange that follows.
+// With .EXCLUSIVE, each group of lanes goes on by itself until the next BSYNC.
 func (t *translator) syncWarp() {
-	t.ignore("EXCLUSIVE")
 	members := t.ones(syntax.B32)
 	if !t.Take("ALL") && !t.nextIs(listing.Label) {
 		members = t.integer()
 	}
-	if t.Take("COLLECTIVE") {
+	if t.in.Has("COLLECTIVE") {
 		t.next(listing.Label)
-		t.members = members
-	} else if t.start != 0 {
-		t.members = members
 	}
+	t.members = either(t.OneOf("COLLECTIVE", "EXCLUSIVE") != "" || t.start != 0, members, none)
 	t.do("bar.warp.sync", in(members))
 }
+
+func (t *translator) endCollective() { t.members = none }
 
 func (t *translator) barrier() {
 	t.ignore("DEFER_BLOCKING")

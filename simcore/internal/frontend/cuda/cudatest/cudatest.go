@@ -1,4 +1,4 @@
-// Package cudatest lists the compilers whose PTX the tests must run.
+// Package cudatest lists the compilers whose PTX the tests must run, and the targets whose machine code they must.
 package cudatest
 
 import (
