@@ -16,9 +16,10 @@ import (
 // HPMLL/NVIDIA-Hopper-Benchmark, on an H800 PCIe, and those of FlashGPU-Sim, on an H100 and an H200 NVL.
 
 // h800 is the H100 with that board's SMs, clock, DRAM, and latencies of ordinary loads.
+// A queue of its DRAM is as fast as one of the H100's, so it has fewer.
 func h800(t *testing.T) simcore.Config {
 	t.Helper()
-	return design(t, "h100", strings.Fields("sm_count=114 clock_mhz=1755 base_clock_mhz=1755 dram_gbps=2039 l2_latency=264 dram_latency=623")...)
+	return design(t, "h100", strings.Fields("sm_count=114 clock_mhz=1755 base_clock_mhz=1755 dram_gbps=2039 l2_latency=264 dram_latency=623 dram_channel_queues=17")...)
 }
 
 // handWritten is a kernel whose warps a function plays.
@@ -168,7 +169,7 @@ func TestCopiesReachTheirMeasuredBandwidths(t *testing.T) {
 		measured    float64
 	}{{1, 114, 222.8}, {2, 114, 422.3}, {8, 114, 1229}, {16, 114, 1707.7}, {1, 456, 830.3}, {16, 456, 1826.1}} {
 		got := gibps(c.blocks, func(i int) itrace.Copy { return contiguous(i*c.kib<<10, c.kib<<10) })
-		checkMeasured(t, fmt.Sprintf("GiB/s of %d blocks in %d KiB", c.blocks, c.kib), got, c.measured, 0.15)
+		checkMeasured(t, fmt.Sprintf("GiB/s of %d blocks in %d KiB", c.blocks, c.kib), got, c.measured, 0.12)
 	}
 	const pitch = 1 << 17
 	checkMeasured(t, "GiB/s in boxes of 32 by 32 floats", gibps(114, func(i int) itrace.Copy {

@@ -93,7 +93,7 @@ copy_bytes_per_cycle: 64 # estimate: the SM's port
 copy_queue: 16 # estimate
 copy_issue_cycles: 30 # FlashGPU-Sim: 33 cycles between two copies, with the choice of a lane
 copy_latency: 30 # Hopper benchmark (H800): a chase by copies takes 105 cycles more than one by loads, with a wait and a shared load
-tensor_map_latency: 150 # Hopper benchmark (H800): small boxes against bulk copies of their size
+tensor_map_latency: 220 # between the Hopper benchmark's small boxes (H800) and FlashGPU-Sim's two tiles from L2 and from DRAM
 copy_multicast: true # programming guide
 multicast_latency: 99 # FlashGPU-Sim (H200)
 mbarrier_latency: 40 # FlashGPU-Sim (H200): 43 cycles with the branch after it

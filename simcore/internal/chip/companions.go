@@ -6,6 +6,7 @@ import (
 
 	"github.com/smfarm/smfarm/simcore/internal/memory"
 	"github.com/smfarm/smfarm/simcore/internal/sm"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 // companions lets the SM of a replay run blocks that depend on others. The rest of each block's
@@ -23,7 +24,8 @@ type companions struct {
 type companion struct {
 	node
 	estimate memory.Estimate
-	// share is the mean traffic of the cluster's SMs over its own.
+	// share is the mean traffic of the cluster's SMs over its own, and at most 1: an SM with
+	// much traffic gets what the others leave, and one with little is no slower for that.
 	share   float64
 	waiting []waitingBlock // for room
 }
@@ -72,10 +74,22 @@ func (g *companions) divideTraffic(r *replay) {
 		}
 	}
 	mean := total / float64(len(traffic))
-	g.share = (mean + 1) / (traffic[0] + 1)
+	g.share = min((mean+1)/(traffic[0]+1), 1)
 	for i, p := range g.all {
-		p.share = (mean + 1) / (traffic[1+i] + 1)
+		p.share = min((mean+1)/(traffic[1+i]+1), 1)
 	}
+}
+
+// busiestInCluster returns the block of a block's cluster that has the most traffic, or that block if none has more.
+// Its SM stands for the cluster, since the chip's traffic is scaled up from that SM's.
+func busiestInCluster(t *trace.Trace, l *trace.Launch, block int) int {
+	cluster, _ := l.ClusterOf(block)
+	for rank := range l.ClusterBlocks() {
+		if other := l.BlockOf(cluster, rank); sectors(t.BlockCounts(l, other)) > sectors(t.BlockCounts(l, block)) {
+			block = other
+		}
+	}
+	return block
 }
 
 // clusterOf lists a block and then the others of its cluster.

@@ -86,8 +86,10 @@ func (c *Chip) chooseBlocks(stage Stage, sms int, budget int64) (r replay, own t
 	r.shares, r.delay = k.shares(), k.sendingOffset(c.plan)
 	for i := range k.blocks {
 		if b := &k.blocks[i]; b.sm == k.last {
-			r.lists[b.Launch-stage.First] = append(r.lists[b.Launch-stage.First], b.Index)
-			own.Add(c.counts(b.Block), 1)
+			l := &c.trace.Launches[b.Launch]
+			index := busiestInCluster(c.trace, l, b.Index)
+			r.lists[b.Launch-stage.First] = append(r.lists[b.Launch-stage.First], index)
+			own.Add(c.trace.BlockCounts(l, index), 1)
 		}
 	}
 
@@ -118,7 +120,7 @@ func addPart(total, work *trace.Counts, parts int) {
 	n := int64(parts)
 	part := trace.Counts{
 		Instructions: work.Instructions / n, TensorWork: work.TensorWork / n, BankPasses: work.BankPasses / n,
-		LoadSectors: work.LoadSectors / n, StoreSectors: work.StoreSectors / n, AtomicOps: work.AtomicOps / n,
+		LoadSectors: work.LoadSectors / n, StoreSectors: work.StoreSectors / n, AtomicOps: work.AtomicOps / n, CopyBytes: work.CopyBytes / n,
 	}
 	for g, lanes := range work.Lanes {
 		part.Lanes[g] = lanes / n
