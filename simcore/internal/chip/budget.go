@@ -53,12 +53,13 @@ func (p *Plan) sampledWork(t *trace.Trace) (work int64) {
 	return work
 }
 
-// budget returns the instructions to spend on a stage, of a trace with so many.
+// budget returns the instructions to spend on a stage, of a trace with so many. It is
+// for one SM, so those of a cluster divide it.
 func (p *Plan) budget(t *trace.Trace, s Stage, all int64) int64 {
 	const leastShare = 0.25
 	var own int64
 	for i := s.First; i < s.End; i++ {
 		own += t.Launches[i].Total.Instructions
 	}
-	return int64(float64(p.SampleWork) * max(float64(own)/float64(all), leastShare))
+	return int64(float64(p.SampleWork) * max(float64(own)/float64(all), leastShare)) / int64(largestCluster(t, s))
 }

@@ -28,6 +28,8 @@ type launchCosts struct {
 	steady   float64 // of all blocks
 	// computeBound says that a unit of the SM is busier than DRAM, in most of the work.
 	computeBound bool
+	// inStep says that the blocks of each wave start and end together.
+	inStep bool
 
 	// The block looked up last, since neighbours are mostly alike.
 	latestCounts uint32
@@ -115,6 +117,17 @@ func (c *Chip) priceBlocks(costs *launchCosts, launch, sms int, list []exemplar,
 		}
 	}
 	costs.computeBound = computeBound > costs.steady/2
+	costs.inStep = staysInStep(l, list)
+}
+
+// staysInStep reports whether the asynchronous units set the pace of all blocks alike. Unlike a
+// scheduler, they serve blocks in turn, and a block that runs ahead is the one that waits for DRAM.
+func staysInStep(l *trace.Launch, list []exemplar) bool {
+	if len(list) == 0 || !l.Classes.Has(trace.AsyncTensor, trace.BulkLoad) {
+		return false
+	}
+	products := list[0].work.TensorWork
+	return isEven(list) || products > 0 && !slices.ContainsFunc(list, func(e exemplar) bool { return e.work.TensorWork != products })
 }
 
 // isEven reports whether blocks are so alike that their exact costs do not matter.

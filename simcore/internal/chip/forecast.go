@@ -21,11 +21,15 @@ func (c *Chip) forecastStage(stage Stage, sms int, start int64, cycles float64) 
 		if c.plan.CopiesFillL2 {
 			s.forecast.CopyIn(launch.Copied)
 		}
-		// The first wave starts at once. Later blocks start one by one, as the work before them gets done.
+		// The first wave starts at once. Later blocks start one by one, as the work
+		// before them gets done, unless whole waves stay in step.
 		wave := c.wave(stage.First+i, sms)
 		for _, t := range l.touches {
 			at := t.age(wave)
-			if int(t.block) >= wave {
+			switch {
+			case s.costs[i].inStep:
+				at = float64(at) + float64(int(t.block)/wave*wave)/float64(launch.GridBlocks)
+			case int(t.block) >= wave:
 				at = float64(at) + max(float64(t.before)-float64(wave)/2/float64(launch.GridBlocks), 0)
 			}
 			s.order = append(s.order, uint64(min(at, 255)*timeSteps)<<indexBits|uint64(len(s.order)))

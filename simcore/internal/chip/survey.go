@@ -123,6 +123,9 @@ func (s *scanner) scan(ctx context.Context, launch int) error {
 		}
 		instructions := s.trace.BlockCounts(l, block).Instructions
 		position := func(a *trace.Access) float32 {
+			if l.Classes.HasAsync() { // warps with different jobs keep pace with each other
+				return float32(float64(a.Position) / float64(s.reader.PathLength(a.Warp)))
+			}
 			return float32(min(float64(a.Position)*float64(l.WarpsPerBlock)/float64(instructions), 1))
 		}
 		accesses := s.reader.Accesses(s.trace, l, block, nil)
@@ -160,7 +163,7 @@ func (s *scanner) noteTouch(result *launchSurvey, t touch) {
 	)
 	line := t.line.Number()
 	last := &s.latest[line*0x9e3779b9>>20]
-	if ops := s.trace.Ops; last.line == t.line && last.block == t.block && ops[last.op].Class == ops[t.op].Class {
+	if ops := s.trace.Ops; last.line == t.line && last.block == t.block && !ops[t.op].Class.IsBulk() && ops[last.op].Class == ops[t.op].Class {
 		switch apart := max(t.position-last.position, last.position-t.position); {
 		case apart < soon:
 			return

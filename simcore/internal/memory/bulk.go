@@ -19,6 +19,9 @@ func (m *L1) UseBanks(passes, now int64) (done int64) {
 // Bulk has L2 serve some lines of a bulk copy of the given class, from cycle now. It returns when
 // the last has arrived or is acknowledged, and when the port has sent them all.
 func (m *L1) Bulk(class trace.Class, lines []uint32, now int64) (done, sent int64) {
+	if estimate, ok := m.below.(*Estimate); ok && len(lines) > 0 && (class == trace.BulkLoad || class == trace.BulkPrefetch) {
+		return m.estimateBulk(estimate, class, lines, now)
+	}
 	for _, word := range lines {
 		line, sectors := trace.Line(word).Number(), trace.Line(word).Sectors()
 		if class == trace.BulkPrefetch {
@@ -68,11 +71,14 @@ func (m *L1) UseLink(sectors, now int64) (crossed int64) {
 // remote serves an access to the shared memory of other SMs, and returns when it is done.
 // The banks stall while more waits for the link than it moves in a round trip.
 func (m *L1) remote(lines []uint32) (done int64) {
-	var sectors int64
+	crossed := m.UseLink(sectorsOf(lines), m.at)
+	m.at = max(m.at, crossed-m.params.RemoteLatency)
+	return crossed + m.params.RemoteLatency
+}
+
+func sectorsOf(lines []uint32) (sectors int64) {
 	for _, word := range lines {
 		sectors += sectorCount(trace.Line(word).Sectors())
 	}
-	crossed := m.UseLink(sectors, m.at)
-	m.at = max(m.at, crossed-m.params.RemoteLatency)
-	return crossed + m.params.RemoteLatency
+	return sectors
 }

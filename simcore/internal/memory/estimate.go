@@ -20,6 +20,9 @@ type Estimate struct {
 	load                      float64 // of DRAM, lately
 	measuredAt, measuredTicks int64
 	requests                  uint32 // to DRAM so far
+	// Of bulk copies: the bursts so far, and what DRAM is still to read, in ticks of a sector.
+	bursts uint32
+	unread int64
 }
 
 // Begin starts a run of one SM among so many, below its L1.
@@ -27,6 +30,7 @@ func (m *Estimate) Begin(p *Params, f *Forecast, above *L1, ops []trace.Op, sms 
 	m.above, m.ops = above, ops
 	m.Counters, m.params, m.forecast, m.owed, m.requests = Counters{}, *p, f, 0, 0
 	m.load, m.measuredAt, m.measuredTicks = 0, -1, 0
+	m.bursts, m.unread = 0, 0
 	m.lags.reset()
 	m.recent.reset(f.recentLines, recency)
 	m.data.reset(&m.params, sms)

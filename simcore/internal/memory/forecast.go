@@ -14,8 +14,8 @@ import (
 // sampled line stands for its region.
 //
 // Only an SM's first request for a line in a while counts. Its further ones surely hit
-// in L2, and an [Estimate] tells them apart in the same way. Outcomes are kept by
-// instruction, since one load may always find its data where another never does.
+// in L2, and an [Estimate] tells them apart in the same way. Every read of the copy engine counts.
+// Outcomes are kept by instruction, since one load may always find its data where another never does.
 type Forecast struct {
 	l2          L2
 	shift       uint
@@ -119,6 +119,19 @@ type Access struct {
 // Add plays an access. Accesses must come in the order of their cycles.
 func (f *Forecast) Add(a *Access) {
 	line, sectors, before := a.Line.Number()>>f.shift, a.Line.Sectors(), f.l2.Counters[DRAMWrites]
+	if a.Route == BulkRead {
+		f.addRead(line, sectors, a)
+	} else {
+		f.addThroughL1(line, sectors, a)
+	}
+	if written := f.l2.Counters[DRAMWrites] - before; written > 0 {
+		f.whole.written += float64(written >> tickBits)
+		f.whole.writes++
+	}
+}
+
+// addThroughL1 plays an access that L1, or the SM's own earlier requests, may spare L2.
+func (f *Forecast) addThroughL1(line uint32, sectors uint8, a *Access) {
 	own := line*f.sms + uint32(a.SM)
 	if f.l1.ways > 0 && a.Route != LoadPastL1 && a.Route != Atomic && (a.Route != Store || f.l2.params.L1CachesGlobal) {
 		e := f.l1.use(own)
@@ -139,10 +152,6 @@ func (f *Forecast) Add(a *Access) {
 		e.state |= state(fresh) | state(fresh)<<dirtyShift
 		f.l2.write(line, fresh, a.At)
 		f.whole.stored += float64(sectorCount(fresh))
-	}
-	if written := f.l2.Counters[DRAMWrites] - before; written > 0 {
-		f.whole.written += float64(written >> tickBits)
-		f.whole.writes++
 	}
 }
 
@@ -196,12 +205,20 @@ func (o outcomes) plus(read *outcomes) outcomes {
 
 // oddsOf returns an instruction's odds in a line's region, or else anywhere, or else those of the whole launch.
 func (f *Forecast) oddsOf(inst, line uint32) odds {
-	o, sampled := f.bySite[site{inst, line >> f.shift}]
-	if !sampled {
-		if o, sampled = f.byInst[inst]; !sampled {
-			o = f.whole
-		}
+	if o, sampled := f.bySite[site{inst, line >> f.shift}]; sampled {
+		return o.odds()
 	}
+	return f.oddsAnywhere(inst)
+}
+
+func (f *Forecast) oddsAnywhere(inst uint32) odds {
+	if o, sampled := f.byInst[inst]; sampled {
+		return o.odds()
+	}
+	return f.whole.odds()
+}
+
+func (o *outcomes) odds() odds {
 	if o.reads == 0 {
 		return odds{leads: 1, waits: 1, fetches: 1}
 	}

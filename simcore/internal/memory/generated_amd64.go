@@ -29,7 +29,7 @@ func init() {
 		0x16b82c58061440f7, // SharedAccesses
 		0x6eb974795fd51b26, // Level
 		0xd3db607b05533fa7, // Route
-		0xe26711798cc244c4, // SharedAccess
+		0x3e5ce93b5835afea, // SharedAccess
 		0x64adef1058012571, // places
 	)
 	guard.Check("memory/window.go", asmgen_window_go,

@@ -123,7 +123,8 @@ const (
 	Store
 	StoreLocal
 	Atomic
-	Remote // to the shared memory of other SMs
+	Remote   // to the shared memory of other SMs
+	BulkRead // by the copy engine, which calls [L1.Bulk]
 )
 
 // RouteOf returns the route of an op that accesses memory.
@@ -145,7 +146,9 @@ func (p *Params) RouteOf(op *trace.Op, bypassL1 bool) Route {
 		return LoadConstant
 	case op.Space == trace.Texture:
 		return LoadTexture
-	case bypassL1 || !p.L1CachesGlobal || op.Class.IsBulk():
+	case op.Class.IsBulk():
+		return BulkRead
+	case bypassL1 || !p.L1CachesGlobal:
 		return LoadPastL1
 	default:
 		return Load

@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // This checksum makes any merge of two versions conflict: 5c097b6f. Resolve that with go generate.
-DATA ·asmgen_sum+0(SB)/8, $0xc58cc2c85841701b
+DATA ·asmgen_sum+0(SB)/8, $0x21829a8a23b4db41
 GLOBL ·asmgen_sum(SB), RODATA|NOPTR, $8
 
 // visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false

@@ -15,6 +15,7 @@ type WarpWork struct {
 type BlockReader struct {
 	warps    []WarpWork
 	accesses []Access
+	lengths  []int64 // of the warps of the latest Accesses
 	offsets  []int64
 	stream   []uint32
 	sites    siteReader
@@ -152,15 +153,16 @@ type Access struct {
 // memory, one warp after another. It takes no time over other instructions. The result is valid
 // until the next call.
 func (r *BlockReader) Accesses(t *Trace, l *Launch, index int, keep []int) []Access {
-	r.accesses = r.accesses[:0]
+	r.accesses, r.lengths = r.accesses[:0], r.lengths[:0]
 	template := l.template(index)
 	if template == nil {
 		for i, w := range l.BlockWarps(index) {
-			r.sites.each(t, w.Sites, w.Stream, func(_ int, site Site, header Header, lines []uint32) {
+			length := r.sites.each(t, w.Sites, w.Stream, func(_ int, site Site, header Header, lines []uint32) {
 				for _, line := range lines {
 					r.accesses = append(r.accesses, Access{Line(line), header, site.Op, uint32(i), int64(site.Position)})
 				}
 			})
+			r.lengths = append(r.lengths, length)
 		}
 		return r.accesses
 	}
@@ -180,21 +182,25 @@ func (r *BlockReader) Accesses(t *Trace, l *Launch, index int, keep []int) []Acc
 			}
 			before += int64(trips) * int64(p.Length)
 		}
+		r.lengths = append(r.lengths, before)
 	}
 	return r.accesses
 }
+
+// PathLength returns the instructions of a warp that has an access in the latest result of Accesses.
+func (r *BlockReader) PathLength(warp uint32) int64 { return r.lengths[warp] }
 
 // siteReader lists the lines of accesses.
 type siteReader struct {
 	boxLines []uint32
 }
 
-// each visits the accesses of a stored path, but for those to shared and local memory.
-func (r *siteReader) each(t *Trace, sites, stream uint32, visit func(number int, site Site, header Header, lines []uint32)) {
+// each visits the accesses of a stored path, but for those to shared and local memory, and returns its length.
+func (r *siteReader) each(t *Trace, sites, stream uint32, visit func(number int, site Site, header Header, lines []uint32)) (length int64) {
 	words := t.Stream[stream:]
 	for number, site := range t.Sites[sites:] {
 		if site.Op == 0 {
-			return
+			return int64(site.Position)
 		}
 		header := Header(words[site.Skip])
 		words = words[site.Skip+1:]
@@ -211,4 +217,5 @@ func (r *siteReader) each(t *Trace, sites, stream uint32, visit func(number int,
 		}
 		words = words[header.Lines():]
 	}
+	return 0
 }
