@@ -259,8 +259,9 @@ func TestSampledIsCloseToExactOnPipelines(t *testing.T) {
 		gemm     tracetest.GEMM
 	}{
 		{"", tracetest.GEMM{M: 4096, N: 4096, K: 1024, Groups: 2, TileN: 256, Stages: 4, Cluster: 2, Blocks: 132}},
-		{"", tracetest.GEMM{M: 2100, N: 4096, K: 2048, Groups: 2, TileN: 256, Stages: 2, Cluster: 4}},
-		{"", tracetest.GEMM{M: 2048, N: 4096, K: 1024, Groups: 1, TileN: 128, Stages: 3, Cluster: 1}},
+		{"", tracetest.GEMM{M: 2100, N: 4096, K: 1024, Groups: 2, TileN: 256, Stages: 2, Cluster: 4}},
+		{"", tracetest.GEMM{M: 128, N: 16384, K: 2560, Groups: 1, TileN: 64, Stages: 4, Cluster: 2}},
+		{"dram_gbps=500 l2_kb=4096", tracetest.GEMM{M: 3000, N: 4096, K: 1024, Groups: 2, TileN: 128, Stages: 5, Cluster: 1, Blocks: 132}},
 		{"tensor_fmas=2048 copy_multicast=false sm_count=50", tracetest.GEMM{M: 4096, N: 4096, K: 1024, Groups: 2, TileN: 256, Stages: 3, Cluster: 2}},
 	} {
 		cfg := design(t, "h100", strings.Fields(c.settings)...)
@@ -272,4 +273,63 @@ func TestSampledIsCloseToExactOnPipelines(t *testing.T) {
 		}
 		checkMeasured(t, fmt.Sprintf("%+v", c), float64(sampled.Cycles), float64(simulate(t, cfg, tr).Cycles), 0.08)
 	}
+}
+
+// timedShare returns the result of the default fidelity, and the share of the last SM's instructions that it timed.
+func timedShare(t *testing.T, cfg simcore.Config, tr *trace.Trace) (simcore.Result, float64) {
+	t.Helper()
+	var timed int
+	got, err := simcore.Observe(t.Context(), cfg, tr, func(*simcore.Issue) { timed++ })
+	if err != nil || !got.Estimated {
+		t.Fatalf("%s: %s, estimated %v, %v", got.Status, got.Reason, got.Estimated, err)
+	}
+	return got, float64(timed) / float64(got.WarpInstructions)
+}
+
+func TestAPersistentKernelEndsEarlyOnlyIfItsWorkStaysTheSame(t *testing.T) {
+	cfg := design(t, "h100", "sm_count=8")
+	exact := cfg
+	exact.Fidelity = simcore.Exact
+	gemm := tracetest.GEMM{M: 4096, N: 4096, K: 2048, Groups: 2, TileN: 256, Stages: 3, Cluster: 2, Blocks: 8}
+	thenArithmetic := func(w *tracetest.Warp) {
+		gemm.Play(w)
+		w.Loop(2000, func(int) { w.Exec(chain(itrace.SFU, 1)) })
+	}
+	for name, c := range map[string]struct {
+		play        func(*tracetest.Warp)
+		least, most float64
+	}{"steady": {gemm.Play, 0, 0.4}, "with a second phase": {thenArithmetic, 0.9, 1}} {
+		tr := trace.New(tracetest.Build(t, cfg.Shape(), gemm.Geometry(), c.play))
+		got, timed := timedShare(t, cfg, tr)
+		want := simulate(t, exact, tr)
+		if timed < c.least || timed > c.most {
+			t.Errorf("%s: %.2f of the instructions were timed", name, timed)
+		}
+		checkMeasured(t, name+": cycles", float64(got.Cycles), float64(want.Cycles), 0.03)
+		for _, reason := range []simcore.WarpStall{simcore.WarpGMMA, simcore.WarpBarrier} {
+			checkMeasured(t, name+": "+reason.String(), float64(got.WarpStalls[reason]), float64(want.WarpStalls[reason]), 0.05)
+		}
+	}
+}
+
+func TestAnEstimateAllowsForABlockThatCopiesForItsWholeCluster(t *testing.T) {
+	const bytes = 1 << 14
+	k := handWritten{blocks: 132, cluster: 2, play: func(w *tracetest.Warp) {
+		w.Signal(itrace.Signal{Kind: itrace.Init, Value: 1})
+		w.Loop(512, func(n int) {
+			w.SyncCluster()
+			c := contiguous((n*66+w.Cluster)*bytes, bytes)
+			c.Ranks = 0b11
+			w.If(w.Rank == 0, func() { w.Copy(itrace.BulkLoad, c) })
+			awaitBytes(w, n, bytes)
+		})
+		w.Access(itrace.Inst{Class: itrace.Store, Bytes: 4}, itrace.Global, uint64(w.Block)*128, 4)
+	}}
+	cfg := design(t, "h100")
+	tr := k.trace(t, &cfg)
+	got, _ := timedShare(t, cfg, tr)
+	cfg.Fidelity = simcore.Exact
+	want := simulate(t, cfg, tr)
+	checkMeasured(t, "cycles", float64(got.Cycles), float64(want.Cycles), 0.1)
+	checkMeasured(t, "bytes from DRAM", got.Events.DRAMReadBytes, want.Events.DRAMReadBytes, 0.05)
 }

@@ -31,7 +31,7 @@ func (c *Chip) timeBlocks(ctx context.Context, r *replay, start, budget int64) (
 	// Shorter passes over the same data would fit caches that the true ones do not.
 	rereads := slices.ContainsFunc(c.sampler.survey.launches[r.stage.First:r.stage.End], func(l launchSurvey) bool { return l.rereads() })
 	if inLoops == 0 || rereads || 2*(all-inLoops)+float64((1+shorter)*keep*inLoops) > leastSaving*all {
-		r.observe = c.hooks.Observe
+		r.observe, r.budget = c.hooks.Observe, budget
 		totals, _, err := c.replay(ctx, c.nodes[mainSM], r, start)
 		return totals, err
 	}

@@ -22,6 +22,9 @@ type replay struct {
 	head    int
 	skipped float64
 
+	// budget, if not 0, is about how many instructions to time of a persistent kernel.
+	budget int64
+
 	observe func(*sm.Issue)
 }
 
@@ -44,6 +47,7 @@ func (c *Chip) replay(ctx context.Context, n *node, r *replay, start int64) (tot
 	sms := c.beginCompanions(n, r, start)
 	pace := c.newPacer(n, r, start)
 	rate := rateMeter{perWave: c.dealer.grids[0].Resident, waves: r.head / c.dealer.grids[0].Resident}
+	cut := c.newCutoff(r)
 
 	now := start
 	for {
@@ -58,6 +62,11 @@ func (c *Chip) replay(ctx context.Context, n *node, r *replay, start int64) (tot
 		}
 		if n.room.resident == 0 && !sms.busy() {
 			break
+		}
+		if totals, ok := cut.reached(n, estimate, now); ok {
+			c.resetNode(n, 0, estimate)
+			n.finished = now
+			return totals, 1, nil
 		}
 		pace.setShare(&sms, now)
 		if now, err = sms.advance(ctx, now, pace.turn(now)); err != nil {

@@ -20,6 +20,7 @@ import (
 // the head of a grid only a sample is timed, and the rest is charged at the sample's
 // rate (head.go). And steady loops are cut short: the SM is timed twice, with fewer
 // and with more trips, and the line through the two leads to all of them (loops.go).
+// A persistent pipeline is timed for a few tiles, and the rest is charged at their rate (persistent.go).
 type sampler struct {
 	survey   *survey
 	peaks    peaks

@@ -189,6 +189,16 @@ func (m *SM) resumeAll(b *member, now int64) {
 	}
 }
 
+// parkedAsync returns the asynchronous side of a warp slot if it is parked at such an instruction, or else nil.
+func (m *SM) parkedAsync(w *warp) *asyncWarp {
+	for _, b := range m.blocks {
+		if i := b.indexOf(w); i >= 0 && b.member != nil && b.member.warps[i].parked {
+			return &b.member.warps[i]
+		}
+	}
+	return nil
+}
+
 // finishWork notes that a unit has taken up a block's product or copy in cycle now, and needs the block until a later one.
 func (m *SM) finishWork(b *member, now, until int64) {
 	b.unfinished--

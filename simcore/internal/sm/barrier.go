@@ -66,3 +66,17 @@ func (m *SM) unpark(w *warp, now int64, reason WarpStall) {
 		m.observer.warps[w.slot].stalls[reason] += now - w.parkedAt
 	}
 }
+
+// SettleParked accounts for the cycles before now of the warps that are parked, which Counters otherwise leaves out.
+func (m *SM) SettleParked(now int64) {
+	for _, w := range m.warps[:m.params.WarpSlots] {
+		reason := WarpBarrier
+		if a := m.parkedAsync(w); a != nil {
+			reason = parkedReason(a.inst.Class)
+		} else if w.barrier == 0 {
+			continue
+		}
+		m.unpark(w, now-1, reason)
+		m.park(w, now-1, reason)
+	}
+}

@@ -31,10 +31,8 @@ func (m *SM) awaitedBy(w *warp) string {
 	if w.barrier != 0 {
 		return fmt.Sprintf("at barrier %d", w.barrier-1)
 	}
-	for _, b := range m.blocks {
-		if i := b.indexOf(w); i >= 0 && b.member != nil && b.member.warps[i].parked {
-			return b.member.warps[i].awaited()
-		}
+	if a := m.parkedAsync(w); a != nil {
+		return a.awaited()
 	}
 	return ""
 }
