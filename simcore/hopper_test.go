@@ -259,7 +259,7 @@ func TestSampledIsCloseToExactOnPipelines(t *testing.T) {
 		gemm     tracetest.GEMM
 	}{
 		{"", tracetest.GEMM{M: 4096, N: 4096, K: 1024, Groups: 2, TileN: 256, Stages: 4, Cluster: 2, Blocks: 132}},
-		{"", tracetest.GEMM{M: 2100, N: 4096, K: 1024, Groups: 2, TileN: 256, Stages: 2, Cluster: 4}},
+		{"", tracetest.GEMM{M: 2100, N: 4096, K: 2048, Groups: 2, TileN: 256, Stages: 2, Cluster: 4}},
 		{"", tracetest.GEMM{M: 128, N: 16384, K: 2560, Groups: 1, TileN: 64, Stages: 4, Cluster: 2}},
 		{"dram_gbps=500 l2_kb=4096", tracetest.GEMM{M: 3000, N: 4096, K: 1024, Groups: 2, TileN: 128, Stages: 5, Cluster: 1, Blocks: 132}},
 		{"tensor_fmas=2048 copy_multicast=false sm_count=50", tracetest.GEMM{M: 4096, N: 4096, K: 1024, Groups: 2, TileN: 256, Stages: 3, Cluster: 2}},

@@ -11,24 +11,24 @@ func (o *observation) asyncCause() Diagnosis {
 	if busiest.weight/o.running >= saturated {
 		return busiest.Diagnosis
 	}
-	waiting := func(cause Cause, what string, reasons ...simcore.Stall) candidate {
+	spent := func(cause Cause, what string, reasons ...simcore.Stall) candidate {
 		var cycles int64
 		for _, reason := range reasons {
 			cycles += o.Stalls[reason]
 		}
 		weight := share(cycles, o.Stalls.Total())
-		return candidatef(weight, cause, "the schedulers spend %.0f%% of their time waiting %s", 100*weight, what)
+		return candidatef(weight, cause, "the schedulers spend %.0f%% of their time %s", 100*weight, what)
 	}
 	// A wait for products is lost only while the tensor units idle.
-	products := waiting(Latency, "for products and pipelines, and too few products are in flight to fill the tensor units", simcore.StallMathPipe)
+	products := spent(Latency, "waiting for products and pipelines, and too few products are in flight to fill the tensor units", simcore.StallMathPipe)
 	products.weight -= u.Tensor
 	return heaviest(
-		waiting(Latency, "for copies and loads, and too few are in flight to hide their latency", simcore.StallMemory),
+		spent(Latency, "waiting for copies and loads, and too few are in flight to hide their latency", simcore.StallMemory),
 		products,
-		waiting(Latency, "for arithmetic results and shared memory, with no other work to overlap", simcore.StallDependency, simcore.StallFetch, simcore.StallShared),
-		waiting(Latency, "for their short-lived blocks to launch", simcore.StallLaunch),
-		waiting(Barriers, "at the barriers of blocks and clusters", simcore.StallBarrier),
+		spent(Latency, "on other instructions and their results, which too few products and copies overlap",
+			simcore.Issued, simcore.StallDispatch, simcore.StallDependency, simcore.StallFetch, simcore.StallShared),
+		spent(Latency, "waiting for their short-lived blocks to launch", simcore.StallLaunch),
+		spent(Barriers, "at the barriers of blocks and clusters", simcore.StallBarrier),
 		o.banks(share(o.Stalls[simcore.StallMemoryPipe], o.Stalls.Total())),
-		o.pipelines(u.Issue),
 	).Diagnosis
 }

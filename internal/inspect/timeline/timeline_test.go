@@ -3,6 +3,7 @@ package timeline_test
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"testing"
 
 	"github.com/smfarm/smfarm/internal/inspect/profile"
@@ -17,14 +18,26 @@ type event struct {
 	Pid, Tid, TS, Dur int64
 }
 
-// record simulates a kernel on a chip with dual issue, and reads its timeline back.
-func record(t *testing.T, window timeline.Window) ([]event, *timeline.Writer, simcore.Result, *profile.Profile) {
+// A subject is a workload's variant on a chip.
+type subject struct {
+	workload, variant, chip string
+	tensorPool              int
+}
+
+var dualIssue = subject{workload: "testdata/mixed.yaml", chip: "k40"}
+
+// record simulates a subject, and reads its timeline back.
+func record(t *testing.T, s subject, window timeline.Window) ([]event, *timeline.Writer, simcore.Result, *profile.Profile) {
 	t.Helper()
-	chip, err := preset.Load("k40")
+	chip, err := preset.Load(s.chip)
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, err := workload.Load("testdata/mixed.yaml", "")
+	chip.Config.TensorPool = s.tensorPool
+	w, err := workload.Load(s.workload, "")
+	if err == nil {
+		w, err = w.With(workload.Software{Variant: s.variant})
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +65,14 @@ func record(t *testing.T, window timeline.Window) ([]event, *timeline.Writer, si
 }
 
 func TestSlicesAccountForEveryWarpCycleAndNeverOverlap(t *testing.T) {
-	events, _, result, sites := record(t, timeline.Window{Issues: 1 << 30})
+	t.Run("dual issue", func(t *testing.T) { checkSlices(t, dualIssue) })
+	t.Run("asynchronous units", func(t *testing.T) { checkSlices(t, subject{"hopper_gemm", "small", "h100", 0}) })
+	t.Run("pooled tensor units", func(t *testing.T) { checkSlices(t, subject{"hopper_gemm", "small", "h100", 8}) })
+}
+
+func checkSlices(t *testing.T, s subject) {
+	t.Helper()
+	events, _, result, sites := record(t, s, timeline.Window{Issues: 1 << 30})
 	cycles, freeFrom, issues := map[string]int64{}, map[[2]int64]int64{}, int64(0)
 	for _, e := range events {
 		if e.Ph != "X" {
@@ -66,16 +86,27 @@ func TestSlicesAccountForEveryWarpCycleAndNeverOverlap(t *testing.T) {
 			t.Fatalf("%+v overlaps the slice before, or passes the end", e)
 		}
 		freeFrom[track] = e.TS + e.Dur
-		if e.Cat == "issue" {
+		switch e.Cat {
+		case "issue":
 			e.Name = simcore.WarpSelected.String()
 			issues++
+		case "product", "copy":
+			e.Name = e.Cat
 		}
 		cycles[e.Name] += e.Dur
 	}
 	if issues != result.WarpInstructions {
 		t.Errorf("%d issues, want %d", issues, result.WarpInstructions)
 	}
-	for reason := range simcore.WarpDrain { // which follows the last issue
+	tensorCycles := result.Utilization.Tensor * float64(result.Cycles) * float64(max(s.tensorPool, 4))
+	copyCycles := result.Utilization.Copy * float64(result.Cycles)
+	if math.Abs(float64(cycles["product"])-tensorCycles) > 1 || float64(cycles["copy"]+1) < copyCycles || (cycles["copy"] > 0) != (s.chip == "h100") {
+		t.Errorf("%d cycles of products and %d of copies, want %.0f and at least %.0f", cycles["product"], cycles["copy"], tensorCycles, copyCycles)
+	}
+	for reason := range simcore.WarpStall(len(result.WarpStalls)) {
+		if reason == simcore.WarpDrain { // which follows the last issue
+			continue
+		}
 		var profiled int64
 		for _, line := range sites.Lines() {
 			profiled += line.WarpStalls[reason]
@@ -87,7 +118,7 @@ func TestSlicesAccountForEveryWarpCycleAndNeverOverlap(t *testing.T) {
 }
 
 func TestWindowBoundsTheFile(t *testing.T) {
-	events, writer, _, _ := record(t, timeline.Window{From: 2000, Issues: 10})
+	events, writer, _, _ := record(t, dualIssue, timeline.Window{From: 2000, Issues: 10})
 	end, cut := writer.Cut()
 	issues := 0
 	for _, e := range events {
