@@ -98,6 +98,35 @@ func TestProductsCompeteWithLoadsForTheBanks(t *testing.T) {
 	}
 }
 
+func TestAProductEndsWithTheLastWarpOfItsGroup(t *testing.T) {
+	// The first warp frees the buffer for all four. If it could run ahead, the last would miss a phase.
+	const full, empty = 0, 8
+	k := handWritten{warps: 5, play: func(w *tracetest.Warp) {
+		w.If(w.Index == 0, func() {
+			w.Signal(itrace.Signal{Kind: itrace.Init, Offset: full, Value: 1}, itrace.Signal{Kind: itrace.Init, Offset: empty, Value: 1})
+		})
+		w.SyncBlock()
+		w.Goto(1 + w.Index)
+		w.Loop(4, func(n int) {
+			if w.Index == 4 {
+				w.Signal(itrace.Signal{Kind: itrace.Arrive, Offset: full, Value: 1})
+				w.Signal(itrace.Signal{Kind: itrace.AwaitPhase, Offset: empty, Value: uint32(n % 2)})
+				return
+			}
+			w.Loop(w.Index*50, func(int) { w.Exec(chain(itrace.SFU, 1)) })
+			w.Signal(itrace.Signal{Kind: itrace.AwaitPhase, Offset: full, Value: uint32(n % 2)})
+			w.Product(8, true)
+			w.Do(itrace.TensorCommit, 0)
+			w.Do(itrace.TensorWait, 0)
+			w.If(w.Index == 0, func() { w.Signal(itrace.Signal{Kind: itrace.Arrive, Offset: empty, Value: 1}) })
+		})
+	}}
+	cfg := design(t, "h100")
+	if got := simulate(t, cfg, k.trace(t, &cfg)); got.WarpStalls[simcore.WarpGMMA] < 4*150*int64(cfg.SFULatency) {
+		t.Errorf("the warps waited only %d cycles for products", got.WarpStalls[simcore.WarpGMMA])
+	}
+}
+
 // copyAndWait makes some copies that complete on the first mbarrier, as the n-th that do.
 func copyAndWait(w *tracetest.Warp, n int, class itrace.Class, copies ...itrace.Copy) {
 	var bytes uint32

@@ -141,7 +141,19 @@ func (o *plainSM) startAsync(s *plainScheduler, w *plainWarp, inst *trace.Inst, 
 	case trace.BulkCommit:
 		w.bulkGroups = append(w.bulkGroups, len(w.stores))
 	case trace.TensorWait:
-		return WarpGMMA, groupsEnd(w.products, w.productGroups, inFlight, WarpGMMA, false)
+		return WarpGMMA, func(now int64) (until wait, ok bool) {
+			until.reason = WarpGMMA
+			for _, mate := range w.warpgroup() {
+				if len(w.productGroups) > inFlight && len(mate.products) < w.productGroups[len(w.productGroups)-1-inFlight] {
+					return until, false
+				}
+				part, ok := groupsEnd(mate.products, w.productGroups, inFlight, WarpGMMA, false)(now)
+				if until.until = max(until.until, part.until); !ok {
+					return until, false
+				}
+			}
+			return until, true
+		}
 	case trace.BulkWait, trace.BulkReadWait:
 		return WarpLongScoreboard, groupsEnd(w.stores, w.bulkGroups, inFlight, WarpLongScoreboard, inst.Class == trace.BulkReadWait)
 	case trace.MBarrier:
@@ -174,6 +186,13 @@ func (o *plainSM) startAsync(s *plainScheduler, w *plainWarp, inst *trace.Inst, 
 		}
 	}
 	return once(WarpWait, func() bool { return true })
+}
+
+// warpgroup returns the warps that make each product together with this one, and itself.
+func (w *plainWarp) warpgroup() []*plainWarp {
+	all := w.block.warps
+	first := slices.Index(all, w) / 4 * 4
+	return all[first:min(first+4, len(all))]
 }
 
 // groupsEnd waits for the work of all but the last so many groups.
@@ -222,11 +241,25 @@ func (o *plainSM) multiply(pipes *plainPipes) {
 	}
 	work, unit := o.products[pipes][0], earliest(pipes.free)
 	o.products[pipes] = o.products[pipes][1:]
-	start := max(o.useBanks(work.inst.SharedBytes), *unit)
-	*unit = start + int64(max(ceilDiv(int(work.inst.Work), o.c.TensorFMAs), 1))
+	// It reads the rows of the banks that begin within its part of the group's operands.
+	row, part := uint32(4*o.c.SharedBanks), work.inst.SharedBytes
+	first := uint32(slices.Index(work.warp.warpgroup(), work.warp)) * part
+	var bytes uint32
+	for offset := uint32(0); offset < first+part; offset += row {
+		if offset >= first {
+			bytes += row
+		}
+	}
+	cycles := int64(max(ceilDiv(int(work.inst.Work), o.c.TensorFMAs), 1))
+	*unit = max(max(*unit, o.now)+cycles, o.useBanks(bytes))
+	start := *unit - cycles
 	work.done = *unit + int64(o.c.AsyncTensorLatency)
 	work.finish(*unit)
 	o.at(max(start, o.now+1), nil, func() { o.multiply(pipes) })
+	n := slices.Index(work.warp.products, work)
+	if group := work.warp.warpgroup(); !slices.ContainsFunc(group, func(w *plainWarp) bool { return len(w.products) <= n || !w.products[n].timed }) {
+		o.resume(group...)
+	}
 	o.resume(work.warp)
 	o.resumeQueued(o.products[pipes])
 }

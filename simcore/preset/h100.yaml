@@ -88,7 +88,7 @@ texture_latency: 100 # estimate
 texture_lanes: 4 # estimate
 
 async_tensor_queue: 6 # FlashGPU-Sim's fit to an H100
-async_tensor_latency: 36 # FlashGPU-Sim (H200): a product's issue and wait take 42 + N/2 cycles
+async_tensor_latency: 38 # FlashGPU-Sim (H200): a product's issue and wait take 42 to 47 cycles beyond N/2
 copy_bytes_per_cycle: 64 # estimate: the SM's port
 copy_queue: 16 # estimate
 copy_issue_cycles: 30 # FlashGPU-Sim: 33 cycles between two copies, with the choice of a lane

@@ -46,6 +46,8 @@ func (c *Chip) scaleTraffic(t *Totals, stage Stage, own, all *trace.Counts) {
 	bySectors := float64(sectors(all)) / float64(max(sectors(own), 1))
 	if sectors(own) == 0 {
 		bySectors = byPasses // local and constant memory
+	} else if own.BankPasses == 0 {
+		byPasses = bySectors // multicast copies
 	}
 	for i, n := range t.Own {
 		scale := byPasses

@@ -64,9 +64,11 @@ type member struct {
 type asyncWarp struct {
 	*warp
 	member *member
+	group  *warpgroup
 	index  int // in the block
 
 	products, stores, storeReads groups
+	partsTaken                   int64  // of its products, by a tensor unit
 	registers                    int    // of each thread
 	clusterArrival               uint32 // the use of the barrier at which it arrived last
 
@@ -211,6 +213,8 @@ func (a *asyncWarp) awaited() string {
 	switch a.inst.Class {
 	case trace.MBarrier:
 		return a.awaitedPhase()
+	case trace.TensorWait:
+		return "for a product that another warp of its warpgroup has not issued"
 	case trace.ClusterWait:
 		return "at its cluster's barrier"
 	case trace.GridWait:

@@ -49,8 +49,12 @@ func (c *Cluster) member(rank int) *member { return &c.members[rank%len(c.member
 func (m *SM) join(own *member, slot uint8, l *trace.Launch) {
 	b := m.blocks[slot]
 	b.member, own.block, own.slot, own.warps = own, b, slot, make([]asyncWarp, len(b.slots))
+	var group *warpgroup
 	for i, slot := range b.slots {
-		own.warps[i] = asyncWarp{warp: m.warps[slot], member: own, index: i, registers: l.Registers}
+		if i%trace.GroupWarps == 0 {
+			group = &warpgroup{warps: own.warps[i:min(i+trace.GroupWarps, len(own.warps))]}
+		}
+		own.warps[i] = asyncWarp{warp: m.warps[slot], member: own, group: group, index: i, registers: l.Registers}
 	}
 }
 

@@ -31,6 +31,7 @@ const (
 	InstructionBytes = 16
 	MaxWarpSize      = 64
 	Barriers         = 16 // named barriers of a block
+	GroupWarps       = 4  // of a warpgroup, which makes asynchronous products together
 )
 
 // Shape holds the parameters that a trace depends on.

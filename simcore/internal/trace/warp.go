@@ -166,7 +166,7 @@ func (c *Counts) addSteps(k *Kernel, steps []step, shape Shape) {
 		c.Flops += lanes * int64(inst.Flops)
 		if inst.Class.Group() == GroupTensor && lanes > 0 {
 			c.TensorWork += int64(inst.Work)
-			c.BankPasses += shape.SharedPasses(inst.SharedBytes)
+			c.BankPasses += int64(inst.SharedBytes) / (int64(shape.SharedBanks) * wordBytes) // at least
 		}
 	}
 }

@@ -17,7 +17,6 @@ type GEMM struct {
 const (
 	tileK      = 64
 	groupRows  = 64
-	groupWarps = 4
 	valueBytes = 2
 )
 
@@ -36,7 +35,7 @@ func (g GEMM) Geometry() trace.Geometry {
 	down, across := g.tiles()
 	geometry := trace.Geometry{
 		GridBlocks: down * across * g.Cluster, Cluster: [3]int{g.Cluster, 1, 1},
-		Threads: 32 * groupWarps * (1 + g.Groups), Registers: 168, SharedBytes: g.Stages * g.stageBytes(),
+		Threads: 32 * trace.GroupWarps * (1 + g.Groups), Registers: 168, SharedBytes: g.Stages * g.stageBytes(),
 	}
 	if g.Blocks > 0 {
 		geometry.GridBlocks = g.Blocks
@@ -52,7 +51,7 @@ func (g GEMM) Play(w *Warp) {
 	for stage := range g.Stages {
 		w.If(w.Index == 0, func() {
 			w.Signal(trace.Signal{Kind: trace.Init, Offset: full(stage), Value: 1},
-				trace.Signal{Kind: trace.Init, Offset: empty(stage), Value: uint32(g.Cluster * g.Groups * groupWarps)})
+				trace.Signal{Kind: trace.Init, Offset: empty(stage), Value: uint32(g.Cluster * g.Groups * trace.GroupWarps)})
 		})
 	}
 	w.SyncCluster()
@@ -67,7 +66,7 @@ func (g GEMM) Play(w *Warp) {
 			work(((first+within%rows)*g.Cluster+w.Rank)*g.tileM(), within/rows*g.TileN, trip*g.K/tileK)
 		})
 	}
-	if w.Index >= groupWarps {
+	if w.Index >= trace.GroupWarps {
 		w.Goto(1)
 		w.Do(trace.SetRegisters, 232)
 		eachTile(func(row, column, step int) { g.consume(w, row, column, step) })
@@ -123,12 +122,12 @@ func (g GEMM) consume(w *Warp, row, column, firstStep int) {
 	})
 
 	// Each warp stores its 16 rows through shared memory.
-	const rows = groupRows / groupWarps
+	const rows = groupRows / trace.GroupWarps
 	w.Do(trace.BulkReadWait, 0)
 	for range g.TileN / 4 {
 		w.Access(trace.Inst{Class: trace.Store, Bytes: 4}, trace.Shared, 0, 4)
 	}
-	row += (w.Index - groupWarps) * rows
+	row += (w.Index - trace.GroupWarps) * rows
 	c := uint64((g.M+g.N)*g.K+row*g.N+column) * valueBytes
 	w.Copy(trace.BulkStore, g.clipped(Rows(c, rows, g.TileN*valueBytes, uint64(g.N*valueBytes), 0), row))
 	w.Do(trace.BulkCommit, 0)
