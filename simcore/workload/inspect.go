@@ -67,6 +67,8 @@ func Inspect(ctx context.Context, path string, o InspectOptions) (Inspection, er
 		}
 		source = "cuda: " + strconv.Quote(path) + listKey("includes", o.Includes) + listKey("defines", o.Defines)
 		create = func(string) (*file, error) { return c.compile("") }
+	case isPython(path):
+		return Inspection{}, refusePython(path)
 	case len(o.Includes)+len(o.Defines) > 0:
 		return Inspection{}, input.Errorf("-I and -D are for compiling a .cu file")
 	case namesTrace(path):

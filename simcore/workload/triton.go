@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -238,7 +239,14 @@ func (p *tritonProgram) readCall(step *input.Node, context tritonContext) error 
 	return input.Join(errs...)
 }
 
-func (c *tritonCall) isPython() bool { return strings.HasSuffix(strings.ToLower(c.file.Value), ".py") }
+func (c *tritonCall) isPython() bool { return isPython(c.file.Value) }
+
+func isPython(path string) bool { return strings.EqualFold(filepath.Ext(path), ".py") }
+
+// refusePython answers a Python file that is given in place of a manifest.
+func refusePython(path string) error {
+	return input.Pos{File: path}.Errorf("a Triton kernel needs a manifest with the keys triton, kernel, constants, grid and args; see docs/triton.md")
+}
 
 // at returns the place for a mistake in the call.
 func (c *tritonCall) at(key string) input.Pos { return cmp.Or(c.step.Get(key).Pos, c.file.Pos) }

@@ -206,6 +206,9 @@ var tritonMistakes = []struct{ text, want string }{
 // These are found before Python is needed.
 func TestMistakesInTritonManifests(t *testing.T) {
 	hideTriton(t)
+	if _, err := workload.Load("testdata/triton/matmul.py", ""); !input.IsBad(err) || !strings.Contains(err.Error(), "needs a manifest") {
+		t.Errorf("a Python file as a workload: %v", err)
+	}
 	for _, c := range tritonMistakes {
 		_, err := workload.Load(manifest(t, "triton: triton/matmul.py\nkernel: scale\n"+c.text+scaleBuffers), "")
 		if !input.IsBad(err) || !regexp.MustCompile("m.yaml"+c.want).MatchString(err.Error()) {

@@ -97,14 +97,13 @@ func (p *tritonProgram) typedScalar(e input.Entry) (v triton.Value, err error) {
 	case isNumber && of.IsFloat():
 		return triton.Real(x), nil
 	case isNumber && v.Kind != triton.Int:
-		return triton.Number(x), e.Wrap(second(of.Bits(x)))
+		_, err = of.Bits(x)
+		return triton.Number(x), e.Wrap(err)
 	case !isNumber:
 		return v, e.Errorf("the %s needs a number", e.Key)
 	}
 	return v, nil
 }
-
-func second[T any](_ T, err error) error { return err }
 
 // eval says what else a name may have been meant as. Triton compiles for a value, so it cannot follow a loop's counter.
 func (p *tritonProgram) eval(n number) (float64, error) {

@@ -61,6 +61,8 @@ func Load(ref, baseDir string) (*Workload, error) {
 	switch {
 	case extension == ".ptx" || extension == ".cu":
 		return nil, input.Pos{File: path}.Errorf("a kernel needs a manifest with its grid and arguments; smfarm inspect prints one to fill in")
+	case isPython(base):
+		return nil, refusePython(path)
 	case accelsim.IsTrace(base):
 		root.Name, _, _ = strings.Cut(base, ".trace")
 		root.Text = "trace: " + strconv.Quote(base)
