@@ -506,6 +506,9 @@ func (m *plainL2) transfer(number, sectors int, at int64, reading bool) int64 {
 	index, piece := dealTo(number/2, len(m.channels))
 	channel := m.channels[index]
 	queue, bandwidth := shuffled(2*piece+number%2)%len(channel.free), c.DRAMGBps*c.DRAMEfficiency*1000/c.ClockMHz
+	if other := hashTo(2*piece+number%2, len(channel.free)); channel.free[queue] > max(float64(at+c.dramCycles()), channel.free[other]) {
+		queue = other
+	}
 	each := sectorTime(bandwidth)
 	if channel.reading[queue] && !reading {
 		each = sectorTime(bandwidth / c.DRAMWriteCost)

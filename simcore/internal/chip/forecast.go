@@ -58,3 +58,21 @@ func (c *Chip) forecastStage(stage Stage, sms int, start int64, cycles float64) 
 		})
 	}
 }
+
+// chooseLastByMisses corrects a sketch in which all blocks started at once. No later blocks then
+// even out the SMs' luck in L2, so of those with the most work the least lucky ends last.
+func (c *Chip) chooseLastByMisses(k *sketch) {
+	const alike = 0.97 // of the last SM's time
+	stage, forecast := c.dealer.stage, &c.sampler.forecast
+	blocks := make([][]int, len(k.sms))
+	for _, b := range k.blocks {
+		blocks[b.sm] = append(blocks[b.sm], b.Index*(stage.End-stage.First)+b.Launch-stage.First)
+	}
+	end, most := k.sms[k.last].now, forecast.Waits(blocks[k.last])
+	for i := range k.sms {
+		if waits := forecast.Waits(blocks[i]); waits > most && k.sms[i].now >= alike*end {
+			k.last, most = i, waits
+		}
+	}
+	forecast.SetOwnWaits(most)
+}

@@ -68,6 +68,7 @@ func (c *Chip) sketch(sms int) *sketch {
 			dealt = c.sketchLaunch(k, i) || dealt
 		}
 	}
+	firstWave := len(k.blocks)
 	for k.agenda.reset(sms, 0); len(k.agenda) > 0; {
 		i := k.agenda[0].sm
 		s := &k.sms[i]
@@ -83,6 +84,9 @@ func (c *Chip) sketch(sms int) *sketch {
 		if last := &k.sms[k.last]; s.now > last.now || s.now == last.now && s.work > last.work || len(last.resident) > 0 {
 			k.last = i
 		}
+	}
+	if k.head == 0 && len(k.blocks) == firstWave {
+		c.chooseLastByMisses(k)
 	}
 	return k
 }

@@ -89,11 +89,7 @@ func (d *dram) write(line uint32, amount, at int64) int64 {
 // transfer reserves the line's queue, and returns the cycle at which its last sector starts.
 func (d *dram) transfer(line uint32, amount, at int64, reading bool) int64 {
 	channel, run := d.channels.interleave(line / 2)
-	var queue uint32
-	if d.queuesEach.n > 1 {
-		_, queue = d.queuesEach.divide(shuffle(2*run + line%2))
-	}
-	q := &d.queues[channel*d.queuesEach.n+queue]
+	q := d.queueOf(channel, 2*run+line%2, at)
 	ticks, whole := d.readTicks, d.params.ReadTicks
 	if q.reading && !reading {
 		ticks, whole = d.turnWriteTicks, d.params.TurnWriteTicks
@@ -103,6 +99,23 @@ func (d *dram) transfer(line uint32, amount, at int64, reading bool) int64 {
 	start := q.reserve(at<<tickBits-d.slack, timeFor(amount, ticks))
 	last := (start + max(amount>>tickBits-1, 0)*d.burstTicks) >> tickBits
 	return max(last, d.open(channel, run, at))
+}
+
+// queueOf returns the queue of a channel's nth line. A channel does not leave its bandwidth
+// unused while requests pile up, so a line that would wait long has a second choice.
+func (d *dram) queueOf(channel, n uint32, at int64) *dramQueue {
+	if d.queuesEach.n == 1 {
+		return &d.queues[channel]
+	}
+	first := channel * d.queuesEach.n
+	_, queue := d.queuesEach.divide(shuffle(n))
+	q := &d.queues[first+queue]
+	if q.free > (at+d.params.DRAMLatency)<<tickBits {
+		if other := &d.queues[first+scatter(n, d.queuesEach.n)]; other.free < q.free {
+			return other
+		}
+	}
+	return q
 }
 
 // timeFor returns the time of an amount, given that of a sector.

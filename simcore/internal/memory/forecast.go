@@ -29,6 +29,8 @@ type Forecast struct {
 	byInst  map[uint32]outcomes
 	byBlock map[int]outcomes
 	whole   outcomes
+	// ownWaits is how many times as often as the chip's the timed SM's requests wait for DRAM.
+	ownWaits float64
 }
 
 // site is an instruction's use of a region.
@@ -100,7 +102,7 @@ func (f *Forecast) CopyIn(ranges []trace.LineRange) {
 // Begin starts a launch on so many SMs, whose L1s hold so many lines.
 func (f *Forecast) Begin(sms, l1Lines int) {
 	const most = 4096 // a short run of one SM must be able to fill it
-	f.sms, f.whole = uint32(sms), outcomes{}
+	f.sms, f.whole, f.ownWaits = uint32(sms), outcomes{}, 1
 	f.recentLines = max(min(f.l2.params.L2Lines<<f.shift/sms/4, most), 1)
 	f.recent.reset(part(f.recentLines*sms, 1<<f.shift), recency)
 	f.l1.reset(l1Lines*sms>>f.shift, recency)
@@ -203,10 +205,31 @@ func (o outcomes) plus(read *outcomes) outcomes {
 	return o
 }
 
+// Waits returns how many times as often as the chip's the requests of some blocks
+// wait for DRAM, or 1 if too few were sampled to tell.
+func (f *Forecast) Waits(blocks []int) float64 {
+	const fewest = 32
+	var sum outcomes
+	for _, block := range blocks {
+		o := f.byBlock[block]
+		sum = sum.plus(&o)
+	}
+	if sum.reads < fewest || f.whole.waits < fewest {
+		return 1
+	}
+	return sum.waits / sum.reads / (f.whole.waits / f.whole.reads)
+}
+
+// SetOwnWaits gives the [Forecast.Waits] of the SM that is timed. Its requests keep their
+// own latencies, but load DRAM as those of the average SM do, for which they stand.
+func (f *Forecast) SetOwnWaits(ratio float64) { f.ownWaits = max(ratio, 0.5) }
+
 // oddsOf returns an instruction's odds in a line's region, or else anywhere, or else those of the whole launch.
 func (f *Forecast) oddsOf(inst, line uint32) odds {
 	if o, sampled := f.bySite[site{inst, line >> f.shift}]; sampled {
-		return o.odds()
+		here := o.odds()
+		here.fetches /= f.ownWaits
+		return here
 	}
 	return f.oddsAnywhere(inst)
 }
