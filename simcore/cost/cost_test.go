@@ -194,3 +194,15 @@ func TestPerturbedModelIsSeededAndSurvivesJSON(t *testing.T) {
 		t.Errorf("the model came back changed: %v", err)
 	}
 }
+
+func TestMoreBanksDoNotMakeACopiedByteCheaper(t *testing.T) {
+	joules := func(banks int) float64 {
+		design := chip(t, "h100")
+		design.SharedBanks = banks
+		work := simcore.Result{Status: simcore.OK, Seconds: 1e-3, ActiveSMs: 1, Events: simcore.Events{AsyncPasses: 1e12 / float64(4*banks)}}
+		return cost.Default().Energy(design, &work).Joules
+	}
+	if narrow, wide := joules(32), joules(64); wide < narrow {
+		t.Errorf("%g J with 32 banks, and %g J with 64", narrow, wide)
+	}
+}

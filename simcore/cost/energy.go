@@ -72,7 +72,10 @@ func (d *design) addEvents(b *Breakdown, events *simcore.Events, scale coefficie
 	if d.FP32Pool > 0 {
 		b.add(Crossbar, events.Operands, e.Crossbar, coefficient(d.Schedulers-1), scale)
 	}
-	b.add(L1Shared, events.SharedPasses+events.L1Passes+events.AsyncPasses, e.BankPass, sizeFactor(d.StorageKB(), quotedStorageKB), scale)
+	// A warp's access uses at most so many banks, and an asynchronous unit uses all.
+	const quotedBanks = 32
+	asyncPasses := float64(events.AsyncPasses * float64(d.SharedBanks) / quotedBanks)
+	b.add(L1Shared, events.SharedPasses+events.L1Passes+asyncPasses, e.BankPass, sizeFactor(d.StorageKB(), quotedStorageKB), scale)
 	b.add(CopyEngine, events.CopyBytes, e.CopyByte, scale)
 	b.add(Network, events.ClusterBytes, e.ClusterByte, scale)
 	b.add(L2, events.L2Bytes, e.L2Byte, scale)
