@@ -193,16 +193,16 @@ func TestBoxesHaveTheListedSectors(t *testing.T) {
 				addresses = append(addresses, base+width*uint64(i%row+i/row%rows*rowStride+i/row/rows*planeStride))
 			}
 		}
-		line := fmt.Sprintf("0000 ffffffff 0 UTMALDG.3D 0 16 0x1000408 0 %d 0 4 %#x %d", width*len(addresses), base, len(addresses))
+		line := fmt.Appendf(nil, "0000 ffffffff 0 UTMALDG.3D 0 16 0x1000408 0 %d 0 4 %#x %d", width*len(addresses), base, len(addresses))
 		var pages pageTable
 		want, got := map[uint64]bool{}, map[uint64]bool{}
 		for i, a := range addresses {
 			if want[(pages.place(page{number: a / pageBytes})+a%pageBytes)/trace.SectorBytes] = true; i > 0 {
-				line += fmt.Sprint(" ", a-addresses[i-1])
+				line = fmt.Append(line, " ", a-addresses[i-1])
 			}
 		}
 		var copies []trace.Copy
-		for _, r := range recordedIn(t, inCluster(line+" 0 0 NoVal")) {
+		for _, r := range recordedIn(t, inCluster(string(line)+" 0 0 NoVal")) {
 			copies = append(copies, r.Copies...)
 		}
 		bytes := 0

@@ -26,7 +26,7 @@ func (f *file) readLine() {
 			f.count("a block or warp number", math.MaxInt32)
 		}
 	}
-	if f.lineInfo && !(f.extended && bytes.HasPrefix(f.rest, []byte(replayMarker))) {
+	if f.lineInfo && (!f.extended || !bytes.HasPrefix(f.rest, []byte(replayMarker))) {
 		f.sourceLine = f.count("a line number", math.MaxInt32)
 	}
 	if f.pc, f.mask = f.hex("a pc"), f.hex("a lane mask"); f.mask > math.MaxUint32 {
@@ -123,7 +123,8 @@ func (f *file) readAddresses(mask uint64) {
 // lanes yields the lanes of a mask.
 func lanes(mask uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; mask != 0 && yield(bits.TrailingZeros64(mask)); mask &= mask - 1 {
+		for mask != 0 && yield(bits.TrailingZeros64(mask)) {
+			mask &= mask - 1
 		}
 	}
 }

@@ -46,11 +46,12 @@ func specialised(trips, stages, polls int) string {
 			consumer = append(consumer, arrive("00a0", ".A1T0", empty+8*((trip-1)%stages), 0))
 		}
 	}
-	text := strings.NewReplacer("(2,2,1)", "(1,1,1)", "(64,1,1)", "(160,1,1)").Replace(clusterHeader) + "#BEGIN_TB\nthread block = 0,0,0\n"
+	var text strings.Builder
+	text.WriteString(strings.NewReplacer("(2,2,1)", "(1,1,1)", "(64,1,1)", "(160,1,1)").Replace(clusterHeader) + "#BEGIN_TB\nthread block = 0,0,0\n")
 	for warp, lines := range [][]string{consumer, consumer, consumer, consumer, producer} {
-		text += fmt.Sprintf("warp = %d\ninsts = %d\n%s\n", warp, len(lines), strings.Join(lines, "\n"))
+		fmt.Fprintf(&text, "warp = %d\ninsts = %d\n%s\n", warp, len(lines), strings.Join(lines, "\n"))
 	}
-	return text + "#END_TB\n"
+	return text.String() + "#END_TB\n"
 }
 
 func h100(t testing.TB, settings ...string) simcore.Config {
