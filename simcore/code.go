@@ -1,5 +1,28 @@
 package simcore
 
+import (
+	"strconv"
+	"strings"
+)
+
+// SASSArch names the architecture whose machine code a design runs, such as sm_80.
+type SASSArch string
+
+// NoSASS is for a design that runs the machine code of no NVIDIA chip since Volta.
+const NoSASS SASSArch = "none"
+
+var sassArchs = []SASSArch{NoSASS, "sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90"}
+
+// capability returns 80 for sm_80, and 0 for none.
+func (a SASSArch) capability() int {
+	digits, ok := strings.CutPrefix(string(a), "sm_")
+	if !ok {
+		return 0
+	}
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
 // Code says which instructions a result timed.
 type Code string
 

@@ -24,6 +24,7 @@ type Config struct {
 	OperandCollectors int
 	WarpSize          int
 	Lowering          bool
+	SASSArch          SASSArch
 
 	// Residency.
 	WarpSlots            int
@@ -213,7 +214,7 @@ func (c *Config) PolicyVersions() string {
 // replay the same trace.
 func (c *Config) Shape() trace.Shape {
 	return trace.Shape{
-		WarpSize: c.WarpSize, Lowering: c.Lowering,
+		WarpSize: c.WarpSize, Lowering: c.Lowering, Arch: c.SASSArch.capability(),
 		SharedBanks: c.SharedBanks, L1BankBytes: c.L1BankBytes, L1TagBanks: c.L1TagBanks,
 	}
 }

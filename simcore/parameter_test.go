@@ -106,6 +106,7 @@ func witnesses() map[string]witness {
 		"operand_collectors": {value: "2", probe: mixed},
 		"warp_size":          {value: "16", probe: saturating(trace.FP32)},
 		"lowering":           {value: "false", builtin: "mandelbrot"},
+		"sass_arch":          {value: "sm_70", builtin: "mandelbrot"},
 
 		"warp_slots":              {value: "16", probe: residents},
 		"block_slots":             {value: "4", probe: residents},

@@ -13,8 +13,11 @@ import (
 // small traces feel it and the oracle is quick.
 func randomConfig(t *testing.T, r *rand.Rand) Config {
 	t.Helper()
-	var c Config
+	c := Config{SASSArch: NoSASS} // which only a workload feels
 	for _, p := range Parameters() {
+		if p.Name == "sass_arch" {
+			continue
+		}
 		most := min(p.Max, max(8*p.Min, 40))
 		value := p.Min + (most-p.Min)*r.Float64()*r.Float64()
 		switch {

@@ -82,7 +82,9 @@ func (s *simulator) prepare(cfg *Config, t *trace.Trace) (infeasible string, err
 	if t == nil || t.Recorded() == nil {
 		return "", errors.New("there is no trace to simulate")
 	}
-	if have, want := t.Recorded().Shape, s.config.Shape(); have != want {
+	have, want := t.Recorded().Shape, s.config.Shape()
+	want.Arch = have.Arch // a design can replay the machine code of another chip
+	if have != want {
 		return "", fmt.Errorf("the trace was made for %+v, and the design needs %+v", have, want)
 	}
 	return s.plan.make(&s.config, t.Recorded()), nil

@@ -10,58 +10,68 @@ import (
 
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/preset"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
 func newCheckCommand(a *app) *cobra.Command {
-	var settings []string
+	var flags designFlags
 	var saveDir string
 	cmd := &cobra.Command{
 		Use:   "check WORKLOAD",
 		Short: "Execute a workload and compare its buffers with what it expects",
 		Long: `Execute every block of a workload, print the sums of its buffers, and compare
 them with the manifest's expect values. The exit status is 1 if one differs.
-What the kernels print goes to standard output too.`,
+What the kernels print goes to standard output too.
+
+It also says which code is timed on the preset. The values come from the PTX,
+unless the manifest has "code: sass" or a cubin.`,
 		Example: `  smfarm check saxpy
   smfarm check mine.yaml --set variant=tiled --save results/`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeWorkloads,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			w, err := a.loadWithSoftware(args[0], settings)
+			w, cfg, err := a.loadWithSoftware(args[0], &flags)
 			if err != nil {
 				return err
 			}
-			report, err := w.Check(cmd.Context(), a.stdout)
+			report, err := w.CheckFor(cmd.Context(), cfg, a.stdout)
 			if err == nil && saveDir != "" {
 				err = a.saveBuffers(saveDir, report.Buffers)
 			}
 			if err != nil {
 				return err
 			}
+			if report.CodeNote != "" {
+				a.notef("note: %s", printable(report.CodeNote))
+			}
 			return a.printCheck(w.Name(), report)
 		},
 	}
-	cmd.Flags().StringArrayVar(&settings, "set", nil, "set a var of the manifest, "+strings.Join(workload.Axes(), ", ")+": `name=value`")
+	cmd.Flags().StringArrayVar(&flags.sets, "set", nil, "set a var of the manifest, "+strings.Join(workload.Axes(), ", ")+": `name=value`")
+	cmd.Flags().StringVar(&flags.preset, "preset", "", "the chip to assemble for: a built-in `name`, or a YAML file (default "+preset.Default+")")
+	completeFlag(cmd, "preset", completePresets)
 	cmd.Flags().StringVar(&saveDir, "save", "", "write each buffer as a NumPy file into `directory`")
 	return cmd
 }
 
-func (a *app) loadWithSoftware(ref string, settings []string) (*workload.Workload, error) {
+func (a *app) loadWithSoftware(ref string, flags *designFlags) (*workload.Workload, simcore.Config, error) {
 	w, err := workload.Load(ref, "")
 	if err != nil {
-		return nil, err
+		return nil, simcore.Config{}, err
 	}
 	a.files.Protect(w.Paths()...)
-	design, err := (&designFlags{sets: settings}).design(w)
+	design, err := flags.design(w)
 	if err != nil {
-		return nil, err
+		return nil, simcore.Config{}, err
 	}
 	for _, name := range design.Names {
-		if slices.Contains(simcore.ParameterNames(), name) {
-			return nil, input.Errorf("%s is a parameter of the hardware, which check does not simulate", name)
+		if slices.Contains(simcore.ParameterNames(), name) && name != "sass_arch" {
+			return nil, simcore.Config{}, input.Errorf("%s is a parameter of the hardware, which check does not simulate", name)
 		}
 	}
-	return w.With(design.Software)
+	w, err = w.With(design.Software)
+	return w, design.Config, err
 }
 
 func (a *app) saveBuffers(dir string, buffers []workload.Buffer) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/smfarm/smfarm/internal/explore/grid"
 	"github.com/smfarm/smfarm/internal/inspect/explain"
 	"github.com/smfarm/smfarm/internal/inspect/fields"
+	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/cost"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
@@ -83,7 +84,8 @@ func traceDir(dataDir string) string { return filepath.Join(dataDir, "traces") }
 
 // caveats warns of results that could mislead, once for each way in which they can.
 type caveats struct {
-	underfilled, estimated, orderDependent bool
+	underfilled, estimated, orderDependent, mixed bool
+	sass, lowered                                 bool // whether a result has timed such code
 }
 
 func (c *caveats) check(a *app, label string, r *fields.Record) {
@@ -96,6 +98,8 @@ func (c *caveats) check(a *app, label string, r *fields.Record) {
 	once(&c.underfilled, r.Waves > 0 && r.Waves < 1,
 		"%s cannot fill an SM of %s (%.2g waves); an underfilled SM makes small designs win. Launch more blocks, or use \"launch: per_sm\"",
 		printable(r.Workload), label, r.Waves)
+	c.sass, c.lowered = c.sass || r.Code == simcore.SASSCode, c.lowered || r.Code == simcore.LoweredCode
+	once(&c.mixed, c.sass && c.lowered, "some results time machine code and others lowered PTX; to compare like with like, add --set sass_arch=none")
 	once(&c.estimated, r.Estimated, "results marked as estimates were extrapolated from a part of the blocks")
 	once(&c.orderDependent, r.OrderDependent,
 		"%s is order_dependent: an atomic or volatile value steers it, so on hardware its path would change with timing", printable(r.Workload))

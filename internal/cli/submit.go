@@ -67,7 +67,21 @@ func (f *sweepFile) load(ctx context.Context, a *app, path string) (err error) {
 			w.CacheIn(traceDir(dir))
 		}
 	}
+	f.noteLowering(a)
 	return campaign.CheckBaseline(ctx, f.plan, f.workloads)
+}
+
+// noteLowering says why a campaign times an imitation of machine code.
+func (f *sweepFile) noteLowering(a *app) {
+	if f.plan.Lowered {
+		a.notef("note: some designs cannot run machine code (sass_arch, warp_size), so all time lowered PTX")
+		return
+	}
+	for i, w := range f.workloads {
+		if why := w.WhyLowered(); why != "" && f.plan.Base.Shape().HasMachineCode() {
+			a.notef("note: %s is timed as lowered PTX, since %s", printable(f.plan.Workloads[i].Name), printable(why))
+		}
+	}
 }
 
 // submit stores the file's campaign, or resumes it, and starts its workflow if Temporal is connected.

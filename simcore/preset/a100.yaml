@@ -3,6 +3,7 @@
 description: NVIDIA A100 SXM4 80 GB (Ampere, cc 8.0)
 base: h100
 
+sass_arch: sm_80 # programming guide
 schedulers: 4 # programming guide
 warp_slots: 64 # occupancy calculator
 block_slots: 32 # cuda_occupancy.h

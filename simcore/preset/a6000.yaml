@@ -3,6 +3,7 @@
 description: NVIDIA RTX A6000 (GA102, cc 8.6)
 base: a100
 
+sass_arch: sm_86 # programming guide
 warp_slots: 48 # gpu-benches stream (A40): 1,536 threads fill an SM
 block_slots: 16 # cuda_occupancy.h
 shared_kb: 100 # deviceQuery

@@ -3,6 +3,7 @@
 description: NVIDIA GeForce GTX 980 (Maxwell GM204, cc 5.2)
 base: v100
 
+sass_arch: none # programming guide
 schedulers: 4 # programming guide
 policy: lrr # estimate: a greedy policy would starve warps that these longer pipelines need
 dual_issue: true # estimate

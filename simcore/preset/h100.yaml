@@ -11,6 +11,7 @@ barrier_cycles: 20 # estimate: about one trip to shared memory
 operand_collectors: 0 # estimate
 warp_size: 32 # programming guide
 lowering: true # estimate: ptxas's habits on sm_70 and later
+sass_arch: sm_90 # programming guide
 
 warp_slots: 64 # MT4G
 block_slots: 32 # cuda_occupancy.h

@@ -12,6 +12,7 @@ barrier_cycles: 1             # measured
 operand_collectors: 2         # configured
 warp_size: 32                 # configured
 lowering: false               # GPGPU-Sim times PTX as written
+sass_arch: none               # unused
 
 warp_slots: 64                # configured
 block_slots: 32               # configured

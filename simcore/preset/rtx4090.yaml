@@ -3,6 +3,7 @@
 description: NVIDIA GeForce RTX 4090 (AD102, cc 8.9)
 base: a6000
 
+sass_arch: sm_89 # programming guide
 warp_slots: 48 # gpu-benches stream (L40): 1,536 threads fill an SM
 block_slots: 24 # cuda_occupancy.h
 shared_kb: 100 # cuda_occupancy.h

@@ -3,6 +3,7 @@
 description: NVIDIA V100 PCIe (Volta, cc 7.0)
 base: a100
 
+sass_arch: sm_70 # programming guide
 schedulers: 4 # programming guide
 warp_slots: 64 # occupancy calculator
 block_slots: 32 # cuda_occupancy.h

@@ -57,7 +57,11 @@ func (r *run) newMemory(name string, b *buffer, size int64) (m *memory, err erro
 		return nil, l.Address.Wrap(err)
 	}
 	if m.isVariable {
-		r.device.Define(l.variable, m.held)
+		variable, err := r.machine.module(l.module).Variable(l.variable.Name)
+		if err != nil {
+			return nil, err
+		}
+		r.device.Define(variable, m.held)
 	}
 	return m, nil
 }
@@ -67,7 +71,7 @@ func (r *run) newMemory(name string, b *buffer, size int64) (m *memory, err erro
 func (r *run) clearVariables() error {
 	for _, b := range r.Buffers {
 		if l := &b.value.Location; l.variable != nil {
-			variable, err := r.device.Symbol(l.module, l.variable.Name)
+			variable, err := r.device.Symbol(r.machine.module(l.module), l.variable.Name)
 			if err != nil {
 				return err
 			}

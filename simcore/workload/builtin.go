@@ -69,5 +69,5 @@ func loadBuiltin(name string) (*Workload, error) {
 	return load(&files{
 		root:  manifestFile{Path: name + ".yaml", Name: name, Text: string(text)},
 		byKey: map[string]*file{source: memoryFile(source, kernel)},
-	})
+	}, shippedAssembler)
 }

@@ -3,6 +3,7 @@ package workload
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,24 +21,33 @@ const (
 
 // bundleIndex describes a bundle: a zip archive whose other members are named by their digests.
 type bundleIndex struct {
-	Manifest manifestFile     `json:"manifest"`
-	Files    map[string]*file `json:"files"`
-	Software Software         `json:"software"`
+	Manifest  manifestFile     `json:"manifest"`
+	Files     map[string]*file `json:"files"`
+	Software  Software         `json:"software"`
+	Assembler assembler        `json:"assembler,omitzero"`
 }
 
-// Bundle packs the workload with all its files and its compiled CUDA and Triton, so that [FromBundle] needs
-// neither a file system nor a compiler.
+func (index *bundleIndex) members() []*file {
+	return slices.AppendSeq(slices.Collect(maps.Values(index.Files)), maps.Values(index.Assembler.Listings))
+}
+
+// Bundle packs the workload with all its files and its compiled CUDA and Triton and its machine code, so
+// that [FromBundle] needs no file system, compiler or toolkit.
 func (w *Workload) Bundle() ([]byte, error) {
 	w, err := w.Prepared(slices.Values([]Software{w.software}))
+	if err == nil {
+		w, err = w.withEveryListing(context.Background())
+	}
 	if err != nil {
 		return nil, err
 	}
-	index, err := json.Marshal(bundleIndex{w.files.root, w.files.byKey, w.software})
+	index := bundleIndex{w.files.root, w.files.byKey, w.software, w.assembler}
+	text, err := json.Marshal(index)
 	if err != nil {
 		return nil, err
 	}
-	members := map[string]*file{bundleIndexName: memoryFile(bundleIndexName, index)}
-	for _, f := range w.files.byKey {
+	members := map[string]*file{bundleIndexName: memoryFile(bundleIndexName, text)}
+	for _, f := range index.members() {
 		members[f.Digest] = f
 	}
 	var packed boundedBuffer
@@ -71,7 +81,7 @@ func FromBundle(data []byte) (*Workload, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read a workload bundle: %w", err)
 	}
-	w, err := load(&files{root: index.Manifest, byKey: index.Files})
+	w, err := load(&files{root: index.Manifest, byKey: index.Files}, index.Assembler)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +101,7 @@ func unpack(data []byte) (index bundleIndex, err error) {
 		return index, err
 	}
 	// The hash of a workload comes from the bytes that it has, whatever the index says of them.
-	for _, f := range index.Files {
+	for _, f := range index.members() {
 		member := f.Digest
 		f.open = func() (io.ReadCloser, error) { return archive.Open(member) }
 		if f.Digest, err = f.read(func(io.Reader) error { return nil }); err != nil {

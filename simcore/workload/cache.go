@@ -47,6 +47,7 @@ type cacheKey struct {
 	source  uint64 // the serial number of one loading of a workload
 	product product
 	traceKey
+	name string // of what else the value depends on
 }
 
 // A product is a kind of value that executing a workload gives.
@@ -56,6 +57,7 @@ const (
 	traceProduct   product = "trace"
 	verdictProduct product = "verdict"
 	outputsProduct product = "outputs"
+	listingProduct product = "listing"
 )
 
 type sized interface{ Bytes() int64 }

@@ -51,7 +51,7 @@ func TestTracesOfAllWorkloadsShareOneBudget(t *testing.T) {
 	var workloads []*Workload
 	var traces []*trace.Trace
 	for i := range 6 {
-		w, err := load(&files{root: manifestFile{Text: fmt.Sprintf("{grid: %d, block: 256, synthetic: {mix: {load: 1}, stride: 260, instructions: 12}}", 20+i)}})
+		w, err := load(&files{root: manifestFile{Text: fmt.Sprintf("{grid: %d, block: 256, synthetic: {mix: {load: 1}, stride: 260, instructions: 12}}", 20+i)}}, assembler{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,12 +1,14 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"math"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/internal/array"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
@@ -16,6 +18,9 @@ type Report struct {
 	Launches         int
 	WarpInstructions int64
 	Buffers          []Buffer
+	// Code is what the design of [Workload.CheckFor] times, and CodeNote says more about it.
+	Code     simcore.Code
+	CodeNote string
 }
 
 // Buffer is a buffer after the last launch.
@@ -38,7 +43,54 @@ func (b *Buffer) NPY() []byte { return b.content.NPY() }
 // Check executes every block of the workload and compares its buffers with what the manifest
 // expects. A difference is no error. What kernels print goes to output, which may be nil.
 func (w *Workload) Check(ctx context.Context, output io.Writer) (Report, error) {
+	code, err := w.chooseCode(ctx, plainShape(cudaWarpSize), w.software.Registers)
+	if err != nil {
+		return Report{}, err
+	}
+	return w.check(ctx, code, output)
+}
+
+// CheckFor is Check, and also finds which code a design times. It executes that if the manifest
+// asks for machine code, and otherwise the PTX.
+func (w *Workload) CheckFor(ctx context.Context, cfg simcore.Config, output io.Writer) (Report, error) {
+	shape := cfg.Shape()
+	maxRegisters := w.software.Registers
+	if w.assembler.Shipped {
+		maxRegisters = 0
+	}
+	code, err := w.chooseCode(ctx, shape, maxRegisters)
+	if err != nil {
+		return Report{}, err
+	}
+	report, err := w.check(ctx, code, output)
+	report.Code, report.CodeNote = code.kind(w.manifest, shape), w.describeCode(code, shape)
+	return report, err
+}
+
+// describeCode says what is timed, and if that is lowered code, why. It returns "" if there is no choice.
+func (w *Workload) describeCode(code chosenCode, shape trace.Shape) string {
+	lowered := w.name + " is timed as lowered PTX, since "
+	switch {
+	case code.note != "", code.infeasible != "":
+		return cmp.Or(code.infeasible, code.note)
+	case code.entries != nil:
+		return fmt.Sprintf("%s is timed as machine code (SASS) for sm_%d, from ptxas %s", w.name, code.arch, w.assembler.Version)
+	case !w.manifest.mayAssemble() || !shape.Lowering:
+		return ""
+	case !shape.HasMachineCode():
+		return lowered + "the design runs no machine code (sass_arch)"
+	}
+	return lowered + cmp.Or(w.assembler.Absent, "it was stored without machine code")
+}
+
+func (w *Workload) check(ctx context.Context, code chosenCode, output io.Writer) (Report, error) {
 	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, output: output}
+	if w.manifest.demandsMachineCode() {
+		if code.infeasible != "" {
+			return Report{}, w.manifest.at.Errorf("%s", code.infeasible)
+		}
+		r.machine = code.machineCode
+	}
 	if len(r.modules) == 0 { // these front ends can only record
 		r.builder = trace.NewBuilder(plainShape(cudaWarpSize))
 	}

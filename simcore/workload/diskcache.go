@@ -7,12 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
 const diskBudget = 4 << 30
 
-// A diskCache is a directory that holds traces and verdicts, or "" for none. It only ever saves
+// A diskCache is a directory that holds traces, verdicts and listings, or "" for none. It only ever saves
 // time: a damaged file counts as missing, and a failure to write is no error.
 type diskCache string
 
@@ -59,8 +60,8 @@ func (dir diskCache) prune(room int64) {
 	entries, _ := os.ReadDir(string(dir))
 	var stored []fs.FileInfo
 	for _, e := range entries {
-		extension := filepath.Ext(e.Name())
-		if info, err := e.Info(); err == nil && (extension == traceProduct.extension() || extension == verdictProduct.extension()) {
+		kind := product(strings.TrimPrefix(filepath.Ext(e.Name()), "."))
+		if info, err := e.Info(); err == nil && (kind == traceProduct || kind == verdictProduct || kind == listingProduct) {
 			stored = append(stored, info)
 		}
 	}

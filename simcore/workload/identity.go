@@ -24,18 +24,26 @@ const compiledEntry = "(compiled)"
 func (w *Workload) Identity() Identity {
 	id := make(Identity, len(w.variants))
 	for name, m := range w.variants {
-		id[name] = m.hash
+		id[name] = w.variantHash(m)
 	}
-	if compiled := w.files.tritonDigest(); compiled != "" {
+	if compiled := w.files.tritonDigest() + w.assembler.heldDigest(); compiled != "" {
 		id[compiledEntry] = compiled
 	}
 	return id
 }
 
 // Hash identifies what the workload does: its variant's keys, the content of the files that they
-// name, and the other software settings. Its name and where its files lie are no part of it.
+// name, the version of its assembler, and the other software settings. Its name and where its files lie are no part of it.
 // Traces and timings are stored under this hash.
-func (w *Workload) Hash() string { return hashWith(w.manifest.hash, w.software) }
+func (w *Workload) Hash() string { return hashWith(w.variantHash(w.manifest), w.software) }
+
+// variantHash adds to a manifest's hash the toolkit that decides its machine code.
+func (s *source) variantHash(m *manifest) string {
+	if toolkit := s.assembler.identity(); toolkit != "" && m.mayAssemble() {
+		return digest([]byte(m.hash + " " + toolkit))
+	}
+	return m.hash
+}
 
 // Hash returns what [Workload.Hash] would under the given settings, or "" for an unknown variant.
 func (id Identity) Hash(s Software) string {
@@ -65,7 +73,7 @@ var (
 	// ignoredKeys change nothing that is executed, or only through the PTX that they compile to.
 	ignoredKeys = []string{"name", "description", "variants", "cuda", "includes"}
 	// pathKeys name a file, whose content counts and whose path does not.
-	pathKeys = []string{"ptx", "file", "trace", "triton"}
+	pathKeys = []string{"ptx", "cubin", "file", "trace", "triton"}
 	// orderedKeys hold mappings whose order matters, as that of buffers gives their addresses.
 	orderedKeys = []string{"buffers", "textures", "constants", "opcodes"}
 	// sourceNames matches where compiled PTX names its source files.

@@ -18,7 +18,8 @@ const noteworthyWork = 50_000_000
 type recordedKernel struct {
 	*trace.Kernel
 	slice        *affine.Kernel
-	estimate     int                      // of its registers, once it is needed
+	estimate     lower.Estimate           // of its registers, once it is needed
+	isNoted      bool                     // whether the user was told of the estimate
 	derived      map[string]derivedLaunch // by shape and arguments, those that depend on nothing else
 	unprovenUpTo int                      // blocks of the largest grid that had to be executed
 }
@@ -43,14 +44,14 @@ func (r *run) launch(ctx context.Context, s *step, first *bool) error {
 		return s.Block[0].Errorf("%w", err)
 	}
 	l := ptx.Launch{
-		Entry: s.entry, Grid: grid, Block: block, SharedBytes: g.SharedBytes, Cooperative: s.Cooperative,
+		Entry: r.machine.entry(s.entry), Grid: grid, Block: block, SharedBytes: g.SharedBytes, Cooperative: s.Cooperative,
 		WarpSize: r.warpSize, Progress: func(instructions int64) { r.task.Set(r.instructions+instructions, 0) },
 		Limits: r.Limits.ofExecutor(), Output: r.output, Args: make([][]byte, len(s.Args.Value)),
 	}
 	if err := r.shapeClusters(s, &l, &g); err != nil {
 		return err
 	}
-	for i, p := range s.entry.Params {
+	for i, p := range l.Entry.Params {
 		data, err := r.encode(nil, &s.Args.Value[i])
 		if err != nil {
 			return fmt.Errorf("%w (argument %d)", err, i+1)
@@ -64,7 +65,7 @@ func (r *run) launch(ctx context.Context, s *step, first *bool) error {
 	if first != nil {
 		g.Beside, *first = !*first, false
 	}
-	l.Trace, l.WarpSize = r.recordLaunch(s.entry, g), r.builder.Shape().WarpSize
+	l.Trace, l.WarpSize = r.recordLaunch(l.Entry, g), r.builder.Shape().WarpSize
 	return r.record(ctx, s, l)
 }
 
@@ -148,24 +149,48 @@ func (r *run) derive(ctx context.Context, k *recordedKernel, l ptx.Launch) error
 func (r *run) recordLaunch(e *ptx.Entry, g trace.Geometry) *trace.LaunchBuilder {
 	k := r.kernels[e]
 	if k == nil {
-		code := e.Code()
-		lower.DropIgnoredSetMaxNReg(e.Function, code, g.Registers)
-		var lowering *trace.Lowering
-		if r.builder.Shape().Lowering {
-			lowering = lower.Kernel(e.Functions, code)
-		}
-		k = &recordedKernel{Kernel: r.builder.NewKernel(e.Name, code, lowering), slice: affine.NewKernel(e), derived: map[string]derivedLaunch{}}
+		k = r.newKernel(e, g.Registers)
 		r.kernels[e] = k
 	}
-	if g.Registers == 0 {
-		if k.estimate == 0 {
-			k.estimate = estimateRegisters(e)
-			r.builder.Note(fmt.Sprintf("%s is estimated to use %d registers per thread; give registers, from ptxas -v, to be exact", e.Name, k.estimate))
+	if e.Machine != nil {
+		g.Registers = e.Machine.Registers
+	} else if g.Registers == 0 {
+		if k.estimate.Used == 0 {
+			_, k.estimate = lower.Compile(e.Functions, e.Code())
 		}
-		g.Registers = k.estimate
+		if g.Registers = k.estimate.Used; !k.isNoted {
+			k.isNoted = true
+			r.builder.Note(fmt.Sprintf("%s is estimated to use %d registers per thread; give registers, from ptxas -v, to be exact", e.Name, g.Registers))
+		}
 	}
 	g.SharedBytes += e.SharedBytes
 	return r.builder.Launch(k.Kernel, g)
+}
+
+// newKernel adds an entry's code to the trace. Stated is the registers that its first launch gives, or 0.
+func (r *run) newKernel(e *ptx.Entry, stated int) *recordedKernel {
+	k := &recordedKernel{slice: affine.NewKernel(e), derived: map[string]derivedLaunch{}}
+	code := e.Code()
+	if e.Machine == nil {
+		lower.DropIgnoredSetMaxNReg(e.Function, code, stated)
+	}
+	var lowering *trace.Lowering
+	switch {
+	case e.Machine != nil:
+		if stated != 0 && stated != e.Machine.Registers && !r.machine.isShipped {
+			r.builder.Note(fmt.Sprintf("%s has %d registers per thread as machine code; the manifest's %d are for lowered code", e.Name, e.Machine.Registers, stated))
+		}
+	case r.builder.Shape().Lowering:
+		lowering, k.estimate = lower.Compile(e.Functions, code)
+		const spill = "%s needs about %d registers per thread and may have %d; lowering cannot price the spills, which takes the CUDA toolkit's ptxas and nvdisasm"
+		if k.estimate.Spills() {
+			r.builder.MarkInfeasible(fmt.Sprintf(spill, e.Name, k.estimate.Needed, k.estimate.Used))
+		} else if stated != 0 && (lower.Estimate{Used: stated, Needed: k.estimate.Needed}).Spills() {
+			r.builder.Note(fmt.Sprintf(spill, e.Name, k.estimate.Needed, stated))
+		}
+	}
+	k.Kernel = r.builder.NewKernel(e.Name, code, lowering)
+	return k
 }
 
 func estimateRegisters(e *ptx.Entry) int { return lower.Registers(e.Functions, e.Code()) }

@@ -14,13 +14,14 @@ import (
 
 // manifest is a manifest file, or one of its variants. Its own launch keys are its first step.
 type manifest struct {
-	Name        string        `yaml:"name"`
-	Description string        `yaml:"description"`
-	Launch      launchMode    `yaml:"launch"`
-	Execute     executeMode   `yaml:"execute"`
-	Limits      limits        `yaml:"limits"`
-	Vars        named[number] `yaml:"vars"`
-	Variants    []input.Entry `yaml:"variants"`
+	Name        string               `yaml:"name"`
+	Description string               `yaml:"description"`
+	Launch      launchMode           `yaml:"launch"`
+	Execute     executeMode          `yaml:"execute"`
+	Code        input.At[codeChoice] `yaml:"code"`
+	Limits      limits               `yaml:"limits"`
+	Vars        named[number]        `yaml:"vars"`
+	Variants    []input.Entry        `yaml:"variants"`
 
 	Step      step            `yaml:",inline"`
 	CUDA      cudaSource      `yaml:",inline"`
@@ -32,13 +33,14 @@ type manifest struct {
 	Opcodes   named[accelsim.Unit]     `yaml:"opcodes"`
 	Synthetic input.At[synthetic.Spec] `yaml:"synthetic"`
 
-	at      input.Pos
-	hash    string
-	modules map[string]*ptx.Module // by the key of the file
-	entries map[entryName]*ptx.Entry
-	traces  []listedTrace
-	kernel  *synthetic.Kernel
-	triton  *tritonManifest // if this is the translation of one with Triton kernels
+	at       input.Pos
+	hash     string
+	modules  map[string]*ptx.Module // by the key of the file
+	entries  map[entryName]*ptx.Entry
+	hasCubin bool
+	traces   []listedTrace
+	kernel   *synthetic.Kernel
+	triton   *tritonManifest // if this is the translation of one with Triton kernels
 
 	lostExpect map[*buffer]bool // those whose expect does not hold under changed vars
 }
@@ -81,9 +83,10 @@ func choose[T ~string](target *T, kind string, text []byte, choices ...T) error 
 // those of every manifest.
 var frontEnds = func() map[string][]string {
 	program := strings.Fields(`kernel grid block cluster cooperative registers shared_bytes args launches together
-		repeat until while counter buffers constants textures`)
+		repeat until while counter buffers constants textures code`)
 	return map[string][]string{
 		"ptx":       program,
+		"cubin":     program,
 		"cuda":      append(strings.Fields("defines includes compiler arch debug fast_math"), program...),
 		"triton":    slices.Concat(tritonKeys, program),
 		"trace":     {"opcodes"},

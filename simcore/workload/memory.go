@@ -150,7 +150,7 @@ func (r *run) findVariables(name string) ([]*ptx.Buffer, error) {
 	var found []*ptx.Buffer
 	var missing error
 	for _, key := range slices.Sorted(maps.Keys(r.modules)) {
-		if variable, err := r.device.Symbol(r.modules[key], name); err != nil {
+		if variable, err := r.device.Symbol(r.machine.module(r.modules[key]), name); err != nil {
 			missing = cmp.Or(missing, err)
 		} else {
 			found = append(found, variable)

@@ -14,6 +14,10 @@ import (
 
 // loadModule parses each PTX file of a manifest once.
 func (m *manifest) loadModule(key string, f *files, create func(path string) (*file, error)) (*ptx.Module, error) {
+	return m.loadWith(key, f, create, parseModule)
+}
+
+func (m *manifest) loadWith(key string, f *files, create func(path string) (*file, error), parse func(*file) (*ptx.Module, error)) (*ptx.Module, error) {
 	if module := m.modules[key]; module != nil {
 		f.used = append(f.used, f.byKey[key].Digest)
 		return module, nil
@@ -22,7 +26,7 @@ func (m *manifest) loadModule(key string, f *files, create func(path string) (*f
 	if err != nil {
 		return nil, err
 	}
-	module, err := parseModule(found)
+	module, err := parse(found)
 	m.modules[key] = module
 	return module, err
 }
@@ -43,10 +47,12 @@ type entryName struct {
 // entry is findEntry, once for each name, since a recording may have thousands of launches.
 func (m *manifest) entry(module *ptx.Module, name string) (e *ptx.Entry, err error) {
 	key := entryName{module, name}
-	if m.entries[key] == nil {
-		m.entries[key], err = findEntry(module, name)
+	if e = m.entries[key]; e == nil {
+		if e, err = findEntry(module, name); err == nil {
+			m.entries[key] = e
+		}
 	}
-	return m.entries[key], err
+	return e, err
 }
 
 // findEntry returns the entry with the given name, as PTX or as C++ spells it, or the only entry.

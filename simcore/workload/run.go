@@ -19,6 +19,7 @@ type run struct {
 	warpSize   int            // if nothing is recorded; 0 for CUDA's
 	builder    *trace.Builder // nil if nothing is recorded
 	executeAll bool           // a recording executes every launch, as tests hold the shortcuts to
+	machine    machineCode
 	output     io.Writer
 	task       *progress.Task
 

@@ -7,7 +7,8 @@ import (
 	"strconv"
 
 	"github.com/smfarm/smfarm/internal/input"
-	"github.com/smfarm/smfarm/simcore/trace"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/internal/trace"
 )
 
 const (
@@ -26,7 +27,8 @@ const (
 type Software struct {
 	// BlockSize is the number of threads in a block. The grid follows.
 	BlockSize int `json:"block_size,omitempty"`
-	// Registers per thread. With fewer than a kernel needs, it is infeasible.
+	// Registers caps those of each thread. Machine code is assembled again, and may spill; other
+	// code gets exactly so many, and is infeasible if it needs more.
 	Registers int `json:"registers,omitempty"`
 	// Variant names one of the manifest's variants.
 	Variant string `json:"variant,omitempty"`
@@ -99,19 +101,23 @@ func findVariant[V any](variants map[string]V, name string) (string, error) {
 	return names[i], nil
 }
 
-// withRegisters gives every thread of a trace so many registers. Spills are not modelled, so a
-// kernel that needs more cannot run.
-func withRegisters(t *trace.Trace, registers int) *trace.Trace {
-	changed := *t.Recorded()
-	changed.Launches = slices.Clone(changed.Launches)
-	for i := range changed.Launches {
-		l := &changed.Launches[i]
+// needsToolkit says how a kernel can have fewer registers than it takes unasked.
+const needsToolkit = "it would spill, and only PTX that the CUDA toolkit assembles again can price that"
+
+// withRegisters holds a trace to so many registers for each thread: a kernel that has more cannot
+// run, for which remedy gives the reason. Machine code keeps its own number; other code gets them all.
+func withRegisters(t trace.Trace, registers int, remedy string) *trace.Trace {
+	t.Launches = slices.Clone(t.Launches)
+	for i := range t.Launches {
+		l := &t.Launches[i]
 		if l.Registers > registers {
-			changed.Infeasible = fmt.Sprintf("%s needs %d registers per thread and has %d", l.Kernel, l.Registers, registers)
+			t.Infeasible = fmt.Sprintf("%s needs %d registers per thread and has %d; %s", l.Kernel, l.Registers, registers, remedy)
 		}
-		l.Registers = registers
+		if t.Origin != string(simcore.SASSCode) {
+			l.Registers = registers
+		}
 	}
-	return trace.New(&changed)
+	return &t
 }
 
 // resize returns the block of a given size that keeps the most of a block's shape: its leading

@@ -12,6 +12,7 @@ import (
 // between launches. Any step can be repeated.
 type step struct {
 	PTX         input.At[string]     `yaml:"ptx"`
+	Cubin       input.At[string]     `yaml:"cubin"`
 	Kernel      input.At[string]     `yaml:"kernel"`
 	Grid        []number             `yaml:"grid"`
 	Block       []number             `yaml:"block"`
@@ -74,8 +75,12 @@ func (m *manifest) link(f *files) error {
 // linkStep checks a step, which takes its file, grid and block from the one around it if it has none.
 func (m *manifest) linkStep(s *step, at input.Pos, outer *step, f *files) error {
 	s.at, s.module = at, outer.module
-	if s.PTX.IsSet() {
-		var err error
+	var err error
+	if s.Cubin.IsSet() {
+		if s.module, err = m.linkCubin(s, f); err != nil {
+			return s.Cubin.Wrap(err)
+		}
+	} else if s.PTX.IsSet() {
 		if s.module, err = m.loadModule(s.PTX.Value, f, textFile); err != nil {
 			return s.PTX.Wrap(err)
 		}
@@ -128,7 +133,7 @@ func (m *manifest) linkStep(s *step, at input.Pos, outer *step, f *files) error 
 
 func (m *manifest) linkLaunch(s *step, f *files) (err error) {
 	if s.module == nil {
-		return s.at.Errorf("there is nothing to run: a manifest needs one of the keys ptx, cuda, triton, trace and synthetic")
+		return s.at.Errorf("there is nothing to run: a manifest needs one of the keys ptx, cuda, cubin, triton, trace and synthetic")
 	}
 	if s.entry, err = m.entry(s.module, s.Kernel.Value); err != nil {
 		return cmp.Or(s.Kernel.Pos, s.at).Wrap(err)

@@ -44,7 +44,7 @@ func (r *run) bindTextures() error {
 		handle, err := r.newTexture(t.value)
 		for _, module := range r.modules {
 			if err == nil && slices.ContainsFunc(module.Variables, func(v *syntax.Variable) bool { return v.Name == t.name && v.Type.Opaque() }) {
-				err = r.device.Bind(module, t.name, handle)
+				err = r.device.Bind(r.machine.module(module), t.name, handle)
 			}
 		}
 		if err != nil {

@@ -52,7 +52,7 @@ func (w *Workload) judge(ctx context.Context, r *run, failure error) (infeasible
 	case changes == nil && w.software.Variant == "" && !r.computedOutputs():
 		return "", nil // a campaign asks Verify; sim need not wait for every value
 	default:
-		v, err := w.verdict(ctx, warpSize, r)
+		v, err := w.verdictAfter(ctx, r)
 		if err != nil || v.Wrong == "" {
 			return "", err
 		}
@@ -66,6 +66,28 @@ func (w *Workload) judge(ctx context.Context, r *run, failure error) (infeasible
 	}
 	r.builder.Note(wrong)
 	return "", nil
+}
+
+// verdictAfter returns the verdict, given a recording that has ended well. The verdict is on the PTX,
+// so that it holds for all chips. Machine code may round otherwise, and its misses are only noted.
+func (w *Workload) verdictAfter(ctx context.Context, r *run) (*verdict, error) {
+	warpSize := r.builder.Shape().WarpSize
+	if r.machine.entries == nil {
+		return w.verdict(ctx, warpSize, r)
+	}
+	var missed string
+	if r.computedOutputs() {
+		var err error
+		missed, err = r.missedExpectation()
+		if err == nil && missed == "" && w.shapeChanges(warpSize) == nil && w.manifest.lostExpect == nil {
+			return &verdict{}, nil
+		}
+	}
+	v, err := w.verdict(ctx, warpSize, nil)
+	if err == nil && v.Wrong == "" && missed != "" {
+		r.builder.Note("the PTX meets its expect, but as machine code " + missed)
+	}
+	return v, err
 }
 
 // shapeChanges names how the threads are grouped otherwise than the manifest's author did.

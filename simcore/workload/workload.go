@@ -7,8 +7,10 @@ import (
 	"context"
 	"encoding"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -35,6 +37,8 @@ type source struct {
 	variants map[string]*manifest // the unchanged manifest is the variant ""
 	serial   uint64               // tells this source from all others of the process
 	disk     diskCache
+
+	assembler assembler
 }
 
 var sourcesLoaded atomic.Uint64
@@ -59,6 +63,8 @@ func Load(ref, baseDir string) (*Workload, error) {
 	extension := strings.ToLower(filepath.Ext(base))
 	root := manifestFile{Path: path, Name: strings.TrimSuffix(base, filepath.Ext(base))}
 	switch {
+	case extension == ".cubin":
+		return nil, input.Pos{File: path}.Errorf("a kernel needs a manifest with its grid and arguments; name this file there as cubin")
 	case extension == ".ptx" || extension == ".cu":
 		return nil, input.Pos{File: path}.Errorf("a kernel needs a manifest with its grid and arguments; smfarm inspect prints one to fill in")
 	case isPython(base):
@@ -78,16 +84,20 @@ func Load(ref, baseDir string) (*Workload, error) {
 		}
 		root.Text = string(text)
 	}
-	return load(&files{root: root, dir: filepath.Dir(path), byKey: map[string]*file{}})
+	w, err := load(&files{root: root, dir: filepath.Dir(path), byKey: map[string]*file{}}, assembler{})
+	if err == nil && slices.ContainsFunc(slices.Collect(maps.Values(w.variants)), (*manifest).mayAssemble) {
+		w.assembler = localAssembler()
+	}
+	return w, err
 }
 
-func load(f *files) (*Workload, error) {
+func load(f *files, a assembler) (*Workload, error) {
 	variants, err := readManifest(f)
 	if err != nil {
 		return nil, err
 	}
 	m := variants[""]
-	s := &source{name: cmp.Or(m.Name, f.root.Name), files: f, variants: variants, serial: sourcesLoaded.Add(1)}
+	s := &source{name: cmp.Or(m.Name, f.root.Name), files: f, variants: variants, serial: sourcesLoaded.Add(1), assembler: a}
 	return &Workload{source: s, manifest: m}, nil
 }
 
@@ -109,7 +119,9 @@ func (w *Workload) Paths() []string {
 func (w *Workload) CacheIn(dir string) { w.disk = diskCache(dir) }
 
 // HeldBytes returns the memory that the workload's files take.
-func (w *Workload) HeldBytes() int64 { return w.files.held() }
+func (w *Workload) HeldBytes() int64 {
+	return w.files.held() + (&files{byKey: w.assembler.Listings}).held()
+}
 
 // traceKey tells the traces of one workload apart.
 type traceKey struct {
@@ -125,21 +137,28 @@ func (w *Workload) Trace(ctx context.Context, cfg simcore.Config) (*trace.Trace,
 }
 
 func (w *Workload) trace(ctx context.Context, key traceKey) (*trace.Trace, error) {
-	if key.Registers == 0 {
+	if key.Registers == 0 || w.assembles(key.shape) && !w.assembler.Shipped {
 		return cached(ctx, w, traceProduct, key, func() (*trace.Trace, error) { return w.record(ctx, key) })
 	}
 	return remembered(ctx, w.cacheKey(traceProduct, key), func() (*trace.Trace, error) {
+		if w.assembles(key.shape) && !w.assembler.Fixed && (usage{w, key.shape.Arch}).spills(ctx) {
+			if local := localAssembler(); local.Version != "" {
+				return w.withAssembler(local).trace(ctx, key)
+			}
+		}
 		executed := key
 		executed.Registers = 0
 		t, err := w.trace(ctx, executed)
 		if err != nil {
 			return nil, err
 		}
-		return withRegisters(t, key.Registers), nil
+		return trace.New(withRegisters(*t.Recorded(), key.Registers, needsToolkit)), nil
 	})
 }
 
-func (w *Workload) cacheKey(p product, key traceKey) cacheKey { return cacheKey{w.serial, p, key} }
+func (w *Workload) cacheKey(p product, key traceKey) cacheKey {
+	return cacheKey{source: w.serial, product: p, traceKey: key, name: w.assembler.identity()}
+}
 
 // storable is a pointer to a T that the disk cache can hold.
 type storable[T any] interface {
@@ -151,15 +170,22 @@ type storable[T any] interface {
 
 // cached returns a product of the workload from memory, else from the disk, else from build.
 func cached[T any, P storable[T]](ctx context.Context, w *Workload, p product, key traceKey, build func() (P, error)) (P, error) {
-	return remembered(ctx, w.cacheKey(p, key), func() (P, error) {
+	return cachedAs(ctx, w.cacheKey(p, key), w.disk, func() string {
 		// Traces and verdicts name their source files, so those names are part of the address.
-		name := digest(fmt.Appendf(nil, "%s %s %v %q", simcore.ModelVersion, w.manifest.hash, key, w.files.paths())) + p.extension()
-		if value := P(new(T)); w.disk.load(name, value) {
+		return fmt.Sprintf("%s %s %v %q", simcore.ModelVersion, w.variantHash(w.manifest), key, w.files.paths())
+	}, build)
+}
+
+// cachedAs is cached for any value. Address tells it from all others on the disk.
+func cachedAs[T any, P storable[T]](ctx context.Context, key cacheKey, disk diskCache, address func() string, build func() (P, error)) (P, error) {
+	return remembered(ctx, key, func() (P, error) {
+		name := digest([]byte(address())) + key.product.extension()
+		if value := P(new(T)); disk.load(name, value) {
 			return value, nil
 		}
 		value, err := build()
 		if err == nil {
-			w.disk.save(name, value)
+			disk.save(name, value)
 		}
 		return value, err
 	})
@@ -170,38 +196,4 @@ func (w *Workload) execute(ctx context.Context, verb string, r *run) error {
 	r.task = progress.Start(ctx, verb, w.name)
 	defer r.task.End()
 	return r.start(ctx)
-}
-
-// record runs the front end.
-func (w *Workload) record(ctx context.Context, key traceKey) (*trace.Trace, error) {
-	b := itrace.NewBuilder(key.shape)
-	r := &run{manifest: w.manifest, blockSize: key.BlockSize, builder: b}
-	defer r.release()
-	reason, err := w.judge(ctx, r, w.execute(ctx, "executing", r))
-	if err != nil {
-		return nil, err
-	}
-	if reason != "" {
-		b = itrace.NewBuilder(key.shape)
-		b.MarkInfeasible(reason)
-	}
-	t, err := b.Finish()
-	if err != nil {
-		return nil, input.Pos{File: w.manifest.at.File}.Wrap(err)
-	}
-	t.Origin = string(w.manifest.codeFor(key.shape))
-	return trace.New(t), nil
-}
-
-// codeFor returns the kind of code that a trace of the manifest has.
-func (m *manifest) codeFor(shape itrace.Shape) simcore.Code {
-	switch {
-	case m.Trace.IsSet():
-		return simcore.TraceCode
-	case m.Synthetic.IsSet():
-		return simcore.SyntheticCode
-	case shape.Lowering:
-		return simcore.LoweredCode
-	}
-	return simcore.PTXCode
 }

@@ -27,6 +27,9 @@ type Plan struct {
 	// Constants names those of Triton kernels. They are set like vars, but are part of a design.
 	Constants []string `json:"constants,omitempty"`
 
+	// Lowered says that the presets have lost their sass_arch, since some designs can have none.
+	Lowered bool `json:"lowered,omitempty"`
+
 	Preset      string         `json:"preset"`
 	Base        simcore.Config `json:"base"`
 	Set         []Setting      `json:"set,omitempty"`

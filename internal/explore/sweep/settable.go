@@ -27,7 +27,7 @@ const (
 
 var softwareAxes = []simcore.Parameter{
 	{Name: blockSizeAxis, Kind: simcore.Integer, Unit: "threads", Min: 1, Max: 1024, Doc: "Threads in a block of the kernels."},
-	{Name: registersAxis, Kind: simcore.Integer, Unit: "registers", Min: 1, Max: 255, Doc: "Registers per thread. With fewer than it needs, a kernel is infeasible."},
+	{Name: registersAxis, Kind: simcore.Integer, Unit: "registers", Min: 1, Max: 255, Doc: "The most registers of a thread. Machine code is assembled again with this cap, and may spill."},
 	{Name: variantAxis, Kind: simcore.Choice, Doc: "One of the variants that the workloads' manifests list."},
 }
 

@@ -1,9 +1,11 @@
 package sweep
 
 import (
+	"context"
 	"slices"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
 
@@ -30,10 +32,22 @@ func (l *loader) setConstants() []string {
 	})
 }
 
-// prepareWorkloads compiles all that the designs will run, since workers have no compilers.
+// prepareWorkloads compiles and assembles all that the designs will run, since workers have no compilers.
 func (l *loader) prepareWorkloads() {
+	points := l.agreeOnCode()
+	settings := func(yield func(workload.Software) bool) {
+		for i := 0; i < len(points) && yield(points[i].Software); i++ {
+		}
+	}
+	designs := func(yield func(simcore.Config, workload.Software) bool) {
+		for i := 0; i < len(points) && yield(points[i].Config, points[i].Software); i++ {
+		}
+	}
 	for i, w := range l.workloads {
-		w, err := w.Prepared(l.kernelSettings)
+		w, err := w.Prepared(settings)
+		if err == nil {
+			w, err = w.Assembled(context.Background(), designs)
+		}
 		if !l.report(l.at("workloads").Wrap(err)) {
 			continue
 		}
@@ -42,12 +56,63 @@ func (l *loader) prepareWorkloads() {
 	}
 }
 
-// choosesKernel reports whether a name is the variant, a var or a constant.
-func choosesKernel(name string) bool { return name == variantAxis || settableNamed(name).isVar }
+// agreeOnCode takes machine code from all designs if some cannot run it, since lowered code has
+// errors of its own, which would decide between them. It returns the points that differ in their code.
+func (l *loader) agreeOnCode() []Point {
+	points := l.codePoints()
+	if !mixesCode(points) {
+		return points
+	}
+	l.Base.SASSArch, l.Lowered = simcore.NoSASS, true
+	for _, d := range l.Named {
+		if d.Base != nil {
+			d.Base.SASSArch = simcore.NoSASS
+		}
+	}
+	if points = l.codePoints(); mixesCode(points) {
+		l.report(l.root.Errorf("%s gives machine code to some designs while others, or the baseline, have none, and all must time the same code; leave %[1]s to the presets", sassArchName))
+	}
+	return points
+}
 
-// kernelSettings yields every variant, vars and constants that the baseline or a design has.
+func mixesCode(points []Point) bool {
+	var assembled, lowered bool
+	for i := range points {
+		if shape := points[i].Config.Shape(); shape.Lowering {
+			assembled, lowered = assembled || shape.HasMachineCode(), lowered || !shape.HasMachineCode()
+		}
+	}
+	return assembled && lowered
+}
+
+const sassArchName = "sass_arch"
+
+// choosesKernel reports whether a name has a part in deciding which code runs.
+func choosesKernel(name string) bool {
+	return slices.Contains([]string{variantAxis, registersAxis, sassArchName, "warp_size", "lowering"}, name) || settableNamed(name).isVar
+}
+
+// codePoints returns a point for each way in which the baseline or a design decides the code.
+func (p *Plan) codePoints() (points []Point) {
+	type decision struct {
+		software workload.Software
+		arch     simcore.SASSArch
+		warpSize int
+		lowering bool
+	}
+	seen := map[decision]bool{}
+	for point := range p.kernelSettings {
+		c := &point.Config
+		if d := (decision{point.Software, c.SASSArch, c.WarpSize, c.Lowering}); !seen[d] && point.Invalid == "" {
+			seen[d], points = true, append(points, point)
+		}
+	}
+	return points
+}
+
+// kernelSettings yields the baseline and designs with every value of the names that choose the kernel.
 // It goes through only the axes that decide them, and may repeat itself.
-func (p *Plan) kernelSettings(yield func(workload.Software) bool) {
+func (p *Plan) kernelSettings(yield func(Point) bool) {
 	deciding := slices.DeleteFunc(p.Columns(), func(name string) bool { return !choosesKernel(name) })
 	for _, r := range p.Derive {
 		if choosesKernel(r.Name) {
@@ -65,12 +130,12 @@ func (p *Plan) kernelSettings(yield func(workload.Software) bool) {
 		return slices.ContainsFunc(e.Names(), func(name string) bool { return !slices.Contains(deciding, name) || name == smCountName })
 	})
 	for condition := range p.ConditionCount() {
-		if !yield(p.Baseline(condition).Software) {
+		if !yield(p.Baseline(condition)) {
 			return
 		}
 		for index := range reduced.Size() {
 			d := reduced.build(index, condition)
-			if !slices.ContainsFunc(filters, func(e *input.Expr) bool { return !holds(e, d.Lookup) }) && !yield(d.Software) {
+			if !slices.ContainsFunc(filters, func(e *input.Expr) bool { return !holds(e, d.Lookup) }) && !yield(d.Point) {
 				return
 			}
 		}

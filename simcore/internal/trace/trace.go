@@ -38,9 +38,16 @@ const (
 type Shape struct {
 	WarpSize    int
 	Lowering    bool
+	Arch        int // whose machine code the design runs, such as 80, or 0
 	SharedBanks int // of 4 bytes each; a power of two
 	L1BankBytes int // a line is spread over banks of this width; a power of two
 	L1TagBanks  int // each looks up one line a pass; a power of two, or 0 for no limit
+}
+
+// HasMachineCode reports whether PTX can be assembled for the shape, unless it is to be timed as written.
+func (s Shape) HasMachineCode() bool {
+	const machineWarpSize = 32
+	return s.Lowering && s.Arch != 0 && s.WarpSize == machineWarpSize
 }
 
 // Trace is a whole trace. It is read-only once built.

@@ -1,0 +1,186 @@
+package workload
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda"
+)
+
+// Assembled returns the workload with the machine code that some designs will time, so that its
+// bundle serves them all. If that cannot be had for one of them, all time lowered code, and
+// [Workload.WhyLowered] says why. The result may have another [Identity].
+func (w *Workload) Assembled(ctx context.Context, designs iter.Seq2[simcore.Config, Software]) (*Workload, error) {
+	uses := w.usesOf(designs)
+	a := w.assembler
+	if a.Fixed = false; a.Shipped && slices.ContainsFunc(uses, func(u usage) bool { return u.spills(ctx) }) {
+		if local := localAssembler(); local.Version != "" {
+			a = local
+		}
+	}
+	var err error
+	if a.Listings, err = a.listingsFor(ctx, uses); err != nil && !input.IsBad(err) {
+		return nil, err
+	}
+	checked := map[string]bool{}
+	for _, u := range uses {
+		key := fmt.Sprint(u.requestKeys(0))
+		if checked[key] {
+			continue
+		}
+		checked[key] = true
+		_, cause := u.withAssembler(a).machineCode(ctx, u.arch, 0)
+		switch {
+		case cause == nil:
+		case !input.IsBad(cause):
+			return nil, cause
+		case slices.ContainsFunc(uses, func(u usage) bool { return u.manifest.demandsMachineCode() }):
+			a.Fixed = true
+			_, err := u.withAssembler(a).fallBack(cause)
+			return nil, err
+		default:
+			return w.withAssembler(assembler{Absent: cause.Error(), Fixed: true}), nil
+		}
+	}
+	a.Fixed = true
+	return w.withAssembler(a), nil
+}
+
+// WhyLowered says why the workload cannot be timed as machine code although its manifest allows
+// that, or returns "".
+func (w *Workload) WhyLowered() string {
+	if !w.manifest.mayAssemble() {
+		return ""
+	}
+	return w.assembler.Absent
+}
+
+// withAssembler returns the same workload with other machine code.
+func (w *Workload) withAssembler(a assembler) *Workload {
+	s := *w.source
+	s.assembler = a
+	return &Workload{source: &s, manifest: w.manifest, software: w.software}
+}
+
+// withEveryListing returns the workload with the machine code of each variant for each chip, for
+// a bundle whose designs are not known.
+func (w *Workload) withEveryListing(ctx context.Context) (*Workload, error) {
+	a := w.assembler
+	if a.Fixed || a.Version == "" || a.Listings != nil {
+		return w, nil
+	}
+	var uses []usage
+	for variant := range w.variants {
+		s := w.software
+		s.Variant = variant
+		if changed, err := w.With(s); err == nil && changed.manifest.mayAssemble() {
+			for _, arch := range cuda.Archs {
+				uses = append(uses, usage{changed, arch})
+			}
+			if changed.manifest.demandsMachineCode() {
+				uses = append(uses, usage{changed, 0})
+			}
+		}
+	}
+	var err error
+	a.Listings, err = a.listingsFor(ctx, uses)
+	return w.withAssembler(a), err
+}
+
+// A usage is a workload under some software settings, on the chips of one architecture.
+type usage struct {
+	*Workload
+	arch int
+}
+
+// usesOf returns the distinct uses that need machine code.
+func (w *Workload) usesOf(designs iter.Seq2[simcore.Config, Software]) (uses []usage) {
+	type setting struct {
+		Software
+		arch    int
+		allowed bool
+	}
+	seen := map[setting]bool{}
+	for cfg, s := range designs {
+		shape := cfg.Shape()
+		s.BlockSize = 0
+		if key := (setting{s, shape.Arch, shape.HasMachineCode()}); !seen[key] {
+			seen[key] = true
+			if changed, err := w.With(s); err == nil && changed.assembles(shape) { // an error shows when the design runs
+				uses = append(uses, usage{changed, shape.Arch})
+			}
+		}
+	}
+	return uses
+}
+
+// spills reports whether the registers axis gives a kernel fewer than it takes unasked.
+func (u usage) spills(ctx context.Context) bool {
+	if u.software.Registers == 0 {
+		return false
+	}
+	code, err := u.machineCode(ctx, u.arch, 0)
+	return err == nil && code.registers() > u.software.Registers
+}
+
+func (u usage) requestKeys(maxRegisters int) (keys []string) {
+	for _, q := range u.requests(u.arch, maxRegisters) {
+		keys = append(keys, q.key())
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// listingsFor assembles for each use, with its cap on registers and without.
+func (a *assembler) listingsFor(ctx context.Context, uses []usage) (map[string]*file, error) {
+	requests := map[string]request{}
+	var disk diskCache
+	for _, u := range uses {
+		caps := []int{0}
+		if disk = u.disk; !a.Shipped {
+			caps = append(caps, u.software.Registers)
+		}
+		for _, maxRegisters := range caps {
+			for q := range maps.Values(u.requests(u.arch, maxRegisters)) {
+				requests[q.key()] = q
+			}
+		}
+	}
+	var mu sync.Mutex
+	listings := map[string]*file{}
+	assembling, ctx := errgroup.WithContext(ctx)
+	assembling.SetLimit(runtime.GOMAXPROCS(0))
+	for key, q := range requests {
+		assembling.Go(func() error {
+			packed, err := a.listing(ctx, q, disk)
+			if err == nil {
+				mu.Lock()
+				defer mu.Unlock()
+				listings[key] = memoryFile("the listing of "+q.ptx.Path, packed.data)
+			}
+			return err
+		})
+	}
+	return listings, assembling.Wait()
+}
+
+// heldDigest tells apart the bundles of one workload that campaigns assembled for different designs.
+func (a *assembler) heldDigest() string {
+	if !a.Fixed || len(a.Listings) == 0 {
+		return ""
+	}
+	digests := map[string]string{}
+	for key, f := range a.Listings {
+		digests[key] = f.Digest
+	}
+	return digest(fmt.Appendf(nil, "%q", digests)) // fmt sorts the keys
+}
