@@ -39,7 +39,7 @@ where: [BLOCK < 256, l1_kb > 128]`)
 	}
 	var settings []string
 	for s := range p.kernelSettings {
-		settings = append(settings, strings.ReplaceAll(string(s.Vars), "\n", " "))
+		settings = append(settings, strings.ReplaceAll(string(s.Software.Vars), "\n", " "))
 	}
 	if want := []string{"n=500", "BLOCK=128 n=500 num_stages=2 num_warps=1", "BLOCK=128 n=500 num_stages=2 num_warps=2"}; !slices.Equal(settings, want) {
 		t.Errorf("the settings are %q, want %q", settings, want)
