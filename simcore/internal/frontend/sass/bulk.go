@@ -77,7 +77,8 @@ func (t *translator) loadBox() {
 	modifiers, addresses, box := t.box(2)
 	name, operands := "cp.async.bulk"+modifiers+".shared::cluster.global"+completesBytes, []operand{addresses[0], box, addresses[1]}
 	if t.Take("MULTICAST") {
-		name, operands = name+".multicast::cluster", append(operands, in(t.integer()))
+		_, blocks := t.bulkSize()
+		name, operands = name+".multicast::cluster", append(operands, in(blocks))
 	}
 	t.request(name, operands...)
 }
