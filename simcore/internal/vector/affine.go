@@ -27,6 +27,8 @@ const (
 	Product                    // a * b
 	ProductSum                 // a*b + c
 	ShiftLeft                  // a << b
+	ShiftRight                 // a >> b
+	Pack                       // a is the lower half, and b the upper
 	Comparison                 // anything that depends only on whether a is below, at or above b
 )
 
@@ -48,6 +50,15 @@ func (u *Unit) derive(op *Op, a, b, c *Register) form {
 	case ShiftLeft:
 		if n := uint32(b.base); b.form() == uniform && n < 31 {
 			return u.combine(a.form(), 1<<n, uniform)
+		}
+	case ShiftRight:
+		p := u.patterns[a.form()]
+		if b.form() == uniform && !u.wraps(op, a) && op.Lane(a.base+uint64(p.Least), b.base, 0) == op.Lane(a.base+uint64(p.Most), b.base, 0) {
+			return uniform
+		}
+	case Pack:
+		if b.form() == uniform && !u.wraps(op, a) {
+			return a.form()
 		}
 	case Comparison:
 		aLeast, aMost := u.bounds(op, a)

@@ -37,6 +37,10 @@ func (d *decoder) rule() rule {
 		return d.comparison()
 	case "mul", "mad":
 		return d.product()
+	case "shr":
+		if d.takesUpperWord() {
+			return upperWord
+		}
 	case "or":
 		if d.onlySignMatters(in.Operands[0].Reg, 0) {
 			return signs
@@ -85,6 +89,27 @@ func magnitude(w *warp, in []operand, lanes uint64) {
 	}
 	w.derive(lanes&^below, x.variation)
 	w.derive(below, w.add(constant, x.variation, -1))
+}
+
+// takesUpperWord reports whether a shift gives the upper word of 64 bits: those of its source, or of its source extended by its sign.
+func (d *decoder) takesUpperWord() bool {
+	in := d.in
+	if in.Operands[2].Kind != syntax.KindInteger || in.results[0] == none || d.bits(in.results[0]) != 32 {
+		return false
+	}
+	return in.sources[0].Type == syntax.S64 && in.Operands[2].Bits == 32 || in.sources[0].Type == syntax.S32 && in.Operands[2].Bits == 31
+}
+
+// upperWord keeps such a word constant, as that of an address nearly always is. Deriving it would
+// add a formula for each trip of a loop in which machine code keeps the address in two halves.
+func upperWord(w *warp, in []operand, lanes uint64) {
+	x, size := &in[0], int64(1)<<in[1].at(lowest(lanes))
+	below := interval{size, 0}
+	for lane := range each(lanes) {
+		rest := x.at(lane) & (size - 1)
+		below = interval{min(below.least, rest), max(below.most, rest)}
+	}
+	w.bound(x.variation, interval{-below.least, size - 1 - below.most})
 }
 
 // packed handles the mov that joins two words.

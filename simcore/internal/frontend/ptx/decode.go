@@ -156,10 +156,10 @@ func decodeFunction(module *syntax.Module, source *syntax.Function, translated b
 	d.decode(&syntax.Instruction{Op: "ret", Line: source.Line}, last)
 	last.implied, last.silent = true, true
 	for pc, rejoin := range postDominators(successors) {
-		if translated && !f.ops[pc].silent {
-			rejoin = never
-		}
 		f.ops[pc].rejoin = rejoin
+	}
+	if translated {
+		f.rejoinAtWaits()
 	}
 	f.findGridBarriers()
 	f.findRetryLoops(successors)

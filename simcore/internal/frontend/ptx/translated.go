@@ -65,6 +65,36 @@ func (w *warp) skipToJoin(pc int) bool {
 	return false
 }
 
+// rejoinAtWaits has the lanes that part at a recorded branch meet only where the machine code makes them: at a bsync,
+// which sees to that itself, or at an instruction that post-dominates the branch and waits for the warp.
+func (f *function) rejoinAtWaits() {
+	waits := map[int]int{never: never} // by instruction, the first such one from there on
+	var firstWait func(pc int) int
+	firstWait = func(pc int) int {
+		wait, known := waits[pc]
+		switch {
+		case known:
+		case f.Body[pc].Op == "bsync":
+			wait = never
+		case f.Body[pc].Op == "bar" || f.Body[pc].Op == "barrier":
+			wait = pc
+		default:
+			wait = firstWait(f.ops[pc].rejoin)
+		}
+		waits[pc] = wait
+		return wait
+	}
+	rejoins := map[int]int{}
+	for pc := range f.Body {
+		if o := &f.ops[pc]; o.inst.Class == trace.Branch && !o.silent {
+			rejoins[pc] = firstWait(o.rejoin)
+		}
+	}
+	for pc, rejoin := range rejoins {
+		f.ops[pc].rejoin = rejoin
+	}
+}
+
 // liveMask decodes livemask, which gives the lanes that have not exited.
 func (d *decoder) liveMask() {
 	result := d.result()

@@ -32,6 +32,7 @@ func vectorOp(name string, f laneFunc) vector.Op {
 
 var affineRules = map[string]vector.Rule{
 	"mov": vector.Copy, "extend": vector.Copy, "add": vector.Sum, "sub": vector.Difference, "shl": vector.ShiftLeft,
+	"shr": vector.ShiftRight, "pack": vector.Pack,
 	"mul": vector.Product, "mul.wide": vector.Product, "mad": vector.ProductSum, "mad.wide": vector.ProductSum,
 	"setp.eq": vector.Comparison, "setp.ne": vector.Comparison, "setp.lt": vector.Comparison,
 	"setp.le": vector.Comparison, "setp.gt": vector.Comparison, "setp.ge": vector.Comparison,
