@@ -47,8 +47,7 @@ func (k *Kernel) decode(pc int, inst *trace.Inst) {
 		d.access(inst)
 	case isExchange(in.Instruction):
 		d.exchange()
-	case !d.needed:
-	case readsClock(in.Instruction): // a wait that backs off starts with that, but uses it only after a failure
+	case !d.needed, copiesClock(in.Instruction, k.clocks):
 	case in.Op == "activemask":
 		in.action, in.results = activeMask, d.results()
 	case in.Op == "livemask":

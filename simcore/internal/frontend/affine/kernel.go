@@ -23,7 +23,7 @@ type Kernel struct {
 	heads  int          // of loops
 
 	localWords []slot // nil unless the slice loads from local memory
-	clocks     []int  // the registers that hold a reading of a clock
+	clocks     []int  // see findClocks
 	isAsync    bool   // it has an instruction of which Class.IsAsync holds
 
 	lastPublication int // see builtmap.go
@@ -89,6 +89,7 @@ func NewKernel(e *ptx.Entry) *Kernel {
 	k := &Kernel{entry: e, code: make([]instruction, len(e.Body)), skip: make([]bool, len(described)), slotOf: map[int]slot{}}
 	k.skippedBy = findSlowPaths(e.Body)
 	k.lastPublication = lastPublication(e, described[:len(e.Body)])
+	k.clocks = findClocks(e.Body)
 	k.findSlice(described[:len(e.Body)])
 	for pc := range k.code {
 		k.decode(pc, &described[pc])
@@ -149,9 +150,6 @@ func (k *Kernel) findSlice(described []trace.Inst) {
 		}
 		if k.skip[pc], k.isAsync = !k.buildsMap(pc), k.isAsync || inst.Class.IsAsync(); !k.skip[pc] {
 			queue = append(queue, inst.Reads...)
-		}
-		if in := &k.entry.Body[pc]; readsClock(in) {
-			k.clocks = append(k.clocks, in.Operands[0].Reg)
 		}
 	}
 	seen := map[trace.Reg]bool{}

@@ -32,10 +32,29 @@ func specialValue(name string) func(w *warp, lane int) int {
 	return otherSpecials[name]
 }
 
-// readsClock reports whether an instruction moves the time to a register.
-func readsClock(in *syntax.Instruction) bool {
-	return in.Op == "mov" && in.Operands[0].Kind == syntax.KindRegister && in.Operands[1].Kind == syntax.KindSpecial &&
-		slices.Contains([]string{"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"}, in.Operands[1].Name)
+// findClocks returns the registers that hold a reading of a clock, or a part of one. A wait that backs off starts
+// with such a reading, but uses it only after a failure. So only an instruction that uses one cannot be followed.
+func findClocks(body []syntax.Instruction) (registers []int) {
+	for found := true; found; {
+		found = false
+		for pc := range body {
+			if in := &body[pc]; copiesClock(in, registers) && !slices.Contains(registers, in.Operands[0].Reg) {
+				registers, found = append(registers, in.Operands[0].Reg), true
+			}
+		}
+	}
+	return registers
+}
+
+// copiesClock reports whether an instruction moves a clock, or a part of one of some registers, to a register.
+func copiesClock(in *syntax.Instruction, registers []int) bool {
+	if in.Op != "mov" && in.Op != "cvt" && in.Op != "shr" || in.Operands[0].Kind != syntax.KindRegister {
+		return false
+	}
+	return slices.ContainsFunc(flatten(in.Operands[1]), func(o syntax.Operand) bool {
+		return o.Kind == syntax.KindRegister && slices.Contains(registers, o.Reg) ||
+			o.Kind == syntax.KindSpecial && slices.Contains([]string{"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"}, o.Name)
+	})
 }
 
 var otherSpecials = map[string]func(w *warp, lane int) int{

@@ -1,6 +1,7 @@
 package sass
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/smfarm/smfarm/simcore/internal/frontend/ptx/syntax"
@@ -35,23 +36,33 @@ func (t *translator) clusterWord(offset int) value {
 	return t.word(0)
 }
 
-// clusterPosition returns the cluster's position if a word is that, and otherwise the word. The assembler
-// finds it by multiplying the block's by a reciprocal, in floating point, which package affine cannot follow.
-func (t *translator) clusterPosition(v value) value {
-	source := func(v value, name string, i int) value {
-		if v == none || t.from(v, name) == nil {
-			return none
+// restoreClusterPositions has a routine read its cluster's position from PTX's special register. The assembler
+// multiplies the block's position by one of those reciprocals, in floating point, which package affine cannot follow.
+func (r *routine) restoreClusterPositions() {
+	definitions := r.definitions()
+	// special returns the name of the special register that some operations, the last first, have made a value from.
+	special := func(v value, names ...string) string {
+		for _, name := range append(names, "cvt.rn.f32.u32", "mov.u32") {
+			o := definitions.of(v, name)
+			if o == nil {
+				return ""
+			}
+			v = o.sources[0]
 		}
-		return t.from(v, name)[i]
+		return cmp.Or(r.values[v].fixed, &syntax.Operand{}).Name
 	}
-	product := source(v, "cvt.rzi.u32.f32", 0)
-	for i := range 2 {
-		blocks := source(source(source(source(product, "mul.rn.f32", i), "rcp.rp.f32", 0), "cvt.rn.f32.u32", 0), "mov.u32", 0)
-		if blocks != none && t.values[blocks].fixed != nil && strings.HasPrefix(t.values[blocks].fixed.Name, "%cluster_nctaid") {
-			if position := source(source(product, "mul.rn.f32", 1-i), "cvt.rn.f32.u32", 0); position != none {
-				return t.compute32("div.u32", position, t.compute32("mov.u32", blocks))
+	for _, b := range r.blocks {
+		for _, o := range b.ops {
+			for i := 0; i < 2 && o.name == "cvt.rzi.u32.f32"; i++ {
+				product := definitions.of(o.sources[0], "mul.rn.f32")
+				if product == nil {
+					break
+				}
+				if axis, ok := strings.CutPrefix(special(product.sources[i]), "%ctaid"); ok && special(product.sources[1-i], "rcp.rp.f32") == "%cluster_nctaid"+axis {
+					o.name, o.sources = "mov.u32", []value{r.newValue(syntax.B32)}
+					r.values[o.sources[0]].fixed = &syntax.Operand{Kind: syntax.KindSpecial, Name: "%clusterid" + axis}
+				}
 			}
 		}
 	}
-	return v
 }

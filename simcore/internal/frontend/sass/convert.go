@@ -60,7 +60,7 @@ func (t *translator) floatToInteger() {
 	if rounding == ".rzi" || rounding == ".rni" { // a subnormal number gives zero anyway
 		flush = ""
 	}
-	t.setAs(d, t.clusterPosition(t.convert(rounding+flush, to, from, t.float(from))))
+	t.setAs(d, t.convert(rounding+flush, to, from, t.float(from)))
 }
 
 func (t *translator) integerToFloat() {

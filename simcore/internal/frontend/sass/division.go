@@ -14,15 +14,7 @@ import "slices"
 
 // restoreDivisions does that for a routine whose live ranges have been separated.
 func (r *routine) restoreDivisions() {
-	definitions := map[value]*op{} // nil for a value that has several
-	for _, b := range r.blocks {
-		for _, o := range b.ops {
-			for _, v := range o.results {
-				_, again := definitions[v]
-				definitions[v] = either(again || slices.Contains(r.incoming, v), nil, o)
-			}
-		}
-	}
+	definitions := r.definitions()
 	divisors := map[*op]value{} // by the op that converts it
 	for _, b := range r.blocks {
 		for _, o := range b.ops {
@@ -49,27 +41,17 @@ func (r *routine) restoreDivisions() {
 }
 
 // startOfReciprocal returns the conversion of the divisor if a value is its refined reciprocal, and otherwise nil.
-func (r *routine) startOfReciprocal(v value, definitions map[value]*op) *op {
-	definition := func(v value, names ...string) *op {
-		o := definitions[v]
-		for range len(definitions) {
-			if o == nil || !o.isCopy() {
-				break
-			}
-			o = definitions[o.sources[0]]
-		}
-		return either(o != nil && slices.Contains(names, o.name), o, nil)
-	}
-	sum := definition(v, "add.s32")
-	if sum == nil || definition(sum.sources[0], "mul.hi.u32") == nil {
+func (r *routine) startOfReciprocal(v value, definitions definitions) *op {
+	sum := definitions.of(v, "add.s32")
+	if sum == nil || definitions.of(sum.sources[0], "mul.hi.u32") == nil {
 		return nil
 	}
-	step := definition(sum.sources[1], "cvt.rzi.u32.f32")
+	step := definitions.of(sum.sources[1], "cvt.rzi.u32.f32")
 	for _, names := range [][]string{{"add.s32"}, {"rcp.approx.ftz.f32"}, {"cvt.rp.f32.u32", "cvt.rp.f32.s32"}} {
 		if step == nil || step.name == "add.s32" && !r.is(step.sources[1], 0xffffffe) {
 			return nil
 		}
-		step = definition(step.sources[0], names...)
+		step = definitions.of(step.sources[0], names...)
 	}
 	return step
 }

@@ -48,6 +48,7 @@ func (m *module) translateKernel(f *listing.Function) (*syntax.Function, *ptx.Ma
 	for _, r := range k.routines {
 		r.separateLiveRanges()
 		r.restoreDivisions()
+		r.restoreClusterPositions()
 		r.removeCopies()
 		r.removeMarkers()
 		k.emit(r)
