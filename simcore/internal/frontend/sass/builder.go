@@ -31,24 +31,26 @@ type computation struct {
 }
 
 func newBuilder(r *routine) *builder {
+	b := &builder{routine: r, literals: map[literal]value{}, computed: map[computation]value{}, sums: map[value]*carryingSum{}}
 	for reg := range registers {
-		v := r.newValue(reg.typ())
-		if reg >= firstPair {
+		if v := r.newValue(reg.typ()); reg < firstPair {
+			b.current[reg] = v
+		} else {
 			r.values[v].low, r.values[v].high = value(reg.lowHalf()), value(reg.lowHalf()+1)
 			r.values[reg.lowHalf()+1].highOf = v
 		}
 	}
-	return &builder{routine: r, literals: map[literal]value{}, computed: map[computation]value{}, sums: map[value]*carryingSum{}}
+	return b
 }
 
 // begin starts on the routine's next block.
 func (b *builder) begin(next *block) {
+	for r := range b.dirty.all() {
+		b.current[r] = value(r)
+	}
 	b.block, b.blocks, b.dirty = next, append(b.blocks, next), registerSet{}
 	clear(b.computed)
 	clear(b.sums)
-	for r := range b.current {
-		b.current[r] = value(r)
-	}
 }
 
 // end copies the values of the block's registers to where the next block finds them, and then adds a last op, unless that is nil.

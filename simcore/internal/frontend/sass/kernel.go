@@ -15,7 +15,6 @@ const (
 	reservedSharedBytes = 1024
 	// openStackBytes is added to the stack of a kernel whose need the assembler cannot know. CUDA's default is 1 KiB.
 	openStackBytes = 16 << 10
-	stackPointer   = 1
 )
 
 // kernel is a kernel being translated, with the routines that it calls.
@@ -26,9 +25,10 @@ type kernel struct {
 	routines    []*routine
 	unsupported []ptx.Refusal
 
-	bankZero   *syntax.Variable // which holds the parameters
-	banks      map[int]*syntax.Variable
-	stackBytes int
+	bankZero     *syntax.Variable // which holds the parameters
+	banks        map[int]*syntax.Variable
+	stackBytes   int
+	privateFrame bool // see spill.go
 
 	synchronises                bool               // see findPolls
 	inShortLoop, inYieldingLoop []bool             // by instruction
@@ -76,7 +76,7 @@ func (m *module) translateKernel(f *listing.Function) (*syntax.Function, *ptx.Ma
 // survey finds what depends on the kernel's code as a whole.
 func (k *kernel) survey() {
 	k.findPolls()
-	k.stackBytes = k.StackBytes
+	k.stackBytes, k.privateFrame = k.StackBytes, k.hasPrivateFrame()
 	for i := range k.countedBy {
 		k.countedBy[i] = map[string]bool{}
 	}
@@ -139,7 +139,7 @@ func (k *kernel) routine(start int, silent bool) *routine {
 		return r
 	}
 	r := k.routines[i]
-	for reg := register(0); r.translating && reg < firstPair; reg++ { // it is recursive, and what it uses is not known yet
+	for reg := register(0); r.translating && reg < firstSpilled; reg++ { // it is recursive, and what it uses is not known yet
 		r.used.add(reg)
 		r.changed.add(reg)
 	}

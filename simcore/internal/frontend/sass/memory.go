@@ -81,6 +81,9 @@ func load(s space) func(*translator) {
 		words, enabled := t.temporaries(syntax.B32, p.words), t.optionalPredicate() // the lanes that it rules out get zeros
 		t.doIf(enabled, "ld"+t.coherence(s)+string(s)+p.modifiers, written(vector(words...)), address)
 		for i, v := range words {
+			if kept := t.spilled(s, address, i); kept != discarded {
+				v = t.assuming(t.guard, true, t.get(kept))
+			}
 			t.set(d.plus(i), t.choose(enabled, v, t.word(0)))
 		}
 	}
@@ -89,8 +92,14 @@ func load(s space) func(*translator) {
 func store(s space) func(*translator) {
 	return func(t *translator) {
 		t.ignoreCaching()
-		p := takeAs(t, payloads)
-		t.do("st"+string(s)+p.modifiers, t.address(s), vector(t.readWords(t.nextRegister(), p.words)...))
+		p, address := takeAs(t, payloads), t.address(s)
+		words := t.readWords(t.nextRegister(), p.words)
+		t.do("st"+string(s)+p.modifiers, address, vector(words...))
+		for i, v := range words {
+			if kept := t.spilled(s, address, i); kept != discarded {
+				t.assigned = append(t.assigned, assignment{kept, v})
+			}
+		}
 	}
 }
 

@@ -20,9 +20,10 @@ const (
 	// These are no registers of the machine.
 	takesSlowPath = firstUniformPredicate + listing.PT + 1 // see slowpath.go
 	barrierResult = takesSlowPath + 1                      // what BAR.RED leaves for B2R
+	firstSpilled  = barrierResult + 1                      // see spill.go
 
 	// Each even register and the next are also kept as one value of 64 bits. Whichever form nobody reads is removed.
-	firstPair = barrierResult + 1
+	firstPair = firstSpilled + spillWords
 	registers = firstPair + firstPredicate/2
 
 	discarded register = -1 // RZ or PT as a destination
