@@ -138,6 +138,7 @@ type Config struct {
 	L2Replacement     Replacement
 	L2BytesPerCycle   float64
 	L2SliceBytes      int
+	L2WriteHeader     bool
 	L2WriteCost       float64
 	CrossbarBlocking  bool
 	L2FetchBytes      int

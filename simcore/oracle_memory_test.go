@@ -278,7 +278,7 @@ func (m *plainL1) fetchCode(number int, now int64) int64 {
 		m.l2.tally.l2Sectors++
 	}
 	at, lag := m.l2.join(now)
-	return max(crossed, m.l2.pass(number, 0b1111, m.l2.readTime, at)+lag) + m.c.l2Cycles()
+	return max(crossed, m.l2.pass(number, trace.SectorsPerLine, m.l2.readTime, at)+lag) + m.c.l2Cycles()
 }
 
 // crossPort returns when the last of some sectors starts through the port.
@@ -355,9 +355,9 @@ func (m *plainL2) join(sent int64) (at, lag int64) {
 }
 
 // pass returns when the last of some sectors starts through the line's slice.
-func (m *plainL2) pass(number int, sectors uint8, each float64, at int64) (last int64) {
+func (m *plainL2) pass(number, sectors int, each float64, at int64) (last int64) {
 	slice, _ := dealTo(number, len(m.sliceFree))
-	for range bits.OnesCount8(sectors) {
+	for range sectors {
 		m.sliceFree[slice] = max(m.sliceFree[slice], float64(at))
 		last = whole(m.sliceFree[slice])
 		m.sliceFree[slice] += each
@@ -413,7 +413,7 @@ func (m *plainL2) copyIn(ranges []trace.LineRange) {
 func (m *plainL2) read(number int, sectors uint8, sent, turns int64) (arrives, latency int64) {
 	c := m.c
 	at, lag := m.join(sent)
-	passed, l := m.pass(number, sectors, m.readTime, at)+lag, m.tags.use(number)
+	passed, l := m.pass(number, bits.OnesCount8(sectors), m.readTime, at)+lag, m.tags.use(number)
 	var present uint8
 	if latency = c.l2Cycles(); l != nil {
 		if c.L2FarLatency > 0 && m.near-l.nearSince > m.lines/2 {
@@ -461,7 +461,11 @@ func (m *plainL2) fetchedWith(missing uint8) (fetched uint8) {
 
 func (m *plainL2) write(number int, sectors uint8, sent int64) int64 {
 	at, lag := m.join(sent)
-	passed := m.pass(number, sectors, m.writeTime, at-whole(float64(bits.OnesCount8(sectors)-1)*sectorTime(m.c.SMPortBytes)))
+	flits := bits.OnesCount8(sectors)
+	if m.c.L2WriteHeader {
+		flits++
+	}
+	passed := m.pass(number, flits, m.writeTime, at-whole(float64(bits.OnesCount8(sectors)-1)*sectorTime(m.c.SMPortBytes)))
 	l := m.tags.use(number)
 	if l == nil {
 		l, at = m.insert(number, at)

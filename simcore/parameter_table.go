@@ -238,6 +238,8 @@ var parameters = slices.Concat(
 			"Bandwidth of one slice. L2 has as many as its own takes."),
 		number("l2_write_cost", "ratio", 1, 8, func(c *Config) *float64 { return &c.L2WriteCost },
 			"A slice's time for a write, over that of a read."),
+		boolean("l2_write_header", func(c *Config) *bool { return &c.L2WriteHeader },
+			"Whether each line that is written takes one more sector's time, for its address and mask."),
 		boolean("crossbar_blocking", func(c *Config) *bool { return &c.CrossbarBlocking },
 			"Whether a slice waits while the SM that it sends to is taken, and so loses bandwidth."),
 		integer("l2_fetch_bytes", "bytes", 32, 128, func(c *Config) *int { return &c.L2FetchBytes },

@@ -190,6 +190,7 @@ func witnesses() map[string]witness {
 		"l2_replacement":      {value: "random", probe: twoLaps(footprint(200)), settings: "sm_count=1 l1_kb=0 l2_kb=20"},
 		"l2_slice_bytes":      {value: "16", probe: hotLine},
 		"crossbar_blocking":   {value: "true", probe: hotLine},
+		"l2_write_header":     {value: "false", probe: hotLine},
 		"l2_write_cost":       {value: "8", probe: hotLine},
 		"l2_fetch_bytes":      {value: "128", probe: probe{body: body(free(trace.Load)), trips: 64, warps: 16}},
 		"copies_fill_l2":      {value: "false", probe: copied},

@@ -219,6 +219,9 @@ func memoryParams(c *Config, t *trace.Trace, used *usage) memory.Params {
 	p.PortTicks, p.L2Ticks, p.L2WriteTicks = ticks(c.SMPortBytes), ticks(l2Bytes), ticks(l2Bytes/c.L2WriteCost)
 	p.DRAMLatency, p.L2Latency = c.dramCycles(), c.l2Cycles()
 	p.L2FarLatency = min(int64(c.L2FarLatency), p.DRAMLatency)
+	if c.L2WriteHeader {
+		p.WriteHeader = 1
+	}
 	p.MissQueue = int64(c.L1MissQueue)
 	if c.DRAMRowCycles > 0 {
 		p.RowCycles, p.RowInterval = max(c.atClock(c.DRAMRowCycles), 1), c.atClock(c.DRAMRowInterval)

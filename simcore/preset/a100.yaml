@@ -42,7 +42,7 @@ l2_kb: 40960 # MT4G
 l2_latency: 206 # gpu-benches latency
 l2_far_latency: 413 # gpu-benches latency
 l2_bytes_per_cycle: 3860 # gpu-benches L2 bandwidth
-l2_write_cost: 2.4 # estimate: MT4G writes 1,595 bytes a cycle
+l2_write_cost: 1.9 # estimate: MT4G writes 1,595 bytes a cycle
 atomic_cycles: 3 # a public profile of OLCF's CUDA training exercise 5: 26.2 million cycles for 2^23 float atomics
 dram_gbps: 2039 # estimate: the 80 GB board's rating, from memory
 dram_efficiency: 0.92 # gpu-benches L2 bandwidth, far beyond L2

@@ -117,7 +117,8 @@ l2_latency: 280 # gpu-benches latency (GH200)
 l2_far_latency: 490 # gpu-benches latency (GH200), from 32 to 50 MiB
 l2_bytes_per_cycle: 4800 # gpu-benches L2 bandwidth (GH200 and H100 PCIe)
 l2_slice_bytes: 64 # estimate: as on the A100
-l2_write_cost: 2.4 # estimate: MT4G writes 1,895 bytes a cycle, and no measured kernel over 2,000
+l2_write_cost: 1.9 # estimate: MT4G writes 1,895 bytes a cycle, and no measured kernel over 2,000
+l2_write_header: true # estimate: in PolyBench, four writes of one sector take 8/5 of the time of one of four
 crossbar_blocking: false # gpu-benches L2 bandwidth: the measured figure has any such loss in it
 l2_fetch_bytes: 64 # estimate: CUDA's default fetch granularity, from memory
 copies_fill_l2: true # estimate: small PolyBench kernels run at the latency of L2

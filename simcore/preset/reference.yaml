@@ -104,6 +104,7 @@ l2_replacement: second_chance # estimate: likewise
 l2_bytes_per_cycle: 64        # configured: two slices
 l2_slice_bytes: 32            # configured
 l2_write_cost: 1              # configured
+l2_write_header: false        # configured
 crossbar_blocking: true       # configured: a queue at each input
 l2_fetch_bytes: 32            # configured
 copies_fill_l2: false         # configured

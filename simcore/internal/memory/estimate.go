@@ -78,29 +78,30 @@ func (m *Estimate) waitForOthers(line uint32, sent int64) int64 {
 func (m *Estimate) Idle() int64 { return m.dram.idle() }
 
 func (m *Estimate) read(line uint32, sectors uint8, sent int64) (arrives, latency int64) {
-	return m.fetch(line, sectors, sent, m.pass(line, sectors, m.data.readTicks, sent))
+	return m.fetch(line, sectors, sent, m.pass(line, sectorCount(sectors), m.data.readTicks, sent))
 }
 
 func (m *Estimate) readCode(line uint32, sent int64) int64 {
-	return m.pass(line, uint8(sectorFlags), m.data.readTicks, sent) + m.params.L2Latency
+	return m.pass(line, trace.SectorsPerLine, m.data.readTicks, sent) + m.params.L2Latency
 }
 
 func (m *Estimate) atomic(line uint32, sectors uint8, sent, turns int64) (arrives, latency int64) {
 	each := m.params.AtomicCycles
-	arrives, latency = m.fetch(line, sectors, sent, m.pass(line, sectors, m.data.readTicks, sent))
+	arrives, latency = m.fetch(line, sectors, sent, m.pass(line, sectorCount(sectors), m.data.readTicks, sent))
 	lastTurn := m.data.holdLine(line, turns*each<<tickBits, sent) + (turns-1)*each
 	m.store(line, sectors, sent)
 	return max(arrives, lastTurn+latency), latency
 }
 
 func (m *Estimate) write(line uint32, sectors uint8, sent int64) int64 {
-	passed := m.pass(line, sectors, m.data.writeTicks, sent-m.params.portLead(sectorCount(sectors)))
+	n := sectorCount(sectors)
+	passed := m.pass(line, n+m.params.WriteHeader, m.data.writeTicks, sent-m.params.portLead(n))
 	return max(passed, m.store(line, sectors, sent)) + m.params.L2Latency
 }
 
-func (m *Estimate) pass(line uint32, sectors uint8, ticks, at int64) int64 {
+func (m *Estimate) pass(line uint32, sectors, ticks, at int64) int64 {
 	slice, _ := m.data.places.interleave(line)
-	return m.data.pass(slice, sectorCount(sectors), ticks, at)
+	return m.data.pass(slice, sectors, ticks, at)
 }
 
 // standIn returns the address under which a line goes to DRAM. The lines of one SM lie

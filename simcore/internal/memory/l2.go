@@ -118,7 +118,7 @@ func (m *L2) atomic(line uint32, sectors uint8, sent, turns int64) (arrives, lat
 func (m *L2) write(line uint32, sectors uint8, sent int64) int64 {
 	at, lag := m.turn.join(sent)
 	n := sectorCount(sectors)
-	passed := m.data.pass(m.sliceOf(line), n, m.data.writeTicks, at-m.params.portLead(n))
+	passed := m.data.pass(m.sliceOf(line), n+m.params.WriteHeader, m.data.writeTicks, at-m.params.portLead(n))
 	e := m.tags.find(line)
 	if e != nil {
 		m.tags.hit(e)

@@ -49,6 +49,7 @@ type Params struct {
 	L2Lines, L2Slices       int
 	L2Latency, L2FarLatency int64
 	L2Ticks, L2WriteTicks   int64 // a sector's time in L2 as a whole
+	WriteHeader             int64 // sectors' worth of time that a write takes beyond its data
 	FetchSectors            int   // that a miss in L2 reads together
 	AtomicCycles            int64
 	EagerWriteBack          bool
