@@ -67,8 +67,11 @@ func (f *sweepFile) load(ctx context.Context, a *app, path string) (err error) {
 			w.CacheIn(traceDir(dir))
 		}
 	}
+	if err := campaign.CheckBaseline(ctx, f.plan, f.workloads); err != nil {
+		return err
+	}
 	f.noteLowering(a)
-	return campaign.CheckBaseline(ctx, f.plan, f.workloads)
+	return nil
 }
 
 // noteLowering says why a campaign times an imitation of machine code.

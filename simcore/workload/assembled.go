@@ -2,11 +2,13 @@ package workload
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -14,6 +16,7 @@ import (
 	"github.com/smfarm/smfarm/internal/input"
 	"github.com/smfarm/smfarm/simcore"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda"
+	"github.com/smfarm/smfarm/simcore/trace"
 )
 
 // Assembled returns the workload with the machine code that some designs will time, so that its
@@ -22,7 +25,7 @@ import (
 func (w *Workload) Assembled(ctx context.Context, designs iter.Seq2[simcore.Config, Software]) (*Workload, error) {
 	uses := w.usesOf(designs)
 	a := w.assembler
-	if a.Fixed = false; a.Shipped && slices.ContainsFunc(uses, func(u usage) bool { return u.spills(ctx) }) {
+	if a.Shipped && slices.ContainsFunc(uses, func(u usage) bool { return u.spills(ctx) }) {
 		if local := localAssembler(); local.Version != "" {
 			a = local
 		}
@@ -44,15 +47,46 @@ func (w *Workload) Assembled(ctx context.Context, designs iter.Seq2[simcore.Conf
 		case !input.IsBad(cause):
 			return nil, cause
 		case slices.ContainsFunc(uses, func(u usage) bool { return u.manifest.demandsMachineCode() }):
-			a.Fixed = true
-			_, err := u.withAssembler(a).fallBack(cause)
-			return nil, err
+			return nil, u.refuseMachineCode(cause)
 		default:
-			return w.withAssembler(assembler{Absent: cause.Error(), Fixed: true}), nil
+			return w.lowered(cause), nil
 		}
 	}
 	a.Fixed = true
 	return w.withAssembler(a), nil
+}
+
+func (w *Workload) lowered(cause error) *Workload {
+	return w.withAssembler(assembler{Absent: "machine code cannot be had: " + cause.Error(), Fixed: true})
+}
+
+// executionError says why machine code failed where the PTX did not.
+type executionError struct{ cause string }
+
+func (e executionError) Error() string { return e.cause }
+
+// refuseFallBack returns an error if a trace has lowered code where a campaign's other designs have machine code.
+func (w *Workload) refuseFallBack(t *trace.Trace) error {
+	if !w.assembler.Fixed {
+		return nil
+	}
+	for _, note := range t.Notes() {
+		if _, cause, found := strings.Cut(note, fallBackNote); found {
+			return w.refuseMachineCode(executionError{cause})
+		}
+	}
+	return nil
+}
+
+// LoweredAfter takes an error of a workload from [Workload.Assembled]. If it says that machine code
+// was assembled but could not be executed, and the manifest allows it, LoweredAfter returns the
+// workload with lowered code for all designs. Otherwise it returns nil.
+func (w *Workload) LoweredAfter(err error) *Workload {
+	cause, ok := errors.AsType[executionError](err)
+	if !ok || slices.ContainsFunc(slices.Collect(maps.Values(w.variants)), (*manifest).demandsMachineCode) {
+		return nil
+	}
+	return w.lowered(cause)
 }
 
 // WhyLowered says why the workload cannot be timed as machine code although its manifest allows

@@ -159,14 +159,21 @@ func (w *Workload) chooseCode(ctx context.Context, shape trace.Shape, maxRegiste
 
 // fallBack chooses lowered code, if that is allowed, because machine code failed.
 func (w *Workload) fallBack(cause error) (chosenCode, error) {
-	at := cmp.Or(w.manifest.Code.Pos, w.manifest.at)
 	switch {
 	case w.manifest.hasCubin:
 		return chosenCode{}, cause
-	case w.manifest.demandsMachineCode(), w.assembler.Fixed:
-		return chosenCode{}, at.Errorf("%s cannot be timed as machine code; write \"code: lowered\" to time an imitation of it, or mend the cause:\n%w", w.name, cause)
+	case w.manifest.demandsMachineCode():
+		return chosenCode{}, w.refuseMachineCode(cause)
 	}
-	return chosenCode{note: fmt.Sprintf("%s is timed as lowered PTX, since machine code cannot be had: %v", w.name, cause)}, nil
+	return chosenCode{note: w.name + fallBackNote + cause.Error()}, nil
+}
+
+// fallBackNote stands between a workload's name and the reason.
+const fallBackNote = " is timed as lowered PTX, since machine code cannot be had: "
+
+func (w *Workload) refuseMachineCode(cause error) error {
+	const advice = `%s cannot be timed as machine code; write "code: lowered" to time an imitation of it, or mend the cause:` + "\n%w"
+	return cmp.Or(w.manifest.Code.Pos, w.manifest.at).Errorf(advice, w.name, cause)
 }
 
 // kind names the code as results do.

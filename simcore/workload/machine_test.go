@@ -1,6 +1,7 @@
 package workload_test
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"os"
@@ -154,6 +155,34 @@ func TestMachineCodeThatCannotBeHad(t *testing.T) {
 			t.Errorf("a campaign does not time lowered code: %v", err)
 		}
 	})
+}
+
+// As machine code the kernel has more instructions, and passes a limit that its PTX keeps.
+func TestMachineCodeThatFailsWhenItRuns(t *testing.T) {
+	useToolkit(t, "nvcc12")
+	a100 := design(t, "a100")
+	ptx, err := filepath.Abs("testdata/machine/spill/k.ptx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := fmt.Sprintf(`{ptx: %q, kernel: roomy, grid: 1, block: 32, limits: {block_instructions: 3500},
+		args: [{buffer: f32, count: 256*32}, {buffer: f32, count: 32}, {i32: 32}]}`, ptx)
+	capped := workload.Software{Registers: 32}
+	w := load(t, write(t, t.TempDir(), "m.yaml", text))
+	if notes := strings.Join(traceOf(t, with(t, w, capped), a100).Notes(), "\n"); !strings.Contains(notes, "machine code cannot be had") {
+		t.Errorf("the notes are %q", notes)
+	}
+	if w, err = w.Assembled(t.Context(), maps.All(map[simcore.Config]workload.Software{a100: capped})); err != nil {
+		t.Fatal(err)
+	}
+	_, err = with(t, w, capped).Trace(t.Context(), a100)
+	lowered := w.LoweredAfter(err)
+	if lowered == nil {
+		t.Fatalf("one design of a campaign fell back by itself: %v", err)
+	}
+	if r := simulate(t, lowered, a100); r.Code != simcore.LoweredCode || lowered.Hash() == w.Hash() {
+		t.Errorf("the campaign times %s code, under the hash %s", r.Code, lowered.Hash())
+	}
 }
 
 func TestRegistersAxisAssemblesAgainAndWorkersNeedNoToolkit(t *testing.T) {

@@ -28,6 +28,7 @@ type Submission struct {
 
 // CheckBaseline executes each of a plan's workloads as its baseline will. It returns an input
 // error if one cannot be executed or misses its expect, for no speed-up over that would mean anything.
+// A workload that runs only as PTX is replaced, in the list and the plan, by one that times lowered code.
 func CheckBaseline(ctx context.Context, plan *sweep.Plan, workloads []*workload.Workload) error {
 	config := plan.Base
 	config.Fidelity = plan.Baseline(0).Config.Fidelity
@@ -38,17 +39,46 @@ func CheckBaseline(ctx context.Context, plan *sweep.Plan, workloads []*workload.
 		}
 	}
 	executing, ctx := errgroup.WithContext(ctx)
-	executing.SetLimit(runtime.GOMAXPROCS(0))
-	for _, w := range workloads {
-		for _, vars := range settings {
-			executing.Go(func() error {
-				w, err := w.With(workload.Software{Vars: vars})
-				if err != nil {
-					return err
-				}
-				return w.Verify(ctx, config)
-			})
+	executing.SetLimit(max(runtime.GOMAXPROCS(0)/len(settings), 1))
+	checked := make([]*workload.Workload, len(workloads))
+	for i, w := range workloads {
+		executing.Go(func() (err error) {
+			checked[i], err = w, verifyAll(ctx, w, config, settings)
+			if lowered := w.LoweredAfter(err); lowered != nil {
+				checked[i], err = lowered, verifyAll(ctx, lowered, config, settings)
+			}
+			return err
+		})
+	}
+	if err := executing.Wait(); err != nil {
+		return err
+	}
+	for i, w := range checked {
+		if w == workloads[i] {
+			continue
 		}
+		before, after := workloads[i].Identity().BundleHash(), w.Identity()
+		for j := range plan.Workloads {
+			if planned := &plan.Workloads[j]; planned.Hash == before {
+				planned.Hash, planned.Variants = after.BundleHash(), after
+			}
+		}
+		workloads[i] = w
+	}
+	return nil
+}
+
+func verifyAll(ctx context.Context, w *workload.Workload, config simcore.Config, settings []workload.Vars) error {
+	executing, ctx := errgroup.WithContext(ctx)
+	executing.SetLimit(runtime.GOMAXPROCS(0))
+	for _, vars := range settings {
+		executing.Go(func() error {
+			w, err := w.With(workload.Software{Vars: vars})
+			if err != nil {
+				return err
+			}
+			return w.Verify(ctx, config)
+		})
 	}
 	return executing.Wait()
 }

@@ -57,9 +57,11 @@ func (c *Campaign) storeAgain(ctx context.Context, plan *sweep.Plan, planned *sw
 	if err != nil {
 		return err
 	}
-	if err := CheckBaseline(ctx, plan, []*workload.Workload{w}); err != nil {
+	checked := []*workload.Workload{w}
+	if err := CheckBaseline(ctx, plan, checked); err != nil {
 		return err
 	}
+	w = checked[0]
 	planned.Variants = w.Identity()
 	planned.Hash = planned.Variants.BundleHash()
 	return storeWorkload(ctx, c.db, w)
