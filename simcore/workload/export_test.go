@@ -9,7 +9,11 @@ import (
 
 // Record returns a workload's trace with no verdict. With executeAll it takes no shortcut.
 func (w *Workload) Record(ctx context.Context, shape trace.Shape, executeAll bool) (*trace.Trace, error) {
-	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, builder: trace.NewBuilder(shape), executeAll: executeAll}
+	code, err := w.chooseCode(ctx, shape, 0)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{manifest: w.manifest, blockSize: w.software.BlockSize, builder: trace.NewBuilder(shape), executeAll: executeAll, machine: code.machineCode}
 	defer r.release()
 	if err := r.start(ctx); err != nil {
 		return nil, err

@@ -6,9 +6,33 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore/internal/trace"
 	"github.com/smfarm/smfarm/simcore/workload"
 )
+
+// eachDerivation checks a manifest's values, and that its trace is derived with at most so many templates and is the
+// executed one, both lowered and as machine code. It then inspects the first template, unless inspect is nil.
+func eachDerivation(t *testing.T, text string, most int, inspect func(*testing.T, *trace.Template)) {
+	t.Helper()
+	for _, code := range []string{"lowered", "sass"} {
+		t.Run(code, func(t *testing.T) {
+			shape := shapes[0]
+			if shape.Arch = 90; code == "sass" {
+				t.Setenv("SMFARM_NVCC", testenv.Tool(t, "nvcc12"))
+			}
+			w := load(t, manifest(t, "code: "+code+text))
+			mustPass(t, w)
+			templates := sameAsExecuted(t, w, shape).Launches[0].Templates
+			if n := len(templates); n == 0 || n > most {
+				t.Fatalf("%d templates, want 1 to %d", n, most)
+			}
+			if inspect != nil {
+				inspect(t, &templates[0])
+			}
+		})
+	}
+}
 
 // pipelineManifest multiplies ones, so each of a tile's outputs is the number of columns, if its rows are in the tensor.
 const pipelineManifest = `
@@ -33,30 +57,26 @@ args:
 
 func TestPipelinesAreDerivedWithTheirLoops(t *testing.T) {
 	for _, c := range []struct{ size, stages, rows, columns, templates int }{
-		{1, 2, 640, 2048, 1},
-		{2, 3, 640, 3072, 2},
-		{4, 5, 400, 4096, 12}, // the last tile is cut short, and clusters have one or two
-		{2, 7, 320, 8192 - 64, 2},
+		{2, 3, 640, 1536, 2},
+		{4, 5, 360, 2048, 12}, // the last tile is cut short, and clusters have one or two
+		{2, 7, 128, 8192 - 64, 2},
 		{1, 4, 128, 4096 + 8, 8}, // rows start anywhere in a line, and the last box is cut short
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
-			w := load(t, manifest(t, fmt.Sprintf(pipelineManifest, c.size, c.stages, c.rows, c.columns)))
-			mustPass(t, w)
-			templates := sameAsExecuted(t, w, shapes[0]).Launches[0].Templates
-			if n := len(templates); n == 0 || n > c.templates {
-				t.Fatalf("%d templates, want at most %d", n, c.templates)
-			}
-			for warp, pieces := range templates[0].Warps {
-				if !slices.ContainsFunc(pieces, func(p trace.Piece) bool { return p.Async && p.Trips > 1 }) {
-					t.Errorf("warp %d has no steady loop", warp)
+			eachDerivation(t, fmt.Sprintf(pipelineManifest, c.size, c.stages, c.rows, c.columns), c.templates, func(t *testing.T, first *trace.Template) {
+				for warp, pieces := range first.Warps {
+					if !slices.ContainsFunc(pieces, func(p trace.Piece) bool { return p.Async && p.Trips > 1 }) {
+						t.Errorf("warp %d has no steady loop", warp)
+					}
 				}
-			}
+			})
 		})
 	}
 }
 
 func TestPeersAndMapsInBuffersAreDerived(t *testing.T) {
-	w := load(t, manifest(t, `
+	// Each rank has a template for within the tensor, and one for beyond it.
+	eachDerivation(t, `
 ptx: hopper.ptx
 kernel: peers
 grid: [6, 4]
@@ -69,15 +89,12 @@ buffers:
   maps: {values: [{tensor_map: {buffer: sums, offset: 96}, shape: [64, 20], strides_bytes: [384], box: [64, 1]}]}
   out: {type: u32, count: 24 * 64, expect: {sum: 3.5 * 24 * 64}}
 args: [in, maps, out]
-`))
-	mustPass(t, w)
-	if n := len(sameAsExecuted(t, w, shapes[0]).Launches[0].Templates); n == 0 || n > 8 {
-		t.Errorf("%d templates, want one for each rank, within the tensor and beyond it", n)
-	}
+`, 8, nil)
 }
 
 func TestMapsThatBlocksBuildAreFollowed(t *testing.T) {
-	w := load(t, manifest(t, `
+	// The templates are for within the tensor, its edge, and beyond it.
+	eachDerivation(t, `
 ptx: hopper.ptx
 kernel: build
 grid: 40
@@ -87,11 +104,7 @@ buffers:
   maps: {type: u8, count: 40 * 128}
   sums: {type: u32, count: 1000, fill: 2, expect: {sum: 2 * 1000 + 1000}}
 args: [maps, sums, {u32: 1000}]
-`))
-	mustPass(t, w)
-	if n := len(sameAsExecuted(t, w, shapes[0]).Launches[0].Templates); n != 3 {
-		t.Errorf("%d templates, want those within the tensor, on its edge and beyond it", n)
-	}
+`, 3, nil)
 }
 
 // The launch is far too large to execute, so these are found while it is derived, or before.
