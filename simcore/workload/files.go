@@ -23,6 +23,7 @@ type files struct {
 	dir   string           // where further files are found; "" if byKey has them all
 	byKey map[string]*file // by the path in the manifest
 	used  []string         // what identifies each file of the variant being read, in order
+	ptxas string           // the path of Triton's, once that has compiled a kernel
 
 	copies      *os.File // a temporary file with no name, which holds the files not kept in memory
 	copiedBytes int64

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/smfarm/smfarm/internal/input"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/triton"
 )
 
@@ -86,6 +88,7 @@ func addKernels(f *files, calls []*tritonCall) (err error) {
 		return err
 	}
 	for i, k := range kernels {
+		f.ptxas = cmp.Or(f.ptxas, k.Assembler)
 		description, _ := json.Marshal(k) // it has only text and integers
 		f.byKey[calls[i].key] = memoryFile(source.Path, description)
 		f.byKey[calls[i].key+tritonPTXSuffix] = memoryFile(source.Path+".ptx", k.PTX)
@@ -114,6 +117,16 @@ func (c *tritonCall) refusal() error {
 	default:
 		return c.at("kernel").Errorf("Triton says: %s", k.Refusal)
 	}
+}
+
+// preferredAssembler returns Triton's if the files have its kernels, since that makes the code that a GPU would run.
+func (f *files) preferredAssembler() assembler {
+	if f.ptxas != "" {
+		if toolkit, err := cuda.ToolkitBeside(f.ptxas); err == nil {
+			return assembler{Version: toolkit.Version, toolkit: toolkit}
+		}
+	}
+	return localAssembler()
 }
 
 // tritonDigest identifies which kernels have been compiled, or is "" if none has.

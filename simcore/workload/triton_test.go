@@ -71,10 +71,11 @@ func TestTritonConstantsAreSoftwareAxes(t *testing.T) {
 		{"BLOCK_M=48", `^with BLOCK_M=48, .*matmul.py:17: Triton says: .*power of 2`},
 		{"RELU=1", `^with RELU=1, the results differ from those of the manifest as written: in c, element \d+ is 0, not -`},
 	}
-	prepared, err := w.Prepared(func(yield func(workload.Software) bool) {
-		for i := 0; i < len(cases) && yield(workload.Software{Vars: cases[i].vars}); i++ {
-		}
-	})
+	var all []workload.Software
+	for _, c := range cases {
+		all = append(all, workload.Software{Vars: c.vars})
+	}
+	prepared, err := w.Prepared(slices.Values(all))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +125,10 @@ func TestTritonIdentityAndCache(t *testing.T) {
 	const text = "triton: triton/matmul.py\nkernel: scale" + scaleBuffers + "args: [x, y, n, 1, 3.0]"
 	w := load(t, manifest(t, text))
 	mustPass(t, w)
-	want := simulate(t, w, design(t, "h100")).Cycles
+	want := simulate(t, w, design(t, "h100"))
+	if want.Code != simcore.SASSCode {
+		t.Errorf("the code is %s, although Triton has an assembler", want.Code)
+	}
 
 	t.Setenv("TRITON_CACHE_DIR", t.TempDir())
 	elsewhere := manifest(t, text)
@@ -132,6 +136,7 @@ func TestTritonIdentityAndCache(t *testing.T) {
 		t.Error("the hash depends on where the files lie")
 	}
 
+	t.Setenv("SMFARM_NVCC", os.Getenv(triton.PythonVariable)) // beside which conda puts the same assembler
 	hideTriton(t)
 	if _, err := workload.Load(elsewhere, ""); !input.IsBad(err) || !strings.Contains(err.Error(), "m.yaml:1: compiling Triton needs a Python") {
 		t.Errorf("without Python: %v", err)
@@ -143,7 +148,7 @@ func TestTritonIdentityAndCache(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if mustPass(t, cached); simulate(t, cached, design(t, "h100")).Cycles != want {
+	if mustPass(t, cached); simulate(t, cached, design(t, "h100")).Cycles != want.Cycles {
 		t.Error("the cached kernel takes another time")
 	}
 	for args, mistake := range map[string]string{

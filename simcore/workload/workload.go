@@ -86,7 +86,7 @@ func Load(ref, baseDir string) (*Workload, error) {
 	}
 	w, err := load(&files{root: root, dir: filepath.Dir(path), byKey: map[string]*file{}}, assembler{})
 	if err == nil && slices.ContainsFunc(slices.Collect(maps.Values(w.variants)), (*manifest).mayAssemble) {
-		w.assembler = localAssembler()
+		w.assembler = w.files.preferredAssembler()
 	}
 	return w, err
 }
@@ -133,7 +133,14 @@ type traceKey struct {
 // shape. If the workload cannot run in that shape or with its software settings, or computes
 // the wrong answer there, simulating the trace gives an infeasible result.
 func (w *Workload) Trace(ctx context.Context, cfg simcore.Config) (*trace.Trace, error) {
-	return w.trace(ctx, traceKey{Software: w.software, shape: cfg.Shape()})
+	t, err := w.trace(ctx, traceKey{Software: w.software, shape: cfg.Shape()})
+	if err == nil {
+		err = w.refuseFallBack(t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 func (w *Workload) trace(ctx context.Context, key traceKey) (*trace.Trace, error) {

@@ -59,10 +59,10 @@ type Launch struct {
 
 // result is the script's answer for one launch.
 type result struct {
-	Folder, Source, Refusal string
-	Line                    int
-	Parameters              []Parameter
-	Constants               []string
+	Folder, Source, Assembler, Refusal string
+	Line                               int
+	Parameters                         []Parameter
+	Constants                          []string
 }
 
 // passError matches the cause that one of Triton's passes prints, and leaves out of its exception.
@@ -156,7 +156,7 @@ func (c *compiler) run(ctx context.Context, launches []Launch) (kernels []*Kerne
 			if k, err = readKernel(filepath.Join(dir, r.Folder, "kernel")); err != nil {
 				return nil, err
 			}
-			k.Source, k.Parameters, k.Constants = r.Source, r.Parameters, r.Constants
+			k.Source, k.Assembler, k.Parameters, k.Constants = r.Source, r.Assembler, r.Parameters, r.Constants
 		}
 		kernels = append(kernels, k)
 	}

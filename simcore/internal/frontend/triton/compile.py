@@ -53,6 +53,7 @@ class Parameter(TypedDict):
 class Result(TypedDict, total=False):
     folder: str
     source: str
+    assembler: str
     parameters: list[Parameter]
     constants: list[str]
     refusal: str
@@ -240,7 +241,13 @@ def compile_launch(source: Source, launch: Launch, out: Path) -> Result:
         if kind != "constexpr":
             default = "" if i < len(arguments) else repr(constants.get(p.name, p.default) + 0)
             parameters.append({"name": p.name, "type": kind, "argument": i if i < len(arguments) else -1, "default": default})
-    return {"folder": save(compiled, out), "source": jit.cache_key, "parameters": parameters, "constants": list(constants)}
+    return {
+        "folder": save(compiled, out),
+        "source": jit.cache_key,
+        "assembler": triton.knobs.nvidia.ptxas.path if hasattr(triton, "knobs") else "",
+        "parameters": parameters,
+        "constants": list(constants),
+    }
 
 
 def main() -> None:

@@ -18,6 +18,8 @@ type Kernel struct {
 	// Source is Triton's hash of the kernel's code and of all that it calls. It is empty for a cached kernel.
 	Source string `json:"source"`
 	PTX    []byte `json:"-"` // a bundle holds it as a file of its own
+	// Assembler is the path of the ptxas that Triton uses, if it has just compiled the kernel.
+	Assembler string `json:"-"`
 
 	Warps         int  `json:"warps"`
 	ClusterBlocks int  `json:"cluster_blocks"` // that run each program
