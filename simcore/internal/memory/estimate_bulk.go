@@ -29,7 +29,7 @@ func (m *Estimate) readBurst(lines []uint32, sectors, sent int64) (arrives, late
 		passed = m.data.pass(0, sectors, m.data.readTicks, sent)
 	} else {
 		for _, word := range lines {
-			passed = max(passed, m.pass(trace.Line(word).Number(), trace.Line(word).Sectors(), m.data.readTicks, sent))
+			passed = max(passed, m.pass(trace.Line(word).Number(), sectorCount(trace.Line(word).Sectors()), m.data.readTicks, sent))
 		}
 	}
 	m.bursts++
