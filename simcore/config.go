@@ -83,6 +83,7 @@ type Config struct {
 	PerfectICache       bool
 	ICacheKB            int
 	FetchBufferLines    int
+	FetchBytesPerCycle  int
 
 	// The SM's memories.
 	SharedBanks        int

@@ -21,6 +21,7 @@ type plainSM struct {
 	blocks                 []*plainBlock
 	codeArrive             map[uint32]int64
 	codeOrder, codeEvicted []uint32
+	lastRefetch            int64
 
 	turn, launched                int
 	age, launcherFree, storesDone int64
@@ -197,7 +198,8 @@ func (o *plainSM) await(w *plainWarp, now int64, also ...wait) {
 				continue
 			}
 			if slices.Contains(o.codeEvicted, line) {
-				arrives = max(arrives, o.l1.fetchCode(int(line), now))
+				o.lastRefetch = max(o.lastRefetch, now) + int64(ceilDiv(trace.LineBytes, o.c.FetchBytesPerCycle))
+				arrives = max(arrives, o.lastRefetch, o.l1.fetchCode(int(line), now))
 			}
 			if len(o.codeOrder) == capacity {
 				if !slices.Contains(o.codeEvicted, o.codeOrder[0]) {

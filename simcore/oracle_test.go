@@ -97,13 +97,14 @@ func (o *oracle) runStage() bool {
 			return true
 		}
 		s := slices.MinFunc(running, func(a, b *plainSM) int { return cmp.Compare(a.now, b.now) })
-		if len(s.retireBlocks()) > 0 {
+		switch {
+		case len(s.retireBlocks()) > 0:
 			for o.deal(s, o.c.BlockSlots) {
 				continue
 			}
-		} else if count(running, (*plainSM).deadlocked) == len(running) {
+		case count(running, (*plainSM).deadlocked) == len(running):
 			return false
-		} else {
+		default:
 			o.takeTurn(s, len(running) == 1)
 		}
 	}
@@ -122,6 +123,7 @@ func (o *oracle) deal(s *plainSM, mostBlocks int) bool {
 		l := o.launches[s.turn]
 		s.turn = (s.turn + 1) % len(o.launches)
 		if places := o.placesFor(l, s, mostBlocks); places != nil {
+			o.l2.alone = true // what is fetched now belongs to no turn
 			o.launchCluster(l, places, s.now)
 			return true
 		}

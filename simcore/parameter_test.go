@@ -159,6 +159,7 @@ func witnesses() map[string]witness {
 		"perfect_icache":        {value: "true", probe: longCode},
 		"icache_kb":             {value: "1", probe: longCode},
 		"fetch_buffer_lines":    {value: "1", probe: longCode},
+		"fetch_bytes_per_cycle": {value: "1", probe: longCode, settings: "icache_kb=1"},
 
 		"shared_banks":         {value: "64", probe: conflicts},
 		"shared_latency":       {value: "60", probe: in(trace.Shared, dependent(trace.Load))},

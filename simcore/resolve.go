@@ -105,6 +105,9 @@ func resolveSM(p *sm.Params, c *Config, t *trace.Trace, used *usage) (infeasible
 	if !c.PerfectICache {
 		p.ICacheLines = max(min(c.ICacheKB*1024/trace.LineBytes, t.CodeLines), 1)
 		p.FetchLines, p.FetchLatency = min(c.FetchBufferLines, p.ICacheLines), c.l2Cycles()
+		if p.ICacheLines < t.CodeLines {
+			p.RefetchCycles = int64(ceilDiv(trace.LineBytes, c.FetchBytesPerCycle))
+		}
 	}
 	if used.classes[trace.Load] || used.classes[trace.Store] || used.classes[trace.Atomic] || used.classes[trace.AsyncCopy] {
 		p.LSUInterval, p.Pools[LSUUnit] = int64(ceilDiv(c.WarpSize, c.LSULanes)), c.LSUPool

@@ -193,6 +193,30 @@ func TestSampledIsCloseToExactOnRandomUnevenKernels(t *testing.T) {
 	errors.check(t)
 }
 
+func TestSampledIsCloseToExactWhereMostBlocksAreIdle(t *testing.T) {
+	const blocks, busy = 6000, 500
+	cfg := design(t, "a100", "sm_count=2")
+	var errors errorBudget
+	for name, isBusy := range map[string]func(block int) bool{
+		"first":        func(b int) bool { return b < busy },
+		"in the midst": func(b int) bool { return b/busy == 5 },
+		"in each row":  func(b int) bool { return b%120 < 10 },
+	} {
+		k := unevenKernel{blocks: blocks, warps: 8, registers: 64, after: body(itrace.Inst{Class: itrace.Store, Bytes: 4, Reads: regs(1, 2)})}
+		for i := range 16 {
+			k.loop = append(k.loop, itrace.Inst{Class: itrace.SFU, Reads: regs(itrace.Reg(1 + i%2)), Writes: regs(itrace.Reg(1 + i%2))})
+		}
+		k.trips = func(b int) int {
+			if isBusy(b) {
+				return 100
+			}
+			return 1
+		}
+		errors.add(t, "busy blocks "+name, cycleError(t, cfg, k.trace(t, &cfg)))
+	}
+	errors.check(t)
+}
+
 // largeBuiltin returns the trace of a built-in kernel with other values of its vars.
 func largeBuiltin(t testing.TB, name string, vars map[string]float64) *trace.Trace {
 	var software workload.Software

@@ -135,13 +135,13 @@ func ffmaIteration(r row, all []row) float64 {
 }
 
 var (
-	roofline       = rooflineSuite("roofline", "Roofline, A100", "a100", siliconBound)
-	rooflineHopper = rooflineSuite("roofline-hopper", "Roofline, GH200", "gh200", 0)
+	roofline       = rooflineSuite("roofline", "Roofline, A100", "a100")
+	rooflineHopper = rooflineSuite("roofline-hopper", "Roofline, GH200", "gh200")
 )
 
-func rooflineSuite(name, title, gpu string, bound float64) Suite {
+func rooflineSuite(name, title, gpu string) Suite {
 	return Suite{
-		Name: name, Title: title, Unit: "GFLOPS", Bound: bound, NeedsShared: true, TestEvery: 7,
+		Name: name, Title: title, Unit: "GFLOPS", Bound: siliconBound, NeedsShared: true, TestEvery: 7,
 		file: "roofline.csv", group: "gpu", label: []string{"fma_steps"},
 		keep:     func(r row) bool { return strings.HasPrefix(r.text("gpu"), gpu) },
 		measured: column("gflop_per_s"),

@@ -37,6 +37,7 @@ func TestErrorsStayWithinTheirBounds(t *testing.T) {
 		t.Run(suite.Name, func(t *testing.T) {
 			if suite.NeedsShared {
 				runner.shared = testenv.Shared(t)
+				t.Setenv("SMFARM_NVCC", testenv.Tool(t, "nvcc12")) // silicon ran machine code
 			}
 			points, err := runner.Run(t.Context(), suite, suite.TestEvery)
 			if err != nil {

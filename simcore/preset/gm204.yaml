@@ -25,6 +25,7 @@ sfu_lanes: 8 # programming guide: 32 lanes
 tensor_fmas: 0 # programming guide
 branch_lanes: 32 # estimate
 lsu_lanes: 32 # PPT (Titan X)
+lsu_pool: 1 # estimate
 
 shared_latency: 24 # PPT (Titan X)
 l1_kb: 24 # programming guide

@@ -65,6 +65,7 @@ guard_latency: 9 # stall counts: 13 cycles from a compare to the instruction tha
 perfect_icache: false # estimate
 icache_kb: 128 # estimate
 fetch_buffer_lines: 16 # estimate
+fetch_bytes_per_cycle: 32 # estimate
 
 shared_banks: 32 # programming guide
 shared_latency: 29 # Luo et al. 2024 (H800)

@@ -66,6 +66,7 @@ guard_latency: 0              # configured
 perfect_icache: true          # configured
 icache_kb: 128                # configured
 fetch_buffer_lines: 1         # configured
+fetch_bytes_per_cycle: 32     # estimate: unused while fetch is perfect
 
 shared_banks: 32              # configured
 shared_latency: 25            # measured

@@ -24,8 +24,12 @@ sfu_lanes: 4 # programming guide: 16 lanes
 sfu_latency: 17 # Accel-Sim tuner (TITAN V): a sine takes 21 cycles with the multiply that scales its angle
 tensor_fmas: 128 # NVIDIA's Ampere article: 512 in an SM
 tensor_latency: 3 # Accel-Sim tuner (TITAN V): a wmma takes 35.4 cycles, and holds the unit for 32
+lsu_lanes: 8 # NVIDIA's Volta whitepaper: eight beside each scheduler
+lsu_pool: 0 # likewise
 guard_latency: 8 # stall counts
 uniform_datapath: false # Jia et al. 2019
+icache_kb: 32 # estimate: convolutions with more code slow down
+fetch_bytes_per_cycle: 5 # estimate: from those convolutions
 
 shared_latency: 23 # MT4G
 l1_kb: 128 # programming guide

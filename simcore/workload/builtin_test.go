@@ -2,6 +2,7 @@ package workload_test
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -219,4 +220,66 @@ func simulate(t *testing.T, w *workload.Workload, cfg simcore.Config) simcore.Re
 		t.Fatal(err)
 	}
 	return r
+}
+
+// A target runs a part of the built-ins, or all with -every-target. It sets the toolkit, so targets run in turn.
+func TestBuiltinsAsMachineCode(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, workload.BuiltinFiles()); err != nil {
+		t.Fatal(err)
+	}
+	for _, on := range cudatest.Targets {
+		t.Run(fmt.Sprint(on.Tool, "-sm_", on.Arch), func(t *testing.T) {
+			useToolkit(t, on.Tool)
+			cfg := design(t, "h100")
+			if err := cfg.Set("sass_arch", fmt.Sprint("sm_", on.Arch)); err != nil {
+				t.Fatal(err)
+			}
+			for i, name := range workload.Builtins() {
+				oldest := 0
+				if strings.HasPrefix(name, "hopper_") {
+					oldest = 90
+				}
+				if name != "llm_layer" && on.Has(i, oldest) {
+					expectSameAsMachineCode(t, dir, name, cfg)
+				}
+			}
+		})
+	}
+}
+
+// expectSameAsMachineCode compares every buffer that a built-in leaves, as PTX and as machine code.
+func expectSameAsMachineCode(t *testing.T, dir, name string, cfg simcore.Config) {
+	t.Helper()
+	path := filepath.Join(dir, name+".yaml")
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := mustPass(t, loadSmall(t, path))
+	got, err := loadSmall(t, write(t, dir, "sass.yaml", "code: sass\n"+string(text))).CheckFor(t.Context(), cfg, nil)
+	if err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	for i, b := range got.Buffers {
+		if len(b.Differences) > 0 || !sameElements(t, &b, &want.Buffers[i]) {
+			t.Errorf("%s leaves other values in %s as machine code %q", name, b.Name, b.Differences)
+		}
+	}
+}
+
+// sameElements allows floats the last bits, since the assembler may fuse a multiplication with an addition.
+func sameElements(t *testing.T, got, want *workload.Buffer) bool {
+	t.Helper()
+	x, errX := array.ParseNPY(got.NPY())
+	y, errY := array.ParseNPY(want.NPY())
+	if err := errors.Join(errX, errY); err != nil {
+		t.Fatal(err)
+	}
+	for i := range y.Len() {
+		if off := math.Abs(x.At(i) - y.At(i)); off != 0 && (y.Type != array.F32 || off > 2e-5*(1+math.Abs(y.At(i))) || math.IsNaN(off)) {
+			return false
+		}
+	}
+	return true
 }

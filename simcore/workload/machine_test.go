@@ -191,7 +191,10 @@ func TestRegistersAxisAssemblesAgainAndWorkersNeedNoToolkit(t *testing.T) {
 	settings := []workload.Software{{Variant: "roomy"}, {Variant: "roomy", Registers: 40}, {Variant: "roomy", Registers: 8}}
 	loaded := load(t, spillCase)
 	w, err := loaded.Assembled(t.Context(), func(yield func(simcore.Config, workload.Software) bool) {
-		for i := 0; i < len(settings) && yield(a100, settings[i]); i++ {
+		for _, s := range settings {
+			if !yield(a100, s) {
+				return
+			}
 		}
 	})
 	if err != nil {

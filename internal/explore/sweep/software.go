@@ -36,11 +36,17 @@ func (l *loader) setConstants() []string {
 func (l *loader) prepareWorkloads() {
 	points := l.agreeOnCode()
 	settings := func(yield func(workload.Software) bool) {
-		for i := 0; i < len(points) && yield(points[i].Software); i++ {
+		for i := range points {
+			if !yield(points[i].Software) {
+				return
+			}
 		}
 	}
 	designs := func(yield func(simcore.Config, workload.Software) bool) {
-		for i := 0; i < len(points) && yield(points[i].Config, points[i].Software); i++ {
+		for i := range points {
+			if !yield(points[i].Config, points[i].Software) {
+				return
+			}
 		}
 	}
 	for i, w := range l.workloads {

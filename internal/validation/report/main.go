@@ -1,7 +1,7 @@
 // Report runs every validation suite and rewrites the table and plots of docs/validation.md.
 // It exits with status 1 if an error exceeds its bound. Run it from the repository's root:
 //
-//	SMFARM_SHARED=DIR go run ./internal/validation/report
+//	SMFARM_SHARED=DIR SMFARM_NVCC=NVCC go run ./internal/validation/report
 //
 // With names of suites as arguments it prints their rows instead, and writes nothing.
 package main

@@ -61,5 +61,5 @@ func (p *Plan) budget(t *trace.Trace, s Stage, all int64) int64 {
 	for i := s.First; i < s.End; i++ {
 		own += t.Launches[i].Total.Instructions
 	}
-	return int64(float64(p.SampleWork) * max(float64(own)/float64(all), leastShare)) / int64(largestCluster(t, s))
+	return int64(float64(p.SampleWork)*max(float64(own)/float64(all), leastShare)) / int64(largestCluster(t, s))
 }

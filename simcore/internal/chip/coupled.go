@@ -137,6 +137,7 @@ func (c *Chip) launchCluster(nodes []*node, first, mostResident int, now int64) 
 	if places == nil {
 		return false
 	}
+	c.l2.BeginTurnAlone() // as in launchBlock
 	l := &c.trace.Launches[launch]
 	sms := make([]*sm.SM, len(places))
 	for rank, i := range places {

@@ -38,6 +38,21 @@ func headOf(costs *launchCosts, sms, resident, affordable int) int {
 	return head
 }
 
+// skewOf returns about how many of a head's blocks there are for each of those that bear its cost, as
+// when most of a grid has nothing to do. A sample must be that much longer. It returns 1 for a mild skew.
+func skewOf(costs *launchCosts, head int) float64 {
+	const mild = 2
+	var sum, squares float64
+	for b := range head {
+		steady := costs.of(b).steady
+		sum, squares = sum+steady, squares+float64(steady*steady)
+	}
+	if skew := squares * float64(head) / (sum * sum); skew > mild {
+		return skew
+	}
+	return 1
+}
+
 // sampleHead chooses so many blocks from a head, one from each equal stretch of it.
 // Each is the one of a few that best keeps the sample's cost in step with the head's,
 // so that no period in the blocks' lengths can mislead it. It returns them with the
@@ -94,7 +109,8 @@ func (c *Chip) chooseBlocks(stage Stage, sms int, budget int64) (r replay, own t
 	}
 
 	if head > 0 {
-		waves := max(int((budget-own.Instructions)/perWave), leastHeadWaves)
+		r.skew = skewOf(costs, head)
+		waves := max(int((budget-own.Instructions)/perWave), int(leastHeadWaves*r.skew))
 		r.head = min(waves*resident, head/sms)
 		chosen, work, steady := sampleHead(c.trace, costs, head, r.head)
 		r.lists[0], k.headCycles = append(chosen, r.lists[0]...), steady/float64(sms)

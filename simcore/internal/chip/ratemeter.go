@@ -1,5 +1,7 @@
 package chip
 
+import "math"
+
 // warmUpWaves is the waves of a head that pass before its rate is measured.
 const warmUpWaves = 2
 
@@ -7,53 +9,67 @@ const warmUpWaves = 2
 // cost, from the end of the warm-up to the head's last wave. It compares sums over
 // whole waves, which hide where in a wave the blocks bunch up.
 type rateMeter struct {
-	perWave, waves int
-	retired        int
-	cost           float64 // of those
-	firstRetired   int64
-	sum, first     wave
-	last           wave
-	from, to       Totals
+	resident     int
+	byCost       bool // a wave is an equal part of the sample's cost, and not of its blocks
+	retired      int
+	cost         float64 // of those
+	firstRetired int64
+	first, last  wave
 }
 
-// wave is the sum over a wave's blocks of the cycle, and of the cost so far, at each retirement.
+// wave is a stretch of a head's sample, in blocks or in cost.
 type wave struct {
+	start, end float64
+	// cycles and cost are sums over its blocks of the cycle, and of the cost so far, at each retirement.
 	cycles, cost float64
+	totals       Totals // at its end
+}
+
+func (c *Chip) newRateMeter(r *replay) rateMeter {
+	m := rateMeter{resident: c.dealer.grids[0].Resident, byCost: r.skew > 1}
+	waves, each := float64(r.head/m.resident), float64(m.resident)
+	if m.byCost {
+		var cost float64
+		for _, b := range r.lists[0][:r.head] {
+			cost += c.sampler.costs[0].of(b).steady
+		}
+		waves = max(math.Round(waves/r.skew), warmUpWaves+1)
+		each = math.Floor(cost / waves)
+	}
+	m.first = wave{start: (warmUpWaves - 1) * each, end: warmUpWaves * each}
+	m.last = wave{start: (waves - 1) * each, end: waves * each}
+	return m
 }
 
 func (m *rateMeter) retire(c *Chip, n *node, cost float64, start, now int64) {
 	if m.retired == 0 {
 		m.firstRetired = now
 	}
-	if m.retired < m.perWave {
+	if m.retired < m.resident {
 		// Blocks that start together stay in step for many waves before they drift apart.
 		// Spreading the second wave over half a block's life gets there at once.
-		n.sm.HoldLauncher(m.firstRetired + (m.firstRetired-start)/2*int64(m.retired)/int64(m.perWave))
+		n.sm.HoldLauncher(m.firstRetired + (m.firstRetired-start)/2*int64(m.retired)/int64(m.resident))
+	}
+	from, to := float64(m.retired), float64(m.retired+1)
+	if m.byCost {
+		from, to = m.cost, m.cost+cost
 	}
 	m.retired, m.cost = m.retired+1, m.cost+cost
-	m.sum.cycles, m.sum.cost = m.sum.cycles+float64(now), m.sum.cost+m.cost
-	if m.retired%m.perWave != 0 {
-		return
+	for _, w := range [...]*wave{&m.first, &m.last} {
+		if part := min(to, w.end) - max(from, w.start); part > 0 {
+			w.cycles, w.cost = w.cycles+float64(part*float64(now)), w.cost+float64(part*m.cost)
+			w.totals = n.totals(now)
+			w.totals.Own.Add(&c.sampler.estimate.Counters)
+		}
 	}
-	snapshot := func() Totals {
-		t := n.totals(now)
-		t.Own.Add(&c.sampler.estimate.Counters)
-		return t
-	}
-	switch m.retired / m.perWave {
-	case warmUpWaves:
-		m.first, m.from = m.sum, snapshot()
-	case m.waves:
-		m.last, m.to = m.sum, snapshot()
-	}
-	m.sum = wave{}
 }
 
 // extrapolate returns what blocks of some steady cost would add to the totals.
 func (m *rateMeter) extrapolate(cost float64) (extra Totals) {
-	cycles := cost * (m.last.cycles - m.first.cycles) / (m.last.cost - m.first.cost)
-	scale := cycles / float64(max(m.to.Cycles-m.from.Cycles, 1))
-	extra.combine(&m.to, &m.from, func(to, from int64) int64 { return int64(float64(max(to-from, 0)) * scale) })
+	first, last := &m.first, &m.last
+	cycles := cost * (last.cycles - first.cycles) / max(last.cost-first.cost, 1)
+	scale := cycles / float64(max(last.totals.Cycles-first.totals.Cycles, 1))
+	extra.combine(&last.totals, &first.totals, func(to, from int64) int64 { return int64(float64(max(to-from, 0)) * scale) })
 	extra.Cycles = int64(cycles)
 	return extra
 }

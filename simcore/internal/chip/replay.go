@@ -21,6 +21,7 @@ type replay struct {
 	// steady cost of the head's further blocks that fall to this SM.
 	head    int
 	skipped float64
+	skew    float64 // of the head; see skewOf
 
 	// budget, if not 0, is about how many instructions to time of a persistent kernel.
 	budget int64
@@ -46,7 +47,7 @@ func (c *Chip) replay(ctx context.Context, n *node, r *replay, start int64) (tot
 	n.sm.ObserveWork(c.hooks.ObserveWork)
 	sms := c.beginCompanions(n, r, start)
 	pace := c.newPacer(n, r, start)
-	rate := rateMeter{perWave: c.dealer.grids[0].Resident, waves: r.head / c.dealer.grids[0].Resident}
+	rate := c.newRateMeter(r)
 	cut := c.newCutoff(r)
 
 	now := start

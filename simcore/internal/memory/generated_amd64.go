@@ -23,7 +23,7 @@ func init() {
 		0x4ddca6b737bcad98, // Origin
 	)
 	guard.Check("memory/memory.go", asmgen_memory_go,
-		0x8a04b7d0132eadb6, // Params
+		0xb7c04c5d0c6d9e40, // Params
 		0xc4921d666c24ac40, // Associativity
 		0x7719ef7f1b5a6752, // Counters
 		0x16b82c58061440f7, // SharedAccesses

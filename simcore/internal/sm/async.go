@@ -30,7 +30,7 @@ type asyncUnits struct {
 	copier       copyEngine
 }
 
-func (u *asyncUnits) reset() {
+func (u *asyncUnits) resetAsyncUnits() {
 	clear(u.events.heap)
 	u.events.heap = u.events.heap[:0]
 	for i := range u.tensorQueues {

@@ -60,7 +60,7 @@ func (m *SM) HoldLauncher(until int64) { m.launcherFree = max(m.launcherFree, un
 // Forget drops all references to the last trace. The SM must be Reset before it is used again.
 func (m *SM) Forget() {
 	m.program, m.blocks = Program{}, nil
-	m.asyncUnits.reset()
+	m.resetAsyncUnits()
 	for _, s := range m.schedulers {
 		if s != nil {
 			clear(s.warps[:cap(s.warps)])

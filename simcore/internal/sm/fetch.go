@@ -31,6 +31,8 @@ type icache struct {
 	arrives  []moment
 	resident []uint32 // a ring of lines; 0 is an empty place
 	next     int      // in resident
+	// refetched is the cycle until which evicted lines take all the bandwidth.
+	refetched int64
 }
 
 func (c *icache) reset(codeLines, capacity int) {
@@ -38,7 +40,7 @@ func (c *icache) reset(codeLines, capacity int) {
 	for i := range c.arrives {
 		c.arrives[i] = neverFetched
 	}
-	c.arrives[0] = 0
+	c.arrives[0], c.refetched = 0, 0
 	clear(c.resident)
 }
 
@@ -56,7 +58,7 @@ func (c *icache) insert(line uint32, arrives int64) {
 // fetch buffer with the lines that follow.
 //
 // The first fetch of each line is too little traffic to count. Code that does not fit is
-// fetched again and again, and competes with data for the SM's port and for L2.
+// fetched again and again at a limited rate, and competes with data for the SM's port and for L2.
 func (m *SM) fetch(line uint32, now int64) moment {
 	c := &m.icache
 	if c.holds(line) {
@@ -68,7 +70,8 @@ func (m *SM) fetch(line uint32, now int64) moment {
 			continue
 		}
 		if c.arrives[l] == evicted {
-			arrives = max(arrives, m.memory.FetchCode(l, now))
+			c.refetched = max(c.refetched, now) + m.params.RefetchCycles
+			arrives = max(arrives, c.refetched, m.memory.FetchCode(l, now))
 		}
 		c.insert(l, arrives)
 		arrives += lineFillCycles

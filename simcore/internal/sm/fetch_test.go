@@ -35,3 +35,17 @@ func TestOnlyEvictedCodeLoadsL2(t *testing.T) {
 		}
 	}
 }
+
+func TestEvictedCodeComesAtALimitedRate(t *testing.T) {
+	const lines = 5
+	code := strings.Repeat("add; ", 8*lines-1) + "add"
+	stalled := func(refetchCycles int64) int64 {
+		d := textbook()
+		d.WarpSlots, d.ICacheLines, d.FetchLines, d.FetchLatency = 1, 2, 1, 50
+		d.RefetchCycles = refetchCycles
+		return d.run(new(SM), assemble(t, 2, code), 100, nil).WarpStalls[WarpNoInstruction]
+	}
+	if got, want := stalled(320)-stalled(300), int64(lines*20); got != want {
+		t.Errorf("20 more cycles for each of %d lines add %d cycles", lines, got)
+	}
+}

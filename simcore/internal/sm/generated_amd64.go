@@ -61,7 +61,7 @@ func init() {
 		0x6a57b1be4fbcdae9, // features
 	)
 	guard.Check("sm/fetch.go", asmgen_fetch_go,
-		0x4d16aa0cf530bff7, // icache
+		0x2ea84b7a93d01f64, // icache
 	)
 	guard.Check("sm/group.go", asmgen_group_go,
 		0x26bc67a79010bb43, // groupSize
@@ -90,7 +90,7 @@ func init() {
 	)
 	guard.Check("sm/params.go", asmgen_params_go,
 		0x766230ff1936f04f, // MaxSchedulers
-		0xab41301f8e2fbb50, // Params
+		0x20ca0843b3bb22f9, // Params
 		0xf2c1c709be447cac, // ClassTiming
 	)
 	guard.Check("sm/pipeline.go", asmgen_pipeline_go,

@@ -5,15 +5,15 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-// This checksum makes any merge of two versions conflict: 5c097b6f. Resolve that with go generate.
-DATA ·asmgen_sum+0(SB)/8, $0x21829a8a23b4db41
+// This checksum makes any merge of two versions conflict: b76e2c51. Resolve that with go generate.
+DATA ·asmgen_sum+0(SB)/8, $0xa658a8a8e11e92e1
 GLOBL ·asmgen_sum(SB), RODATA|NOPTR, $8
 
 // visitUntilStop, if receiver.observed == false && receiver.groups == 1 && receiver.dispatchDelay == false && receiver.manyTracks == false && receiver.operandCollectors == false
 TEXT ·asmgen_loop_0(SB), 0, $144-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -26,7 +26,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -43,14 +43,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -60,7 +60,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b92
 
 b7:
@@ -74,20 +74,20 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	MOVQ    CX, R9                          // wake
 	ANDQ    $4095, R9
-	MOVQ    19120(AX)(R9*8), R10
+	MOVQ    19136(AX)(R9*8), R10
 	MOVQ    304(SI), R11
 	ANDQ    R10, R11
 	XORQ    R11, R10
-	MOVQ    R10, 19120(AX)(R9*8)
+	MOVQ    R10, 19136(AX)(R9*8)
 	MOVQ    296(SI), R9
 	SHRXQ   R9, R11, R9
 	ORQ     152(SI), R9
@@ -95,14 +95,14 @@ b8:
 	MOVBLZX 55(SI), R10                     // eligible
 	MOVQ    216(SI), R11                    // accesses
 	ORQ     224(SI), R11
-	MOVQ    51912(AX)(R10*8), R10           // blocked
+	MOVQ    51928(AX)(R10*8), R10           // blocked
 	MOVQ    CX, R12
 	SUBQ    R10, R12
 	SARQ    $63, R12
 	ANDQ    R11, R12
 	MOVBLZX 49(SI), R13                     // eligible
 	MOVQ    168(SI), R14
-	MOVQ    51912(AX)(R13*8), R13           // blocked
+	MOVQ    51928(AX)(R13*8), R13           // blocked
 	MOVQ    DX, 48(SP)
 	MOVQ    CX, DX
 	SUBQ    R13, DX
@@ -112,7 +112,7 @@ b8:
 	MOVBLZX 50(SI), DX
 	MOVQ    R8, pointers_0+8(FP)
 	MOVQ    176(SI), R8
-	MOVQ    51912(AX)(DX*8), DX             // blocked
+	MOVQ    51928(AX)(DX*8), DX             // blocked
 	MOVQ    BX, 56(SP)
 	MOVQ    CX, BX
 	SUBQ    DX, BX
@@ -122,7 +122,7 @@ b8:
 	MOVBLZX 52(SI), BX
 	MOVQ    DI, 64(SP)
 	MOVQ    192(SI), DI
-	MOVQ    51912(AX)(BX*8), BX             // blocked
+	MOVQ    51928(AX)(BX*8), BX             // blocked
 	MOVQ    DX, 72(SP)
 	MOVQ    CX, DX
 	SUBQ    BX, DX
@@ -132,14 +132,14 @@ b8:
 	MOVBLZX 54(SI), DX
 	MOVQ    BX, 80(SP)
 	MOVQ    208(SI), BX
-	MOVQ    51912(AX)(DX*8), DX             // blocked
+	MOVQ    51928(AX)(DX*8), DX             // blocked
 	MOVQ    DI, 88(SP)
 	MOVQ    CX, DI
 	SUBQ    DX, DI
 	SARQ    $63, DI
 	ANDQ    BX, DI
 	ORQ     DI, R12                         // eligible
-	MOVBLZX 968(AX), DI
+	MOVBLZX 976(AX), DI
 	TESTQ   DI, DI
 	JEQ     b10
 
@@ -148,13 +148,13 @@ b9:
 	MOVBLZX 51(SI), DI
 	MOVQ    DX, 104(SP)                     // blocked
 	MOVQ    CX, DX
-	SUBQ    51912(AX)(DI*8), DX
+	SUBQ    51928(AX)(DI*8), DX
 	SARQ    $63, DX
 	ANDQ    184(SI), DX
 	MOVBLZX 53(SI), DI                      // eligible
 	MOVQ    BX, 112(SP)                     // blocked
 	MOVQ    CX, BX
-	SUBQ    51912(AX)(DI*8), BX
+	SUBQ    51928(AX)(DI*8), BX
 	SARQ    $63, BX
 	ANDQ    200(SI), BX
 	ORQ     BX, DX                          // eligible
@@ -175,7 +175,7 @@ b11:
 	MOVQ    DI, 96(SP)
 	MOVQ    CX, DI
 	SUBQ    0(SI), DI
-	ADDQ    DI, 1680(AX)(R12*8)
+	ADDQ    DI, 1696(AX)(R12*8)
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    R11, DI                         // heldByPipelines
 	ANDQ    R9, DI
@@ -222,12 +222,12 @@ b12:
 b13:
 	MOVBLZX 51(SI), DX                      // firstFree
 	MOVQ    receiver+0(FP), BX              // freeFor
-	MOVQ    51912(BX)(DX*8), DX
+	MOVQ    51928(BX)(DX*8), DX
 	MOVQ    $9223372036854775807, DI
 	TESTQ   184(SI), R9
 	CMOVQNE DX, DI
 	MOVBLZX 53(SI), DX                      // firstFree
-	MOVQ    51912(BX)(DX*8), DX             // freeFor
+	MOVQ    51928(BX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   200(SI), R9
 	CMOVQNE DX, R8
@@ -253,9 +253,9 @@ b14:
 	CMOVQEQ R12, AX
 	CMOVQEQ R12, DX
 	MOVQ    receiver+0(FP), SI
-	ORL     AX, 2712(SI)(BX*4)
+	ORL     AX, 2728(SI)(BX*4)
 	SHRQ    $6, BX
-	ORQ     DX, 2200(SI)(BX*8)
+	ORQ     DX, 2216(SI)(BX*8)
 	MOVQ    $0, AX
 	JMP     b84
 
@@ -615,7 +615,7 @@ b70:
 	TZCNTQ  R9, R9
 	MOVQ    CX, R10
 	SUBQ    0(SI), R10
-	ADDQ    R10, 1680(AX)(R9*8)
+	ADDQ    R10, 1696(AX)(R9*8)
 	MOVQ    152(SI), R9                     // visit
 	XORQ    DI, R9
 	MOVQ    R9, 152(SI)
@@ -627,26 +627,26 @@ b70:
 	MOVQ    808(SI), DX
 	ANDQ    R9, DX
 	POPCNTQ DX, R10                         // add
-	ADDQ    R10, 1632(AX)
+	ADDQ    R10, 1648(AX)
 	MOVQ    216(SI), R10
 	ANDQ    DX, R10
 	POPCNTQ R10, R10
-	ADDQ    R10, 1640(AX)
+	ADDQ    R10, 1656(AX)
 	ANDQ    224(SI), DX
 	POPCNTQ DX, DX
-	ADDQ    DX, 1648(AX)
+	ADDQ    DX, 1664(AX)
 	MOVBLZX 144(BX), DX                     // issue
 	MOVLQSX 0(BX), R10
 	LEAQ    (R10)(CX*1), R11                // reserve
-	MOVQ    R11, 51912(AX)(DX*8)
-	ADDQ    R10, 57032(AX)(DX*8)
+	MOVQ    R11, 51928(AX)(DX*8)
+	ADDQ    R10, 57048(AX)(DX*8)
 	MOVBLZX 9(BX), DX                       // dequeue
 	ANDQ    $15, DX
 	XORQ    DI, 160(SI)(DX*8)
 	MOVQ    48(BX), DI
 	SARQ    $4, DI                          // cycle
 	SUBQ    CX, DI                          // dequeue
-	SUBQ    DI, 1504(AX)(DX*8)
+	SUBQ    DI, 1520(AX)(DX*8)
 	SUBQ    56(BX), R8
 	MOVQ    R8, 8(SI)
 	MOVQ    CX, DX                          // at
@@ -666,7 +666,7 @@ b71:
 	JNE     b73
 
 b72:
-	MOVQ    1344(AX), R8                    // access
+	MOVQ    1360(AX), R8                    // access
 	MOVL    0(DX)(DI*4), DX
 	ADDQ    $1, 0(R8)                       // Shared
 	MOVQ    DX, R10                         // Passes
@@ -676,7 +676,7 @@ b72:
 	SHRQ    $8, R11
 	ANDQ    $255, R11
 	ADDQ    R11, 16(R8)                     // Shared
-	MOVQ    768(R8), R11
+	MOVQ    776(R8), R11
 	CMPQ    CX, R11
 	CMOVQGE CX, R11
 	MOVQ    136(R8), R12
@@ -687,17 +687,17 @@ b72:
 	ADDQ    DX, R13
 	ADDQ    R13, 48(R8)                     // holdBanks
 	ADDQ    R13, R11
-	MOVQ    R11, 768(R8)
-	MOVBLZX 776(R8), DX
-	MOVQ    R11, 784(R8)(DX*8)
+	MOVQ    R11, 776(R8)
+	MOVBLZX 784(R8), DX
+	MOVQ    R11, 792(R8)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R13
-	MOVB    DX, 776(R8)
+	MOVB    DX, 784(R8)
 	MOVQ    128(R8), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R13
 	MOVBLZX R13, DX
-	MOVQ    784(R8)(DX*8), DX
+	MOVQ    792(R8)(DX*8), DX
 	SUBQ    R12, R11                        // Shared
 	ADDQ    152(R8), R11
 	ADDQ    $-1, R10
@@ -708,10 +708,10 @@ b72:
 
 b74:
 	MOVBLZX 144(BX), DI                     // access
-	MOVQ    51912(AX)(DI*8), R8
+	MOVQ    51928(AX)(DI*8), R8
 	CMPQ    R8, DX
 	CMOVQLT DX, R8
-	MOVQ    R8, 51912(AX)(DI*8)
+	MOVQ    R8, 51928(AX)(DI*8)
 	LEAQ    1(CX), DX
 	CMPQ    R11, DX
 	CMOVQLT DX, R11
@@ -755,9 +755,9 @@ b79:
 	JEQ     b82
 
 b80:
-	MOVQ    1288(AX), DX                    // issue
+	MOVQ    1296(AX), DX                    // issue
 	MOVL    24(BX), DI
-	CMPQ    DI, 1296(AX)
+	CMPQ    DI, 1304(AX)
 	JCC     outOfRange
 	CMPQ    0(DX)(DI*8), R8
 	JGT     b81
@@ -776,7 +776,7 @@ b82:
 	LEAQ    1(CX), DI
 	MOVQ    R8, R10
 	SUBQ    DI, R10
-	ADDQ    R10, 1376(AX)(DX*8)
+	ADDQ    R10, 1392(AX)(DX*8)
 	LEAQ    ·oneWaiting(SB), DI
 	MOVQ    0(DI)(DX*8), DX
 	MOVQ    DX, 56(BX)
@@ -784,13 +784,13 @@ b82:
 	MOVQ    R8, DX                          // sleep
 	ANDQ    $4095, DX
 	MOVQ    72(BX), DI
-	ORQ     DI, 19120(AX)(DX*8)
+	ORQ     DI, 19136(AX)(DX*8)
 	MOVL    24(SI), DI
-	ORL     DI, 2712(AX)(DX*4)              // visitAt
+	ORL     DI, 2728(AX)(DX*4)              // visitAt
 	SHRQ    $6, DX
 	MOVQ    $1, DI
 	SHLXQ   R8, DI, DI
-	ORQ     DI, 2200(AX)(DX*8)
+	ORQ     DI, 2216(AX)(DX*8)
 	MOVUPS  32(BX), X0                      // step
 	MOVUPS  X0, 0(BX)
 	MOVQ    128(BX), DX
@@ -800,10 +800,10 @@ b82:
 	CMPQ    DX, 88(BX)
 	JCC     outOfRange
 	MOVL    0(DI)(DX*4), DX
-	CMPQ    DX, 952(AX)
+	CMPQ    DX, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, DX
-	ADDQ    944(AX), DX
+	ADDQ    952(AX), DX
 	MOVUPS  0(DX), X0
 	MOVUPS  X0, 16(BX)
 	MOVUPS  16(DX), X0
@@ -825,18 +825,18 @@ b84:
 	JNE     b84tob8
 
 b85:
-	MOVQ    CX, 984(SI)                     // visitUntilStop
+	MOVQ    CX, 992(SI)                     // visitUntilStop
 	LEAQ    1(CX), AX
 	MOVQ    AX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(SI)(DX*4), BX
-	MOVL    $0, 2712(SI)(DX*4)
+	MOVL    2728(SI)(DX*4), BX
+	MOVL    $0, 2728(SI)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R8
 	SHLXQ   AX, R8, R8
-	MOVQ    2200(SI)(DX*8), R9
+	MOVQ    2216(SI)(DX*8), R9
 	ANDNQ   R9, R8, R8
-	MOVQ    R8, 2200(SI)(DX*8)
+	MOVQ    R8, 2216(SI)(DX*8)
 	ORQ     BX, DI                          // visitUntilStop
 	JNE     b85tob6
 
@@ -852,7 +852,7 @@ b88:
 	MOVQ    AX, DX                          // next
 	ANDQ    $4095, DX
 	SHRQ    $6, DX
-	MOVQ    2200(SI)(DX*8), DX
+	MOVQ    2216(SI)(DX*8), DX
 	TESTQ   DX, DX
 	JEQ     b90
 
@@ -869,14 +869,14 @@ b90:
 b91:
 	MOVQ    CX, AX                          // take
 	ANDQ    $4095, AX
-	MOVL    2712(SI)(AX*4), BX
-	MOVL    $0, 2712(SI)(AX*4)
+	MOVL    2728(SI)(AX*4), BX
+	MOVL    $0, 2728(SI)(AX*4)
 	SHRQ    $6, AX
 	MOVQ    $1, R8
 	SHLXQ   CX, R8, DX
-	MOVQ    2200(SI)(AX*8), DI
+	MOVQ    2216(SI)(AX*8), DI
 	ANDNQ   DI, DX, DX
-	MOVQ    DX, 2200(SI)(AX*8)
+	MOVQ    DX, 2216(SI)(AX*8)
 	MOVQ    $-7046029254386353131, AX       // firstScheduler
 	IMULQ   CX, AX
 	SHRQ    $32, AX
@@ -894,9 +894,9 @@ b92:
 	SHLXQ   CX, R8, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
@@ -1055,7 +1055,7 @@ outOfRange:
 TEXT ·asmgen_loop_1(SB), 0, $104-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -1068,7 +1068,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -1085,14 +1085,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -1102,7 +1102,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b93
 
 b7:
@@ -1116,20 +1116,20 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	MOVQ    CX, R9                          // wake
 	ANDQ    $4095, R9
-	MOVQ    19120(AX)(R9*8), R10
+	MOVQ    19136(AX)(R9*8), R10
 	MOVQ    304(SI), R11
 	ANDQ    R10, R11
 	XORQ    R11, R10
-	MOVQ    R10, 19120(AX)(R9*8)
+	MOVQ    R10, 19136(AX)(R9*8)
 	MOVQ    296(SI), R9
 	SHRXQ   R9, R11, R9
 	ORQ     152(SI), R9
@@ -1174,7 +1174,7 @@ b12:
 	TZCNTQ  R11, R11
 	MOVQ    CX, R12
 	SUBQ    0(SI), R12
-	ADDQ    R12, 1680(AX)(R11*8)
+	ADDQ    R12, 1696(AX)(R11*8)
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    216(SI), R11                    // accesses
 	ORQ     224(SI), R11
@@ -1197,9 +1197,9 @@ b12:
 	TESTQ   R12, R12
 	CMOVQEQ R12, SI
 	CMOVQEQ R12, R10
-	ORL     SI, 2712(AX)(R9*4)
+	ORL     SI, 2728(AX)(R9*4)
 	SHRQ    $6, R9
-	ORQ     R10, 2200(AX)(R9*8)
+	ORQ     R10, 2216(AX)(R9*8)
 	MOVQ    $0, SI
 	JMP     b85
 
@@ -1571,7 +1571,7 @@ b68:
 	TZCNTQ  R13, R13
 	MOVQ    CX, R14
 	SUBQ    0(SI), R14
-	ADDQ    R14, 1680(AX)(R13*8)
+	ADDQ    R14, 1696(AX)(R13*8)
 	MOVQ    152(SI), R13                    // visit
 	XORQ    R12, R13
 	MOVQ    R13, 152(SI)
@@ -1583,21 +1583,21 @@ b68:
 	MOVQ    808(SI), R9
 	ANDQ    R13, R9
 	POPCNTQ R9, R14                         // add
-	ADDQ    R14, 1632(AX)
+	ADDQ    R14, 1648(AX)
 	MOVQ    216(SI), R14
 	ANDQ    R9, R14
 	POPCNTQ R14, R14
-	ADDQ    R14, 1640(AX)
+	ADDQ    R14, 1656(AX)
 	ANDQ    224(SI), R9
 	POPCNTQ R9, R9
-	ADDQ    R9, 1648(AX)
+	ADDQ    R9, 1664(AX)
 	MOVBLZX 144(R10), R9                    // issue
 	CMPB    13(R10), $0
 	MOVQ    CX, R14
 	JEQ     b70
 
 b69:
-	MOVQ    53960(AX)(R9*8), R14            // collect
+	MOVQ    53976(AX)(R9*8), R14            // collect
 	CMPQ    CX, R14
 	CMOVQGE CX, R14
 	ADDQ    $1, R14
@@ -1610,10 +1610,10 @@ b69:
 	CMOVQLT DX, R14
 	MOVQ    R8, 88(SI)
 	MOVQ    R14, 96(SI)
-	MOVQ    51912(AX)(R9*8), DX
+	MOVQ    51928(AX)(R9*8), DX
 	CMPQ    CX, DX
 	CMOVQGE CX, DX
-	MOVQ    DX, 53960(AX)(R9*8)
+	MOVQ    DX, 53976(AX)(R9*8)
 	MOVQ    pointers_0+8(FP), R8
 	MOVQ    DX, R14
 	MOVQ    48(SP), DX
@@ -1623,15 +1623,15 @@ b70:
 	MOVLQSX 0(R10), DX
 	MOVQ    R8, pointers_0+8(FP)            // reserve
 	LEAQ    (DX)(R14*1), R8
-	MOVQ    R8, 51912(AX)(R9*8)
-	ADDQ    DX, 57032(AX)(R9*8)
+	MOVQ    R8, 51928(AX)(R9*8)
+	ADDQ    DX, 57048(AX)(R9*8)
 	MOVBLZX 9(R10), DX                      // dequeue
 	ANDQ    $15, DX
 	XORQ    R12, 160(SI)(DX*8)
 	MOVQ    48(R10), R8
 	SARQ    $4, R8                          // cycle
 	SUBQ    CX, R8                          // dequeue
-	SUBQ    R8, 1504(AX)(DX*8)
+	SUBQ    R8, 1520(AX)(DX*8)
 	SUBQ    56(R10), R11
 	MOVQ    R11, 8(SI)
 	MOVQ    R14, DX                         // at
@@ -1651,7 +1651,7 @@ b71:
 	JNE     b73
 
 b72:
-	MOVQ    1344(AX), R9                    // access
+	MOVQ    1360(AX), R9                    // access
 	MOVL    0(DX)(R8*4), DX
 	ADDQ    $1, 0(R9)                       // Shared
 	MOVQ    DX, R11                         // Passes
@@ -1661,7 +1661,7 @@ b72:
 	SHRQ    $8, R12
 	ANDQ    $255, R12
 	ADDQ    R12, 16(R9)                     // Shared
-	MOVQ    768(R9), R12
+	MOVQ    776(R9), R12
 	CMPQ    R14, R12
 	CMOVQGE R14, R12
 	MOVQ    BX, 56(SP)
@@ -1674,17 +1674,17 @@ b72:
 	ADDQ    DX, DI
 	ADDQ    DI, 48(R9)                      // holdBanks
 	ADDQ    DI, R12
-	MOVQ    R12, 768(R9)
-	MOVBLZX 776(R9), DX
-	MOVQ    R12, 784(R9)(DX*8)
+	MOVQ    R12, 776(R9)
+	MOVBLZX 784(R9), DX
+	MOVQ    R12, 792(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, DI
-	MOVB    DX, 776(R9)
+	MOVB    DX, 784(R9)
 	MOVQ    128(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, DI
 	MOVBLZX DI, DX
-	MOVQ    784(R9)(DX*8), DX
+	MOVQ    792(R9)(DX*8), DX
 	SUBQ    BX, R12                         // Shared
 	ADDQ    152(R9), R12
 	ADDQ    $-1, R11
@@ -1695,10 +1695,10 @@ b72:
 
 b74:
 	MOVBLZX 144(R10), BX                    // access
-	MOVQ    51912(AX)(BX*8), DI
+	MOVQ    51928(AX)(BX*8), DI
 	CMPQ    DI, DX
 	CMOVQLT DX, DI
-	MOVQ    DI, 51912(AX)(BX*8)
+	MOVQ    DI, 51928(AX)(BX*8)
 	LEAQ    1(R14), DX
 	CMPQ    R12, DX
 	CMOVQLT DX, R12
@@ -1753,7 +1753,7 @@ b80:
 	LEAQ    1(CX), R8
 	MOVQ    R9, R11
 	SUBQ    R8, R11
-	ADDQ    R11, 1376(AX)(DX*8)
+	ADDQ    R11, 1392(AX)(DX*8)
 	LEAQ    ·oneWaiting(SB), R8
 	MOVQ    0(R8)(DX*8), DX
 	MOVQ    DX, 56(R10)
@@ -1761,13 +1761,13 @@ b80:
 	MOVQ    R9, DX                          // sleep
 	ANDQ    $4095, DX
 	MOVQ    72(R10), R8
-	ORQ     R8, 19120(AX)(DX*8)
+	ORQ     R8, 19136(AX)(DX*8)
 	MOVL    24(SI), R8
-	ORL     R8, 2712(AX)(DX*4)              // visitAt
+	ORL     R8, 2728(AX)(DX*4)              // visitAt
 	SHRQ    $6, DX
 	MOVQ    $1, R11
 	SHLXQ   R9, R11, R8
-	ORQ     R8, 2200(AX)(DX*8)
+	ORQ     R8, 2216(AX)(DX*8)
 	MOVUPS  32(R10), X0                     // step
 	MOVUPS  X0, 0(R10)
 	MOVQ    128(R10), DX
@@ -1777,10 +1777,10 @@ b80:
 	CMPQ    DX, 88(R10)
 	JCC     outOfRange
 	MOVL    0(R8)(DX*4), DX
-	CMPQ    DX, 952(AX)
+	CMPQ    DX, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, DX
-	ADDQ    944(AX), DX
+	ADDQ    952(AX), DX
 	MOVUPS  0(DX), X0
 	MOVUPS  X0, 16(R10)
 	MOVUPS  16(DX), X0
@@ -1794,11 +1794,11 @@ b81:
 
 b82:
 	ANDQ    $4095, R8                       // wake
-	MOVQ    19120(AX)(R8*8), R9
+	MOVQ    19136(AX)(R8*8), R9
 	MOVQ    304(SI), R10
 	ANDQ    R9, R10
 	XORQ    R10, R9
-	MOVQ    R9, 19120(AX)(R8*8)
+	MOVQ    R9, 19136(AX)(R8*8)
 	MOVQ    296(SI), R9
 	SHRXQ   R9, R10, R9
 	ORQ     152(SI), R9
@@ -1808,9 +1808,9 @@ b82:
 
 b83:
 	MOVL    24(SI), R10                     // holdEarly
-	MOVL    2712(AX)(R8*4), R11             // cancel
+	MOVL    2728(AX)(R8*4), R11             // cancel
 	ANDNQ   R11, R10, R11
-	MOVL    R11, 2712(AX)(R8*4)
+	MOVL    R11, 2728(AX)(R8*4)
 	MOVQ    216(SI), R8                     // accesses
 	ORQ     224(SI), R8
 	MOVQ    $4, R12                         // heldByPipelines
@@ -1831,9 +1831,9 @@ b83:
 	TESTQ   R12, R12
 	CMOVQEQ R12, R10
 	CMOVQEQ R12, DX
-	ORL     R10, 2712(AX)(SI*4)
+	ORL     R10, 2728(AX)(SI*4)
 	SHRQ    $6, SI
-	ORQ     DX, 2200(AX)(SI*8)
+	ORQ     DX, 2216(AX)(SI*8)
 	MOVQ    48(SP), DX
 	MOVQ    $0, SI
 	MOVQ    pointers_0+8(FP), R8
@@ -1854,18 +1854,18 @@ b85:
 	JNE     b8
 
 b86:
-	MOVQ    CX, 984(AX)                     // visitUntilStop
+	MOVQ    CX, 992(AX)                     // visitUntilStop
 	LEAQ    1(CX), BX
 	MOVQ    BX, SI                          // take
 	ANDQ    $4095, SI
-	MOVL    2712(AX)(SI*4), R8
-	MOVL    $0, 2712(AX)(SI*4)
+	MOVL    2728(AX)(SI*4), R8
+	MOVL    $0, 2728(AX)(SI*4)
 	SHRQ    $6, SI
 	MOVQ    $1, R11
 	SHLXQ   BX, R11, R9
-	MOVQ    2200(AX)(SI*8), R10
+	MOVQ    2216(AX)(SI*8), R10
 	ANDNQ   R10, R9, R9
-	MOVQ    R9, 2200(AX)(SI*8)
+	MOVQ    R9, 2216(AX)(SI*8)
 	ORQ     R8, DI                          // visitUntilStop
 	JNE     b86tob6
 
@@ -1881,7 +1881,7 @@ b89:
 	MOVQ    BX, DX                          // next
 	ANDQ    $4095, DX
 	SHRQ    $6, DX
-	MOVQ    2200(AX)(DX*8), DX
+	MOVQ    2216(AX)(DX*8), DX
 	TESTQ   DX, DX
 	JEQ     b91
 
@@ -1898,14 +1898,14 @@ b91:
 b92:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R11
 	SHLXQ   CX, R11, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -1922,9 +1922,9 @@ b93:
 	SHLXQ   CX, R11, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
@@ -2097,7 +2097,7 @@ outOfRange:
 TEXT ·asmgen_loop_2(SB), 0, $104-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -2110,7 +2110,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -2127,14 +2127,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -2144,7 +2144,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b121
 
 b7:
@@ -2158,13 +2158,13 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	CMPB    8(AX), $0                       // trackOf
 	JEQ     b10
 
@@ -2173,7 +2173,7 @@ b9:
 	JMP     b11
 
 b10:
-	LEAQ    19120(AX), R9                   // trackOf
+	LEAQ    19136(AX), R9                   // trackOf
 
 b11:
 	MOVQ    CX, R10                         // wake
@@ -2228,45 +2228,45 @@ b15:
 	MOVQ    216(SI), R12                    // accesses
 	ORQ     224(SI), R12
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R11*8), R13
+	SUBQ    51928(AX)(R11*8), R13
 	SARQ    $63, R13
 	ANDQ    R13, R12
 	MOVBLZX 49(SI), R11                     // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R11*8), R13
+	SUBQ    51928(AX)(R11*8), R13
 	SARQ    $63, R13
 	ANDQ    168(SI), R13
 	ORQ     R13, R12                        // eligible
 	MOVBLZX 50(SI), R11
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R11*8), R13
+	SUBQ    51928(AX)(R11*8), R13
 	SARQ    $63, R13
 	ANDQ    176(SI), R13
 	ORQ     R13, R12                        // eligible
 	MOVBLZX 52(SI), R11
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R11*8), R13
+	SUBQ    51928(AX)(R11*8), R13
 	SARQ    $63, R13
 	ANDQ    192(SI), R13
 	ORQ     R13, R12                        // eligible
 	MOVBLZX 54(SI), R11
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R11*8), R13
+	SUBQ    51928(AX)(R11*8), R13
 	SARQ    $63, R13
 	ANDQ    208(SI), R13
 	ORQ     R13, R12                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b17
 
 b16:
 	MOVBLZX 51(SI), R11                     // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R11*8), R13
+	SUBQ    51928(AX)(R11*8), R13
 	SARQ    $63, R13
 	ANDQ    184(SI), R13
 	MOVBLZX 53(SI), R11                     // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R11*8), R14
+	SUBQ    51928(AX)(R11*8), R14
 	SARQ    $63, R14
 	ANDQ    200(SI), R14
 	ORQ     R14, R13                        // eligible
@@ -2286,7 +2286,7 @@ b19:
 	TZCNTQ  R11, R11
 	MOVQ    CX, R12
 	SUBQ    0(SI), R12
-	ADDQ    R12, 1680(AX)(R11*8)
+	ADDQ    R12, 1696(AX)(R11*8)
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    216(SI), R11                    // accesses
 	ORQ     224(SI), R11
@@ -2308,7 +2308,7 @@ b20:
 
 b21:
 	MOVBLZX 55(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   R12, R12
 	CMOVQNE R10, R14
@@ -2317,23 +2317,23 @@ b21:
 
 b22:
 	MOVBLZX 49(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   168(SI), R9
 	CMOVQNE R10, R11
 	MOVBLZX 50(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   176(SI), R9
 	CMOVQNE R10, R12
 	MOVBLZX 52(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    DX, 48(SP)
 	MOVQ    $9223372036854775807, DX
 	TESTQ   192(SI), R9
 	CMOVQNE R10, DX
 	MOVBLZX 54(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    R8, pointers_0+8(FP)
 	MOVQ    $9223372036854775807, R8
 	TESTQ   208(SI), R9
@@ -2346,17 +2346,17 @@ b22:
 	CMOVQGT DX, R14
 	CMPQ    R14, R8
 	CMOVQGT R8, R14
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b22tob24
 
 b23:
 	MOVBLZX 51(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   184(SI), R9
 	CMOVQNE DX, R8
 	MOVBLZX 53(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   200(SI), R9
 	CMOVQNE DX, R10
@@ -2385,9 +2385,9 @@ b25:
 	TESTQ   R13, R13
 	CMOVQEQ R13, SI
 	CMOVQEQ R13, R9
-	ORL     SI, 2712(AX)(R10*4)
+	ORL     SI, 2728(AX)(R10*4)
 	SHRQ    $6, R10
-	ORQ     R9, 2200(AX)(R10*8)
+	ORQ     R9, 2216(AX)(R10*8)
 	MOVQ    $0, SI
 	JMP     b113
 
@@ -2759,7 +2759,7 @@ b81:
 	TZCNTQ  R13, R13
 	MOVQ    CX, R14
 	SUBQ    0(SI), R14
-	ADDQ    R14, 1680(AX)(R13*8)
+	ADDQ    R14, 1696(AX)(R13*8)
 	MOVQ    152(SI), R13                    // visit
 	XORQ    R12, R13
 	MOVQ    R13, 152(SI)
@@ -2771,14 +2771,14 @@ b81:
 	MOVQ    808(SI), R9
 	ANDQ    R13, R9
 	POPCNTQ R9, R14                         // add
-	ADDQ    R14, 1632(AX)
+	ADDQ    R14, 1648(AX)
 	MOVQ    216(SI), R14
 	ANDQ    R9, R14
 	POPCNTQ R14, R14
-	ADDQ    R14, 1640(AX)
+	ADDQ    R14, 1656(AX)
 	ANDQ    224(SI), R9
 	POPCNTQ R9, R9
-	ADDQ    R9, 1648(AX)
+	ADDQ    R9, 1664(AX)
 	MOVBLZX 144(R10), R9                    // issue
 	CMPB    9(AX), $0
 	MOVQ    CX, R14
@@ -2790,7 +2790,7 @@ b82:
 	JEQ     b84
 
 b83:
-	MOVQ    53960(AX)(R9*8), R14            // collect
+	MOVQ    53976(AX)(R9*8), R14            // collect
 	CMPQ    CX, R14
 	CMOVQGE CX, R14
 	ADDQ    $1, R14
@@ -2803,10 +2803,10 @@ b83:
 	CMOVQLT DX, R14
 	MOVQ    R8, 88(SI)
 	MOVQ    R14, 96(SI)
-	MOVQ    51912(AX)(R9*8), DX
+	MOVQ    51928(AX)(R9*8), DX
 	CMPQ    CX, DX
 	CMOVQGE CX, DX
-	MOVQ    DX, 53960(AX)(R9*8)
+	MOVQ    DX, 53976(AX)(R9*8)
 	MOVQ    pointers_0+8(FP), R8
 	MOVQ    DX, R14
 	MOVQ    48(SP), DX
@@ -2816,15 +2816,15 @@ b84:
 	MOVLQSX 0(R10), DX
 	MOVQ    R8, pointers_0+8(FP)            // reserve
 	LEAQ    (DX)(R14*1), R8
-	MOVQ    R8, 51912(AX)(R9*8)
-	ADDQ    DX, 57032(AX)(R9*8)
+	MOVQ    R8, 51928(AX)(R9*8)
+	ADDQ    DX, 57048(AX)(R9*8)
 	MOVBLZX 9(R10), DX                      // dequeue
 	ANDQ    $15, DX
 	XORQ    R12, 160(SI)(DX*8)
 	MOVQ    48(R10), R8
 	SARQ    $4, R8                          // cycle
 	SUBQ    CX, R8                          // dequeue
-	SUBQ    R8, 1504(AX)(DX*8)
+	SUBQ    R8, 1520(AX)(DX*8)
 	SUBQ    56(R10), R11
 	MOVQ    R11, 8(SI)
 	MOVQ    R14, DX                         // at
@@ -2844,7 +2844,7 @@ b85:
 	JNE     b87
 
 b86:
-	MOVQ    1344(AX), R9                    // access
+	MOVQ    1360(AX), R9                    // access
 	MOVL    0(DX)(R8*4), DX
 	ADDQ    $1, 0(R9)                       // Shared
 	MOVQ    DX, R11                         // Passes
@@ -2854,7 +2854,7 @@ b86:
 	SHRQ    $8, R12
 	ANDQ    $255, R12
 	ADDQ    R12, 16(R9)                     // Shared
-	MOVQ    768(R9), R12
+	MOVQ    776(R9), R12
 	CMPQ    R14, R12
 	CMOVQGE R14, R12
 	MOVQ    BX, 56(SP)
@@ -2867,17 +2867,17 @@ b86:
 	ADDQ    DX, DI
 	ADDQ    DI, 48(R9)                      // holdBanks
 	ADDQ    DI, R12
-	MOVQ    R12, 768(R9)
-	MOVBLZX 776(R9), DX
-	MOVQ    R12, 784(R9)(DX*8)
+	MOVQ    R12, 776(R9)
+	MOVBLZX 784(R9), DX
+	MOVQ    R12, 792(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, DI
-	MOVB    DX, 776(R9)
+	MOVB    DX, 784(R9)
 	MOVQ    128(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, DI
 	MOVBLZX DI, DX
-	MOVQ    784(R9)(DX*8), DX
+	MOVQ    792(R9)(DX*8), DX
 	SUBQ    BX, R12                         // Shared
 	ADDQ    152(R9), R12
 	ADDQ    $-1, R11
@@ -2888,10 +2888,10 @@ b86:
 
 b88:
 	MOVBLZX 144(R10), BX                    // access
-	MOVQ    51912(AX)(BX*8), DI
+	MOVQ    51928(AX)(BX*8), DI
 	CMPQ    DI, DX
 	CMOVQLT DX, DI
-	MOVQ    DI, 51912(AX)(BX*8)
+	MOVQ    DI, 51928(AX)(BX*8)
 	LEAQ    1(R14), DX
 	CMPQ    R12, DX
 	CMOVQLT DX, R12
@@ -2937,9 +2937,9 @@ b93:
 	JEQ     b96
 
 b94:
-	MOVQ    1288(AX), DX                    // issue
+	MOVQ    1296(AX), DX                    // issue
 	MOVL    24(R10), R8
-	CMPQ    R8, 1296(AX)
+	CMPQ    R8, 1304(AX)
 	JCC     outOfRange
 	CMPQ    0(DX)(R8*8), R9
 	JGT     b95
@@ -2958,7 +2958,7 @@ b96:
 	LEAQ    1(CX), R8
 	MOVQ    R9, R11
 	SUBQ    R8, R11
-	ADDQ    R11, 1376(AX)(DX*8)
+	ADDQ    R11, 1392(AX)(DX*8)
 	LEAQ    ·oneWaiting(SB), R8
 	MOVQ    0(R8)(DX*8), DX
 	MOVQ    DX, 56(R10)
@@ -2971,7 +2971,7 @@ b97:
 	JMP     b99
 
 b98:
-	LEAQ    19120(AX), DX                   // trackOf
+	LEAQ    19136(AX), DX                   // trackOf
 
 b99:
 	MOVQ    R9, R8                          // sleep
@@ -2979,11 +2979,11 @@ b99:
 	MOVQ    72(R10), R11
 	ORQ     R11, 0(DX)(R8*8)
 	MOVL    24(SI), DX
-	ORL     DX, 2712(AX)(R8*4)              // visitAt
+	ORL     DX, 2728(AX)(R8*4)              // visitAt
 	SHRQ    $6, R8
 	MOVQ    $1, R11
 	SHLXQ   R9, R11, DX
-	ORQ     DX, 2200(AX)(R8*8)
+	ORQ     DX, 2216(AX)(R8*8)
 	MOVUPS  32(R10), X0                     // step
 	MOVUPS  X0, 0(R10)
 	MOVQ    128(R10), DX
@@ -2993,10 +2993,10 @@ b99:
 	CMPQ    DX, 88(R10)
 	JCC     outOfRange
 	MOVL    0(R8)(DX*4), DX
-	CMPQ    DX, 952(AX)
+	CMPQ    DX, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, DX
-	ADDQ    944(AX), DX
+	ADDQ    952(AX), DX
 	MOVUPS  0(DX), X0
 	MOVUPS  X0, 16(R10)
 	MOVUPS  16(DX), X0
@@ -3022,7 +3022,7 @@ b103:
 	JMP     b105
 
 b104:
-	LEAQ    19120(AX), R10                  // trackOf
+	LEAQ    19136(AX), R10                  // trackOf
 
 b105:
 	ANDQ    $4095, R9                       // wake
@@ -3040,9 +3040,9 @@ b105:
 
 b106:
 	MOVL    24(SI), R11                     // holdEarly
-	MOVL    2712(AX)(R9*4), R12             // cancel
+	MOVL    2728(AX)(R9*4), R12             // cancel
 	ANDNQ   R12, R11, R12
-	MOVL    R12, 2712(AX)(R9*4)
+	MOVL    R12, 2728(AX)(R9*4)
 	MOVQ    216(SI), R9                     // accesses
 	ORQ     224(SI), R9
 	MOVQ    R9, R12                         // heldByPipelines
@@ -3059,7 +3059,7 @@ b106:
 
 b107:
 	MOVBLZX 55(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   R12, R12
 	CMOVQNE DX, R8
@@ -3068,22 +3068,22 @@ b107:
 
 b108:
 	MOVBLZX 49(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R9
 	TESTQ   168(SI), R10
 	CMOVQNE DX, R9
 	MOVBLZX 50(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   176(SI), R10
 	CMOVQNE DX, R12
 	MOVBLZX 52(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   192(SI), R10
 	CMOVQNE DX, R14
 	MOVBLZX 54(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    BX, 56(SP)
 	MOVQ    $9223372036854775807, BX
 	TESTQ   208(SI), R10
@@ -3096,17 +3096,17 @@ b108:
 	CMOVQGT R14, R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b108tob110
 
 b109:
 	MOVBLZX 51(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, BX
 	TESTQ   184(SI), R10
 	CMOVQNE DX, BX
 	MOVBLZX 53(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R9
 	TESTQ   200(SI), R10
 	CMOVQNE DX, R9
@@ -3134,9 +3134,9 @@ b111:
 	TESTQ   R13, R13
 	CMOVQEQ R13, R11
 	CMOVQEQ R13, SI
-	ORL     R11, 2712(AX)(DX*4)
+	ORL     R11, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    48(SP), DX
 	MOVQ    $0, SI
 	MOVQ    pointers_0+8(FP), R8
@@ -3157,18 +3157,18 @@ b113:
 	JNE     b8
 
 b114:
-	MOVQ    CX, 984(AX)                     // visitUntilStop
+	MOVQ    CX, 992(AX)                     // visitUntilStop
 	LEAQ    1(CX), BX
 	MOVQ    BX, SI                          // take
 	ANDQ    $4095, SI
-	MOVL    2712(AX)(SI*4), R8
-	MOVL    $0, 2712(AX)(SI*4)
+	MOVL    2728(AX)(SI*4), R8
+	MOVL    $0, 2728(AX)(SI*4)
 	SHRQ    $6, SI
 	MOVQ    $1, R9
 	SHLXQ   BX, R9, R9
-	MOVQ    2200(AX)(SI*8), R10
+	MOVQ    2216(AX)(SI*8), R10
 	ANDNQ   R10, R9, R9
-	MOVQ    R9, 2200(AX)(SI*8)
+	MOVQ    R9, 2216(AX)(SI*8)
 	ORQ     R8, DI                          // visitUntilStop
 	JNE     b114tob6
 
@@ -3184,7 +3184,7 @@ b117:
 	MOVQ    BX, DX                          // next
 	ANDQ    $4095, DX
 	SHRQ    $6, DX
-	MOVQ    2200(AX)(DX*8), DX
+	MOVQ    2216(AX)(DX*8), DX
 	TESTQ   DX, DX
 	JEQ     b119
 
@@ -3201,14 +3201,14 @@ b119:
 b120:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R9
 	SHLXQ   CX, R9, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -3225,9 +3225,9 @@ b121:
 	SHLXQ   CX, R9, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
@@ -3409,7 +3409,7 @@ outOfRange:
 TEXT ·asmgen_loop_3(SB), 0, $104-40
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -3422,7 +3422,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -3439,14 +3439,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -3456,7 +3456,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b145
 
 b7:
@@ -3470,13 +3470,13 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	MOVQ    CX, R9                          // chargeDispatchStall
 	SUBQ    0(SI), R9
 	MOVQ    16(SI), R10
@@ -3486,20 +3486,20 @@ b8:
 	MOVQ    152(SI), R12
 	POPCNTQ R12, R13                        // add
 	IMULQ   R11, R13
-	ADDQ    R13, 1656(AX)
+	ADDQ    R13, 1672(AX)
 	MOVQ    216(SI), R13
 	MOVQ    R13, R14
 	ANDQ    R12, R14
 	POPCNTQ R14, R14
 	IMULQ   R11, R14
-	ADDQ    R14, 1664(AX)
+	ADDQ    R14, 1680(AX)
 	MOVQ    224(SI), R14
 	MOVQ    DX, 48(SP)
 	MOVQ    R14, DX
 	ANDQ    R12, DX
 	POPCNTQ DX, DX
 	IMULQ   DX, R11
-	ADDQ    R11, 1672(AX)
+	ADDQ    R11, 1688(AX)
 	CMPB    8(AX), $0                       // trackOf
 	JEQ     b10
 
@@ -3508,7 +3508,7 @@ b9:
 	JMP     b11
 
 b10:
-	LEAQ    19120(AX), DX                   // trackOf
+	LEAQ    19136(AX), DX                   // trackOf
 
 b11:
 	MOVQ    CX, R11                         // wake
@@ -3565,46 +3565,46 @@ b15:
 	MOVQ    R14, R8                         // accesses
 	ORQ     R13, R8
 	MOVQ    CX, R11                         // blocked
-	SUBQ    51912(AX)(BX*8), R11
+	SUBQ    51928(AX)(BX*8), R11
 	SARQ    $63, R11
 	ANDQ    R11, R8
 	MOVBLZX 49(SI), BX                      // eligible
 	MOVQ    CX, R11                         // blocked
-	SUBQ    51912(AX)(BX*8), R11
+	SUBQ    51928(AX)(BX*8), R11
 	SARQ    $63, R11
 	ANDQ    168(SI), R11
 	ORQ     R11, R8                         // eligible
 	MOVBLZX 50(SI), BX
 	MOVQ    CX, R11                         // blocked
-	SUBQ    51912(AX)(BX*8), R11
+	SUBQ    51928(AX)(BX*8), R11
 	SARQ    $63, R11
 	ANDQ    176(SI), R11
 	ORQ     R11, R8                         // eligible
 	MOVBLZX 52(SI), BX
 	MOVQ    CX, R11                         // blocked
-	SUBQ    51912(AX)(BX*8), R11
+	SUBQ    51928(AX)(BX*8), R11
 	SARQ    $63, R11
 	ANDQ    192(SI), R11
 	ORQ     R11, R8                         // eligible
 	MOVBLZX 54(SI), BX
 	MOVQ    CX, R11                         // blocked
-	SUBQ    51912(AX)(BX*8), R11
+	SUBQ    51928(AX)(BX*8), R11
 	SARQ    $63, R11
 	ANDQ    208(SI), R11
 	ORQ     R11, R8                         // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b17
 
 b16:
 	MOVBLZX 51(SI), BX                      // eligible
 	MOVQ    CX, R11                         // blocked
-	SUBQ    51912(AX)(BX*8), R11
+	SUBQ    51928(AX)(BX*8), R11
 	SARQ    $63, R11
 	ANDQ    184(SI), R11
 	MOVBLZX 53(SI), BX                      // eligible
 	MOVQ    DI, 64(SP)                      // blocked
 	MOVQ    CX, DI
-	SUBQ    51912(AX)(BX*8), DI
+	SUBQ    51928(AX)(BX*8), DI
 	SARQ    $63, DI
 	ANDQ    200(SI), DI
 	ORQ     DI, R11                         // eligible
@@ -3626,7 +3626,7 @@ b19:
 b20:
 	ORQ     8(SI), R10                      // charge
 	TZCNTQ  R10, BX
-	ADDQ    R9, 1680(AX)(BX*8)
+	ADDQ    R9, 1696(AX)(BX*8)
 	MOVQ    CX, 0(SI)                       // visit
 	ORQ     R14, R13                        // accesses
 	MOVQ    R13, BX                         // heldByPipelines
@@ -3660,7 +3660,7 @@ b23:
 
 b24:
 	MOVBLZX 55(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R9
 	TESTQ   BX, BX
 	CMOVQNE DX, R9
@@ -3669,22 +3669,22 @@ b24:
 
 b25:
 	MOVBLZX 49(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, BX
 	TESTQ   168(SI), R12
 	CMOVQNE DX, BX
 	MOVBLZX 50(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   176(SI), R12
 	CMOVQNE DX, R10
 	MOVBLZX 52(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   192(SI), R12
 	CMOVQNE DX, R11
 	MOVBLZX 54(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   208(SI), R12
 	CMOVQNE DX, R13
@@ -3696,17 +3696,17 @@ b25:
 	CMOVQGT R11, R9
 	CMPQ    R9, R13
 	CMOVQGT R13, R9
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b27
 
 b26:
 	MOVBLZX 51(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, BX
 	TESTQ   184(SI), R12
 	CMOVQNE DX, BX
 	MOVBLZX 53(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   200(SI), R12
 	CMOVQNE DX, R10
@@ -3736,9 +3736,9 @@ b28:
 	CMOVQEQ DX, BX
 	CMOVQEQ DX, R8
 	MOVL    BX, DX
-	ORL     DX, 2712(AX)(SI*4)
+	ORL     DX, 2728(AX)(SI*4)
 	SHRQ    $6, SI
-	ORQ     R8, 2200(AX)(SI*8)
+	ORQ     R8, 2216(AX)(SI*8)
 	MOVQ    $0, DX
 	JMP     b137
 
@@ -4102,7 +4102,7 @@ b85:
 	TZCNTQ  R10, R10
 	MOVQ    CX, R11
 	SUBQ    0(SI), R11
-	ADDQ    R11, 1680(AX)(R10*8)
+	ADDQ    R11, 1696(AX)(R10*8)
 	CMPB    40(SI), $0                      // mayDispatch
 	JEQ     b96
 
@@ -4123,7 +4123,7 @@ b89:
 	CMPQ    R10, $16                        // freeAt
 	JCC     outOfRange
 	MOVBLZX 48(SI)(R10*1), R10
-	MOVQ    51912(AX)(R10*8), R10
+	MOVQ    51928(AX)(R10*8), R10
 
 b90:
 	CMPQ    R10, CX                         // mayDispatch
@@ -4148,11 +4148,11 @@ b91:
 	MOVL    24(SI), DX
 	MOVQ    R10, BX                         // visitAt
 	ANDQ    $4095, BX
-	ORL     DX, 2712(AX)(BX*4)
+	ORL     DX, 2728(AX)(BX*4)
 	SHRQ    $6, BX
 	MOVQ    $1, R8
 	SHLXQ   R10, R8, DX
-	ORQ     DX, 2200(AX)(BX*8)
+	ORQ     DX, 2216(AX)(BX*8)
 	MOVQ    $0, DX
 	JMP     b137
 
@@ -4200,11 +4200,11 @@ b99:
 	MOVL    24(SI), DX
 	MOVQ    R10, BX                         // visitAt
 	ANDQ    $4095, BX
-	ORL     DX, 2712(AX)(BX*4)
+	ORL     DX, 2728(AX)(BX*4)
 	SHRQ    $6, BX
 	MOVQ    $1, R8
 	SHLXQ   R10, R8, DX
-	ORQ     DX, 2200(AX)(BX*8)
+	ORQ     DX, 2216(AX)(BX*8)
 	MOVQ    $0, DX
 	JMP     b137
 
@@ -4223,14 +4223,14 @@ b100:
 	MOVQ    808(SI), DX
 	ANDQ    R10, DX
 	POPCNTQ DX, R11                         // add
-	ADDQ    R11, 1632(AX)
+	ADDQ    R11, 1648(AX)
 	MOVQ    216(SI), R11
 	ANDQ    DX, R11
 	POPCNTQ R11, R11
-	ADDQ    R11, 1640(AX)
+	ADDQ    R11, 1656(AX)
 	ANDQ    224(SI), DX
 	POPCNTQ DX, DX
-	ADDQ    DX, 1648(AX)
+	ADDQ    DX, 1664(AX)
 	MOVBLZX 144(R8), DX                     // issue
 	CMPB    9(AX), $0
 	MOVQ    CX, R11
@@ -4242,7 +4242,7 @@ b101:
 	JEQ     b103
 
 b102:
-	MOVQ    53960(AX)(DX*8), R11            // collect
+	MOVQ    53976(AX)(DX*8), R11            // collect
 	CMPQ    CX, R11
 	CMOVQGE CX, R11
 	ADDQ    $1, R11
@@ -4253,23 +4253,23 @@ b102:
 	CMOVQLT R12, R11
 	MOVQ    R13, 88(SI)
 	MOVQ    R11, 96(SI)
-	MOVQ    51912(AX)(DX*8), R11
+	MOVQ    51928(AX)(DX*8), R11
 	CMPQ    CX, R11
 	CMOVQGE CX, R11
-	MOVQ    R11, 53960(AX)(DX*8)
+	MOVQ    R11, 53976(AX)(DX*8)
 
 b103:
 	MOVLQSX 0(R8), R12                      // issue
 	LEAQ    (R12)(R11*1), R13               // reserve
-	MOVQ    R13, 51912(AX)(DX*8)
-	ADDQ    R12, 57032(AX)(DX*8)
+	MOVQ    R13, 51928(AX)(DX*8)
+	ADDQ    R12, 57048(AX)(DX*8)
 	MOVBLZX 9(R8), DX                       // dequeue
 	ANDQ    $15, DX
 	XORQ    R9, 160(SI)(DX*8)
 	MOVQ    48(R8), R9
 	SARQ    $4, R9                          // cycle
 	SUBQ    CX, R9                          // dequeue
-	SUBQ    R9, 1504(AX)(DX*8)
+	SUBQ    R9, 1520(AX)(DX*8)
 	SUBQ    56(R8), BX
 	MOVQ    BX, 8(SI)
 	MOVQ    R11, DX                         // at
@@ -4289,7 +4289,7 @@ b104:
 	JNE     b106
 
 b105:
-	MOVQ    1344(AX), R9                    // access
+	MOVQ    1360(AX), R9                    // access
 	MOVL    0(DX)(BX*4), DX
 	ADDQ    $1, 0(R9)                       // Shared
 	MOVQ    DX, R12                         // Passes
@@ -4299,7 +4299,7 @@ b105:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R9)                     // Shared
-	MOVQ    768(R9), R13
+	MOVQ    776(R9), R13
 	CMPQ    R11, R13
 	CMOVQGE R11, R13
 	MOVQ    136(R9), R14
@@ -4311,17 +4311,17 @@ b105:
 	ADDQ    DX, DI
 	ADDQ    DI, 48(R9)                      // holdBanks
 	ADDQ    DI, R13
-	MOVQ    R13, 768(R9)
-	MOVBLZX 776(R9), DX
-	MOVQ    R13, 784(R9)(DX*8)
+	MOVQ    R13, 776(R9)
+	MOVBLZX 784(R9), DX
+	MOVQ    R13, 792(R9)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, DI
-	MOVB    DX, 776(R9)
+	MOVB    DX, 784(R9)
 	MOVQ    128(R9), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, DI
 	MOVBLZX DI, DX
-	MOVQ    784(R9)(DX*8), DX
+	MOVQ    792(R9)(DX*8), DX
 	SUBQ    R14, R13                        // Shared
 	ADDQ    152(R9), R13
 	ADDQ    $-1, R12
@@ -4332,10 +4332,10 @@ b105:
 
 b107:
 	MOVBLZX 144(R8), BX                     // access
-	MOVQ    51912(AX)(BX*8), DI
+	MOVQ    51928(AX)(BX*8), DI
 	CMPQ    DI, DX
 	CMOVQLT DX, DI
-	MOVQ    DI, 51912(AX)(BX*8)
+	MOVQ    DI, 51928(AX)(BX*8)
 	LEAQ    1(R11), DX
 	CMPQ    R13, DX
 	CMOVQLT DX, R13
@@ -4380,9 +4380,9 @@ b112:
 	JEQ     b115
 
 b113:
-	MOVQ    1288(AX), DX                    // issue
+	MOVQ    1296(AX), DX                    // issue
 	MOVL    24(R8), BX
-	CMPQ    BX, 1296(AX)
+	CMPQ    BX, 1304(AX)
 	JCC     outOfRange
 	CMPQ    0(DX)(BX*8), R9
 	JGT     b114
@@ -4401,7 +4401,7 @@ b115:
 	LEAQ    1(CX), BX
 	MOVQ    R9, R11
 	SUBQ    BX, R11
-	ADDQ    R11, 1376(AX)(DX*8)
+	ADDQ    R11, 1392(AX)(DX*8)
 	LEAQ    ·oneWaiting(SB), BX
 	MOVQ    0(BX)(DX*8), DX
 	MOVQ    DX, 56(R8)
@@ -4414,7 +4414,7 @@ b116:
 	JMP     b118
 
 b117:
-	LEAQ    19120(AX), DX                   // trackOf
+	LEAQ    19136(AX), DX                   // trackOf
 
 b118:
 	MOVQ    R9, BX                          // sleep
@@ -4422,11 +4422,11 @@ b118:
 	MOVQ    72(R8), R11
 	ORQ     R11, 0(DX)(BX*8)
 	MOVL    24(SI), DX
-	ORL     DX, 2712(AX)(BX*4)              // visitAt
+	ORL     DX, 2728(AX)(BX*4)              // visitAt
 	SHRQ    $6, BX
 	MOVQ    $1, DX
 	SHLXQ   R9, DX, DX
-	ORQ     DX, 2200(AX)(BX*8)
+	ORQ     DX, 2216(AX)(BX*8)
 	MOVUPS  32(R8), X0                      // step
 	MOVUPS  X0, 0(R8)
 	MOVQ    128(R8), DX
@@ -4436,10 +4436,10 @@ b118:
 	CMPQ    DX, 88(R8)
 	JCC     outOfRange
 	MOVL    0(BX)(DX*4), DX
-	CMPQ    DX, 952(AX)
+	CMPQ    DX, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, DX
-	ADDQ    944(AX), DX
+	ADDQ    952(AX), DX
 	MOVUPS  0(DX), X0
 	MOVUPS  X0, 16(R8)
 	MOVUPS  16(DX), X0
@@ -4468,7 +4468,7 @@ b123:
 	JMP     b125
 
 b124:
-	LEAQ    19120(AX), R8                   // trackOf
+	LEAQ    19136(AX), R8                   // trackOf
 
 b125:
 	MOVQ    BX, R9                          // wake
@@ -4491,9 +4491,9 @@ b126:
 
 b127:
 	MOVL    24(SI), R10                     // holdEarly
-	MOVL    2712(AX)(R9*4), R11             // cancel
+	MOVL    2728(AX)(R9*4), R11             // cancel
 	ANDNQ   R11, R10, R11
-	MOVL    R11, 2712(AX)(R9*4)
+	MOVL    R11, 2728(AX)(R9*4)
 	MOVQ    216(SI), R9                     // accesses
 	ORQ     224(SI), R9
 	MOVQ    R9, R11                         // heldByPipelines
@@ -4525,7 +4525,7 @@ b130:
 
 b131:
 	MOVBLZX 55(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, BX
 	TESTQ   R11, R11
 	CMOVQNE DX, BX
@@ -4534,22 +4534,22 @@ b131:
 
 b132:
 	MOVBLZX 49(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R9
 	TESTQ   168(SI), R8
 	CMOVQNE DX, R9
 	MOVBLZX 50(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   176(SI), R8
 	CMOVQNE DX, R11
 	MOVBLZX 52(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   192(SI), R8
 	CMOVQNE DX, R13
 	MOVBLZX 54(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   208(SI), R8
 	CMOVQNE DX, R14
@@ -4561,17 +4561,17 @@ b132:
 	CMOVQGT R13, BX
 	CMPQ    BX, R14
 	CMOVQGT R14, BX
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b134
 
 b133:
 	MOVBLZX 51(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R9
 	TESTQ   184(SI), R8
 	CMOVQNE DX, R9
 	MOVBLZX 53(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   200(SI), R8
 	CMOVQNE DX, R11
@@ -4599,9 +4599,9 @@ b135:
 	CMOVQEQ BX, R10
 	CMOVQEQ BX, DX
 	MOVL    R10, BX
-	ORL     BX, 2712(AX)(SI*4)
+	ORL     BX, 2728(AX)(SI*4)
 	SHRQ    $6, SI
-	ORQ     DX, 2200(AX)(SI*8)
+	ORQ     DX, 2216(AX)(SI*8)
 	MOVQ    $0, DX
 	JMP     b137
 
@@ -4619,18 +4619,18 @@ b137:
 	JNE     b137tob8
 
 b138:
-	MOVQ    CX, 984(AX)                     // visitUntilStop
+	MOVQ    CX, 992(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
 	ANDQ    $4095, BX
-	MOVL    2712(AX)(BX*4), SI
-	MOVL    $0, 2712(AX)(BX*4)
+	MOVL    2728(AX)(BX*4), SI
+	MOVL    $0, 2728(AX)(BX*4)
 	SHRQ    $6, BX
 	MOVQ    $1, R8
 	SHLXQ   DX, R8, R8
-	MOVQ    2200(AX)(BX*8), R9
+	MOVQ    2216(AX)(BX*8), R9
 	ANDNQ   R9, R8, R8
-	MOVQ    R8, 2200(AX)(BX*8)
+	MOVQ    R8, 2216(AX)(BX*8)
 	ORQ     SI, DI                          // visitUntilStop
 	JNE     b138tob6
 
@@ -4646,7 +4646,7 @@ b141:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b143
 
@@ -4663,14 +4663,14 @@ b143:
 b144:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R8
 	SHLXQ   CX, R8, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -4687,9 +4687,9 @@ b145:
 	SHLXQ   CX, R8, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+32(FP)
 	RET
 
@@ -4860,7 +4860,7 @@ outOfRange:
 TEXT ·asmgen_loop_4(SB), 0, $120-48
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -4873,7 +4873,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -4890,14 +4890,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -4907,7 +4907,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b96
 
 b7:
@@ -4921,13 +4921,13 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	MOVQ    288(SI), R9                     // trackOf
 	MOVQ    CX, R10                         // wake
 	ANDQ    $4095, R10
@@ -5039,7 +5039,7 @@ b13:
 	TZCNTQ  DX, DX
 	MOVQ    CX, BX
 	SUBQ    0(SI), BX
-	ADDQ    BX, 1680(AX)(DX*8)
+	ADDQ    BX, 1696(AX)(DX*8)
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    80(SP), DX                      // heldByPipelines
 	MOVQ    72(SP), BX
@@ -5063,9 +5063,9 @@ b13:
 	TESTQ   DX, DX
 	CMOVQEQ DX, BX
 	CMOVQEQ DX, DI
-	ORL     BX, 2712(AX)(SI*4)
+	ORL     BX, 2728(AX)(SI*4)
 	SHRQ    $6, SI
-	ORQ     DI, 2200(AX)(SI*8)
+	ORQ     DI, 2216(AX)(SI*8)
 	MOVQ    $0, DX
 	JMP     b88
 
@@ -5428,7 +5428,7 @@ b69:
 	TZCNTQ  R10, R10
 	MOVQ    CX, R11
 	SUBQ    0(SI), R11
-	ADDQ    R11, 1680(AX)(R10*8)
+	ADDQ    R11, 1696(AX)(R10*8)
 	XORQ    R9, 0(DI)                       // visit
 	MOVB    DX, 848(SI)
 	MOVB    $1, 849(SI)
@@ -5439,33 +5439,33 @@ b69:
 	MOVQ    808(SI), R10
 	ANDQ    DX, R10
 	POPCNTQ R10, R11                        // add
-	ADDQ    1632(AX), R11
-	MOVQ    R11, 1632(AX)
+	ADDQ    1648(AX), R11
+	MOVQ    R11, 1648(AX)
 	MOVQ    216(SI), R12
 	ANDQ    R10, R12
 	POPCNTQ R12, R12
-	ADDQ    1640(AX), R12
-	MOVQ    R12, 1640(AX)
+	ADDQ    1656(AX), R12
+	MOVQ    R12, 1656(AX)
 	ANDQ    224(SI), R10
 	POPCNTQ R10, R10
-	ADDQ    1648(AX), R10
-	MOVQ    R10, 1648(AX)
+	ADDQ    1664(AX), R10
+	MOVQ    R10, 1664(AX)
 	MOVQ    312(SI), R13                    // passOverOtherGroups
 	MOVQ    816(SI), R14
 	ANDQ    R13, R14
 	MOVQ    R8, 96(SP)                      // add
 	POPCNTQ R14, R8
 	ADDQ    R8, R11
-	MOVQ    R11, 1632(AX)
+	MOVQ    R11, 1648(AX)
 	MOVQ    376(SI), R8
 	ANDQ    R14, R8
 	POPCNTQ R8, R8
 	ADDQ    R8, R12
-	MOVQ    R12, 1640(AX)
+	MOVQ    R12, 1656(AX)
 	ANDQ    384(SI), R14
 	POPCNTQ R14, R8
 	ADDQ    R8, R10
-	MOVQ    R10, 1648(AX)
+	MOVQ    R10, 1664(AX)
 	ORQ     R13, DX                         // visit
 	MOVBLZX 144(BX), R8                     // issue
 	CMPB    13(BX), $0
@@ -5473,7 +5473,7 @@ b69:
 	JEQ     b71
 
 b70:
-	MOVQ    53960(AX)(R8*8), R10            // collect
+	MOVQ    53976(AX)(R8*8), R10            // collect
 	CMPQ    CX, R10
 	CMOVQGE CX, R10
 	ADDQ    $1, R10
@@ -5484,23 +5484,23 @@ b70:
 	CMOVQLT R11, R10
 	MOVQ    R12, 88(SI)
 	MOVQ    R10, 96(SI)
-	MOVQ    51912(AX)(R8*8), R10
+	MOVQ    51928(AX)(R8*8), R10
 	CMPQ    CX, R10
 	CMOVQGE CX, R10
-	MOVQ    R10, 53960(AX)(R8*8)
+	MOVQ    R10, 53976(AX)(R8*8)
 
 b71:
 	MOVLQSX 0(BX), R11                      // issue
 	LEAQ    (R11)(R10*1), R12               // reserve
-	MOVQ    R12, 51912(AX)(R8*8)
-	ADDQ    R11, 57032(AX)(R8*8)
+	MOVQ    R12, 51928(AX)(R8*8)
+	ADDQ    R11, 57048(AX)(R8*8)
 	MOVBLZX 9(BX), R8                       // dequeue
 	ANDQ    $15, R8
 	XORQ    R9, 8(DI)(R8*8)
 	MOVQ    48(BX), R9
 	SARQ    $4, R9                          // cycle
 	SUBQ    CX, R9                          // dequeue
-	SUBQ    R9, 1504(AX)(R8*8)
+	SUBQ    R9, 1520(AX)(R8*8)
 	MOVQ    96(SP), R8
 	SUBQ    56(BX), R8
 	MOVQ    R8, 8(SI)
@@ -5521,7 +5521,7 @@ b72:
 	JNE     b74
 
 b73:
-	MOVQ    1344(AX), R11                   // access
+	MOVQ    1360(AX), R11                   // access
 	MOVL    0(R8)(R9*4), R8
 	ADDQ    $1, 0(R11)                      // Shared
 	MOVQ    R8, R12                         // Passes
@@ -5531,7 +5531,7 @@ b73:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    768(R11), R13
+	MOVQ    776(R11), R13
 	CMPQ    R10, R13
 	CMOVQGE R10, R13
 	MOVQ    136(R11), R14
@@ -5543,17 +5543,17 @@ b73:
 	ADDQ    R8, DX
 	ADDQ    DX, 48(R11)                     // holdBanks
 	ADDQ    DX, R13
-	MOVQ    R13, 768(R11)
-	MOVBLZX 776(R11), DX
-	MOVQ    R13, 784(R11)(DX*8)
+	MOVQ    R13, 776(R11)
+	MOVBLZX 784(R11), DX
+	MOVQ    R13, 792(R11)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R8
-	MOVB    DX, 776(R11)
+	MOVB    DX, 784(R11)
 	MOVQ    128(R11), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R8
 	MOVBLZX R8, DX
-	MOVQ    784(R11)(DX*8), DX
+	MOVQ    792(R11)(DX*8), DX
 	SUBQ    R14, R13                        // Shared
 	ADDQ    152(R11), R13
 	ADDQ    $-1, R12
@@ -5564,10 +5564,10 @@ b73:
 
 b75:
 	MOVBLZX 144(BX), R8                     // access
-	MOVQ    51912(AX)(R8*8), R9
+	MOVQ    51928(AX)(R8*8), R9
 	CMPQ    R9, DX
 	CMOVQLT DX, R9
-	MOVQ    R9, 51912(AX)(R8*8)
+	MOVQ    R9, 51928(AX)(R8*8)
 	LEAQ    1(R10), DX
 	CMPQ    R13, DX
 	CMOVQLT DX, R13
@@ -5612,9 +5612,9 @@ b80:
 	JEQ     b83
 
 b81:
-	MOVQ    1288(AX), R8                    // issue
+	MOVQ    1296(AX), R8                    // issue
 	MOVL    24(BX), R9
-	CMPQ    R9, 1296(AX)
+	CMPQ    R9, 1304(AX)
 	JCC     outOfRange
 	CMPQ    0(R8)(R9*8), R10
 	JGT     b82
@@ -5633,7 +5633,7 @@ b83:
 	LEAQ    1(CX), R9
 	MOVQ    R10, R11
 	SUBQ    R9, R11
-	ADDQ    R11, 1376(AX)(R8*8)
+	ADDQ    R11, 1392(AX)(R8*8)
 	LEAQ    ·oneWaiting(SB), R9
 	MOVQ    0(R9)(R8*8), R8
 	MOVQ    R8, 56(BX)
@@ -5644,11 +5644,11 @@ b83:
 	MOVQ    72(BX), R9
 	ORQ     R9, 0(DI)(R8*8)
 	MOVL    24(SI), DI
-	ORL     DI, 2712(AX)(R8*4)              // visitAt
+	ORL     DI, 2728(AX)(R8*4)              // visitAt
 	SHRQ    $6, R8
 	MOVQ    $1, DI
 	SHLXQ   R10, DI, DI
-	ORQ     DI, 2200(AX)(R8*8)
+	ORQ     DI, 2216(AX)(R8*8)
 	MOVUPS  32(BX), X0                      // step
 	MOVUPS  X0, 0(BX)
 	MOVQ    128(BX), DI
@@ -5658,10 +5658,10 @@ b83:
 	CMPQ    DI, 88(BX)
 	JCC     outOfRange
 	MOVL    0(R8)(DI*4), DI
-	CMPQ    DI, 952(AX)
+	CMPQ    DI, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, DI
-	ADDQ    944(AX), DI
+	ADDQ    952(AX), DI
 	MOVUPS  0(DI), X0
 	MOVUPS  X0, 16(BX)
 	MOVUPS  16(DI), X0
@@ -5704,9 +5704,9 @@ b85:
 
 b86:
 	MOVL    24(SI), DX                      // holdEarly
-	MOVL    2712(AX)(DI*4), R9              // cancel
+	MOVL    2728(AX)(DI*4), R9              // cancel
 	ANDNQ   R9, DX, R9
-	MOVL    R9, 2712(AX)(DI*4)
+	MOVL    R9, 2728(AX)(DI*4)
 	MOVQ    216(SI), DI                     // accesses
 	ORQ     224(SI), DI
 	ANDQ    R8, DI                          // heldByPipelines
@@ -5733,9 +5733,9 @@ b86:
 	TESTQ   R8, R8
 	CMOVQEQ R8, DX
 	CMOVQEQ R8, BX
-	ORL     DX, 2712(AX)(SI*4)
+	ORL     DX, 2728(AX)(SI*4)
 	SHRQ    $6, SI
-	ORQ     BX, 2200(AX)(SI*8)
+	ORQ     BX, 2216(AX)(SI*8)
 	MOVQ    $0, DX
 	JMP     b88
 
@@ -5754,18 +5754,18 @@ b88:
 	JNE     b88tob8
 
 b89:
-	MOVQ    CX, 984(AX)                     // visitUntilStop
+	MOVQ    CX, 992(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
 	ANDQ    $4095, BX
-	MOVL    2712(AX)(BX*4), SI
-	MOVL    $0, 2712(AX)(BX*4)
+	MOVL    2728(AX)(BX*4), SI
+	MOVL    $0, 2728(AX)(BX*4)
 	SHRQ    $6, BX
 	MOVQ    $1, R8
 	SHLXQ   DX, R8, R8
-	MOVQ    2200(AX)(BX*8), R9
+	MOVQ    2216(AX)(BX*8), R9
 	ANDNQ   R9, R8, R8
-	MOVQ    R8, 2200(AX)(BX*8)
+	MOVQ    R8, 2216(AX)(BX*8)
 	ORQ     SI, DI                          // visitUntilStop
 	JNE     b89tob6
 
@@ -5781,7 +5781,7 @@ b92:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b94
 
@@ -5798,14 +5798,14 @@ b94:
 b95:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R8
 	SHLXQ   CX, R8, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -5822,9 +5822,9 @@ b96:
 	SHLXQ   CX, R8, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+40(FP)
 	RET
 
@@ -5967,7 +5967,7 @@ outOfRange:
 TEXT ·asmgen_loop_5(SB), 0, $144-48
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -5980,7 +5980,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -5997,14 +5997,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -6014,7 +6014,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b127
 
 b7:
@@ -6028,13 +6028,13 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	MOVQ    288(SI), R9                     // trackOf
 	MOVQ    CX, R10                         // wake
 	ANDQ    $4095, R10
@@ -6066,46 +6066,46 @@ b11:
 	MOVQ    216(SI), R13                    // accesses
 	ORQ     224(SI), R13
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    R14, R13
 	MOVBLZX 49(SI), R12                     // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    168(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 50(SI), R12
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    176(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 52(SI), R12
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    192(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 54(SI), R12
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    208(SI), R14
 	ORQ     R14, R13                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b13
 
 b12:
 	MOVBLZX 51(SI), R12                     // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    184(SI), R14
 	MOVBLZX 53(SI), R12                     // eligible
 	MOVQ    DX, 48(SP)                      // blocked
 	MOVQ    CX, DX
-	SUBQ    51912(AX)(R12*8), DX
+	SUBQ    51928(AX)(R12*8), DX
 	SARQ    $63, DX
 	ANDQ    200(SI), DX
 	ORQ     DX, R14                         // eligible
@@ -6146,46 +6146,46 @@ b17:
 	MOVQ    376(SI), R13                    // accesses
 	ORQ     384(SI), R13
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R10*8), R14
+	SUBQ    51928(AX)(R10*8), R14
 	SARQ    $63, R14
 	ANDQ    R14, R13
 	MOVBLZX 49(SI), R10                     // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R10*8), R14
+	SUBQ    51928(AX)(R10*8), R14
 	SARQ    $63, R14
 	ANDQ    328(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 50(SI), R10
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R10*8), R14
+	SUBQ    51928(AX)(R10*8), R14
 	SARQ    $63, R14
 	ANDQ    336(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 52(SI), R10
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R10*8), R14
+	SUBQ    51928(AX)(R10*8), R14
 	SARQ    $63, R14
 	ANDQ    352(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 54(SI), R10
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R10*8), R14
+	SUBQ    51928(AX)(R10*8), R14
 	SARQ    $63, R14
 	ANDQ    368(SI), R14
 	ORQ     R14, R13                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b19
 
 b18:
 	MOVBLZX 51(SI), R10                     // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R10*8), R14
+	SUBQ    51928(AX)(R10*8), R14
 	SARQ    $63, R14
 	ANDQ    344(SI), R14
 	MOVBLZX 53(SI), R10                     // eligible
 	MOVQ    R8, pointers_0+8(FP)            // blocked
 	MOVQ    CX, R8
-	SUBQ    51912(AX)(R10*8), R8
+	SUBQ    51928(AX)(R10*8), R8
 	SARQ    $63, R8
 	ANDQ    360(SI), R8
 	ORQ     R8, R14                         // eligible
@@ -6275,7 +6275,7 @@ b23:
 	TZCNTQ  R10, R10
 	MOVQ    CX, R12
 	SUBQ    0(SI), R12
-	ADDQ    R12, 1680(AX)(R10*8)
+	ADDQ    R12, 1696(AX)(R10*8)
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    216(SI), R10                    // accesses
 	ORQ     224(SI), R10
@@ -6309,7 +6309,7 @@ b24:
 
 b25:
 	MOVBLZX 55(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, BX
 	TESTQ   R12, R12
 	CMOVQNE DX, BX
@@ -6318,22 +6318,22 @@ b25:
 
 b26:
 	MOVBLZX 49(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   168(SI), R9
 	CMOVQNE R10, R11
 	MOVBLZX 50(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   176(SI), R9
 	CMOVQNE R10, R12
 	MOVBLZX 52(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   192(SI), R9
 	CMOVQNE R10, R13
 	MOVBLZX 54(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    CX, 88(SP)
 	MOVQ    $9223372036854775807, CX
 	TESTQ   208(SI), R9
@@ -6346,17 +6346,17 @@ b26:
 	CMOVQGT R13, BX
 	CMPQ    BX, CX
 	CMOVQGT CX, BX
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b26tob28
 
 b27:
 	MOVBLZX 51(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   184(SI), R9
 	CMOVQNE CX, R10
 	MOVBLZX 53(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   200(SI), R9
 	CMOVQNE CX, R11
@@ -6379,22 +6379,22 @@ b28:
 
 b29:
 	MOVBLZX 49(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   328(SI), DX
 	CMOVQNE R8, R10
 	MOVBLZX 50(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   336(SI), DX
 	CMOVQNE R8, R11
 	MOVBLZX 52(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   352(SI), DX
 	CMOVQNE R8, R12
 	MOVBLZX 54(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   368(SI), DX
 	CMOVQNE R8, R13
@@ -6406,17 +6406,17 @@ b29:
 	CMOVQGT R12, BX
 	CMPQ    BX, R13
 	CMOVQGT R13, BX
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b31
 
 b30:
 	MOVBLZX 51(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   344(SI), DX
 	CMOVQNE R8, R10
 	MOVBLZX 53(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   360(SI), DX
 	CMOVQNE R8, R11
@@ -6443,9 +6443,9 @@ b32:
 	TESTQ   DI, DI
 	CMOVQEQ DI, BX
 	CMOVQEQ DI, DX
-	ORL     BX, 2712(AX)(SI*4)
+	ORL     BX, 2728(AX)(SI*4)
 	SHRQ    $6, SI
-	ORQ     DX, 2200(AX)(SI*8)
+	ORQ     DX, 2216(AX)(SI*8)
 	MOVQ    $0, DX
 	JMP     b119
 
@@ -6818,7 +6818,7 @@ b90:
 	TZCNTQ  R13, R13
 	MOVQ    CX, R14
 	SUBQ    0(SI), R14
-	ADDQ    R14, 1680(AX)(R13*8)
+	ADDQ    R14, 1696(AX)(R13*8)
 	XORQ    R12, 0(R10)                     // visit
 	MOVB    DX, 848(SI)
 	MOVB    $1, 849(SI)
@@ -6829,18 +6829,18 @@ b90:
 	MOVQ    808(SI), R13
 	ANDQ    DX, R13
 	POPCNTQ R13, R14                        // add
-	ADDQ    1632(AX), R14
-	MOVQ    R14, 1632(AX)
+	ADDQ    1648(AX), R14
+	MOVQ    R14, 1648(AX)
 	MOVQ    R8, pointers_0+8(FP)
 	MOVQ    216(SI), R8
 	ANDQ    R13, R8
 	POPCNTQ R8, R8
-	ADDQ    1640(AX), R8
-	MOVQ    R8, 1640(AX)
+	ADDQ    1656(AX), R8
+	MOVQ    R8, 1656(AX)
 	ANDQ    224(SI), R13
 	POPCNTQ R13, R13
-	ADDQ    1648(AX), R13
-	MOVQ    R13, 1648(AX)
+	ADDQ    1664(AX), R13
+	MOVQ    R13, 1664(AX)
 	MOVQ    BX, 56(SP)                      // passOverOtherGroups
 	MOVQ    312(SI), BX
 	MOVQ    DI, 64(SP)
@@ -6849,16 +6849,16 @@ b90:
 	MOVQ    R11, 96(SP)                     // add
 	POPCNTQ DI, R11
 	ADDQ    R11, R14
-	MOVQ    R14, 1632(AX)
+	MOVQ    R14, 1648(AX)
 	MOVQ    376(SI), R11
 	ANDQ    DI, R11
 	POPCNTQ R11, R11
 	ADDQ    R11, R8
-	MOVQ    R8, 1640(AX)
+	MOVQ    R8, 1656(AX)
 	ANDQ    384(SI), DI
 	POPCNTQ DI, DI
 	ADDQ    DI, R13
-	MOVQ    R13, 1648(AX)
+	MOVQ    R13, 1664(AX)
 	ORQ     BX, DX                          // visit
 	MOVBLZX 144(R9), BX                     // issue
 	CMPB    9(AX), $0
@@ -6871,7 +6871,7 @@ b91:
 	JEQ     b93
 
 b92:
-	MOVQ    53960(AX)(BX*8), DI             // collect
+	MOVQ    53976(AX)(BX*8), DI             // collect
 	CMPQ    CX, DI
 	CMOVQGE CX, DI
 	ADDQ    $1, DI
@@ -6882,23 +6882,23 @@ b92:
 	CMOVQLT R8, DI
 	MOVQ    R11, 88(SI)
 	MOVQ    DI, 96(SI)
-	MOVQ    51912(AX)(BX*8), DI
+	MOVQ    51928(AX)(BX*8), DI
 	CMPQ    CX, DI
 	CMOVQGE CX, DI
-	MOVQ    DI, 53960(AX)(BX*8)
+	MOVQ    DI, 53976(AX)(BX*8)
 
 b93:
 	MOVLQSX 0(R9), R8                       // issue
 	LEAQ    (R8)(DI*1), R11                 // reserve
-	MOVQ    R11, 51912(AX)(BX*8)
-	ADDQ    R8, 57032(AX)(BX*8)
+	MOVQ    R11, 51928(AX)(BX*8)
+	ADDQ    R8, 57048(AX)(BX*8)
 	MOVBLZX 9(R9), BX                       // dequeue
 	ANDQ    $15, BX
 	XORQ    R12, 8(R10)(BX*8)
 	MOVQ    48(R9), R8
 	SARQ    $4, R8                          // cycle
 	SUBQ    CX, R8                          // dequeue
-	SUBQ    R8, 1504(AX)(BX*8)
+	SUBQ    R8, 1520(AX)(BX*8)
 	MOVQ    96(SP), BX
 	SUBQ    56(R9), BX
 	MOVQ    BX, 8(SI)
@@ -6919,7 +6919,7 @@ b94:
 	JNE     b96
 
 b95:
-	MOVQ    1344(AX), R11                   // access
+	MOVQ    1360(AX), R11                   // access
 	MOVL    0(BX)(R8*4), BX
 	ADDQ    $1, 0(R11)                      // Shared
 	MOVQ    BX, R12                         // Passes
@@ -6929,7 +6929,7 @@ b95:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    768(R11), R13
+	MOVQ    776(R11), R13
 	CMPQ    DI, R13
 	CMOVQGE DI, R13
 	MOVQ    136(R11), R14
@@ -6941,17 +6941,17 @@ b95:
 	ADDQ    BX, DX
 	ADDQ    DX, 48(R11)                     // holdBanks
 	ADDQ    DX, R13
-	MOVQ    R13, 768(R11)
-	MOVBLZX 776(R11), DX
-	MOVQ    R13, 784(R11)(DX*8)
+	MOVQ    R13, 776(R11)
+	MOVBLZX 784(R11), DX
+	MOVQ    R13, 792(R11)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, BX
-	MOVB    DX, 776(R11)
+	MOVB    DX, 784(R11)
 	MOVQ    128(R11), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, BX
 	MOVBLZX BX, DX
-	MOVQ    784(R11)(DX*8), DX
+	MOVQ    792(R11)(DX*8), DX
 	SUBQ    R14, R13                        // Shared
 	ADDQ    152(R11), R13
 	ADDQ    $-1, R12
@@ -6962,10 +6962,10 @@ b95:
 
 b97:
 	MOVBLZX 144(R9), BX                     // access
-	MOVQ    51912(AX)(BX*8), R8
+	MOVQ    51928(AX)(BX*8), R8
 	CMPQ    R8, DX
 	CMOVQLT DX, R8
-	MOVQ    R8, 51912(AX)(BX*8)
+	MOVQ    R8, 51928(AX)(BX*8)
 	LEAQ    1(DI), DX
 	CMPQ    R13, DX
 	CMOVQLT DX, R13
@@ -7010,9 +7010,9 @@ b102:
 	JEQ     b105
 
 b103:
-	MOVQ    1288(AX), BX                    // issue
+	MOVQ    1296(AX), BX                    // issue
 	MOVL    24(R9), DI
-	CMPQ    DI, 1296(AX)
+	CMPQ    DI, 1304(AX)
 	JCC     outOfRange
 	CMPQ    0(BX)(DI*8), R8
 	JGT     b104
@@ -7031,7 +7031,7 @@ b105:
 	LEAQ    1(CX), DI
 	MOVQ    R8, R11
 	SUBQ    DI, R11
-	ADDQ    R11, 1376(AX)(BX*8)
+	ADDQ    R11, 1392(AX)(BX*8)
 	LEAQ    ·oneWaiting(SB), DI
 	MOVQ    0(DI)(BX*8), BX
 	MOVQ    BX, 56(R9)
@@ -7042,11 +7042,11 @@ b105:
 	MOVQ    72(R9), R10
 	ORQ     R10, 0(BX)(DI*8)
 	MOVL    24(SI), BX
-	ORL     BX, 2712(AX)(DI*4)              // visitAt
+	ORL     BX, 2728(AX)(DI*4)              // visitAt
 	SHRQ    $6, DI
 	MOVQ    $1, BX
 	SHLXQ   R8, BX, BX
-	ORQ     BX, 2200(AX)(DI*8)
+	ORQ     BX, 2216(AX)(DI*8)
 	MOVUPS  32(R9), X0                      // step
 	MOVUPS  X0, 0(R9)
 	MOVQ    128(R9), BX
@@ -7056,10 +7056,10 @@ b105:
 	CMPQ    BX, 88(R9)
 	JCC     outOfRange
 	MOVL    0(DI)(BX*4), BX
-	CMPQ    BX, 952(AX)
+	CMPQ    BX, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, BX
-	ADDQ    944(AX), BX
+	ADDQ    952(AX), BX
 	MOVUPS  0(BX), X0
 	MOVUPS  X0, 16(R9)
 	MOVUPS  16(BX), X0
@@ -7107,9 +7107,9 @@ b108:
 
 b109:
 	MOVL    24(SI), DX                      // holdEarly
-	MOVL    2712(AX)(R8*4), R10             // cancel
+	MOVL    2728(AX)(R8*4), R10             // cancel
 	ANDNQ   R10, DX, R10
-	MOVL    R10, 2712(AX)(R8*4)
+	MOVL    R10, 2728(AX)(R8*4)
 	MOVQ    216(SI), R8                     // accesses
 	ORQ     224(SI), R8
 	MOVQ    R8, R10                         // heldByPipelines
@@ -7137,7 +7137,7 @@ b109:
 
 b110:
 	MOVBLZX 55(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, DI
 	TESTQ   R10, R10
 	CMOVQNE BX, DI
@@ -7146,22 +7146,22 @@ b110:
 
 b111:
 	MOVBLZX 49(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   168(SI), R9
 	CMOVQNE R8, R10
 	MOVBLZX 50(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   176(SI), R9
 	CMOVQNE R8, R11
 	MOVBLZX 52(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   192(SI), R9
 	CMOVQNE R8, R13
 	MOVBLZX 54(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   208(SI), R9
 	CMOVQNE R8, R14
@@ -7173,17 +7173,17 @@ b111:
 	CMOVQGT R13, DI
 	CMPQ    DI, R14
 	CMOVQGT R14, DI
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b113
 
 b112:
 	MOVBLZX 51(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   184(SI), R9
 	CMOVQNE R8, R10
 	MOVBLZX 53(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   200(SI), R9
 	CMOVQNE R8, R11
@@ -7207,22 +7207,22 @@ b113:
 
 b114:
 	MOVBLZX 49(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   328(SI), R11
 	CMOVQNE BX, R8
 	MOVBLZX 50(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   336(SI), R11
 	CMOVQNE BX, R10
 	MOVBLZX 52(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   352(SI), R11
 	CMOVQNE BX, R13
 	MOVBLZX 54(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   368(SI), R11
 	CMOVQNE BX, R14
@@ -7234,17 +7234,17 @@ b114:
 	CMOVQGT R13, DI
 	CMPQ    DI, R14
 	CMOVQGT R14, DI
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b116
 
 b115:
 	MOVBLZX 51(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   344(SI), R11
 	CMOVQNE BX, R8
 	MOVBLZX 53(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   360(SI), R11
 	CMOVQNE BX, R10
@@ -7270,9 +7270,9 @@ b117:
 	TESTQ   R12, R12
 	CMOVQEQ R12, DX
 	CMOVQEQ R12, SI
-	ORL     DX, 2712(AX)(BX*4)
+	ORL     DX, 2728(AX)(BX*4)
 	SHRQ    $6, BX
-	ORQ     SI, 2200(AX)(BX*8)
+	ORQ     SI, 2216(AX)(BX*8)
 	MOVQ    $0, DX
 	JMP     b119
 
@@ -7291,18 +7291,18 @@ b119:
 	JNE     b119tob8
 
 b120:
-	MOVQ    CX, 984(AX)                     // visitUntilStop
+	MOVQ    CX, 992(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
 	ANDQ    $4095, BX
-	MOVL    2712(AX)(BX*4), SI
-	MOVL    $0, 2712(AX)(BX*4)
+	MOVL    2728(AX)(BX*4), SI
+	MOVL    $0, 2728(AX)(BX*4)
 	SHRQ    $6, BX
 	MOVQ    $1, R8
 	SHLXQ   DX, R8, R8
-	MOVQ    2200(AX)(BX*8), R9
+	MOVQ    2216(AX)(BX*8), R9
 	ANDNQ   R9, R8, R8
-	MOVQ    R8, 2200(AX)(BX*8)
+	MOVQ    R8, 2216(AX)(BX*8)
 	ORQ     SI, DI                          // visitUntilStop
 	JNE     b120tob6
 
@@ -7318,7 +7318,7 @@ b123:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b125
 
@@ -7335,14 +7335,14 @@ b125:
 b126:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R8
 	SHLXQ   CX, R8, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -7359,9 +7359,9 @@ b127:
 	SHLXQ   CX, R8, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+40(FP)
 	RET
 
@@ -7526,7 +7526,7 @@ outOfRange:
 TEXT ·asmgen_loop_6(SB), 0, $280-48
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -7539,7 +7539,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -7556,14 +7556,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -7573,7 +7573,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b151
 
 b7:
@@ -7587,13 +7587,13 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	MOVQ    288(SI), R9                     // trackOf
 	MOVQ    CX, R10                         // wake
 	ANDQ    $4095, R10
@@ -7625,46 +7625,46 @@ b11:
 	MOVQ    216(SI), R13                    // accesses
 	ORQ     224(SI), R13
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    R14, R13
 	MOVBLZX 49(SI), R12                     // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    168(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 50(SI), R12
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    176(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 52(SI), R12
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    192(SI), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 54(SI), R12
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    208(SI), R14
 	ORQ     R14, R13                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b13
 
 b12:
 	MOVBLZX 51(SI), R12                     // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R12*8), R14
+	SUBQ    51928(AX)(R12*8), R14
 	SARQ    $63, R14
 	ANDQ    184(SI), R14
 	MOVBLZX 53(SI), R12                     // eligible
 	MOVQ    DX, 48(SP)                      // blocked
 	MOVQ    CX, DX
-	SUBQ    51912(AX)(R12*8), DX
+	SUBQ    51928(AX)(R12*8), DX
 	SARQ    $63, DX
 	ANDQ    200(SI), DX
 	ORQ     DX, R14                         // eligible
@@ -7706,46 +7706,46 @@ b17:
 	ORQ     384(SI), R14
 	MOVQ    R8, pointers_0+8(FP)            // blocked
 	MOVQ    CX, R8
-	SUBQ    51912(AX)(R13*8), R8
+	SUBQ    51928(AX)(R13*8), R8
 	SARQ    $63, R8
 	ANDQ    R8, R14
 	MOVBLZX 49(SI), R8                      // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R8*8), R13
+	SUBQ    51928(AX)(R8*8), R13
 	SARQ    $63, R13
 	ANDQ    328(SI), R13
 	ORQ     R13, R14                        // eligible
 	MOVBLZX 50(SI), R8
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R8*8), R13
+	SUBQ    51928(AX)(R8*8), R13
 	SARQ    $63, R13
 	ANDQ    336(SI), R13
 	ORQ     R13, R14                        // eligible
 	MOVBLZX 52(SI), R8
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R8*8), R13
+	SUBQ    51928(AX)(R8*8), R13
 	SARQ    $63, R13
 	ANDQ    352(SI), R13
 	ORQ     R13, R14                        // eligible
 	MOVBLZX 54(SI), R8
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R8*8), R13
+	SUBQ    51928(AX)(R8*8), R13
 	SARQ    $63, R13
 	ANDQ    368(SI), R13
 	ORQ     R13, R14                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b19
 
 b18:
 	MOVBLZX 51(SI), R8                      // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R8*8), R13
+	SUBQ    51928(AX)(R8*8), R13
 	SARQ    $63, R13
 	ANDQ    344(SI), R13
 	MOVBLZX 53(SI), R8                      // eligible
 	MOVQ    BX, 56(SP)                      // blocked
 	MOVQ    CX, BX
-	SUBQ    51912(AX)(R8*8), BX
+	SUBQ    51928(AX)(R8*8), BX
 	SARQ    $63, BX
 	ANDQ    360(SI), BX
 	ORQ     BX, R13                         // eligible
@@ -7793,46 +7793,46 @@ b23:
 	ORQ     544(SI), R13
 	MOVQ    BX, 56(SP)                      // blocked
 	MOVQ    CX, BX
-	SUBQ    51912(AX)(R12*8), BX
+	SUBQ    51928(AX)(R12*8), BX
 	SARQ    $63, BX
 	ANDQ    BX, R13
 	MOVBLZX 49(SI), BX                      // eligible
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(BX*8), R12
+	SUBQ    51928(AX)(BX*8), R12
 	SARQ    $63, R12
 	ANDQ    488(SI), R12
 	ORQ     R12, R13                        // eligible
 	MOVBLZX 50(SI), BX
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(BX*8), R12
+	SUBQ    51928(AX)(BX*8), R12
 	SARQ    $63, R12
 	ANDQ    496(SI), R12
 	ORQ     R12, R13                        // eligible
 	MOVBLZX 52(SI), BX
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(BX*8), R12
+	SUBQ    51928(AX)(BX*8), R12
 	SARQ    $63, R12
 	ANDQ    512(SI), R12
 	ORQ     R12, R13                        // eligible
 	MOVBLZX 54(SI), BX
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(BX*8), R12
+	SUBQ    51928(AX)(BX*8), R12
 	SARQ    $63, R12
 	ANDQ    528(SI), R12
 	ORQ     R12, R13                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b25
 
 b24:
 	MOVBLZX 51(SI), BX                      // eligible
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(BX*8), R12
+	SUBQ    51928(AX)(BX*8), R12
 	SARQ    $63, R12
 	ANDQ    504(SI), R12
 	MOVBLZX 53(SI), BX                      // eligible
 	MOVQ    DI, 80(SP)                      // blocked
 	MOVQ    CX, DI
-	SUBQ    51912(AX)(BX*8), DI
+	SUBQ    51928(AX)(BX*8), DI
 	SARQ    $63, DI
 	ANDQ    520(SI), DI
 	ORQ     DI, R12                         // eligible
@@ -7877,46 +7877,46 @@ b29:
 	MOVQ    696(SI), R12                    // accesses
 	ORQ     704(SI), R12
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R10*8), R13
+	SUBQ    51928(AX)(R10*8), R13
 	SARQ    $63, R13
 	ANDQ    R13, R12
 	MOVBLZX 49(SI), R10                     // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R10*8), R13
+	SUBQ    51928(AX)(R10*8), R13
 	SARQ    $63, R13
 	ANDQ    648(SI), R13
 	ORQ     R13, R12                        // eligible
 	MOVBLZX 50(SI), R10
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R10*8), R13
+	SUBQ    51928(AX)(R10*8), R13
 	SARQ    $63, R13
 	ANDQ    656(SI), R13
 	ORQ     R13, R12                        // eligible
 	MOVBLZX 52(SI), R10
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R10*8), R13
+	SUBQ    51928(AX)(R10*8), R13
 	SARQ    $63, R13
 	ANDQ    672(SI), R13
 	ORQ     R13, R12                        // eligible
 	MOVBLZX 54(SI), R10
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R10*8), R13
+	SUBQ    51928(AX)(R10*8), R13
 	SARQ    $63, R13
 	ANDQ    688(SI), R13
 	ORQ     R13, R12                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b31
 
 b30:
 	MOVBLZX 51(SI), R10                     // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R10*8), R13
+	SUBQ    51928(AX)(R10*8), R13
 	SARQ    $63, R13
 	ANDQ    664(SI), R13
 	MOVBLZX 53(SI), R10                     // eligible
 	MOVQ    DI, 80(SP)                      // blocked
 	MOVQ    CX, DI
-	SUBQ    51912(AX)(R10*8), DI
+	SUBQ    51928(AX)(R10*8), DI
 	SARQ    $63, DI
 	ANDQ    680(SI), DI
 	ORQ     DI, R13                         // eligible
@@ -8042,7 +8042,7 @@ b35:
 	TZCNTQ  R10, R10
 	MOVQ    CX, R12
 	SUBQ    0(SI), R12
-	ADDQ    R12, 1680(AX)(R10*8)
+	ADDQ    R12, 1696(AX)(R10*8)
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    216(SI), R10                    // accesses
 	ORQ     224(SI), R10
@@ -8090,7 +8090,7 @@ b36:
 
 b37:
 	MOVBLZX 55(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   R12, R12
 	CMOVQNE DX, R8
@@ -8099,22 +8099,22 @@ b37:
 
 b38:
 	MOVBLZX 49(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   168(SI), R9
 	CMOVQNE R10, R11
 	MOVBLZX 50(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   176(SI), R9
 	CMOVQNE R10, R12
 	MOVBLZX 52(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   192(SI), R9
 	CMOVQNE R10, R13
 	MOVBLZX 54(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    CX, 168(SP)
 	MOVQ    $9223372036854775807, CX
 	TESTQ   208(SI), R9
@@ -8127,17 +8127,17 @@ b38:
 	CMOVQGT R13, R8
 	CMPQ    R8, CX
 	CMOVQGT CX, R8
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b38tob40
 
 b39:
 	MOVBLZX 51(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   184(SI), R9
 	CMOVQNE CX, R10
 	MOVBLZX 53(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   200(SI), R9
 	CMOVQNE CX, R11
@@ -8161,22 +8161,22 @@ b40:
 
 b41:
 	MOVBLZX 49(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   328(SI), DI
 	CMOVQNE R10, R11
 	MOVBLZX 50(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   336(SI), DI
 	CMOVQNE R10, R12
 	MOVBLZX 52(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   352(SI), DI
 	CMOVQNE R10, R13
 	MOVBLZX 54(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    CX, 168(SP)
 	MOVQ    $9223372036854775807, CX
 	TESTQ   368(SI), DI
@@ -8189,17 +8189,17 @@ b41:
 	CMOVQGT R13, R8
 	CMPQ    R8, CX
 	CMOVQGT CX, R8
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b41tob43
 
 b42:
 	MOVBLZX 51(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   344(SI), DI
 	CMOVQNE CX, R10
 	MOVBLZX 53(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   360(SI), DI
 	CMOVQNE CX, R11
@@ -8222,22 +8222,22 @@ b43:
 
 b44:
 	MOVBLZX 49(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   488(SI), R8
 	CMOVQNE R10, R11
 	MOVBLZX 50(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   496(SI), R8
 	CMOVQNE R10, R12
 	MOVBLZX 52(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   512(SI), R8
 	CMOVQNE R10, R13
 	MOVBLZX 54(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   528(SI), R8
 	CMOVQNE R10, R14
@@ -8249,17 +8249,17 @@ b44:
 	CMOVQGT R13, DI
 	CMPQ    DI, R14
 	CMOVQGT R14, DI
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b46
 
 b45:
 	MOVBLZX 51(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   504(SI), R8
 	CMOVQNE R10, R11
 	MOVBLZX 53(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   520(SI), R8
 	CMOVQNE R10, R12
@@ -8282,22 +8282,22 @@ b46:
 
 b47:
 	MOVBLZX 49(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   648(SI), DX
 	CMOVQNE R8, R10
 	MOVBLZX 50(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   656(SI), DX
 	CMOVQNE R8, R11
 	MOVBLZX 52(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   672(SI), DX
 	CMOVQNE R8, R12
 	MOVBLZX 54(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   688(SI), DX
 	CMOVQNE R8, R13
@@ -8309,17 +8309,17 @@ b47:
 	CMOVQGT R12, DI
 	CMPQ    DI, R13
 	CMOVQGT R13, DI
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b49
 
 b48:
 	MOVBLZX 51(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   664(SI), DX
 	CMOVQNE R8, R10
 	MOVBLZX 53(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   680(SI), DX
 	CMOVQNE R8, R11
@@ -8346,9 +8346,9 @@ b50:
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
 	CMOVQEQ BX, DX
-	ORL     SI, 2712(AX)(DI*4)
+	ORL     SI, 2728(AX)(DI*4)
 	SHRQ    $6, DI
-	ORQ     DX, 2200(AX)(DI*8)
+	ORQ     DX, 2216(AX)(DI*8)
 	MOVQ    $0, DX
 	JMP     b143
 
@@ -8719,7 +8719,7 @@ b108:
 	TZCNTQ  R11, R11
 	MOVQ    CX, R12
 	SUBQ    0(SI), R12
-	ADDQ    R12, 1680(AX)(R11*8)
+	ADDQ    R12, 1696(AX)(R11*8)
 	XORQ    R10, 0(R8)                      // visit
 	MOVB    DX, 848(SI)
 	MOVB    $1, 849(SI)
@@ -8730,17 +8730,17 @@ b108:
 	MOVQ    808(SI), R11
 	ANDQ    DX, R11
 	POPCNTQ R11, R12                        // add
-	ADDQ    1632(AX), R12
-	MOVQ    R12, 1632(AX)
+	ADDQ    1648(AX), R12
+	MOVQ    R12, 1648(AX)
 	MOVQ    216(SI), R13
 	ANDQ    R11, R13
 	POPCNTQ R13, R13
-	ADDQ    1640(AX), R13
-	MOVQ    R13, 1640(AX)
+	ADDQ    1656(AX), R13
+	MOVQ    R13, 1656(AX)
 	ANDQ    224(SI), R11
 	POPCNTQ R11, R11
-	ADDQ    1648(AX), R11
-	MOVQ    R11, 1648(AX)
+	ADDQ    1664(AX), R11
+	MOVQ    R11, 1664(AX)
 	MOVQ    312(SI), R14                    // passOverOtherGroups
 	MOVQ    DI, 80(SP)
 	MOVQ    816(SI), DI
@@ -8748,48 +8748,48 @@ b108:
 	MOVQ    R9, 176(SP)                     // add
 	POPCNTQ DI, R9
 	ADDQ    R9, R12
-	MOVQ    R12, 1632(AX)
+	MOVQ    R12, 1648(AX)
 	MOVQ    376(SI), R9
 	ANDQ    DI, R9
 	POPCNTQ R9, R9
 	ADDQ    R9, R13
-	MOVQ    R13, 1640(AX)
+	MOVQ    R13, 1656(AX)
 	ANDQ    384(SI), DI
 	POPCNTQ DI, DI
 	ADDQ    DI, R11
-	MOVQ    R11, 1648(AX)
+	MOVQ    R11, 1664(AX)
 	MOVQ    472(SI), DI                     // passOverOtherGroups
 	MOVQ    824(SI), R9
 	ANDQ    DI, R9
 	MOVQ    R8, pointers_2+24(FP)           // add
 	POPCNTQ R9, R8
 	ADDQ    R8, R12
-	MOVQ    R12, 1632(AX)
+	MOVQ    R12, 1648(AX)
 	MOVQ    536(SI), R8
 	ANDQ    R9, R8
 	POPCNTQ R8, R8
 	ADDQ    R8, R13
-	MOVQ    R13, 1640(AX)
+	MOVQ    R13, 1656(AX)
 	ANDQ    544(SI), R9
 	POPCNTQ R9, R8
 	ADDQ    R8, R11
-	MOVQ    R11, 1648(AX)
+	MOVQ    R11, 1664(AX)
 	ORQ     DI, R14                         // passOverOtherGroups
 	MOVQ    632(SI), DI
 	MOVQ    832(SI), R8
 	ANDQ    DI, R8
 	POPCNTQ R8, R9                          // add
 	ADDQ    R9, R12
-	MOVQ    R12, 1632(AX)
+	MOVQ    R12, 1648(AX)
 	MOVQ    696(SI), R9
 	ANDQ    R8, R9
 	POPCNTQ R9, R9
 	ADDQ    R9, R13
-	MOVQ    R13, 1640(AX)
+	MOVQ    R13, 1656(AX)
 	ANDQ    704(SI), R8
 	POPCNTQ R8, R8
 	ADDQ    R8, R11
-	MOVQ    R11, 1648(AX)
+	MOVQ    R11, 1664(AX)
 	ORQ     DI, R14                         // passOverOtherGroups
 	ORQ     R14, DX                         // visit
 	MOVBLZX 144(BX), DI                     // issue
@@ -8803,7 +8803,7 @@ b109:
 	JEQ     b111
 
 b110:
-	MOVQ    53960(AX)(DI*8), R8             // collect
+	MOVQ    53976(AX)(DI*8), R8             // collect
 	CMPQ    CX, R8
 	CMOVQGE CX, R8
 	ADDQ    $1, R8
@@ -8814,16 +8814,16 @@ b110:
 	CMOVQLT R9, R8
 	MOVQ    R11, 88(SI)
 	MOVQ    R8, 96(SI)
-	MOVQ    51912(AX)(DI*8), R8
+	MOVQ    51928(AX)(DI*8), R8
 	CMPQ    CX, R8
 	CMOVQGE CX, R8
-	MOVQ    R8, 53960(AX)(DI*8)
+	MOVQ    R8, 53976(AX)(DI*8)
 
 b111:
 	MOVLQSX 0(BX), R9                       // issue
 	LEAQ    (R9)(R8*1), R11                 // reserve
-	MOVQ    R11, 51912(AX)(DI*8)
-	ADDQ    R9, 57032(AX)(DI*8)
+	MOVQ    R11, 51928(AX)(DI*8)
+	ADDQ    R9, 57048(AX)(DI*8)
 	MOVBLZX 9(BX), DI                       // dequeue
 	ANDQ    $15, DI
 	MOVQ    pointers_2+24(FP), R9
@@ -8831,7 +8831,7 @@ b111:
 	MOVQ    48(BX), R10
 	SARQ    $4, R10                         // cycle
 	SUBQ    CX, R10                         // dequeue
-	SUBQ    R10, 1504(AX)(DI*8)
+	SUBQ    R10, 1520(AX)(DI*8)
 	MOVQ    176(SP), DI
 	SUBQ    56(BX), DI
 	MOVQ    DI, 8(SI)
@@ -8852,7 +8852,7 @@ b112:
 	JNE     b114
 
 b113:
-	MOVQ    1344(AX), R11                   // access
+	MOVQ    1360(AX), R11                   // access
 	MOVL    0(DI)(R10*4), DI
 	ADDQ    $1, 0(R11)                      // Shared
 	MOVQ    DI, R12                         // Passes
@@ -8862,7 +8862,7 @@ b113:
 	SHRQ    $8, R13
 	ANDQ    $255, R13
 	ADDQ    R13, 16(R11)                    // Shared
-	MOVQ    768(R11), R13
+	MOVQ    776(R11), R13
 	CMPQ    R8, R13
 	CMOVQGE R8, R13
 	MOVQ    136(R11), R14
@@ -8874,17 +8874,17 @@ b113:
 	ADDQ    DI, DX
 	ADDQ    DX, 48(R11)                     // holdBanks
 	ADDQ    DX, R13
-	MOVQ    R13, 768(R11)
-	MOVBLZX 776(R11), DX
-	MOVQ    R13, 784(R11)(DX*8)
+	MOVQ    R13, 776(R11)
+	MOVBLZX 784(R11), DX
+	MOVQ    R13, 792(R11)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, DI
-	MOVB    DX, 776(R11)
+	MOVB    DX, 784(R11)
 	MOVQ    128(R11), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, DI
 	MOVBLZX DI, DX
-	MOVQ    784(R11)(DX*8), DX
+	MOVQ    792(R11)(DX*8), DX
 	SUBQ    R14, R13                        // Shared
 	ADDQ    152(R11), R13
 	ADDQ    $-1, R12
@@ -8895,10 +8895,10 @@ b113:
 
 b115:
 	MOVBLZX 144(BX), DI                     // access
-	MOVQ    51912(AX)(DI*8), R10
+	MOVQ    51928(AX)(DI*8), R10
 	CMPQ    R10, DX
 	CMOVQLT DX, R10
-	MOVQ    R10, 51912(AX)(DI*8)
+	MOVQ    R10, 51928(AX)(DI*8)
 	LEAQ    1(R8), DX
 	CMPQ    R13, DX
 	CMOVQLT DX, R13
@@ -8943,9 +8943,9 @@ b120:
 	JEQ     b123
 
 b121:
-	MOVQ    1288(AX), DI                    // issue
+	MOVQ    1296(AX), DI                    // issue
 	MOVL    24(BX), R8
-	CMPQ    R8, 1296(AX)
+	CMPQ    R8, 1304(AX)
 	JCC     outOfRange
 	CMPQ    0(DI)(R8*8), R10
 	JGT     b122
@@ -8964,7 +8964,7 @@ b123:
 	LEAQ    1(CX), R8
 	MOVQ    R10, R11
 	SUBQ    R8, R11
-	ADDQ    R11, 1376(AX)(DI*8)
+	ADDQ    R11, 1392(AX)(DI*8)
 	LEAQ    ·oneWaiting(SB), R8
 	MOVQ    0(R8)(DI*8), DI
 	MOVQ    DI, 56(BX)
@@ -8975,11 +8975,11 @@ b123:
 	MOVQ    72(BX), R9
 	ORQ     R9, 0(DI)(R8*8)
 	MOVL    24(SI), DI
-	ORL     DI, 2712(AX)(R8*4)              // visitAt
+	ORL     DI, 2728(AX)(R8*4)              // visitAt
 	SHRQ    $6, R8
 	MOVQ    $1, DI
 	SHLXQ   R10, DI, DI
-	ORQ     DI, 2200(AX)(R8*8)
+	ORQ     DI, 2216(AX)(R8*8)
 	MOVUPS  32(BX), X0                      // step
 	MOVUPS  X0, 0(BX)
 	MOVQ    128(BX), DI
@@ -8989,10 +8989,10 @@ b123:
 	CMPQ    DI, 88(BX)
 	JCC     outOfRange
 	MOVL    0(R8)(DI*4), DI
-	CMPQ    DI, 952(AX)
+	CMPQ    DI, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, DI
-	ADDQ    944(AX), DI
+	ADDQ    952(AX), DI
 	MOVUPS  0(DI), X0
 	MOVUPS  X0, 16(BX)
 	MOVUPS  16(DI), X0
@@ -9067,9 +9067,9 @@ b126:
 
 b127:
 	MOVL    24(SI), DX                      // holdEarly
-	MOVL    2712(AX)(R8*4), R10             // cancel
+	MOVL    2728(AX)(R8*4), R10             // cancel
 	ANDNQ   R10, DX, R10
-	MOVL    R10, 2712(AX)(R8*4)
+	MOVL    R10, 2728(AX)(R8*4)
 	MOVQ    216(SI), R8                     // accesses
 	ORQ     224(SI), R8
 	MOVQ    R8, R10                         // heldByPipelines
@@ -9111,7 +9111,7 @@ b127:
 
 b128:
 	MOVBLZX 55(SI), BX                      // firstFree
-	MOVQ    51912(AX)(BX*8), BX             // freeFor
+	MOVQ    51928(AX)(BX*8), BX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   R10, R10
 	CMOVQNE BX, R11
@@ -9120,22 +9120,22 @@ b128:
 
 b129:
 	MOVBLZX 49(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   168(SI), R9
 	CMOVQNE R8, R10
 	MOVBLZX 50(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   176(SI), R9
 	CMOVQNE R8, R12
 	MOVBLZX 52(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   192(SI), R9
 	CMOVQNE R8, R13
 	MOVBLZX 54(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    DX, 272(SP)
 	MOVQ    $9223372036854775807, DX
 	TESTQ   208(SI), R9
@@ -9148,17 +9148,17 @@ b129:
 	CMOVQGT R13, R11
 	CMPQ    R11, DX
 	CMOVQGT DX, R11
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b129tob131
 
 b130:
 	MOVBLZX 51(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   184(SI), R9
 	CMOVQNE DX, R8
 	MOVBLZX 53(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   200(SI), R9
 	CMOVQNE DX, R10
@@ -9183,23 +9183,23 @@ b131:
 
 b132:
 	MOVBLZX 49(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   328(SI), R11
 	CMOVQNE R8, R12
 	MOVBLZX 50(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   336(SI), R11
 	CMOVQNE R8, R13
 	MOVBLZX 52(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    DX, 272(SP)
 	MOVQ    $9223372036854775807, DX
 	TESTQ   352(SI), R11
 	CMOVQNE R8, DX
 	MOVBLZX 54(SI), R8                      // firstFree
-	MOVQ    51912(AX)(R8*8), R8             // freeFor
+	MOVQ    51928(AX)(R8*8), R8             // freeFor
 	MOVQ    CX, 168(SP)
 	MOVQ    $9223372036854775807, CX
 	TESTQ   368(SI), R11
@@ -9212,17 +9212,17 @@ b132:
 	CMOVQGT DX, R10
 	CMPQ    R10, CX
 	CMOVQGT CX, R10
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b132tob134
 
 b133:
 	MOVBLZX 51(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DX
 	TESTQ   344(SI), R11
 	CMOVQNE CX, DX
 	MOVBLZX 53(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   360(SI), R11
 	CMOVQNE CX, R8
@@ -9246,22 +9246,22 @@ b134:
 
 b135:
 	MOVBLZX 49(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   488(SI), R12
 	CMOVQNE R10, R11
 	MOVBLZX 50(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   496(SI), R12
 	CMOVQNE R10, R13
 	MOVBLZX 52(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   512(SI), R12
 	CMOVQNE R10, R14
 	MOVBLZX 54(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    DX, 272(SP)
 	MOVQ    $9223372036854775807, DX
 	TESTQ   528(SI), R12
@@ -9274,17 +9274,17 @@ b135:
 	CMOVQGT R14, R8
 	CMPQ    R8, DX
 	CMOVQGT DX, R8
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b135tob137
 
 b136:
 	MOVBLZX 51(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R10
 	TESTQ   504(SI), R12
 	CMOVQNE DX, R10
 	MOVBLZX 53(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   520(SI), R12
 	CMOVQNE DX, R11
@@ -9308,22 +9308,22 @@ b137:
 
 b138:
 	MOVBLZX 49(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   648(SI), BX
 	CMOVQNE R10, R11
 	MOVBLZX 50(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   656(SI), BX
 	CMOVQNE R10, R12
 	MOVBLZX 52(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R13
 	TESTQ   672(SI), BX
 	CMOVQNE R10, R13
 	MOVBLZX 54(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   688(SI), BX
 	CMOVQNE R10, R14
@@ -9335,17 +9335,17 @@ b138:
 	CMOVQGT R13, R8
 	CMPQ    R8, R14
 	CMOVQGT R14, R8
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b140
 
 b139:
 	MOVBLZX 51(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R11
 	TESTQ   664(SI), BX
 	CMOVQNE R10, R11
 	MOVBLZX 53(SI), R10                     // firstFree
-	MOVQ    51912(AX)(R10*8), R10           // freeFor
+	MOVQ    51928(AX)(R10*8), R10           // freeFor
 	MOVQ    $9223372036854775807, R12
 	TESTQ   680(SI), BX
 	CMOVQNE R10, R12
@@ -9371,9 +9371,9 @@ b141:
 	TESTQ   DI, DI
 	CMOVQEQ DI, DX
 	CMOVQEQ DI, BX
-	ORL     DX, 2712(AX)(SI*4)
+	ORL     DX, 2728(AX)(SI*4)
 	SHRQ    $6, SI
-	ORQ     BX, 2200(AX)(SI*8)
+	ORQ     BX, 2216(AX)(SI*8)
 	MOVQ    $0, DX
 	JMP     b143
 
@@ -9392,18 +9392,18 @@ b143:
 	JNE     b143tob8
 
 b144:
-	MOVQ    CX, 984(AX)                     // visitUntilStop
+	MOVQ    CX, 992(AX)                     // visitUntilStop
 	LEAQ    1(CX), DX
 	MOVQ    DX, BX                          // take
 	ANDQ    $4095, BX
-	MOVL    2712(AX)(BX*4), SI
-	MOVL    $0, 2712(AX)(BX*4)
+	MOVL    2728(AX)(BX*4), SI
+	MOVL    $0, 2728(AX)(BX*4)
 	SHRQ    $6, BX
 	MOVQ    $1, R8
 	SHLXQ   DX, R8, R8
-	MOVQ    2200(AX)(BX*8), R9
+	MOVQ    2216(AX)(BX*8), R9
 	ANDNQ   R9, R8, R8
-	MOVQ    R8, 2200(AX)(BX*8)
+	MOVQ    R8, 2216(AX)(BX*8)
 	ORQ     SI, DI                          // visitUntilStop
 	JNE     b144tob6
 
@@ -9419,7 +9419,7 @@ b147:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b149
 
@@ -9436,14 +9436,14 @@ b149:
 b150:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R8
 	SHLXQ   CX, R8, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -9460,9 +9460,9 @@ b151:
 	SHLXQ   CX, R8, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+40(FP)
 	RET
 
@@ -9642,7 +9642,7 @@ outOfRange:
 TEXT ·asmgen_loop_7(SB), 0, $144-48
 	NO_LOCAL_POINTERS
 	MOVQ    receiver+0(FP), AX
-	MOVQ    984(AX), CX                     // visitUntilStop
+	MOVQ    992(AX), CX                     // visitUntilStop
 	MOVQ    CX, DX                          // next
 	ANDQ    $-64, DX
 
@@ -9655,7 +9655,7 @@ b2:
 	MOVQ    DX, BX                          // next
 	ANDQ    $4095, BX
 	SHRQ    $6, BX
-	MOVQ    2200(AX)(BX*8), BX
+	MOVQ    2216(AX)(BX*8), BX
 	TESTQ   BX, BX
 	JEQ     b4
 
@@ -9672,14 +9672,14 @@ b4:
 b5:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, SI
 	SHLXQ   CX, SI, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -9689,7 +9689,7 @@ b5:
 	SHLXQ   DX, SI, DX
 
 b6:
-	CMPQ    CX, 976(AX)                     // visitUntilStop
+	CMPQ    CX, 984(AX)                     // visitUntilStop
 	JGE     b199
 
 b7:
@@ -9703,13 +9703,13 @@ b7:
 	MOVQ    $65535, SI                      // roundOf
 	SHLXQ   DX, SI, DX
 	TZCNTL  BX, SI                          // visitUntilStop
-	MOVQ    1000(AX)(SI*8), SI
+	MOVQ    1008(AX)(SI*8), SI
 	MOVQ    $0, DI
 
 b8:
 	BLSRQ   BX, BX                          // visitUntilStop
 	TZCNTL  BX, R8
-	MOVQ    1000(AX)(R8*8), R8
+	MOVQ    1008(AX)(R8*8), R8
 	CMPB    11(AX), $0                      // visit
 	JEQ     b13
 
@@ -9733,17 +9733,17 @@ b10:
 	MOVQ    0(R12), R13
 	POPCNTQ R13, R14                        // add
 	IMULQ   R10, R14
-	ADDQ    R14, 1656(AX)
+	ADDQ    R14, 1672(AX)
 	MOVQ    64(R12), R14
 	ANDQ    R13, R14
 	POPCNTQ R14, R14
 	IMULQ   R10, R14
-	ADDQ    R14, 1664(AX)
+	ADDQ    R14, 1680(AX)
 	MOVQ    72(R12), R14
 	ANDQ    R13, R14
 	POPCNTQ R14, R12
 	IMULQ   R10, R12
-	ADDQ    R12, 1672(AX)
+	ADDQ    R12, 1688(AX)
 	CMPB    12(AX), $0                      // chargeDispatchStall
 	JNE     b11
 
@@ -9761,7 +9761,7 @@ b14:
 	JMP     b16
 
 b15:
-	LEAQ    19120(AX), R9                   // trackOf
+	LEAQ    19136(AX), R9                   // trackOf
 
 b16:
 	MOVQ    CX, R10                         // wake
@@ -9817,45 +9817,45 @@ b21:
 	MOVQ    216(SI), R11                    // accesses
 	ORQ     224(SI), R11
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(R10*8), R12
+	SUBQ    51928(AX)(R10*8), R12
 	SARQ    $63, R12
 	ANDQ    R12, R11
 	MOVBLZX 49(SI), R10                     // eligible
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(R10*8), R12
+	SUBQ    51928(AX)(R10*8), R12
 	SARQ    $63, R12
 	ANDQ    168(SI), R12
 	ORQ     R12, R11                        // eligible
 	MOVBLZX 50(SI), R10
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(R10*8), R12
+	SUBQ    51928(AX)(R10*8), R12
 	SARQ    $63, R12
 	ANDQ    176(SI), R12
 	ORQ     R12, R11                        // eligible
 	MOVBLZX 52(SI), R10
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(R10*8), R12
+	SUBQ    51928(AX)(R10*8), R12
 	SARQ    $63, R12
 	ANDQ    192(SI), R12
 	ORQ     R12, R11                        // eligible
 	MOVBLZX 54(SI), R10
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(R10*8), R12
+	SUBQ    51928(AX)(R10*8), R12
 	SARQ    $63, R12
 	ANDQ    208(SI), R12
 	ORQ     R12, R11                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b23
 
 b22:
 	MOVBLZX 51(SI), R10                     // eligible
 	MOVQ    CX, R12                         // blocked
-	SUBQ    51912(AX)(R10*8), R12
+	SUBQ    51928(AX)(R10*8), R12
 	SARQ    $63, R12
 	ANDQ    184(SI), R12
 	MOVBLZX 53(SI), R10                     // eligible
 	MOVQ    CX, R13                         // blocked
-	SUBQ    51912(AX)(R10*8), R13
+	SUBQ    51928(AX)(R10*8), R13
 	SARQ    $63, R13
 	ANDQ    200(SI), R13
 	ORQ     R13, R12                        // eligible
@@ -9891,7 +9891,7 @@ b27:
 	JMP     b29
 
 b28:
-	LEAQ    19120(AX), R13                  // trackOf
+	LEAQ    19136(AX), R13                  // trackOf
 
 b29:
 	MOVQ    CX, R14                         // wake
@@ -9949,46 +9949,46 @@ b34:
 	MOVQ    64(R12), R13                    // accesses
 	ORQ     72(R12), R13
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R8*8), R14
+	SUBQ    51928(AX)(R8*8), R14
 	SARQ    $63, R14
 	ANDQ    R14, R13
 	MOVBLZX 49(SI), R8                      // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R8*8), R14
+	SUBQ    51928(AX)(R8*8), R14
 	SARQ    $63, R14
 	ANDQ    16(R12), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 50(SI), R8
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R8*8), R14
+	SUBQ    51928(AX)(R8*8), R14
 	SARQ    $63, R14
 	ANDQ    24(R12), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 52(SI), R8
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R8*8), R14
+	SUBQ    51928(AX)(R8*8), R14
 	SARQ    $63, R14
 	ANDQ    40(R12), R14
 	ORQ     R14, R13                        // eligible
 	MOVBLZX 54(SI), R8
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R8*8), R14
+	SUBQ    51928(AX)(R8*8), R14
 	SARQ    $63, R14
 	ANDQ    56(R12), R14
 	ORQ     R14, R13                        // eligible
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b36
 
 b35:
 	MOVBLZX 51(SI), R8                      // eligible
 	MOVQ    CX, R14                         // blocked
-	SUBQ    51912(AX)(R8*8), R14
+	SUBQ    51928(AX)(R8*8), R14
 	SARQ    $63, R14
 	ANDQ    32(R12), R14
 	MOVBLZX 53(SI), R8                      // eligible
 	MOVQ    BX, 64(SP)                      // blocked
 	MOVQ    CX, BX
-	SUBQ    51912(AX)(R8*8), BX
+	SUBQ    51928(AX)(R8*8), BX
 	SARQ    $63, BX
 	ANDQ    48(R12), BX
 	ORQ     BX, R14                         // eligible
@@ -10117,7 +10117,7 @@ b46:
 	TZCNTQ  R9, R9
 	MOVQ    CX, R10
 	SUBQ    0(SI), R10
-	ADDQ    R10, 1680(AX)(R9*8)
+	ADDQ    R10, 1696(AX)(R9*8)
 	MOVQ    CX, 0(SI)                       // visit
 	MOVQ    0(AX), R9                       // heldByPipelines
 	TESTQ   R9, R9
@@ -10196,7 +10196,7 @@ b54:
 	MOVQ    R8, pointers_1+16(FP)           // accesses
 	MOVQ    64(R13), R8
 	ORQ     72(R13), R8
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    BX, 64(SP)
 	MOVQ    $9223372036854775807, BX
 	TESTQ   R8, R14
@@ -10206,24 +10206,24 @@ b54:
 
 b55:
 	MOVBLZX 49(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   16(R13), R14
 	CMOVQNE DX, R8
 	MOVBLZX 50(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    DI, 72(SP)
 	MOVQ    $9223372036854775807, DI
 	TESTQ   24(R13), R14
 	CMOVQNE DX, DI
 	MOVBLZX 52(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    CX, 48(SP)
 	MOVQ    $9223372036854775807, CX
 	TESTQ   40(R13), R14
 	CMOVQNE DX, CX
 	MOVBLZX 54(SI), DX                      // firstFree
-	MOVQ    51912(AX)(DX*8), DX             // freeFor
+	MOVQ    51928(AX)(DX*8), DX             // freeFor
 	MOVQ    R9, 104(SP)
 	MOVQ    $9223372036854775807, R9
 	TESTQ   56(R13), R14
@@ -10236,17 +10236,17 @@ b55:
 	CMOVQGT CX, BX
 	CMPQ    BX, R9
 	CMOVQGT R9, BX
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b55tob57
 
 b56:
 	MOVBLZX 51(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DX
 	TESTQ   32(R13), R14
 	CMOVQNE CX, DX
 	MOVBLZX 53(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DI
 	TESTQ   48(R13), R14
 	CMOVQNE CX, DI
@@ -10284,9 +10284,9 @@ b58:
 	CMOVQEQ R11, SI
 	CMOVQEQ R11, R10
 	MOVL    SI, SI
-	ORL     SI, 2712(AX)(R9*4)
+	ORL     SI, 2728(AX)(R9*4)
 	SHRQ    $6, R9
-	ORQ     R10, 2200(AX)(R9*8)
+	ORQ     R10, 2216(AX)(R9*8)
 	MOVQ    $0, SI
 	JMP     b191
 
@@ -10690,7 +10690,7 @@ b120:
 	TZCNTQ  R9, R9
 	MOVQ    CX, R14
 	SUBQ    0(SI), R14
-	ADDQ    R14, 1680(AX)(R9*8)
+	ADDQ    R14, 1696(AX)(R9*8)
 	CMPB    11(AX), $0                      // visit
 	JEQ     b140
 
@@ -10715,7 +10715,7 @@ b125:
 	CMPQ    R9, $16                         // freeAt
 	JCC     outOfRange
 	MOVBLZX 48(SI)(R9*1), R9
-	MOVQ    51912(AX)(R9*8), R9
+	MOVQ    51928(AX)(R9*8), R9
 
 b126:
 	CMPQ    R9, CX                          // mayDispatch
@@ -10764,11 +10764,11 @@ b129:
 	MOVL    24(SI), SI
 	MOVQ    R9, R10                         // visitAt
 	ANDQ    $4095, R10
-	ORL     SI, 2712(AX)(R10*4)
+	ORL     SI, 2728(AX)(R10*4)
 	SHRQ    $6, R10
 	MOVQ    $1, R12
 	SHLXQ   R9, R12, SI
-	ORQ     SI, 2200(AX)(R10*8)
+	ORQ     SI, 2216(AX)(R10*8)
 	MOVQ    $0, SI
 	JMP     b191
 
@@ -10831,11 +10831,11 @@ b138:
 	MOVL    24(SI), SI
 	MOVQ    R9, R10                         // visitAt
 	ANDQ    $4095, R10
-	ORL     SI, 2712(AX)(R10*4)
+	ORL     SI, 2728(AX)(R10*4)
 	SHRQ    $6, R10
 	MOVQ    $1, R12
 	SHLXQ   R9, R12, SI
-	ORQ     SI, 2200(AX)(R10*8)
+	ORQ     SI, 2216(AX)(R10*8)
 	MOVQ    $0, SI
 	JMP     b191
 
@@ -10856,14 +10856,14 @@ b140:
 	MOVQ    808(SI), R11
 	ANDQ    R9, R11
 	POPCNTQ R11, R13                        // add
-	ADDQ    R13, 1632(AX)
+	ADDQ    R13, 1648(AX)
 	MOVQ    216(SI), R13
 	ANDQ    R11, R13
 	POPCNTQ R13, R13
-	ADDQ    R13, 1640(AX)
+	ADDQ    R13, 1656(AX)
 	ANDQ    224(SI), R11
 	POPCNTQ R11, R11
-	ADDQ    R11, 1648(AX)
+	ADDQ    R11, 1664(AX)
 	MOVQ    0(AX), R11                      // visit
 	CMPQ    R11, $1
 	JLE     b144
@@ -10890,14 +10890,14 @@ b142:
 	ANDQ    R8, BX
 	MOVQ    DI, 72(SP)                      // add
 	POPCNTQ BX, DI
-	ADDQ    DI, 1632(AX)
+	ADDQ    DI, 1648(AX)
 	MOVQ    64(DX), DI
 	ANDQ    BX, DI
 	POPCNTQ DI, DI
-	ADDQ    DI, 1640(AX)
+	ADDQ    DI, 1656(AX)
 	ANDQ    72(DX), BX
 	POPCNTQ BX, DX
-	ADDQ    DX, 1648(AX)
+	ADDQ    DX, 1664(AX)
 	ORQ     R8, R13                         // passOverOtherGroups
 	CMPQ    R14, R11
 	JLT     b142tob142
@@ -10926,7 +10926,7 @@ b147:
 	JEQ     b149
 
 b148:
-	MOVQ    53960(AX)(R11*8), R13           // collect
+	MOVQ    53976(AX)(R11*8), R13           // collect
 	CMPQ    CX, R13
 	CMOVQGE CX, R13
 	ADDQ    $1, R13
@@ -10938,10 +10938,10 @@ b148:
 	CMOVQLT R14, R13
 	MOVQ    DX, 88(SI)
 	MOVQ    R13, 96(SI)
-	MOVQ    51912(AX)(R11*8), DX
+	MOVQ    51928(AX)(R11*8), DX
 	CMPQ    CX, DX
 	CMOVQGE CX, DX
-	MOVQ    DX, 53960(AX)(R11*8)
+	MOVQ    DX, 53976(AX)(R11*8)
 	MOVQ    DX, R13
 	MOVQ    56(SP), DX
 
@@ -10949,8 +10949,8 @@ b149:
 	MOVLQSX 0(R10), R14                     // issue
 	MOVQ    DX, 56(SP)                      // reserve
 	LEAQ    (R14)(R13*1), DX
-	MOVQ    DX, 51912(AX)(R11*8)
-	ADDQ    R14, 57032(AX)(R11*8)
+	MOVQ    DX, 51928(AX)(R11*8)
+	ADDQ    R14, 57048(AX)(R11*8)
 	MOVBLZX 9(R10), DX                      // dequeue
 	ANDQ    $15, DX
 	MOVQ    64(R10), R11
@@ -10958,7 +10958,7 @@ b149:
 	MOVQ    48(R10), R11
 	SARQ    $4, R11                         // cycle
 	SUBQ    CX, R11                         // dequeue
-	SUBQ    R11, 1504(AX)(DX*8)
+	SUBQ    R11, 1520(AX)(DX*8)
 	MOVQ    56(R10), DX
 	SUBQ    DX, 8(SI)
 	MOVQ    R13, DX                         // at
@@ -10978,7 +10978,7 @@ b150:
 	JNE     b152
 
 b151:
-	MOVQ    1344(AX), R14                   // access
+	MOVQ    1360(AX), R14                   // access
 	MOVL    0(DX)(R11*4), DX
 	ADDQ    $1, 0(R14)                      // Shared
 	MOVQ    R8, pointers_1+16(FP)           // Passes
@@ -10990,7 +10990,7 @@ b151:
 	SHRQ    $8, BX
 	ANDQ    $255, BX
 	ADDQ    BX, 16(R14)                     // Shared
-	MOVQ    768(R14), BX
+	MOVQ    776(R14), BX
 	CMPQ    R13, BX
 	CMOVQGE R13, BX
 	MOVQ    DI, 72(SP)
@@ -11003,17 +11003,17 @@ b151:
 	ADDQ    DX, R9
 	ADDQ    R9, 48(R14)                     // holdBanks
 	ADDQ    R9, BX
-	MOVQ    BX, 768(R14)
-	MOVBLZX 776(R14), DX
-	MOVQ    BX, 784(R14)(DX*8)
+	MOVQ    BX, 776(R14)
+	MOVBLZX 784(R14), DX
+	MOVQ    BX, 792(R14)(DX*8)
 	ADDQ    $1, DX
 	MOVBLZX DX, R9
-	MOVB    DX, 776(R14)
+	MOVB    DX, 784(R14)
 	MOVQ    128(R14), DX
 	MOVBLZX DX, DX
 	SUBQ    DX, R9
 	MOVBLZX R9, DX
-	MOVQ    784(R14)(DX*8), DX
+	MOVQ    792(R14)(DX*8), DX
 	SUBQ    DI, BX                          // Shared
 	ADDQ    152(R14), BX
 	ADDQ    $-1, R8
@@ -11024,10 +11024,10 @@ b151:
 
 b153:
 	MOVBLZX 144(R10), DI                    // access
-	MOVQ    51912(AX)(DI*8), R8
+	MOVQ    51928(AX)(DI*8), R8
 	CMPQ    R8, DX
 	CMOVQLT DX, R8
-	MOVQ    R8, 51912(AX)(DI*8)
+	MOVQ    R8, 51928(AX)(DI*8)
 	LEAQ    1(R13), DX
 	CMPQ    BX, DX
 	CMOVQLT DX, BX
@@ -11076,9 +11076,9 @@ b158:
 	JEQ     b161
 
 b159:
-	MOVQ    1288(AX), DX                    // issue
+	MOVQ    1296(AX), DX                    // issue
 	MOVL    24(R10), R8
-	CMPQ    R8, 1296(AX)
+	CMPQ    R8, 1304(AX)
 	JCC     outOfRange
 	CMPQ    0(DX)(R8*8), R13
 	JGT     b160
@@ -11097,7 +11097,7 @@ b161:
 	LEAQ    1(CX), R8
 	MOVQ    R13, R11
 	SUBQ    R8, R11
-	ADDQ    R11, 1376(AX)(DX*8)
+	ADDQ    R11, 1392(AX)(DX*8)
 	LEAQ    ·oneWaiting(SB), R8
 	MOVQ    0(R8)(DX*8), DX
 	MOVQ    DX, 56(R10)
@@ -11110,7 +11110,7 @@ b162:
 	JMP     b164
 
 b163:
-	LEAQ    19120(AX), DX                   // trackOf
+	LEAQ    19136(AX), DX                   // trackOf
 
 b164:
 	MOVQ    R13, R8                         // sleep
@@ -11118,11 +11118,11 @@ b164:
 	MOVQ    72(R10), R11
 	ORQ     R11, 0(DX)(R8*8)
 	MOVL    24(SI), DX
-	ORL     DX, 2712(AX)(R8*4)              // visitAt
+	ORL     DX, 2728(AX)(R8*4)              // visitAt
 	SHRQ    $6, R8
 	MOVQ    $1, R12
 	SHLXQ   R13, R12, DX
-	ORQ     DX, 2200(AX)(R8*8)
+	ORQ     DX, 2216(AX)(R8*8)
 	MOVUPS  32(R10), X0                     // step
 	MOVUPS  X0, 0(R10)
 	MOVQ    128(R10), DX
@@ -11132,10 +11132,10 @@ b164:
 	CMPQ    DX, 88(R10)
 	JCC     outOfRange
 	MOVL    0(R8)(DX*4), DX
-	CMPQ    DX, 952(AX)
+	CMPQ    DX, 960(AX)
 	JCC     outOfRange
 	SHLQ    $5, DX
-	ADDQ    944(AX), DX
+	ADDQ    952(AX), DX
 	MOVUPS  0(DX), X0
 	MOVUPS  X0, 16(R10)
 	MOVUPS  16(DX), X0
@@ -11181,7 +11181,7 @@ b171:
 	JMP     b173
 
 b172:
-	LEAQ    19120(AX), R13                  // trackOf
+	LEAQ    19136(AX), R13                  // trackOf
 
 b173:
 	MOVQ    DX, R14                         // wake
@@ -11221,9 +11221,9 @@ b177:
 	MOVL    24(SI), R8                      // holdEarly
 	MOVQ    DX, R9                          // cancel
 	ANDQ    $4095, R9
-	MOVL    2712(AX)(R9*4), R10
+	MOVL    2728(AX)(R9*4), R10
 	ANDNQ   R10, R8, R8
-	MOVL    R8, 2712(AX)(R9*4)
+	MOVL    R8, 2728(AX)(R9*4)
 	MOVQ    0(AX), R8                       // heldByPipelines
 	TESTQ   R8, R8
 	JLE     b177tob179
@@ -11298,7 +11298,7 @@ b185:
 	MOVBLZX 55(SI), R13
 	MOVQ    64(R11), R14                    // accesses
 	ORQ     72(R11), R14
-	MOVQ    51912(AX)(R13*8), R13           // freeFor
+	MOVQ    51928(AX)(R13*8), R13           // freeFor
 	MOVQ    BX, 64(SP)
 	MOVQ    $9223372036854775807, BX
 	TESTQ   R14, R12
@@ -11308,24 +11308,24 @@ b185:
 
 b186:
 	MOVBLZX 49(SI), R13                     // firstFree
-	MOVQ    51912(AX)(R13*8), R13           // freeFor
+	MOVQ    51928(AX)(R13*8), R13           // freeFor
 	MOVQ    $9223372036854775807, R14
 	TESTQ   16(R11), R12
 	CMOVQNE R13, R14
 	MOVBLZX 50(SI), R13                     // firstFree
-	MOVQ    51912(AX)(R13*8), R13           // freeFor
+	MOVQ    51928(AX)(R13*8), R13           // freeFor
 	MOVQ    DI, 72(SP)
 	MOVQ    $9223372036854775807, DI
 	TESTQ   24(R11), R12
 	CMOVQNE R13, DI
 	MOVBLZX 52(SI), R13                     // firstFree
-	MOVQ    51912(AX)(R13*8), R13           // freeFor
+	MOVQ    51928(AX)(R13*8), R13           // freeFor
 	MOVQ    CX, 48(SP)
 	MOVQ    $9223372036854775807, CX
 	TESTQ   40(R11), R12
 	CMOVQNE R13, CX
 	MOVBLZX 54(SI), R13                     // firstFree
-	MOVQ    51912(AX)(R13*8), R13           // freeFor
+	MOVQ    51928(AX)(R13*8), R13           // freeFor
 	MOVQ    R8, 136(SP)
 	MOVQ    $9223372036854775807, R8
 	TESTQ   56(R11), R12
@@ -11338,17 +11338,17 @@ b186:
 	CMOVQGT CX, BX
 	CMPQ    BX, R8
 	CMOVQGT R8, BX
-	CMPB    968(AX), $0
+	CMPB    976(AX), $0
 	JEQ     b186tob188
 
 b187:
 	MOVBLZX 51(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, DI
 	TESTQ   32(R11), R12
 	CMOVQNE CX, DI
 	MOVBLZX 53(SI), CX                      // firstFree
-	MOVQ    51912(AX)(CX*8), CX             // freeFor
+	MOVQ    51928(AX)(CX*8), CX             // freeFor
 	MOVQ    $9223372036854775807, R8
 	TESTQ   48(R11), R12
 	CMOVQNE CX, R8
@@ -11383,9 +11383,9 @@ b189:
 	CMOVQEQ DX, SI
 	CMOVQEQ DX, R9
 	MOVL    SI, DX
-	ORL     DX, 2712(AX)(R8*4)
+	ORL     DX, 2728(AX)(R8*4)
 	SHRQ    $6, R8
-	ORQ     R9, 2200(AX)(R8*8)
+	ORQ     R9, 2216(AX)(R8*8)
 	MOVQ    56(SP), DX
 	MOVQ    $0, SI
 	MOVQ    pointers_1+16(FP), R8
@@ -11406,18 +11406,18 @@ b191:
 	JNE     b8
 
 b192:
-	MOVQ    CX, 984(AX)                     // visitUntilStop
+	MOVQ    CX, 992(AX)                     // visitUntilStop
 	LEAQ    1(CX), BX
 	MOVQ    BX, SI                          // take
 	ANDQ    $4095, SI
-	MOVL    2712(AX)(SI*4), R8
-	MOVL    $0, 2712(AX)(SI*4)
+	MOVL    2728(AX)(SI*4), R8
+	MOVL    $0, 2728(AX)(SI*4)
 	SHRQ    $6, SI
 	MOVQ    $1, R12
 	SHLXQ   BX, R12, R9
-	MOVQ    2200(AX)(SI*8), R10
+	MOVQ    2216(AX)(SI*8), R10
 	ANDNQ   R10, R9, R9
-	MOVQ    R9, 2200(AX)(SI*8)
+	MOVQ    R9, 2216(AX)(SI*8)
 	ORQ     R8, DI                          // visitUntilStop
 	JNE     b192tob6
 
@@ -11433,7 +11433,7 @@ b195:
 	MOVQ    BX, DX                          // next
 	ANDQ    $4095, DX
 	SHRQ    $6, DX
-	MOVQ    2200(AX)(DX*8), DX
+	MOVQ    2216(AX)(DX*8), DX
 	TESTQ   DX, DX
 	JEQ     b197
 
@@ -11450,14 +11450,14 @@ b197:
 b198:
 	MOVQ    CX, DX                          // take
 	ANDQ    $4095, DX
-	MOVL    2712(AX)(DX*4), BX
-	MOVL    $0, 2712(AX)(DX*4)
+	MOVL    2728(AX)(DX*4), BX
+	MOVL    $0, 2728(AX)(DX*4)
 	SHRQ    $6, DX
 	MOVQ    $1, R12
 	SHLXQ   CX, R12, SI
-	MOVQ    2200(AX)(DX*8), DI
+	MOVQ    2216(AX)(DX*8), DI
 	ANDNQ   DI, SI, SI
-	MOVQ    SI, 2200(AX)(DX*8)
+	MOVQ    SI, 2216(AX)(DX*8)
 	MOVQ    $-7046029254386353131, DX       // firstScheduler
 	IMULQ   CX, DX
 	SHRQ    $32, DX
@@ -11474,14 +11474,14 @@ b199:
 	SHLXQ   CX, R12, SI
 	TESTQ   BX, BX
 	CMOVQEQ BX, SI
-	ORL     BX, 2712(AX)(DX*4)
+	ORL     BX, 2728(AX)(DX*4)
 	SHRQ    $6, DX
-	ORQ     SI, 2200(AX)(DX*8)
+	ORQ     SI, 2216(AX)(DX*8)
 	MOVQ    CX, ret+40(FP)
 	RET
 
 b11:
-	MOVQ    1352(AX), R12                   // chargeDispatchStall
+	MOVQ    1368(AX), R12                   // chargeDispatchStall
 	MOVQ    R12, 0(SP)
 	MOVQ    SI, 8(SP)
 	MOVQ    R11, 16(SP)
@@ -11543,7 +11543,7 @@ b119:
 	UNDEF
 
 b145:
-	MOVQ    1352(AX), R11                   // visit
+	MOVQ    1368(AX), R11                   // visit
 	MOVQ    R11, 0(SP)
 	MOVQ    AX, 8(SP)
 	MOVQ    SI, 16(SP)

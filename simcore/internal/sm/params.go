@@ -36,6 +36,7 @@ type Params struct {
 	ICacheLines         int // 0 if fetch never misses
 	FetchLines          int
 	FetchLatency        int64
+	RefetchCycles       int64 // between two lines that were evicted
 
 	BlockLaunch, WarpLaunch, BlockRetire int64
 	RotateWarps                          bool // successive blocks start on different schedulers

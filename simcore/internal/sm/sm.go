@@ -89,7 +89,7 @@ func (m *SM) Reset(p *Params, program *Program, mem *memory.L1) {
 	m.pipelines = pipelines{}
 	m.resetSchedulers()
 	m.resetResidents()
-	m.asyncUnits.reset()
+	m.resetAsyncUnits()
 }
 
 // Run advances the SM through the cycles before until, or to the next cycle in

@@ -109,15 +109,16 @@ func (b *Box) AppendLines(lines []uint32) []uint32 {
 		return lines
 	}
 	var index [maxBoxAxes]uint32
-	for row, axis := b.Address, 0; axis < maxBoxAxes; {
+	for row, more := b.Address, true; more; {
 		for first, end := row, row+uint64(b.RowBytes); first < end; {
 			last := min(end-1, first|(LineBytes-1))
 			lines = append(lines, lineWordOf(first)|(2<<(last%LineBytes/SectorBytes)-1<<(first%LineBytes/SectorBytes)))
 			first = last + 1
 		}
-		for axis = 0; axis < maxBoxAxes; axis++ {
+		more = false
+		for axis := range maxBoxAxes {
 			if index[axis]++; index[axis] < b.Axes[axis].Count {
-				row += b.Axes[axis].Stride
+				row, more = row+b.Axes[axis].Stride, true
 				break
 			}
 			row, index[axis] = row-uint64(index[axis]-1)*b.Axes[axis].Stride, 0

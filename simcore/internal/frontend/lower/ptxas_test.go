@@ -132,6 +132,9 @@ func TestBuiltInKernelsComeCloseToPtxas(t *testing.T) {
 	var sums struct{ kernels, sourceCount, count, sourceMix, mix, registers float64 }
 	relative := func(got, want int) float64 { return math.Abs(float64(got)/float64(want) - 1) }
 	for _, file := range files {
+		if filepath.Base(file) == "hopper.ptx" { // it is for a later architecture
+			continue
+		}
 		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

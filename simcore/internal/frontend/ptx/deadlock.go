@@ -53,10 +53,11 @@ func (b *block) eachWait(note func(w *warp, line int, place string)) {
 		for _, p := range w.waiting {
 			note(w, p.next().line, fmt.Sprintf("lanes %s waiting for lanes %s in %q", laneRanges(p.mask), laneRanges(p.needs&w.live&^p.mask), p.next().inst.Text))
 		}
-		if w.state == atGate {
+		switch w.state {
+		case atGate:
 			o := w.next()
 			note(w, o.line, "waiting for "+o.gate.describe(w, w.frame.enabled(o, w.mask)))
-		} else if w.state == finished {
+		case finished:
 			note(w, 0, "exited")
 		}
 	}

@@ -39,6 +39,7 @@ func definedStatements() []string {
 		"or.b32 %t, r, 2; div|rem.s32|u32 R, r, %t", "or.b64 %at, d, 2; div|rem.s64|u64 D, d, %at", "AT %sums; red.global.add.u32 [%at], r",
 		"cvt.rn.f32.s32 %t, r; div.rn.f32 %t, 0f3f800000, %t; cvt.rzi.s32.f32 R, %t",
 	})
+	statements[slices.Index(statements, "shl.b64 D, d, n")] = "shl.b64 D, d, 1|5|31|40|70" // ptxas 12.6 takes -64 for 0
 	for i, s := range statements[:len(arithmetic)] {
 		statements[i] = strings.NewReplacer("|div|rem", "", "|div", "", "s64.s32|u32|s16", "s64.s32|s16", "fma.rn.f32", "mad.hi.u32").Replace(s)
 	}
@@ -50,7 +51,7 @@ func definedStatements() []string {
 func TestRandomKernelsAsMachineCode(t *testing.T) {
 	cudatest.OnTargets(t, func(t *testing.T, on cudatest.Target) {
 		var jobs []job
-		text := randomHeader
+		text := []string{randomHeader}
 		for seed := range 66 {
 			if !on.Has(seed, 0) {
 				continue
@@ -69,10 +70,10 @@ func TestRandomKernelsAsMachineCode(t *testing.T) {
 				fmt.Fprintf(k, "st.v2.b64 [%%local+%d], {0, 0};\n", 16*i)
 			}
 			entry := randomEntry(fmt.Sprint("k", seed), k.String(), strings.ReplaceAll(code, "; ;", ";"))
-			text += entry
+			text = append(text, entry)
 			jobs = append(jobs, job{name: entry, entry: load(t, randomHeader+entry).Entries[0], grid: [3]int{3, 1, 1}, block: [3]int{16, 8, 1}, args: randomArguments(), warpSize: 32})
 		}
-		m := on.Load(t, text)
+		m := on.Load(t, strings.Join(text, ""))
 		for _, j := range jobs {
 			expectSameValues(t, j, j.as(t, m))
 		}

@@ -164,7 +164,8 @@ func (t *translator) sendToPeer() {
 	a := t.next(listing.Memory).Address
 	t.require(a.Uniform == listing.URZ)
 	addresses := t.readWords(registerOf(listing.Register, a.Base), 2)
-	name, data := "", operand{}
+	var name string
+	var data operand
 	if t.in.Opcode == "STAS" {
 		p := takeAs(t, payloads)
 		name, data = "st.async"+p.modifiers, vector(t.readWords(t.nextRegister(), p.words)...)

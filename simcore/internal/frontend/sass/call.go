@@ -31,7 +31,7 @@ func (t *translator) call() {
 	case t.nextIs(listing.Symbolic):
 		t.callSystem(t.next(listing.Symbolic).Reference.Symbol)
 	default:
-		address, names := t.readLong(t.nextRegister()), t.module.systemCalls
+		address, names := t.readLong(t.nextRegister()), t.systemCalls
 		t.callOneOf(len(names), func(i int) value {
 			return t.test("setp.eq.u64", address, t.addressOf(listing.Reference{Symbol: names[i]}))
 		},

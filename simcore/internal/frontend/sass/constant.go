@@ -205,7 +205,7 @@ func (t *translator) driverLong(offset int) value {
 
 // addressOf returns the address that the loader would give a symbol.
 func (t *translator) addressOf(r listing.Reference) value {
-	return t.fixed(syntax.B64, t.module.reference(r))
+	return t.fixed(syntax.B64, t.reference(r))
 }
 
 // partOf is addressOf for an operand of 32 bits.

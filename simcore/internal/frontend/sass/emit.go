@@ -48,9 +48,9 @@ func (e *emitter) inRegisters(values []value) (variables []*syntax.Variable) {
 }
 
 func (e *emitter) instruction(o *op) syntax.Instruction {
-	parts, machine := e.module.split(o.name), &e.Code[o.inst]
+	parts, machine := e.split(o.name), &e.Code[o.inst]
 	in := syntax.Instruction{
-		Line: e.lineOf(o.inst), Text: machine.Text, Source: e.module.location(machine),
+		Line: e.lineOf(o.inst), Text: machine.Text, Source: e.location(machine),
 		Op: parts[0], Modifiers: parts[1:], MachineInst: o.inst, Silent: !o.recorded,
 	}
 	if o.guard != none {

@@ -201,10 +201,10 @@ func (f form) compare(want, got [][]byte) error {
 	for array, result := range formResults {
 		for thread := range formThreads {
 			if x, y := at(want[1], array, thread), at(got[1], array, thread); !f.agree(x, y) {
-				var sources string
+				var sources []byte
 				for i, name := range formSources {
 					if strings.Contains(f.code, name) {
-						sources += fmt.Sprintf(" %s=%#x", name, at(want[0], i, thread)&(1<<bitsOf(name)-1))
+						sources = fmt.Appendf(sources, " %s=%#x", name, at(want[0], i, thread)&(1<<bitsOf(name)-1))
 					}
 				}
 				return fmt.Errorf("thread %d has %s=%#x, not %#x, from%s", thread, result, y, x, sources)

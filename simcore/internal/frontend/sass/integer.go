@@ -161,9 +161,8 @@ func (t *translator) absolute() { t.set(t.nextRegister(), t.compute32("abs.s32",
 
 func (t *translator) dotProduct() {
 	name := takeAs(t, map[string]string{"4A": "dp4a", "2A": "dp2a"}) + t.flag("LO", ".lo") + t.flag("HI", ".hi")
-	for range 2 {
-		name += takeAs(t, map[string]string{"S8": ".s32", "S16": ".s32", "U8": ".u32", "U16": ".u32"})
-	}
+	types := map[string]string{"S8": ".s32", "S16": ".s32", "U8": ".u32", "U16": ".u32"}
+	name += takeAs(t, types) + takeAs(t, types)
 	t.set(t.nextRegister(), t.compute32(name, t.integer(), t.integer(), t.integer()))
 }
 
@@ -186,7 +185,7 @@ func (t *translator) compareIntegers() {
 	var outcome value
 	switch {
 	case t.Take("EX"):
-		below := t.predicate()
+		below := t.optionalPredicate()
 		if lower := t.from(below, name+".u32"); lower != nil {
 			outcome = t.test(name+longType(signed), t.pack(lower[0], x), t.pack(lower[1], y))
 		} else {

@@ -174,7 +174,7 @@ func (k *kernel) lineOf(index int) int {
 
 // bank returns the contents of a constant bank, or nil.
 func (k *kernel) bank(number int) *listing.Bank {
-	for _, banks := range [][]listing.Bank{k.Function.Banks, k.Module.Banks} {
+	for _, banks := range [][]listing.Bank{k.Banks, k.Module.Banks} {
 		if i := slices.IndexFunc(banks, func(b listing.Bank) bool { return b.Number == number }); i >= 0 {
 			return &banks[i]
 		}

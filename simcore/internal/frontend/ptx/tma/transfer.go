@@ -112,11 +112,12 @@ func (t *Transfer) Rows() iter.Seq2[uint64, uint32] {
 	return func(yield func(uint64, uint32) bool) {
 		var index [MaxRank - 1]uint32
 		global, shared := uint64(0), t.start
-		for axis := 0; axis < len(index) && t.Global.RowBytes > 0 && yield(global, shared); {
-			for axis = 0; axis < len(index); axis++ {
+		for more := t.Global.RowBytes > 0; more && yield(global, shared); {
+			more = false
+			for axis := range index {
 				extent := t.Global.Axes[axis]
 				if index[axis]++; index[axis] < extent.Count {
-					global, shared = global+extent.Stride, shared+t.pitches[axis]
+					global, shared, more = global+extent.Stride, shared+t.pitches[axis], true
 					break
 				}
 				back := index[axis] - 1

@@ -42,7 +42,8 @@ func readAttributes(data Data) ([]attribute, error) {
 	for _, r := range data.Relocations {
 		symbols[r.Offset] = r.Symbol
 	}
-	content := append(data.Bytes, make([]byte, data.Size-len(data.Bytes))...)
+	content := make([]byte, data.Size)
+	copy(content, data.Bytes)
 	var attributes []attribute
 	for at := 0; at+headerBytes <= len(content) && content[at] != 0; {
 		format, a := content[at], attribute{kind: content[at+1]}

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/smfarm/smfarm/internal/input"
-	. "github.com/smfarm/smfarm/simcore/internal/frontend/sass/listing"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/sass/listing"
 )
 
 func equal[T any](t *testing.T, want, got T) {
@@ -32,65 +32,65 @@ const header = ".target sm_80\n.section .text.k,\"ax\",@progbits\nk:\n"
 func kernel(instructions ...string) []byte {
 	text := []byte(header)
 	for i, in := range instructions {
-		text = fmt.Appendf(text, "/*%04x*/ %s ; /* 0x1 */\n/* 0x2 */\n", i*InstructionBytes, in)
+		text = fmt.Appendf(text, "/*%04x*/ %s ; /* 0x1 */\n/* 0x2 */\n", i*listing.InstructionBytes, in)
 	}
 	return append(text, ".L_x_0:\n"...)
 }
 
-func address(change func(*Address)) Address {
-	a := Address{Base: RZ, Scale: 1, Uniform: URZ, Descriptor: None}
+func address(change func(*listing.Address)) listing.Address {
+	a := listing.Address{Base: listing.RZ, Scale: 1, Uniform: listing.URZ, Descriptor: listing.None}
 	change(&a)
 	return a
 }
 
-var operands = map[string]Operand{
-	"RZ":                 {Kind: Register, Number: RZ},
-	"-|R7|.reuse.H0_H1":  {Kind: Register, Number: 7, Negate: true, Absolute: true, Reuse: true, Suffixes: []string{"H0_H1"}},
-	"~UR5":               {Kind: UniformRegister, Number: 5, Not: true},
-	"!UPT":               {Kind: UniformPredicate, Number: PT, Not: true},
-	"B15":                {Kind: Barrier, Number: 15},
-	"SB1":                {Kind: Scoreboard, Number: 1},
-	"-0x10":              {Kind: Integer, Int: -16},
-	"0xffffffffffffffff": {Kind: Integer, Int: -1},
-	"-1":                 {Kind: Float, Float: -1},
-	"1.5e+10":            {Kind: Float, Float: 1.5e10},
-	"-INF":               {Kind: Float, Float: math.Inf(-1)},
-	"2D":                 {Kind: Word, Name: "2D"},
-	"SR_TID.X":           {Kind: Word, Name: "SR_TID.X"},
-	"PR":                 {Kind: Word, Name: "PR"},
-	"{3,1}":              {Kind: Set, Int: 0b1010},
-	"`(.L_x_0)":          {Kind: Label, Name: ".L_x_0", Int: 16},
-	"`(vprintf)":         {Kind: Symbolic, Reference: Reference{Symbol: "vprintf"}},
-	"gdesc[UR4].tnspB":   {Kind: Descriptor, Name: "gdesc", Number: 4, Suffixes: []string{"tnspB"}},
+var operands = map[string]listing.Operand{
+	"RZ":                 {Kind: listing.Register, Number: listing.RZ},
+	"-|R7|.reuse.H0_H1":  {Kind: listing.Register, Number: 7, Negate: true, Absolute: true, Reuse: true, Suffixes: []string{"H0_H1"}},
+	"~UR5":               {Kind: listing.UniformRegister, Number: 5, Not: true},
+	"!UPT":               {Kind: listing.UniformPredicate, Number: listing.PT, Not: true},
+	"B15":                {Kind: listing.Barrier, Number: 15},
+	"SB1":                {Kind: listing.Scoreboard, Number: 1},
+	"-0x10":              {Kind: listing.Integer, Int: -16},
+	"0xffffffffffffffff": {Kind: listing.Integer, Int: -1},
+	"-1":                 {Kind: listing.Float, Float: -1},
+	"1.5e+10":            {Kind: listing.Float, Float: 1.5e10},
+	"-INF":               {Kind: listing.Float, Float: math.Inf(-1)},
+	"2D":                 {Kind: listing.Word, Name: "2D"},
+	"SR_TID.X":           {Kind: listing.Word, Name: "SR_TID.X"},
+	"PR":                 {Kind: listing.Word, Name: "PR"},
+	"{3,1}":              {Kind: listing.Set, Int: 0b1010},
+	"`(.L_x_0)":          {Kind: listing.Label, Name: ".L_x_0", Int: 16},
+	"`(vprintf)":         {Kind: listing.Symbolic, Reference: listing.Reference{Symbol: "vprintf"}},
+	"gdesc[UR4].tnspB":   {Kind: listing.Descriptor, Name: "gdesc", Number: 4, Suffixes: []string{"tnspB"}},
 
-	"32@hi((k + .L_x_0@srel))": {Kind: Symbolic, Reference: Reference{Symbol: "k", Addend: 16, Part: High32}},
+	"32@hi((k + .L_x_0@srel))": {Kind: listing.Symbolic, Reference: listing.Reference{Symbol: "k", Addend: 16, Part: listing.High32}},
 	"-|c[0x3] [R2+0x8]|.H1_H1": {
-		Kind: Constant, Bank: 3, Negate: true, Absolute: true, Suffixes: []string{"H1_H1"},
-		Address: address(func(a *Address) { a.Base, a.Offset = 2, 8 }),
+		Kind: listing.Constant, Bank: 3, Negate: true, Absolute: true, Suffixes: []string{"H1_H1"},
+		Address: address(func(a *listing.Address) { a.Base, a.Offset = 2, 8 }),
 	},
-	"[R2.X4+UR6+-0x10]": {Kind: Memory, Address: address(func(a *Address) { a.Base, a.Scale, a.Uniform, a.Offset = 2, 4, 6, -16 })},
-	"[R2.U32+UR6]":      {Kind: Memory, Address: address(func(a *Address) { a.Base, a.Narrow, a.Uniform = 2, true, 6 })},
-	"desc[UR4][R2.64]":  {Kind: Memory, Address: address(func(a *Address) { a.Base, a.Wide, a.Descriptor = 2, true, 4 })},
-	"[`((tile + 0x8))]": {Kind: Memory, Address: address(func(a *Address) { a.Reference = Reference{Symbol: "tile", Addend: 8} })},
+	"[R2.X4+UR6+-0x10]": {Kind: listing.Memory, Address: address(func(a *listing.Address) { a.Base, a.Scale, a.Uniform, a.Offset = 2, 4, 6, -16 })},
+	"[R2.U32+UR6]":      {Kind: listing.Memory, Address: address(func(a *listing.Address) { a.Base, a.Narrow, a.Uniform = 2, true, 6 })},
+	"desc[UR4][R2.64]":  {Kind: listing.Memory, Address: address(func(a *listing.Address) { a.Base, a.Wide, a.Descriptor = 2, true, 4 })},
+	"[`((tile + 0x8))]": {Kind: listing.Memory, Address: address(func(a *listing.Address) { a.Reference = listing.Reference{Symbol: "tile", Addend: 8} })},
 }
 
 func TestOperands(t *testing.T) {
 	for text, want := range operands {
-		m, err := Parse("k.sass", kernel("MOV R0, "+text))
+		m, err := listing.Parse("k.sass", kernel("MOV R0, "+text))
 		must(t, err)
 		got := m.Function("k").Code[0].Operands
-		equal(t, []Operand{{Kind: Register}, want}, got)
+		equal(t, []listing.Operand{{Kind: listing.Register}, want}, got)
 	}
 }
 
 func TestInstruction(t *testing.T) {
-	m, err := Parse("k.sass", kernel("NOP", `@!UP1  BRX.U.ANY  R6 -0x20   (*"BRANCH_TARGETS k,.L_x_0"*)`))
+	m, err := listing.Parse("k.sass", kernel("NOP", `@!UP1  BRX.U.ANY  R6 -0x20   (*"BRANCH_TARGETS k,.L_x_0"*)`))
 	must(t, err)
 	code := m.Function("k").Code
-	equal(t, Operand{Kind: Predicate, Number: PT}, code[0].Guard)
-	equal(t, Instruction{
-		Address: 16, Guard: Operand{Kind: UniformPredicate, Number: 1, Not: true}, Opcode: "BRX", Modifiers: []string{"U", "ANY"},
-		Operands: []Operand{{Kind: Register, Number: 6}, {Kind: Integer, Int: -32}}, Targets: []int{0, 32},
+	equal(t, listing.Operand{Kind: listing.Predicate, Number: listing.PT}, code[0].Guard)
+	equal(t, listing.Instruction{
+		Address: 16, Guard: listing.Operand{Kind: listing.UniformPredicate, Number: 1, Not: true}, Opcode: "BRX", Modifiers: []string{"U", "ANY"},
+		Operands: []listing.Operand{{Kind: listing.Register, Number: 6}, {Kind: listing.Integer, Int: -32}}, Targets: []int{0, 32},
 		Encoding: [2]uint64{1, 2}, Text: "@!UP1 BRX.U.ANY R6 -0x20", Line: 6,
 	}, code[1])
 }
@@ -116,7 +116,7 @@ var mistakes = map[string]string{
 
 func TestMistakes(t *testing.T) {
 	for text, want := range mistakes {
-		_, err := Parse("k.sass", []byte(text))
+		_, err := listing.Parse("k.sass", []byte(text))
 		if !input.IsBad(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
@@ -143,7 +143,7 @@ func FuzzParse(f *testing.F) {
 		/*0000*/ .dword fun@R_CUDA_G64((p + 0x4))
 		.L_2:`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		m, err := Parse("k.sass", text)
+		m, err := listing.Parse("k.sass", text)
 		if err != nil {
 			equal(t, true, input.IsBad(err))
 			return
@@ -154,7 +154,7 @@ func FuzzParse(f *testing.F) {
 				equal(t, true, r.Offset+r.Size <= len(v.Bytes))
 			}
 		}
-		again, err := Parse("k.sass", Compact(text, ""))
+		again, err := listing.Parse("k.sass", listing.Compact(text, ""))
 		must(t, err)
 		equal(t, len(m.Functions), len(again.Functions))
 		for i, function := range m.Functions {

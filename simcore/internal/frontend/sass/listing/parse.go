@@ -133,9 +133,9 @@ func (r *reader) addData(s *section, functions map[string]*Function) error {
 			f.SharedBytes, f.SharedAlign, f.Shared = s.size, s.align, symbols
 		}
 	default:
-		number, err := strconv.Atoi(strings.TrimPrefix(kind, "constant"))
+		number, _ := strconv.Atoi(strings.TrimPrefix(kind, "constant")) // 0 for a section of another kind
 		switch bank := (Bank{number, data, symbols}); {
-		case err != nil, number == 0:
+		case number == 0:
 		case owner == "":
 			r.module.Banks = append(r.module.Banks, bank)
 		case f != nil:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/smfarm/smfarm/internal/testenv"
 	"github.com/smfarm/smfarm/simcore/internal/frontend/cuda"
-	. "github.com/smfarm/smfarm/simcore/internal/frontend/sass/listing"
+	"github.com/smfarm/smfarm/simcore/internal/frontend/sass/listing"
 )
 
 func TestListingsOfBothToolkits(t *testing.T) {
@@ -26,7 +26,7 @@ func TestListingsOfBothToolkits(t *testing.T) {
 			must(t, err)
 			text, err := toolkit.Disassemble(t.Context(), cubin)
 			must(t, err)
-			m, err := Parse("features.sass", text)
+			m, err := listing.Parse("features.sass", text)
 			must(t, err)
 
 			equal(t, c.arch, m.Arch)
@@ -36,8 +36,8 @@ func TestListingsOfBothToolkits(t *testing.T) {
 			data := m.Function("data")
 			equal(t, true, data.Kernel)
 			equal(t, c.paramBase, data.ParamBase)
-			equal(t, []Param{{0, 8}, {8, 4}, {16, 24}}, data.Params)
-			equal(t, []Param{{0, 8}, {8, 8000}}, m.Function("large").Params)
+			equal(t, []listing.Param{{0, 8}, {8, 4}, {16, 24}}, data.Params)
+			equal(t, []listing.Param{{0, 8}, {8, 8000}}, m.Function("large").Params)
 			equal(t, [3]int{128, 1, 1}, data.MaxThreads)
 			equal(t, c.reserved+256, data.SharedBytes)
 			equal(t, 80, data.StackBytes)
@@ -61,30 +61,30 @@ func TestListingsOfBothToolkits(t *testing.T) {
 	}
 }
 
-func find(t *testing.T, f *Function, opcode string) Instruction {
+func find(t *testing.T, f *listing.Function, opcode string) listing.Instruction {
 	t.Helper()
-	i := slices.IndexFunc(f.Code, func(in Instruction) bool { return in.Opcode == opcode })
+	i := slices.IndexFunc(f.Code, func(in listing.Instruction) bool { return in.Opcode == opcode })
 	if i < 0 {
 		t.Fatalf("%s has no %s", f.Name, opcode)
 	}
 	return f.Code[i]
 }
 
-func checkData(t *testing.T, m *Module) {
+func checkData(t *testing.T, m *listing.Module) {
 	t.Helper()
-	globals := map[string]Data{}
+	globals := map[string]listing.Data{}
 	for _, v := range m.Globals {
 		globals[v.Name] = v.Data
 	}
 	equal(t, []byte{7, 0, 0, 0, 8, 0, 0, 0, 9, 0, 0, 0}, globals["table"].Bytes)
-	equal(t, Data{Size: 400}, globals["zeros"])
-	equal(t, []Relocation{{Size: 8, Reference: Reference{Symbol: "table", Addend: 4}}}, globals["second"].Relocations)
+	equal(t, listing.Data{Size: 400}, globals["zeros"])
+	equal(t, []listing.Relocation{{Size: 8, Reference: listing.Reference{Symbol: "table", Addend: 4}}}, globals["second"].Relocations)
 
-	banks := map[int]Bank{}
+	banks := map[int]listing.Bank{}
 	for _, b := range m.Banks {
 		banks[b.Number] = b
 	}
-	equal(t, []Symbol{{Name: "weights", Size: 16}}, banks[3].Symbols)
+	equal(t, []listing.Symbol{{Name: "weights", Size: 16}}, banks[3].Symbols)
 	equal(t, []byte{0, 0, 0x80, 0x3f}, banks[3].Bytes[:4])
 	equal(t, 3, len(banks[4].Relocations))
 }
