@@ -79,9 +79,13 @@ func witnesses() map[string]witness {
 		})
 		w.Loop(100, func(int) { w.Exec(chain(trace.SFU, 0)) })
 	}}.trace
+	products := handWritten{warps: 4, play: func(w *tracetest.Warp) {
+		w.Loop(4, func(int) { w.Product(256, true) })
+		w.Loop(100, func(int) { w.Exec(chain(trace.SFU, 0)) })
+	}}.trace
 
 	return map[string]witness{
-		"async_tensor_queue":      {value: "1", written: queueing},
+		"async_tensor_queue":      {value: "1", written: products},
 		"async_tensor_latency":    {value: "300", written: gemm},
 		"copy_bytes_per_cycle":    {value: "16", written: gemm},
 		"copy_queue":              {value: "0", written: queueing},

@@ -77,7 +77,11 @@ func (m *Estimate) longestWait(lines int) int64 {
 	}
 	p := &m.params
 	service := float64(trace.SectorsPerLine*p.ReadTicks) * float64(p.DRAMChannels*p.ChannelQueues) / TicksPerCycle
-	return int64(service * (roughLog2(chance)/roughLog2(load) - 1) / decay)
+	wait := int64(service * (roughLog2(chance)/roughLog2(load) - 1) / decay)
+	if p.ChannelQueues > 1 { // a line that would wait longer takes another queue
+		wait = min(wait, p.DRAMLatency+int64(service))
+	}
+	return wait
 }
 
 // roughLog2 is linear between powers of two. Unlike math.Log2, it gives the same bits on every machine.
