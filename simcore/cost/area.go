@@ -157,11 +157,11 @@ func (d *design) addRegisters(b *Breakdown) {
 	b.add(Registers, float64(d.Registers*registerBits), a.RegisterBit, cell, d.sram)
 	b.add(Registers, float64(banks*d.RegisterBankPorts), a.RegisterBank, d.logic)
 	if d.ReuseCache {
-		b.add(Registers, float64(banks*operands*d.WarpSize*registerBits), a.RegisterBit, d.sram)
+		b.add(Registers, float64(banks*operands*d.WarpSize*registerBits), a.SmallFileBit, d.sram)
 	}
 	if d.UniformDatapath {
 		b.add(IntLanes, float64(d.Schedulers), a.UniformDatapath, latencyFactor(d.Doubling.Arithmetic, d.UniformLatency), d.logic)
-		b.add(Registers, float64(d.WarpSlots*uniformRegisters*registerBits), a.RegisterBit, d.sram)
+		b.add(Registers, float64(d.WarpSlots*uniformRegisters*registerBits), a.SmallFileBit, d.sram)
 	}
 }
 
@@ -182,14 +182,14 @@ func (d *design) addStorage(b *Breakdown) {
 func (d *design) addAsyncUnits(b *Breakdown) {
 	a, control := &d.Area, d.Doubling.Control
 	if tensor := d.Pipelines(simcore.TensorUnit); d.AsyncTensorQueue > 0 {
-		b.add(TensorUnits, float64(tensor.Count*d.AsyncTensorQueue), a.AccessEntry, d.logic)
+		b.add(TensorUnits, float64(tensor.Count*d.AsyncTensorQueue), a.AsyncEntry, d.logic)
 		b.add(TensorUnits, float64(tensor.Count), a.OperandBuffer, latencyFactor(control, 1+d.AsyncTensorLatency), d.logic)
 	}
 	if d.CopyBytesPerCycle > 0 {
 		b.add(CopyEngine, 1, a.CopyEngine, latencyFactor(control, 1+d.CopyIssueCycles), latencyFactor(control, 1+d.CopyLatency+d.TensorMapLatency),
 			latencyFactor(control, 1+d.MBarrierLatency), d.logic)
 		b.add(CopyEngine, float64(d.CopyBytesPerCycle), a.CopyByte, d.logic)
-		b.add(CopyEngine, float64(d.CopyQueue), a.AccessEntry, d.logic)
+		b.add(CopyEngine, float64(d.CopyQueue), a.AsyncEntry, d.logic)
 	}
 	if d.DynamicRegisters {
 		b.add(Registers, float64(d.WarpSlots), a.RegisterMap, d.logic)

@@ -56,12 +56,14 @@ type areas struct {
 	RegisterBank     coefficient `yaml:"register_bank"`
 	UniformDatapath  coefficient `yaml:"uniform_datapath"`
 	RegisterBit      coefficient `yaml:"register_bit"`
+	SmallFileBit     coefficient `yaml:"small_file_bit"`
 	SRAMBit          coefficient `yaml:"sram_bit"`
 	L1TagsPerKB      coefficient `yaml:"l1_tags_per_kb"`
 	SharedMapPerKB   coefficient `yaml:"shared_map_per_kb"`
 	Bank             coefficient `yaml:"bank"`
 	QueueEntry       coefficient `yaml:"queue_entry"`
 	AccessEntry      coefficient `yaml:"access_entry"`
+	AsyncEntry       coefficient `yaml:"async_entry"`
 	OperandBuffer    coefficient `yaml:"operand_buffer"`
 	CopyEngine       coefficient `yaml:"copy_engine"`
 	CopyByte         coefficient `yaml:"copy_byte_per_cycle"`

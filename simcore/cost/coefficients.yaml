@@ -34,12 +34,14 @@ area_um2:
   register_bank: 500       # estimate: decoder and operand switch of one port of one bank
   uniform_datapath: 3000   # estimate: an integer lane and its control, without its registers
   register_bit: 0.21       # estimate: a banked array like the next
+  small_file_bit: 0.21     # estimate: likewise, for uniform registers and the reuse cache
   sram_bit: 0.21           # LLMCompass: 0.17 at an array efficiency of about 0.7, at a latency of 30
   l1_tags_per_kb: 130      # estimate: 80 bits for each line
   shared_map_per_kb: 15    # estimate
   bank: 700                # estimate: a data or tag bank's decoder and switch
   queue_entry: 18          # estimate: one tracked sector
   access_entry: 400        # estimate: one queued access, with its addresses, or one buffered line
+  async_entry: 400         # estimate: one queued product or copy
   operand_buffer: 9000     # estimate: 4 KiB of a tensor unit's operands from shared memory, and their addressing
   copy_engine: 25000       # estimate: address generators for five axes, and a cache of tensor maps
   copy_byte_per_cycle: 250 # estimate: buffers, swizzling and reductions

@@ -99,10 +99,10 @@ func (m *Model) Perturbed(seed uint64, change float64) *Model {
 func (m *Model) MarshalJSON() ([]byte, error) { return json.Marshal(m.coefficients) }
 
 // UnmarshalJSON reads what MarshalJSON wrote. Coefficients that a later release
-// added keep their defaults.
+// added are 0, so stored campaigns keep their areas, and with them their SM counts.
+// A new part must therefore be priced by new coefficients alone.
 func (m *Model) UnmarshalJSON(data []byte) error {
-	c := Default().coefficients
-	c.Nodes = nil // or json would write into the default's own array
+	var c coefficients
 	if err := json.Unmarshal(data, &c); err != nil {
 		return err
 	}

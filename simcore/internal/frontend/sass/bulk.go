@@ -38,6 +38,7 @@ func (t *translator) elect() {
 		elected = t.newValue(syntax.Pred)
 		t.exchange("elect", written(pair(leader, elected)))
 	}
+	t.put(isCandidate, t.guard)
 	t.set(d, leader)
 	t.set(flag, elected)
 }
@@ -47,12 +48,24 @@ func (t *translator) request(name string, operands ...operand) {
 	if t.nextIs(listing.Descriptor) {
 		t.readWords(registerOf(listing.UniformRegister, t.next(listing.Descriptor).Number), 2)
 	}
-	requests := t.truth(true)
-	if !t.isInLaneLoop() {
+	var requests value
+	if t.isInLaneLoop() {
+		requests = t.candidates()
+	} else {
 		requests = t.newValue(syntax.Pred)
 		t.also("elect", written(pair(t.newValue(syntax.B32), requests)))
 	}
 	t.doIf(requests, name, operands...)
+}
+
+// candidates returns which lanes a loop over the lanes serves: those that took part in its election.
+func (t *translator) candidates() value {
+	for i := t.inst - 1; i >= 0 && t.Code[i].Opcode != "BRA"; i-- {
+		if t.Code[i].Opcode == "ELECT" {
+			return t.get(isCandidate)
+		}
+	}
+	return t.truth(true)
 }
 
 // uniformRow takes an operand such as [UR8], and returns the register that its row starts at.

@@ -18,7 +18,8 @@ const (
 	firstUniformPredicate          = firstPredicate + listing.PT + 1
 
 	// These are no registers of the machine.
-	takesSlowPath = firstUniformPredicate + listing.PT + 1 // see slowpath.go
+	isCandidate   = firstUniformPredicate + listing.PT + 1 // in the latest ELECT of a loop over the lanes
+	takesSlowPath = isCandidate + 1                        // see slowpath.go
 	barrierResult = takesSlowPath + 1                      // what BAR.RED leaves for B2R
 	firstSpilled  = barrierResult + 1                      // see spill.go
 

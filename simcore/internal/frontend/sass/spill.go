@@ -13,7 +13,7 @@ import (
 const (
 	stackPointer = 1
 	// spillWords is how many words of the kernel's frame are so kept.
-	spillWords = 1024
+	spillWords = 2048
 )
 
 // hasPrivateFrame reports whether the kernel's own code reaches its frame only in whole words at fixed offsets,
