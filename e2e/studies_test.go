@@ -71,4 +71,6 @@ func TestStudiesShowWhatTheyClaim(t *testing.T) {
 	if scan["tensor_fmas"] != "0" || inference["tensor_fmas"] == "0" || scan.number("dram_gbps") <= inference.number("dram_gbps") {
 		t.Errorf("the best SM for scans is %v, and for inference %v", scan, inference)
 	}
+
+	one(study("hopper-next"), "knee", "true", "design_name", "more registers", "tensor_fmas", "1024", "sfu_lanes", "8")
 }

@@ -93,8 +93,9 @@ func BenchmarkDesigns(b *testing.B) {
 		return kernelJobs(b, design(b, "reference", "warp_slots="+slots, "schedulers="+schedulers, "block_slots=64", "register_file=1048576", "shared_kb=1024", "l1_kb=1152"))
 	}
 	with := func(settings ...string) []job { return kernelJobs(b, design(b, "reference", settings...)) }
-	reportRelative(b, []string{"h100", "16-slots", "256-slots", "128-a-scheduler", "256-a-scheduler", "two-level", "interval-2", "warp-switch", "dram-10000"},
-		with(), kernelJobs(b, design(b, "h100")), roomy("16", "4"), roomy("256", "4"), roomy("256", "2"), roomy("256", "1"),
+	reportRelative(b, []string{"h100", "h100-lowered", "16-slots", "256-slots", "128-a-scheduler", "256-a-scheduler", "two-level", "interval-2", "warp-switch", "dram-10000"},
+		with(), kernelJobs(b, design(b, "h100")), kernelJobs(b, design(b, "h100", "sass_arch=none")),
+		roomy("16", "4"), roomy("256", "4"), roomy("256", "2"), roomy("256", "1"),
 		with("policy=two_level"), with("issue_interval=2"), with("warp_switch_cycles=2"), with("dram_latency=10000"))
 }
 

@@ -56,7 +56,7 @@ func BenchmarkSampledError(b *testing.B) {
 			}
 		}
 		for _, name := range scalableKernels {
-			onChips(name, scaledAs(b, "chip", name, 120, design(b, "h100")))
+			onChips(name, scaledAs(b, "chip", name, 200, design(b, "h100")))
 		}
 		onChips("llm_gemm", largeBuiltin(b, "llm_gemm", map[string]float64{"seq": 1024, "n": 4096, "k": 2048}))
 		onChips("llm_attention", largeBuiltin(b, "llm_attention", map[string]float64{"seq": 2048, "heads": 8}))
