@@ -36,7 +36,7 @@ func (d *decoder) multiply() {
 	results, b, c := d.results(x.D.Registers), x.A.Registers, x.A.Registers+x.B.Registers
 	n, size := x.MultiplyAdds(), x.A.Type.Bits()
 	if x.A.Type == syntax.F64 {
-		size *= 4 // tensor cores run f64 at a sixteenth of the rate of f16
+		size *= 4 // tensor units run f64 at a sixteenth of the rate of f16
 	}
 	d.op.inst.Work = uint32(n * size / 16)
 	if x.A.Type.Float() {
