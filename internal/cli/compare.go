@@ -88,7 +88,7 @@ func (a *app) compare(ctx context.Context, refs []string, o *compareOptions) err
 		t.row("AB"[i:i+1], r.Workload+" on "+designs[i].Label+marks(r), count(r.Cycles), number(r.IPC), number(r.ChipAreaMM2), number(r.ChipPowerW), string(side.Bottleneck))
 	}
 	err = t.flush()
-	a.printf("\nB's chip has %s times the throughput of A's; its SM takes %+d cycles.\n", number(c.Speedup), c.Cycles)
+	a.printf("\nB's chip has %s times the throughput of A's; the difference in cycles is %+d.\n", number(c.Speedup), c.Cycles)
 	return errors.Join(err, a.printShifts("Cycles by stall reason", c.Stalls), a.printShifts("Lines that changed most", c.Lines))
 }
 
