@@ -9,6 +9,7 @@ import (
 )
 
 func main() {
+	limitGarbage()
 	cli.HidePassword()
 	os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
 }
