@@ -194,21 +194,21 @@ func TestSampledIsCloseToExactOnRandomUnevenKernels(t *testing.T) {
 }
 
 func TestSampledIsCloseToExactWhereMostBlocksAreIdle(t *testing.T) {
-	const blocks, busy = 6000, 500
-	cfg := design(t, "a100", "sm_count=2")
+	const blocks, busy = 640, 64
+	cfg := design(t, "a100", "sm_count=1", "block_slots=2") // no unit is full, so no bound corrects an estimate
 	var errors errorBudget
 	for name, isBusy := range map[string]func(block int) bool{
 		"first":        func(b int) bool { return b < busy },
 		"in the midst": func(b int) bool { return b/busy == 5 },
-		"in each row":  func(b int) bool { return b%120 < 10 },
+		"in each row":  func(b int) bool { return b%80 < 8 },
 	} {
-		k := unevenKernel{blocks: blocks, warps: 8, registers: 64, after: body(itrace.Inst{Class: itrace.Store, Bytes: 4, Reads: regs(1, 2)})}
+		k := unevenKernel{blocks: blocks, warps: 4, registers: 32, after: body(itrace.Inst{Class: itrace.Store, Bytes: 4, Reads: regs(1, 2)})}
 		for i := range 16 {
 			k.loop = append(k.loop, itrace.Inst{Class: itrace.SFU, Reads: regs(itrace.Reg(1 + i%2)), Writes: regs(itrace.Reg(1 + i%2))})
 		}
 		k.trips = func(b int) int {
 			if isBusy(b) {
-				return 100
+				return 4000
 			}
 			return 1
 		}

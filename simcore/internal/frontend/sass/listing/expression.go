@@ -27,7 +27,7 @@ func (s scope) locate(label string) (owner *section, offset int) {
 // evaluate returns a reference with no symbol for a plain number.
 func (s scope) evaluate(text string) (Reference, error) {
 	const maxDepth = 16
-	sum, rest, ok := s.sum(text, maxDepth)
+	sum, rest, ok := s.sum(squeeze(text), maxDepth)
 	if !ok || rest != "" {
 		return Reference{}, fmt.Errorf("cannot evaluate %.80q", text)
 	}

@@ -238,7 +238,8 @@ func (r *reader) readSecondWord(line string) (err error) {
 }
 
 func encodingWord(comment string) (uint64, error) {
-	word, err := strconv.ParseUint(strings.Trim(comment, "/* \t"), 0, 64)
+	digits := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(comment), "/*"), "*/")
+	word, err := strconv.ParseUint(strings.TrimSpace(digits), 0, 64)
 	if err != nil {
 		return 0, errors.New("an instruction lacks its encoding, which nvdisasm -hex prints")
 	}
