@@ -161,7 +161,7 @@ func (c *Chip) retireBlocks(n *node, now int64) {
 func (c *Chip) launchBlock(n *node, now int64) bool {
 	b, ok := c.dealer.deal(&n.room)
 	if ok {
-		c.l2.BeginTurnAlone() // the block's first fetches are no part of the turn before
+		c.l2.BeginTurnAlone() // or the block's first fetches would join the previous SM's turn
 		n.launch(b, c.counts(b), nil, now, c.dealer.send(now))
 	}
 	return ok

@@ -38,8 +38,8 @@ func headOf(costs *launchCosts, sms, resident, affordable int) int {
 	return head
 }
 
-// skewOf returns about how many of a head's blocks there are for each of those that bear its cost, as
-// when most of a grid has nothing to do. A sample must be that much longer. It returns 1 for a mild skew.
+// skewOf returns the mean square of the costs of a head's blocks over the square of their mean, or 1 if that
+// is small. It is about n when only one block in n has work, and a sample must then be n times as long.
 func skewOf(costs *launchCosts, head int) float64 {
 	const mild = 2
 	var sum, squares float64

@@ -27,17 +27,17 @@ type wave struct {
 
 func (c *Chip) newRateMeter(r *replay) rateMeter {
 	m := rateMeter{resident: c.dealer.grids[0].Resident, byCost: r.skew > 1}
-	waves, each := float64(r.head/m.resident), float64(m.resident)
+	waves, size := float64(r.head/m.resident), float64(m.resident)
 	if m.byCost {
 		var cost float64
 		for _, b := range r.lists[0][:r.head] {
 			cost += c.sampler.costs[0].of(b).steady
 		}
 		waves = max(math.Round(waves/r.skew), warmUpWaves+1)
-		each = math.Floor(cost / waves)
+		size = math.Floor(cost / waves)
 	}
-	m.first = wave{start: (warmUpWaves - 1) * each, end: warmUpWaves * each}
-	m.last = wave{start: (waves - 1) * each, end: waves * each}
+	m.first = wave{start: (warmUpWaves - 1) * size, end: warmUpWaves * size}
+	m.last = wave{start: (waves - 1) * size, end: waves * size}
 	return m
 }
 
@@ -56,8 +56,12 @@ func (m *rateMeter) retire(c *Chip, n *node, cost float64, start, now int64) {
 	}
 	m.retired, m.cost = m.retired+1, m.cost+cost
 	for _, w := range [...]*wave{&m.first, &m.last} {
-		if part := min(to, w.end) - max(from, w.start); part > 0 {
-			w.cycles, w.cost = w.cycles+float64(part*float64(now)), w.cost+float64(part*m.cost)
+		part := min(to, w.end) - max(from, w.start)
+		if part <= 0 {
+			continue
+		}
+		w.cycles, w.cost = w.cycles+float64(part*float64(now)), w.cost+float64(part*m.cost)
+		if to >= w.end {
 			w.totals = n.totals(now)
 			w.totals.Own.Add(&c.sampler.estimate.Counters)
 		}

@@ -56,7 +56,7 @@ func NewFragment(s Shape, matrix string, t syntax.Type, wmma bool) *Fragment {
 		return nil
 	}
 	if f.Registers = held / f.perRegister; wmma && t == syntax.F16 && matrix < "c" {
-		f.Registers = 8 // the first tensor units wanted copies
+		f.Registers = 8 // as on Volta, where these fragments repeat their elements
 	}
 	f.layOut(func(lane, i int) (row, column int) {
 		tile, down := i%held/run, f.Rows/8
